@@ -1,0 +1,78 @@
+"""Everything that planning and judging a run may know, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from acceptance.manifest import Manifest
+from common.verdicts import Finding, Verdict, worst
+from orders.terms import Terms
+from remote.steps import Attachment
+
+STEPS = ("scope", "inventory", "access", "loading", "execution", "result", "export")
+ROLLBACK_CHECK = "rollback_check"
+
+# Passed only when the workload ran to its end. No gap can stand in for it.
+WORKLOAD_FINISHED = "execution-finished"
+
+DECISIONS = {
+    "scope": "Put each discrepancy to the provider as a precise question.",
+    "inventory": "Correct the host or the manifest.",
+    "access": "Fix access before importing data.",
+    "loading": "Fix the package or its permissions.",
+    "execution": "Find the dependency or setting.",
+    "result": "Do not scale up.",
+    "export": "Fix the output before switching.",
+    ROLLBACK_CHECK: "Restore the reference before switching, or waive the way back in writing.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StepResult:
+    name: str
+    findings: tuple[Finding, ...]
+    facts: Mapping[str, Any] = field(default_factory=dict)  # JSON that later steps and later runs compare with
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst(finding.verdict for finding in self.findings if finding.required)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rental:
+    """What the order promises and what was delivered."""
+
+    terms: Terms
+    login: str
+    allocated_uuids: tuple[str, ...]  # of the allocated GPUs whose UUID is known
+    inspected_uuids: tuple[str, ...]  # from the pinned inspection report; empty when there is none
+    seconds_left: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reference:
+    """The adopted run that a candidate is compared with."""
+
+    run_id: str  # also names its folder on the host
+    manifest: Manifest
+    steps: Mapping[str, StepResult]
+    on_this_host: bool  # False after a renewal or a replaced host: its output folder is not here
+    live: bool = True  # False for a baseline carried over from an earlier order: nothing to roll back to
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """The part of a manifest that a diagnostic run covers."""
+
+    steps: tuple[str, ...] = STEPS
+    input: str = ""  # one match of `loading.inputs`, by name or stem
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunContext:
+    run_id: str  # also the job's id
+    manifest: Manifest
+    rental: Rental | None = None  # None for `rackproof check`
+    reference: Reference | None = None
+    selection: Selection | None = None  # None for a full run

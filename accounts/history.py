@@ -1,0 +1,21 @@
+"""Write down who did what."""
+
+from uuid import UUID
+
+from accounts.models import HistoryEntry, Tenant, User
+
+
+def record(
+    actor: User | None,
+    action: str,
+    summary: str,
+    *,
+    tenant: Tenant | None = None,
+    subject: UUID | None = None,
+    link: str = "",
+    **details: object,
+) -> HistoryEntry:
+    """`summary` is a sentence without its actor: "Confirmed the payment."."""
+    return HistoryEntry.objects.create(
+        actor=actor, action=action, summary=summary, tenant=tenant, subject=subject, link=link, details=details
+    )

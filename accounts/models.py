@@ -1,0 +1,107 @@
+"""People, the tenants they work in, their tokens, and the history of what they did."""
+
+from typing import Any, ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.models import PermissionsMixin
+from django.db import models
+from django.db.models.functions import Lower
+
+from common.models import AppendOnly, Entity
+
+
+class StaffRole(models.TextChoices):
+    BILLING = "billing"
+    OPERATIONS = "operations"
+    APPROVER = "approver"
+
+
+class UserManager(BaseUserManager["User"]):
+    def create_user(self, email: str, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(email=email.strip().lower(), **fields)
+        user.set_password(password)
+        user.save(using=self._db)
+        return user
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.get(email__iexact=username)
+
+
+class User(Entity, AbstractBaseUser, PermissionsMixin):
+    email = models.EmailField(unique=True)
+    name = models.CharField(max_length=150, blank=True)
+    is_active = models.BooleanField(default=True)
+    # The provider's three staff roles. Being a superuser confers none of them.
+    is_billing = models.BooleanField(default=False)
+    is_operations = models.BooleanField(default=False)
+    is_approver = models.BooleanField(default=False)
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+    objects: ClassVar[UserManager] = UserManager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("email"), name="one_user_per_address")]
+
+    def __str__(self) -> str:
+        return self.name or self.email
+
+    @property
+    def staff_roles(self) -> list[StaffRole]:
+        return [role for role in StaffRole if getattr(self, f"is_{role}")]
+
+    @property
+    def is_staff(self) -> bool:
+        return bool(self.staff_roles)
+
+
+class TenantQuerySet(models.QuerySet["Tenant"]):
+    def visible_to(self, user: User) -> "TenantQuerySet":
+        return self.all() if user.is_staff else self.filter(memberships__user=user)
+
+
+class Tenant(Entity):
+    name = models.CharField(max_length=150)
+    two_person_rule = models.BooleanField(
+        default=False, help_text="Whoever accepted a run may not also adopt it, and a shared gap needs two people."
+    )
+
+    objects = TenantQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(Entity):
+    class Role(models.TextChoices):
+        ADMIN = "admin"
+        MEMBER = "member"
+        VIEWER = "viewer"
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "tenant"], name="member_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role} of {self.tenant}"
+
+
+class HistoryEntry(AppendOnly):
+    """Who did what. An entry without a tenant is the provider's own."""
+
+    tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="history")
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None for the portal itself
+    action = models.CharField(max_length=60)  # stable, such as "payment.confirmed"
+    summary = models.TextField()
+    subject = models.UUIDField(null=True)  # the order, unit or host on whose page this shows
+    link = models.CharField(max_length=300, blank=True)
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [models.Index(fields=["subject", "-created_at"]), models.Index(fields=["tenant", "-created_at"])]
+
+    def __str__(self) -> str:
+        return self.summary

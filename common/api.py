@@ -1,0 +1,75 @@
+"""The API's conventions: one list shape and one error shape (RFC 9457)."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.http import Http404, JsonResponse
+from rest_framework import exceptions, serializers
+from rest_framework.pagination import CursorPagination
+from rest_framework.response import Response
+from rest_framework.views import set_rollback
+
+from common.errors import Problem
+
+
+class Pages(CursorPagination):
+    """Newest first. A cursor costs the same on the last page as on the first."""
+
+    ordering: str | tuple[str, ...] = ("-created_at", "-id")
+    page_size = 50
+    page_size_query_param = "limit"
+    max_page_size = 500
+
+    def get_ordering(self, request: Any, queryset: Any, view: Any) -> tuple[str, ...]:
+        return getattr(view, "page_order", None) or super().get_ordering(request, queryset, view)
+
+
+class ProblemSerializer(serializers.Serializer):
+    type = serializers.CharField()
+    title = serializers.CharField()
+    status = serializers.IntegerField()
+    code = serializers.CharField(help_text="Stable; branch on this.")
+    detail = serializers.CharField(help_text="A sentence for a person.")
+
+
+class ReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=4000)
+
+
+def problem(status: int, code: str, detail: str, **details: object) -> JsonResponse:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
+    return JsonResponse(body | details, status=status, content_type="application/problem+json")
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> JsonResponse | Response | None:
+    set_rollback()
+    if isinstance(error, Problem):
+        return problem(error.status, error.code, error.message, **error.details)
+    if isinstance(error, Http404):
+        return problem(404, "not_found", "There is nothing at this address.")
+    if isinstance(error, PermissionDenied):
+        return problem(403, "forbidden", "Your role does not allow this.")
+    if isinstance(error, RequestDataTooBig):
+        return problem(413, "too_large", "The request is larger than this call takes.")
+    if isinstance(error, exceptions.ValidationError):
+        errors = _flatten(error.detail)
+        detail = " ".join(f"{item['field']}: {item['message']}".removeprefix(": ") for item in errors)
+        return problem(400, "invalid", detail, errors=errors)
+    if isinstance(error, exceptions.APIException):
+        response = problem(error.status_code, getattr(error.detail, "code", error.default_code), str(error.detail))
+        if challenge := getattr(error, "auth_header", None):
+            response["WWW-Authenticate"] = challenge
+        if wait := getattr(error, "wait", None):
+            response["Retry-After"] = str(wait)
+        return response
+    return None
+
+
+def _flatten(detail: Any, path: str = "") -> list[dict[str, str]]:
+    if isinstance(detail, dict):
+        named = {key: path if key == "non_field_errors" else f"{path}.{key}".lstrip(".") for key in detail}
+        return [item for key, inner in detail.items() for item in _flatten(inner, named[key])]
+    if isinstance(detail, list):
+        return [item for inner in detail for item in _flatten(inner, path)]
+    return [{"field": path, "message": str(detail)}]

@@ -1,0 +1,79 @@
+"""What pages share: the next action, and what happens when a person submits something."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from common.errors import Forbidden, Problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class NextAction:
+    """What has to happen next, and whose turn it is."""
+
+    text: str
+    owner: str = ""  # empty when nobody has to act
+    mine: bool = False  # whether the reader may do it
+    detail: str = ""
+    url: str = ""
+    button: str = ""
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
+
+
+def form_page(
+    request: HttpRequest,
+    form_class: Callable[..., forms.BaseForm],
+    act: Callable[[dict[str, Any]], Any],
+    *,
+    title: str,
+    button: str,
+    back: str,
+    done: str = "",
+    intro: str = "",
+    template: str = "form_page.html",
+    context: dict[str, Any] | None = None,
+    **form_options: Any,
+) -> HttpResponse:
+    """Show a form, pass its cleaned data to `act`, and go to what that returns (an object or URL), else `back`.
+
+    A refusal shows the form again with the reason and all that was typed.
+    """
+    posted = request.method == "POST"
+    form = form_class(request.POST, request.FILES, **form_options) if posted else form_class(**form_options)
+    status = 400 if posted else 200
+    if posted and form.is_valid():
+        try:
+            result = act(form.cleaned_data)
+        except Forbidden:
+            raise
+        except Problem as problem:
+            form.add_error(None, problem.message)
+            status = problem.status
+        else:
+            if done:
+                messages.success(request, done)
+            return redirect(result if isinstance(result, str) or hasattr(result, "get_absolute_url") else back)
+    shown = {"form": form, "title": title, "button": button, "back": back, "intro": intro, **(context or {})}
+    return render(request, template, shown, status=status)
+
+
+def button_press(request: HttpRequest, act: Callable[[], Any], *, back: str, done: str = "") -> HttpResponse:
+    """Carry out a POST that has no fields, and go to the object that it returns, else `back`."""
+    try:
+        result = act()
+    except Forbidden:
+        raise
+    except Problem as problem:
+        messages.error(request, problem.message)
+        return redirect(back)
+    if done:
+        messages.success(request, done)
+    return redirect(result if hasattr(result, "get_absolute_url") else back)

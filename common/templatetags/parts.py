@@ -1,0 +1,62 @@
+"""Small parts that every page may use without loading them."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import template
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+
+from common.text import counted
+
+register = template.Library()
+
+# Each tone has its own sign, so colour never carries the meaning alone.
+_SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "busy": "●", "idle": "–"}
+_TONES = {
+    "good": "passed confirmed delivered accepted adopted reference issued available checked",
+    "bad": "failed rejected interrupted declined quarantined",
+    "warn": "needs_review not_checked signalled stale rolled_back simulated",
+    "busy": "running queued preparing",
+}
+_TONE_OF = {state: tone for tone, states in _TONES.items() for state in states.split()}
+
+
+@register.simple_tag
+def state(value: str | None, label: str = "", tone: str = "") -> str:
+    """A verdict or state in words: `{% state order.payment %}`."""
+    value = str(value or "waiting")
+    tone = tone or _TONE_OF.get(value, "idle")
+    return format_html(
+        '<span class="state state-{}"><span aria-hidden="true">{}</span> {}</span>',
+        tone,
+        _SIGNS[tone],
+        label or value.replace("_", " ").capitalize(),
+    )
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    if not moment:
+        return ""
+    shown = dateformat.format(timezone.localtime(moment), "j M Y, H:i T")
+    return format_html('<time datetime="{}">{}</time>', moment.isoformat(), shown)
+
+
+@register.filter
+def duration(span: timedelta | None) -> str:
+    """The two largest units: `6 days 23 hours`."""
+    if span is None:
+        return ""
+    left, parts = int(span.total_seconds()), []
+    for noun, size in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
+        count, left = divmod(left, size)
+        if count or parts:
+            parts.append(counted(count, noun) if count else "")
+    return " ".join(parts[:2]).strip() or "under a second"
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: Any, url: str, label: str) -> str:
+    here = "request" in context and context["request"].path.startswith(url)
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label)

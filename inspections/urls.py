@@ -1,0 +1,5 @@
+from django.urls import URLPattern
+
+pages: list[URLPattern] = []
+api: list[URLPattern] = []
+sockets: list[URLPattern] = []

@@ -1,0 +1,66 @@
+"""The one door to an order, and who owns its decisions."""
+
+from django.shortcuts import get_object_or_404
+
+from accounts.history import record
+from accounts.models import HistoryEntry, User
+from accounts.roles import WORKING_ROLES
+from common.errors import Forbidden
+from common.live import announce
+from common.references import tidy_reference
+from orders.models import REFERENCE_PREFIX, Order, OrderUserGrant
+
+OWN_ACCEPTANCE = "own_acceptance"
+OWN_SWITCH = "own_switch"
+
+
+def order_for(actor: User, reference: str) -> Order:
+    """Another tenant's order looks absent."""
+    orders = Order.objects.visible_to(actor).select_related("tenant", "offer")
+    return get_object_or_404(orders, code=tidy_reference(REFERENCE_PREFIX, reference))
+
+
+def _holder(order: Order, permission: str) -> User | None:
+    # Grants are read directly: guardian's own checks let superusers through and cache their answers.
+    grants = OrderUserGrant.objects.filter(
+        content_object=order,
+        permission__codename=permission,
+        user__is_active=True,
+        user__memberships__tenant_id=order.tenant_id,
+        user__memberships__role__in=WORKING_ROLES,
+    )
+    grant = grants.select_related("user").first()
+    return grant.user if grant else None
+
+
+def acceptance_owner(order: Order) -> User | None:
+    """None when the owner has left the team, until an admin names another."""
+    return _holder(order, OWN_ACCEPTANCE)
+
+
+def switch_owner(order: Order) -> User | None:
+    """The member whom a tenant admin named. None means the provider's approvers."""
+    return _holder(order, OWN_SWITCH)
+
+
+def owns_switch(user: User, order: Order) -> bool:
+    named = switch_owner(order)
+    return user == named if named else user.is_approver
+
+
+def require_acceptance_owner(user: User, order: Order) -> None:
+    if user != acceptance_owner(order):
+        raise Forbidden("not_acceptance_owner", "Only this order's acceptance owner can decide this.")
+
+
+def require_switch_owner(user: User, order: Order) -> None:
+    if not owns_switch(user, order):
+        raise Forbidden("not_switch_owner", "Only this order's switch owner can decide this.")
+
+
+def record_on(
+    order: Order, actor: User | None, action: str, summary: str, *, link: str = "", **details: object
+) -> HistoryEntry:
+    """Add to an order's history and refresh its open pages."""
+    announce(order.group)
+    return record(actor, action, summary, tenant=order.tenant, subject=order.pk, link=link, **details)

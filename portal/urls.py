@@ -1,0 +1,27 @@
+"""Every app lists its `pages`, `api` calls and `sockets`; this puts them under one roof."""
+
+from django.urls import include, path, re_path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+import acceptance.urls
+import accounts.urls
+import inspections.urls
+import orders.urls
+import remote.urls
+from portal import views
+
+APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls)
+
+api = [
+    *(route for app in APPS for route in app.api),
+    path("schema/", SpectacularJSONAPIView.as_view(authentication_classes=[]), name="schema"),
+]
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("accounts/", include("allauth.urls")),
+    path("api/", views.api_reference, name="api-reference"),
+    path("api/v1/", include((api, "api"))),
+    re_path(r"^api/", views.no_such_call),
+    *(route for app in APPS for route in app.pages),
+]
+sockets = [route for app in APPS for route in app.sockets]

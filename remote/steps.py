@@ -1,0 +1,68 @@
+"""What the portal asks of the probe, and what comes back. The same over SSH and for a local process."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+DEFAULT_TIMEOUT = 3600.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shell:
+    """Where a step's commands run, on top of the user's interactive login environment."""
+
+    workdir: str = "~"
+    activate: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    secrets: Sequence[str] = ()
+    secrets_file: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    name: str  # unique within its job; names the step's folder on the host
+    task: str  # a module of remote.probe.tasks
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    shell: Shell = field(default_factory=Shell)
+    timeout: float = DEFAULT_TIMEOUT
+
+
+class Ending(StrEnum):
+    COMPLETED = "completed"  # the task returned, which says nothing about what it saw
+    CRASHED = "crashed"  # the task raised, or the host sent a record that was refused
+    TIMED_OUT = "timed_out"
+    CANCELLED = "cancelled"
+    INTERRUPTED = "interrupted"  # the probe is gone and left no end record
+
+
+@dataclass(frozen=True)
+class Observation:
+    """Finite, bounded JSON from the host. A judge still has to check its shape."""
+
+    name: str
+    data: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A file that a task sent along, whole and checked against its digest."""
+
+    name: str
+    size: int
+    sha256: str
+    read: Callable[[], bytes] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    ending: Ending
+    detail: str = ""  # why, for every ending but COMPLETED
+    observations: Sequence[Observation] = ()
+    attachments: Mapping[str, Attachment] = field(default_factory=dict)
+
+    def all(self, name: str) -> list[Mapping[str, Any]]:
+        return [observation.data for observation in self.observations if observation.name == name]
+
+    def last(self, name: str) -> Mapping[str, Any] | None:
+        return next(reversed(self.all(name)), None)
