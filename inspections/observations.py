@@ -1,0 +1,222 @@
+"""What a tool said, before anyone judges it.
+
+Three things are kept apart: `None` (the output does not mention it), `NA` (the tool says that it cannot tell) and a
+value, which may be 0. Use `known()` where the first two mean the same.
+"""
+
+import re
+from dataclasses import dataclass, field, fields, is_dataclass
+from enum import Enum
+from typing import Any, Literal, TypeVar
+
+
+class NotAvailable(Enum):
+    NA = "N/A"
+
+    def __bool__(self) -> Literal[False]:
+        return False
+
+
+NA = NotAvailable.NA
+T = TypeVar("T")
+
+ERRORS = {
+    "driver-mismatch": "The NVIDIA driver and its library are of different versions.",
+    "gpu-lost": "A GPU has fallen off the bus or does not answer.",
+    "no-devices": "The driver found no GPU.",
+    "driver-not-loaded": "The GPU driver is not loaded.",
+    "inforom-corrupt": "A GPU's infoROM, which holds its error history, is corrupt.",
+    "power-cable": "A GPU's power cables are not properly attached.",
+    "no-permission": "The tool was not allowed to reach the GPUs.",
+    "tool-missing": "The tool or its library is not installed.",
+    "tool-failed": "The tool could not start.",
+}
+
+_PCI = re.compile(r"(?:PCI:)?(?:([0-9a-f]{4,8}):)?([0-9a-f]{2}):([0-9a-f]{2})(?:\.([0-7]))?", re.IGNORECASE)
+
+
+def known(value: T | NotAvailable | None) -> T | None:
+    """The value, or None when there is none for whichever reason."""
+    return None if isinstance(value, NotAvailable) else value
+
+
+def pci_address(text: str) -> str | None:
+    """`0000:9b:00.0`, from any of the ways the tools spell it."""
+    match = _PCI.fullmatch(text.strip())
+    if not match:
+        return None
+    domain, bus, device, function = match.groups()
+    return f"{int(domain or '0', 16):04x}:{bus}:{device}.{function or 0}".lower()
+
+
+@dataclass(kw_only=True)
+class Counts:
+    corrected: int | NotAvailable | None = None
+    uncorrected: int | NotAvailable | None = None
+
+
+@dataclass(kw_only=True)
+class Ecc:
+    """Volatile counts run from the last driver load; aggregate counts include them."""
+
+    volatile: Counts | None = None
+    aggregate: Counts | None = None
+
+
+@dataclass(kw_only=True)
+class Remaps:
+    """Memory rows (Ampere and later) or pages (older cards) taken out of use."""
+
+    corrected: int | NotAvailable | None = None
+    uncorrected: int | NotAvailable | None = None
+    pending: bool | NotAvailable | None = None
+    failed: bool | NotAvailable | None = None
+
+
+@dataclass(kw_only=True)
+class Link:
+    number: int
+    active: bool
+    speed_gbs: float | None = None  # per direction, as `nvidia-smi nvlink -s` prints it
+
+
+@dataclass(kw_only=True)
+class Links:
+    """NVLink or XGMI state. An empty `each` is the tool's "all links are inactive"."""
+
+    each: list[Link] = field(default_factory=list)
+
+    @property
+    def active(self) -> int:
+        return sum(link.active for link in self.each)
+
+    @property
+    def inactive(self) -> int | None:
+        return len(self.each) - self.active if self.each else None
+
+
+@dataclass(kw_only=True)
+class Sample:
+    """One progress record of a burn."""
+
+    percent: float
+    gflops: float | None = None
+    temperature_c: int | None = None
+
+
+@dataclass(kw_only=True)
+class Burn:
+    """One column of a gpu-burn log. Columns follow CUDA's order, temperatures nvidia-smi's."""
+
+    verdict: Literal["pass", "fail", "incomplete"]
+    reason: str = ""  # why it is not a pass
+    errors: int | None = None
+    processed: int | None = None
+    gflops: float | None = None  # the median while it worked
+    max_temperature_c: int | None = None
+    seconds: int | None = None  # as asked for
+    memory_mib: int | None = None  # as CUDA saw it, a little below the card's total
+    series: list[Sample] = field(default_factory=list)  # thinned to a few hundred
+
+
+@dataclass(kw_only=True)
+class Gpu:
+    index: int  # as printed, else the position in the output
+    index_printed: bool = True
+    model: str | NotAvailable | None = None
+    memory_mib: int | NotAvailable | None = None
+    uuid: str | NotAvailable | None = None
+    serial: str | NotAvailable | None = None
+    pci: str | None = None  # through `pci_address`
+    error: str | None = None  # a key of ERRORS that is about this card
+    ecc: Ecc | NotAvailable | None = None
+    ecc_enabled: bool | NotAvailable | None = None
+    sram_threshold_exceeded: bool | NotAvailable | None = None
+    remapped_rows: Remaps | NotAvailable | None = None
+    retired_pages: Remaps | NotAvailable | None = None
+    links: Links | NotAvailable | None = None  # NA with `mig` true: not readable; otherwise: the card has none
+    link_errors: dict[int, dict[str, int]] | None = None  # link number -> counter name -> count
+    burn: Burn | None = None
+    temperature_c: int | NotAvailable | None = None
+    power_limit_w: float | NotAvailable | None = None
+    default_power_limit_w: float | NotAvailable | None = None
+    pcie_width: int | NotAvailable | None = None
+    max_pcie_width: int | NotAvailable | None = None
+    # Active reasons by nvidia-smi's names: hw_slowdown, hw_thermal_slowdown, hw_power_brake_slowdown,
+    # sw_thermal_slowdown, sw_power_cap. Empty when none is.
+    throttling: list[str] | None = None
+    mig: bool | NotAvailable | None = None
+
+
+@dataclass(kw_only=True)
+class Xid:
+    """Kernel messages with one code about one device."""
+
+    code: int
+    pci: str | None = None
+    uuid: str | None = None
+    message: str = ""  # the first
+    count: int = 1
+    fatal: bool = False  # a message says so
+    caused_by: list[int] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Diagnostic:
+    """One result of `dcgmi diag`."""
+
+    name: str
+    gpu: int | None
+    status: str  # pass, fail, warn, skip, ...
+    category: str = ""
+    message: str = ""
+
+
+@dataclass(kw_only=True)
+class Reading:
+    """The output of one command."""
+
+    format: str
+    vendor: str | None = None  # "nvidia" or "amd": whose tool spoke
+    driver: str | NotAvailable | None = None
+    error: str | None = None  # a key of ERRORS
+    cut: bool = False  # part of the output is missing
+    notes: list[str] = field(default_factory=list)
+    command: str | None = None
+    attached: int | None = None  # how many GPUs the tool says there are
+    gpus: list[Gpu] = field(default_factory=list)
+    lost: list[str] = field(default_factory=list)  # PCI addresses of GPUs that do not answer
+    xids: list[Xid] | None = None  # an empty list: the log was read and holds none
+    switch_xids: list[Xid] | None = None  # NVSwitch's own series, SXid
+    tests: list[Diagnostic] | None = None
+    bus_bandwidth_gbs: float | None = None
+    wrong: int | NotAvailable | None = None  # NA: nccl-tests ran with validation off
+    failure: str | None = None  # the line with which a test run broke off
+    packages: dict[str, str | None] | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        """What was not mentioned is absent, and N/A is null."""
+        data = {"format": self.format, "error": self.error} | _plain(self)
+        for name in ("gpus", "lost"):
+            if not data[name]:
+                del data[name]
+        for name in ("xids", "switch_xids"):
+            if name in data:
+                data[f"{name[:-1]}_events"] = data[name]
+                data[name] = sorted({event["code"] for event in data[name]})
+        return data
+
+
+def _plain(value: Any) -> Any:
+    if value is NA:
+        return None
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if not is_dataclass(value):
+        return value
+    items = {spec.name: getattr(value, spec.name) for spec in fields(value)}
+    if isinstance(value, Links):
+        items = {"active": value.active, "inactive": value.inactive, "each": value.each or None}
+    return {name: _plain(item) for name, item in items.items() if item is not None or name == "gpu"}

@@ -1,0 +1,1 @@
+"""Recognise GPU tool output and package lists by content."""

@@ -1,0 +1,5 @@
+"""Judge readings against an offer, card by card."""
+
+from inspections.verdicts.results import Assessment, Evidence, GpuResult, Limit
+
+__all__ = ["Assessment", "Evidence", "GpuResult", "Limit"]

@@ -1,0 +1,103 @@
+"""What goes into an assessment and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from common.verdicts import Finding, Verdict
+from inspections.observations import Reading
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """One file, paste or live step, as read."""
+
+    name: str
+    readings: Sequence[Reading]
+    moment: Literal["before", "after", ""] = ""  # relative to the burn
+    pci_order: bool = False  # gpu-burn ran with CUDA_DEVICE_ORDER=PCI_BUS_ID and saw every card
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limit:
+    """A check that was not completed, or a doubt that the reader of the report should know of."""
+
+    check: str
+    reason: str
+    gpus: tuple[int, ...] = ()  # none: the whole unit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flag:
+    """Something to know about a card that does not fail it."""
+
+    key: str
+    text: str
+    needs_review: bool = True  # false: for information only
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cells:
+    """The card's line in the report's table."""
+
+    burn: str
+    links: str
+    ecc_corrected: str
+    ecc_uncorrected: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class EccCounts:
+    """The highest of each count in any evidence. None was not measured."""
+
+    volatile_corrected: int | None = None
+    volatile_uncorrected: int | None = None
+    aggregate_corrected: int | None = None
+    aggregate_uncorrected: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class GpuResult:
+    index: int
+    uuid: str | None  # None when absent, masked or shared with another card
+    serial: str | None
+    pci: str | None
+    model: str | None
+    memory_mib: int | None
+    present: bool  # false: offered or registered, but in no evidence
+    verdict: Verdict
+    reason: str  # why it did not pass
+    identity: Finding
+    burn: Finding
+    links: Finding
+    ecc: Finding
+    faults: tuple[Finding, ...]  # hardware Xids, a lost card, a failed diagnostic
+    cells: Cells
+    ecc_counts: EccCounts
+    gflops: float | None
+    max_temperature_c: int | None
+    flags: tuple[Flag, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assessment:
+    verdict: Verdict
+    summary: str
+    recognised: str  # "8 × NVIDIA H100 80GB HBM3, 81,559 MiB each"
+    driver: str | None
+    link_name: str  # the table's heading: "NVLink" or "XGMI"
+    findings: tuple[Finding, ...] = field(default=())  # about the unit as a whole
+    gpus: tuple[GpuResult, ...] = field(default=())
+    limits: tuple[Limit, ...] = field(default=())
+
+    def as_json(self) -> dict[str, Any]:
+        """The same names, as plain dicts, lists and strings."""
+        return dict(_plain(asdict(self)))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    return value.value if isinstance(value, Verdict) else value
