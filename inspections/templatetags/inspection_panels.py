@@ -1,0 +1,43 @@
+"""Panels that the pages of offers, units and orders borrow."""
+
+from typing import Any
+
+from django import template
+from django.template import Context
+
+from inspections.models import Inspection, LiveRun, Report
+from inspections.reports import current_report, pinned_report
+from orders.models import Offer, Order, Unit
+from remote.models import Job
+
+register = template.Library()
+
+
+@register.inclusion_tag("inspections/panels/offer.html")
+def offer_reports(offer: Offer) -> dict[str, Any]:
+    current = Report.objects.filter(unit__offer=offer, superseded_by=None).defer("envelope").order_by("unit__name")
+    rows = [{"report": report, "other_terms": not report.judged_against(offer)} for report in current]
+    return {"rows": rows, "uninspected": offer.units.filter(reports=None).count()}
+
+
+@register.inclusion_tag("inspections/panels/unit.html", takes_context=True)
+def unit_inspections(context: Context, unit: Unit) -> dict[str, Any]:
+    user = context["request"].user
+    if not user.is_staff:
+        return {}
+    return {
+        "unit": unit,
+        "csrf_token": context.get("csrf_token"),
+        "may_inspect": user.is_operations,
+        "draft": Inspection.objects.filter(unit=unit, report=None).first(),
+        "running": LiveRun.objects.filter(inspection__unit=unit, job__state__in=Job.ACTIVE).first(),
+        "reports": unit.reports.defer("source", "envelope").order_by("-created_at"),
+    }
+
+
+@register.inclusion_tag("inspections/panels/order.html")
+def order_report(order: Order) -> dict[str, Any]:
+    delivery = order.deliveries.select_related("unit").order_by("-created_at").first()
+    report = pinned_report(delivery) if delivery else None
+    latest = current_report(delivery.unit) if delivery else None
+    return {"delivered": delivery is not None, "report": report, "later": latest if latest != report else None}
