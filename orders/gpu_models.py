@@ -1,0 +1,115 @@
+"""The GPU models that offers start from, and whether the name that a driver prints is the model offered."""
+
+import re
+from dataclasses import dataclass
+
+# ECC takes a sixteenth of a GDDR card's memory, and older drivers leave out up to 1% more.
+MEMORY_TOLERANCE = 0.075
+
+
+@dataclass(frozen=True)
+class GpuModel:
+    name: str
+    vendor: str
+    memory_mib: int  # as the driver reports it with the usual ECC setting
+    links: int  # active on a sound machine; 0 for cards that have links only when bridged
+    link_speed_gbs: float | None  # per link and direction
+    has_ecc: bool  # whether ECC is on as shipped
+
+
+KNOWN_MODELS = (
+    GpuModel("B200", "nvidia", 183359, 18, 53.125, True),
+    GpuModel("H200 SXM", "nvidia", 143771, 18, 26.562, True),
+    GpuModel("H100 SXM", "nvidia", 81559, 18, 26.562, True),
+    GpuModel("H100 NVL", "nvidia", 95830, 0, None, True),
+    GpuModel("H100 PCIe", "nvidia", 81559, 0, None, True),
+    GpuModel("A100 SXM4 80GB", "nvidia", 81920, 12, 25.0, True),
+    GpuModel("A100 SXM4 40GB", "nvidia", 40960, 12, 25.0, True),
+    GpuModel("A100 PCIe 80GB", "nvidia", 81920, 0, None, True),
+    GpuModel("A100 PCIe 40GB", "nvidia", 40960, 0, None, True),
+    GpuModel("V100 SXM2 32GB", "nvidia", 32510, 6, 25.781, True),
+    GpuModel("V100 SXM2 16GB", "nvidia", 16384, 6, 25.781, True),
+    GpuModel("L40S", "nvidia", 46068, 0, None, True),
+    GpuModel("L40", "nvidia", 46068, 0, None, True),
+    GpuModel("L4", "nvidia", 23034, 0, None, True),
+    GpuModel("A40", "nvidia", 46068, 0, None, True),
+    GpuModel("A10", "nvidia", 23028, 0, None, True),
+    GpuModel("T4", "nvidia", 15360, 0, None, True),
+    GpuModel("RTX 6000 Ada", "nvidia", 49140, 0, None, False),
+    GpuModel("RTX A6000", "nvidia", 49140, 0, None, False),
+    GpuModel("RTX 5090", "nvidia", 32607, 0, None, False),
+    GpuModel("RTX 4090", "nvidia", 24564, 0, None, False),
+    GpuModel("RTX 3090", "nvidia", 24576, 0, None, False),
+    GpuModel("MI300X", "amd", 196592, 7, 64.0, True),
+    GpuModel("MI210", "amd", 65520, 0, None, True),
+)
+
+# Words that name a maker or a product line, and never tell two cards apart.
+_BRANDING = frozenset({"nvidia", "geforce", "tesla", "amd", "ati", "instinct", "radeon", "gpu", "generation"})
+_PLACEHOLDERS = frozenset({"", "n a", "graphics", "graphics device", "unknown", "unknown error", "not supported"})
+_FORM = re.compile(r"sxm\d?|pcie|nvl|oam")
+_SIZE = re.compile(r"\d+gb")
+_MEMORY_KIND = re.compile(r"hbm\d?e?|gddr\dx?")
+# Drivers leave the form factor out of these names: "NVIDIA H100 80GB HBM3" and "NVIDIA H200" are SXM modules.
+_USUAL_FORM = {
+    **dict.fromkeys(("h100", "h800", "h200", "h20", "b200", "b300"), "sxm"),
+    **dict.fromkeys(("mi250", "mi250x", "mi300x", "mi325x", "mi350x", "mi355x"), "oam"),
+    **dict.fromkeys(("l4", "l40", "l40s", "a10", "a30", "a40", "t4", "mi100", "mi210"), "pcie"),
+}
+
+
+@dataclass(frozen=True)
+class _Name:
+    words: frozenset[str]
+    form: str
+    size: str
+
+
+def _parse(name: str) -> _Name | None:
+    """None for a name that is missing, cut short or a placeholder."""
+    text = name.strip().lower()
+    if text.endswith(("...", "…")):
+        return None
+    if bracketed := re.search(r"\[([^\[\]]*\d[^\[\]]*)\]$", text):  # the PCI database's "Chip [Product]"
+        text = bracketed[1]
+    text = re.sub(r"\((?:tm|r)\)", " ", text)
+    text = re.sub(r"\bpci[- ]?e(?:xpress)?\b", "pcie", text)
+    text = re.sub(r"(?<=\d) ?gi?b\b", "gb", text)
+    text = re.sub(r"\b(rtx|gtx|rx)(?=a?\d)", r"\1 ", text)
+    text = re.sub(r"\b(\d{3,4})(ti|d|super|xtx?)\b", r"\1 \2", text)
+    words = [word for word in re.findall(r"[^\W_]+", text) if word not in _BRANDING]
+    if " ".join(words) in _PLACEHOLDERS:
+        return None
+    form = next(filter(_FORM.fullmatch, words), "")
+    size = next(filter(_SIZE.fullmatch, words), "")
+    rest = frozenset(word for word in words if word not in (form, size) and not _MEMORY_KIND.fullmatch(word))
+    return _Name(rest, form.rstrip("0123456789"), size) if rest else None
+
+
+def same_model(offered: str, seen: str | None) -> bool | None:
+    """Whether `seen` names the offered model; None when either name says too little to tell.
+
+    Every word must agree, so a suffix such as Ti, D or Laptop makes another model. A form factor or memory size
+    that the offer leaves out is left open. A size that the driver leaves out is for `enough_memory` to settle.
+    """
+    want, got = _parse(offered), _parse(seen or "")
+    if want is None or got is None:
+        return None
+    if want.words != got.words or (want.size and got.size and want.size != got.size):
+        return False
+    if not want.form:
+        return True
+    form = got.form or next((_USUAL_FORM[word] for word in got.words if word in _USUAL_FORM), "")
+    if not form and got.words & {"rtx", "gtx", "rx"}:
+        form = "pcie"
+    return form == want.form if form else None
+
+
+def known_model(name: str | None) -> GpuModel | None:
+    """The one entry of the table that an offer's or a driver's name stands for."""
+    matches = [model for model in KNOWN_MODELS if same_model(model.name, name)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def enough_memory(offered_mib: int, seen_mib: int) -> bool:
+    return seen_mib >= offered_mib * (1 - MEMORY_TOLERANCE)
