@@ -1,0 +1,213 @@
+"""The criteria under `result`: a name, an owner and one of seven kinds of rule."""
+
+import hashlib
+import math
+import re
+import unicodedata
+import warnings
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from acceptance.manifest import values
+from acceptance.manifest.identifiers import spanned
+from acceptance.manifest.values import (
+    DEFAULT_TIMEOUT,
+    MOST_FILES,
+    FileCount,
+    Flag,
+    Label,
+    Line,
+    Mistake,
+    Number,
+    OutputGlobs,
+    OutputPath,
+    Seconds,
+    Section,
+    Text,
+    Tolerance,
+    quoted,
+)
+from common.text import listed
+
+KINDS = ("identifiers", "files", "number", "identical", "images", "command", "review")
+
+
+def _expect(value: Any) -> str | tuple[str, ...]:
+    if value == "inputs":
+        return "inputs"
+    entries = tuple(values.label(entry) for entry in values.one_or_many(value))
+    if isinstance(value, str) and ".." not in value:
+        raise ValueError(f"must be a range such as 001..100, a list such as [a, b], or `inputs`, not {quoted(value)}")
+    if not entries:
+        raise ValueError("is an empty list, so it would check nothing")
+    if (count := sum(len(spanned(entry)) for entry in entries)) > MOST_FILES:
+        raise ValueError(f"names {count:,} identifiers; the limit is {MOST_FILES:,}")
+    return entries
+
+
+def _pattern(value: Any) -> str:
+    pattern = values.line(value, 500)
+    # Some engines unroll counted repeats, so nested ones can exhaust memory before anything is matched.
+    if math.prod(max(int(count), 1) for count in re.findall(r"\{([0-9]+)", pattern)) > 100_000:
+        raise ValueError("repeats too much; use + in place of large counts")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            groups = re.compile(pattern).groups
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+    if not groups:
+        raise ValueError(r"needs a group in brackets around the identifier, as in frame_(\d+)")
+    return pattern
+
+
+def _equals(value: Any) -> float | str:
+    try:
+        return "reference" if value == "reference" else values.number(value)
+    except ValueError:
+        raise ValueError(f"must be a finite number or `reference`, not {quoted(values.text(value))}") from None
+
+
+def _size(value: Any) -> tuple[int, int]:
+    typed = values.line(value)
+    if not (match := re.fullmatch(r"([1-9][0-9]{0,5}) ?[xX×] ?([1-9][0-9]{0,5})", typed)):
+        raise ValueError(f"must be width by height, such as 1920x1080, not {quoted(typed)}")
+    return int(match[1]), int(match[2])
+
+
+class IdentifiersRule(Section):
+    """Each expected identifier occurs exactly once among the files' names."""
+
+    files: OutputGlobs
+    expect: Annotated[
+        Literal["inputs"] | tuple[str, ...],
+        BeforeValidator(_expect),
+        WithJsonSchema({"type": ["string", "array"], "items": {"type": ["string", "number"]}}),
+    ]
+    pattern: Annotated[str, BeforeValidator(_pattern)] | None = None
+
+    def expected(self) -> tuple[str, ...] | None:
+        """Every identifier, with ranges spelt out; None when they are the names of the inputs."""
+        if self.expect == "inputs":
+            return None
+        return tuple(identifier for entry in self.expect for identifier in spanned(entry))
+
+
+class FilesRule(Section):
+    """The count is right and no file is too small."""
+
+    files: OutputGlobs
+    count: FileCount | None = None
+    min_bytes: Annotated[int, values.whole(0, 2**60)] = 0
+
+
+class NumberRule(Section):
+    """A value in a JSON, JSON Lines or CSV file is finite and within bounds."""
+
+    file: OutputPath
+    field: Line
+    pick: Literal["last", "min", "max"] = "last"
+    min: Number | None = None
+    max: Number | None = None
+    equals: Annotated[int | float | Literal["reference"], BeforeValidator(_equals)] | None = None
+    abs_tol: Tolerance | None = None
+    rel_tol: Tolerance | None = None
+
+    @model_validator(mode="after")
+    def _can_pass_and_fail(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise Mistake(f"`min` ({self.min}) is above `max` ({self.max}), so no value could pass.", "min")
+        for key in ("abs_tol", "rel_tol"):
+            if getattr(self, key) is not None and self.equals is None:
+                raise Mistake(f"`{key}` does nothing without `equals`. Add a number or `equals: reference`.", key)
+        return self
+
+
+class IdenticalRule(Section):
+    """The bytes equal the reference's."""
+
+    files: OutputGlobs
+
+
+class ImagesRule(Section):
+    """Each image decodes, is not blank and, if asked, is close to the reference's."""
+
+    files: OutputGlobs
+    size: Annotated[tuple[int, int], BeforeValidator(_size), WithJsonSchema({"type": "string"})] | None = None
+    not_blank: Flag = True
+    equals: Literal["reference"] | None = None
+    max_diff: Tolerance | None = None
+
+    @model_validator(mode="after")
+    def _can_fail(self) -> Self:
+        if self.max_diff is not None and self.equals is None:
+            raise Mistake("`max_diff` does nothing without `equals: reference`.", "max_diff")
+        return self
+
+
+class CommandRule(Section):
+    """The command exits 0."""
+
+    run: Text
+    timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
+
+
+class ReviewRule(Section):
+    """The owner says so, having seen the files."""
+
+    files: OutputGlobs = ()
+
+
+Rule = IdentifiersRule | FilesRule | NumberRule | IdenticalRule | ImagesRule | CommandRule | ReviewRule
+
+
+class Criterion(Section):
+    """One thing that must be true of the output."""
+
+    name: Label
+    owner: Label | None = None
+    affects_service: Flag = False
+    identifiers: IdentifiersRule | None = None
+    files: FilesRule | None = None
+    number: NumberRule | None = None
+    identical: IdenticalRule | None = None
+    images: ImagesRule | None = None
+    command: CommandRule | None = None
+    review: ReviewRule | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        kinds = [kind for kind in KINDS if getattr(self, kind) is not None]
+        if not kinds:
+            raise Mistake(f"The criterion {quoted(self.name)} needs one of: {', '.join(KINDS)}.")
+        if len(kinds) > 1:
+            both = listed([f"`{kind}`" for kind in kinds])
+            raise Mistake(f"The criterion {quoted(self.name)} has {both}. Give each a criterion of its own.")
+        return self
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, kind) is not None)
+
+    @property
+    def rule(self) -> Rule:
+        rule: Rule = getattr(self, self.kind)
+        return rule
+
+    @property
+    def key(self) -> str:
+        return check_key("result", self.name)
+
+
+def check_key(prefix: str, name: str) -> str:
+    """A URL-safe key that depends on the name alone, so that it holds from version to version.
+
+    Case and spacing do not count. Where the slug loses anything else, a digest keeps names that slug alike apart.
+    """
+    folded = " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    latin = unicodedata.normalize("NFKD", folded).encode("ascii", "ignore").decode().lower()
+    slug = "-".join(re.findall(r"[a-z0-9]+", latin))[:48].rstrip("-")
+    if slug.replace("-", " ") == folded:
+        return f"{prefix}-{slug}"
+    digest = hashlib.sha256(folded.encode(errors="replace")).hexdigest()[:10]
+    return f"{prefix}-{slug or 'named'}--{digest}"

@@ -1,0 +1,36 @@
+"""What is wrong with a manifest, and where."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+from common.errors import BadInput
+from common.text import counted
+
+MOST_ERRORS = 20
+
+
+@dataclass(frozen=True)
+class LineError:
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return f"Line {self.line}: {self.message}"
+
+
+class ManifestError(BadInput):
+    def __init__(self, errors: Iterable[LineError]) -> None:
+        found = sorted(dict.fromkeys(errors), key=lambda error: error.line)
+        self.errors = tuple(found[:MOST_ERRORS])
+        lines = [str(error) for error in self.errors]
+        if len(found) > MOST_ERRORS:
+            lines.append(f"And {counted(len(found) - MOST_ERRORS, 'more mistake')}.")
+        super().__init__("invalid_manifest", "\n".join(lines), errors=[asdict(error) for error in self.errors])
+
+
+def error_at(line: int, message: str) -> ManifestError:
+    return ManifestError([LineError(line, message)])
+
+
+def line_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1

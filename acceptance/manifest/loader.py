@@ -1,0 +1,124 @@
+"""From text to a Manifest, or to every mistake with its line."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from acceptance.manifest import credentials
+from acceptance.manifest.document import Node, parse
+from acceptance.manifest.errors import MOST_ERRORS, LineError, ManifestError, error_at
+from acceptance.manifest.schema import FORMAT, Manifest
+from acceptance.manifest.source import read_source
+from acceptance.manifest.values import Mistake, Section, quoted
+
+Path = tuple[str | int, ...]
+
+
+def load_manifest(data: bytes | str) -> Manifest:
+    source = read_source(data)
+    if pasted := list(credentials.in_source(source)):
+        raise ManifestError(pasted)
+    root = parse(source)
+    if pasted := [*credentials.in_values(root), *credentials.in_env(root)]:
+        raise ManifestError(pasted)
+    given = root.plain()
+    if not given:
+        raise error_at(1, "The manifest is empty. It needs `format`, `application`, `workdir` and `execution`.")
+    if not isinstance(given, dict):
+        raise error_at(root.line, f"A manifest is a set of keys and values, starting with `format: {FORMAT}`.")
+    _check_format(given.get("format"), root.line_at(("format",)))
+    # A heading with nothing under it is an omitted section. Deeper down, an empty `max:` is a lost bound: an error.
+    given = {key: value for key, value in given.items() if value != "" or key not in Manifest.model_fields}
+    try:
+        return Manifest.model_validate(given)
+    except ValidationError as error:
+        raise ManifestError(_explain(error.errors(include_url=False), root)) from None
+
+
+def _check_format(stated: Any, line: int) -> None:
+    """First and alone: the keys of a later format would only look like mistakes."""
+    if isinstance(stated, str) and re.fullmatch(r"[0-9]{1,9}(\.[0-9]{1,9})?", stated) and float(stated) > FORMAT:
+        message = f"This manifest is in format {stated}, and this Rackproof reads format {FORMAT}. Upgrade Rackproof."
+        raise error_at(line, message)
+
+
+def _explain(errors: list[ErrorDetails], root: Node) -> Iterator[LineError]:
+    unknown = [error["loc"] for error in errors if error["type"] == "extra_forbidden"]
+    nearest = {path: _nearest(path) for path in unknown[: 5 * MOST_ERRORS]}
+    misspelt = {(*path[:-1], key) for path, key in nearest.items()}
+    for error in errors:
+        path = error["loc"]
+        cause = error.get("ctx", {}).get("error")
+        if isinstance(cause, Mistake):
+            yield LineError(root.line_at((*path, *cause.where)), str(cause))
+        elif error["type"] == "extra_forbidden":
+            yield LineError(root.line_at(path), _unknown_key(path, nearest.get(path, "")))
+        elif path[-1:] == ("[key]",):
+            yield LineError(root.line_at(path[:-1]), f"This key of {_name(path[:-2])} {_complaint(error)}.")
+        elif error["type"] != "missing" or path not in misspelt:
+            yield LineError(root.line_at(path), f"{_name(path)} {_complaint(error)}.")
+
+
+def _name(path: Path) -> str:
+    keys = [step for step in path if isinstance(step, str)]
+    name = quoted(".".join(keys[-2:]))
+    return f"An entry of {name}" if path and isinstance(path[-1], int) and len(keys) == 1 else name
+
+
+def _complaint(error: ErrorDetails) -> str:
+    context = error.get("ctx", {})
+    match error["type"]:
+        case "value_error":
+            return str(context["error"])
+        case "missing":
+            return "is required"
+        case "literal_error":
+            expected = str(context["expected"]).replace("'", "`")
+            return f"must be {expected}" + (f", not {quoted(v)}" if isinstance(v := error["input"], str) and v else "")
+        case "model_type":
+            return f"must hold keys and values; its keys are {', '.join(_keys(error['loc']))}"
+        case "dict_type":
+            return "must hold keys and values, each written as `key: value`"
+        case "tuple_type":
+            return "must be a list, with a dash before each entry"
+        case "too_long":
+            return f"can hold at most {context['max_length']:,} entries"
+    return f"is not understood: {error['msg'].lower()}"
+
+
+def _unknown_key(path: Path, nearest: str) -> str:
+    key = str(path[-1])
+    start = f"Unknown key {quoted(key)}" + (
+        f" in {_name(path[:1] if len(path) == 3 else path[:-1])}" if path[1:] else ""
+    )
+    if nearest:
+        return f"{start}. Did you mean `{nearest}`?"
+    keys = _keys(path[:-1])
+    if key.startswith("\u00a0"):
+        return "This line is indented with no-break spaces. Replace them with ordinary ones."
+    if path[1:] and key in Manifest.model_fields:
+        return f"{start}. It belongs at the top level; check the indentation."
+    if homes := [name for name in keys if key in _keys((*path[:-1], name))]:
+        return f"{start}. It belongs under `{'` or `'.join(homes)}`; check the indentation."
+    closest = difflib.get_close_matches(key[:60].lower(), keys, n=1, cutoff=0)[0]
+    return f"{start}. The nearest valid key is `{closest}`; the keys here are {', '.join(keys)}."
+
+
+def _nearest(path: Path) -> str:
+    key = str(path[-1])[:60].lower()
+    return next(iter(difflib.get_close_matches(key, _keys(path[:-1]), n=1, cutoff=0.65)), "")
+
+
+def _keys(path: Path) -> list[str]:
+    """The keys that are valid at `path`; none where it is not a section."""
+    section: type[Section] | None = Manifest
+    for step in path:
+        if section and isinstance(step, str):
+            annotation = section.model_fields[step].annotation
+            parts = (annotation, *get_args(annotation))
+            section = next((part for part in parts if isinstance(part, type) and issubclass(part, Section)), None)
+    return list(section.model_fields) if section else []
