@@ -1,13 +1,17 @@
 """What every API view starts from."""
 
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
+from accounts import idempotency
 from accounts.models import User
+from accounts.parsers import MAX_JSON_BYTES
 from accounts.roles import actor_of
 
 Body = TypeVar("Body", bound=BaseSerializer)
@@ -16,12 +20,26 @@ Body = TypeVar("Body", bound=BaseSerializer)
 class ApiView(GenericAPIView):
     """Needs a token, and honours `Idempotency-Key` on every POST."""
 
+    metadata_class = None  # OPTIONS would describe objects without going through their door
+    max_json_bytes = MAX_JSON_BYTES
+    shown_once: tuple[str, ...] = ()  # fields of the answer that hold a secret: a replay has null there
+    # A keyed POST runs in one transaction. One that waits on the network and does no harm twice sets this instead.
+    safe_to_repeat = False
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        post = getattr(self, "post", None)
+        if post and idempotency.HEADER in request.headers and request.user.is_authenticated and not self.safe_to_repeat:
+            act = partial(post, request, *args, **kwargs)
+            # The view is made anew for each request, and dispatch looks the handler up after this.
+            vars(self)["post"] = lambda *_, **__: idempotency.answer_once(request, self.actor, act, self.shown_once)
+
     @property
     def actor(self) -> User:
         return actor_of(self.request)
 
-    def body(self, serializer_class: type[Body]) -> dict[str, Any]:
-        serializer = serializer_class(data=self.request.data, context=self.get_serializer_context())
+    def body(self, serializer_class: type[Body], **options: Any) -> dict[str, Any]:
+        serializer = serializer_class(data=self.request.data, context=self.get_serializer_context(), **options)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 

@@ -1,7 +1,9 @@
 """What is for rent, who rented it, and what they were given."""
 
 from datetime import timedelta
+from decimal import Decimal
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -45,6 +47,25 @@ class StatedTerms(Entity):
     def hardware(self) -> str:
         return f"{self.gpu_count} × {self.gpu_model}"
 
+    @property
+    def memory_gib(self) -> int:
+        return round(self.memory_mib / 1024)
+
+
+class OfferQuerySet(models.QuerySet["Offer"]):
+    def visible_to(self, user: User | AnonymousUser) -> "OfferQuerySet":
+        return self.all() if user.is_staff else self.filter(listed=True)
+
+    def with_stock(self) -> "OfferQuerySet":
+        """Adds `in_stock` (some unit has enough free GPUs) and `simulated` (some unit's host is)."""
+        rented = Allocation.objects.filter(released_at=None).values("gpu")
+        free = Gpu.objects.filter(unit__offer=models.OuterRef("pk")).exclude(pk__in=rented)
+        by_unit = free.order_by().values("unit").annotate(count=models.Count("pk"))
+        return self.annotate(
+            in_stock=models.Exists(by_unit.filter(count__gte=models.OuterRef("gpu_count"))),
+            simulated=models.Exists(Unit.objects.filter(offer=models.OuterRef("pk"), host__simulated=True)),
+        )
+
 
 class Offer(StatedTerms):
     name = models.CharField(max_length=100)
@@ -54,11 +75,20 @@ class Offer(StatedTerms):
     price_30_days = models.DecimalField(max_digits=10, decimal_places=2)
     listed = models.BooleanField(default=True)
 
+    objects = OfferQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("offer", args=[self.pk])
+
+    def price_for(self, days: int) -> Decimal:
+        return {3: self.price_3_days, 7: self.price_7_days, 30: self.price_30_days}[days]
+
+    @property
+    def prices(self) -> list[tuple[int, Decimal]]:
+        return [(days, self.price_for(days)) for days, _ in DURATIONS]
 
 
 class Unit(Entity):
@@ -167,6 +197,10 @@ class Order(StatedTerms):
         if self.provisioning != self.Provisioning.DELIVERED or self.ends_at is None:
             return None
         return max(self.ends_at - timezone.now(), timedelta(0))
+
+    def allocated_gpus(self) -> list[Gpu]:
+        held = self.allocations.filter(released_at=None)
+        return list(Gpu.objects.filter(pk__in=held.values("gpu")).select_related("unit"))
 
     def live_delivery(self) -> "Delivery | None":
         return self.deliveries.filter(ended_at=None).select_related("host").first() if self.time_left else None

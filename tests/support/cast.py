@@ -30,3 +30,33 @@ def cast(db):
         approver=person("approver", is_approver=True),
         superuser=person("superuser", is_superuser=True),
     )
+
+
+@pytest.fixture
+def api(db):
+    """`api(user)` is a client that sends a real token of that user; `api(None)` sends none."""
+    from rest_framework.test import APIClient
+
+    from accounts.actions import create_token
+
+    def client_of(user, **token_options):
+        client = APIClient()
+        if user is not None:
+            client.token, client.secret = create_token(actor=user, name="tests", **token_options)
+            client.credentials(HTTP_AUTHORIZATION=f"Bearer {client.secret}")
+        return client
+
+    return client_of
+
+
+@pytest.fixture
+def signed_in(db):
+    """`signed_in(user)` is a client for pages, with that user's session."""
+    from django.test import Client
+
+    def client_of(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return client_of

@@ -1,0 +1,28 @@
+"""One function per decision about people, shared by pages, the API and commands."""
+
+from accounts.actions.staff import add_staff, set_password_link, set_staff_roles
+from accounts.actions.teams import (
+    accept_invitation,
+    change_role,
+    change_team,
+    create_team,
+    invite,
+    remove_member,
+    revoke_invitation,
+)
+from accounts.actions.tokens import create_token, revoke_token
+
+__all__ = [
+    "accept_invitation",
+    "add_staff",
+    "change_role",
+    "change_team",
+    "create_team",
+    "create_token",
+    "invite",
+    "remove_member",
+    "revoke_invitation",
+    "revoke_token",
+    "set_password_link",
+    "set_staff_roles",
+]

@@ -1,0 +1,90 @@
+"""Make a repeated POST act once.
+
+The key, the work and the answer share one transaction. A duplicate waits on the key's unique index and then finds
+the answer; a refusal or a crash takes the key back with everything else, so none is ever stuck.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.http import HttpResponse
+from django.utils.crypto import salted_hmac
+from django.utils.datastructures import MultiValueDict
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.models import StoredAnswer, User
+from common.errors import BadInput, Problem, Refused
+
+HEADER = "Idempotency-Key"
+MAX_KEY_LENGTH = 255
+KEPT_FOR = timedelta(days=7)
+_KEPT_HEADERS = ("Content-Type", "Content-Disposition", "Location")
+
+
+class AccessLost(Problem):
+    status = 404
+
+
+def answer_once(request: Request, user: User, act: Callable[[], Any], shown_once: tuple[str, ...]) -> Any:
+    key = request.headers[HEADER].strip()
+    if not (0 < len(key) <= MAX_KEY_LENGTH and key.isascii() and key.isprintable()):
+        raise BadInput("bad_idempotency_key", f"{HEADER} must be 1 to {MAX_KEY_LENGTH} printable ASCII characters.")
+    fingerprint = _fingerprint(request)  # reads the whole body before any lock is held
+    with transaction.atomic():
+        stored, new = StoredAnswer.objects.get_or_create(user=user, key=key, defaults={"fingerprint": fingerprint})
+        if not new:
+            return _replay(stored, user, fingerprint)
+        response = act()
+        if response.status_code >= 400 or response.streaming:
+            stored.delete()
+        else:
+            _store(stored, user, response, shown_once)
+        return response
+
+
+def _store(stored: StoredAnswer, user: User, response: Any, shown_once: tuple[str, ...]) -> None:
+    stored.status = response.status_code
+    stored.headers = {name: response[name] for name in _KEPT_HEADERS if name in response}
+    stored.rights = sorted(_rights(user))
+    if isinstance(response, Response):
+        data = {**response.data, **dict.fromkeys(shown_once)} if shown_once else response.data
+        stored.body = JSONRenderer().render(data)
+        stored.headers["Content-Type"] = JSONRenderer.media_type
+    else:
+        stored.body = response.content
+    stored.save()
+
+
+def _replay(stored: StoredAnswer, user: User, fingerprint: str) -> HttpResponse:
+    if stored.fingerprint != fingerprint:
+        raise Refused("idempotency_key_reused", f"This {HEADER} was used for another request. Send a new key.")
+    if not set(stored.rights) <= _rights(user):
+        raise AccessLost("not_found", "You have left a team or lost a role since this request, so its answer is gone.")
+    headers = stored.headers | {"Idempotent-Replayed": "true"}
+    return HttpResponse(bytes(stored.body), status=stored.status, headers=headers)
+
+
+def _rights(user: User) -> set[str]:
+    return {*map(str, user.staff_roles), *map(str, user.memberships.values_list("tenant_id", flat=True))}
+
+
+def _fingerprint(request: Request) -> str:
+    """Of what was asked and not of its bytes: a retry may reorder keys or pick another multipart boundary."""
+    data = dict(request.data.lists()) if isinstance(request.data, MultiValueDict) else request.data
+    asked = json.dumps([request.get_full_path(), data], sort_keys=True, default=_file_digest)
+    return salted_hmac("idempotency", asked, algorithm="sha256").hexdigest()
+
+
+def _file_digest(upload: UploadedFile) -> list[str | None]:
+    digest = hashlib.sha256()
+    for chunk in upload.chunks():
+        digest.update(chunk)
+    upload.seek(0)
+    return [upload.name, digest.hexdigest()]

@@ -1,0 +1,14 @@
+"""Housekeeping."""
+
+from celery import shared_task
+from django.contrib.sessions.backends.db import SessionStore
+from django.utils import timezone
+
+from accounts.idempotency import KEPT_FOR
+from accounts.models import StoredAnswer
+
+
+@shared_task
+def forget_expired() -> None:
+    StoredAnswer.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    SessionStore.clear_expired()

@@ -1,0 +1,136 @@
+"""Placing an order, paying for it, and who owns its decisions."""
+
+from typing import Any
+
+from django.db import transaction
+from guardian.shortcuts import assign_perm
+
+from accounts.models import StaffRole, Tenant, User
+from accounts.roles import require_admin, require_member, require_staff, works_in
+from common.errors import BadInput, Refused
+from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, record_on, switch_owner
+from orders.models import DURATIONS, Offer, Order, OrderUserGrant
+from orders.terms import Terms
+
+OWNER_ROLES = {"acceptance": OWN_ACCEPTANCE, "switch": OWN_SWITCH}
+
+
+def lock_order(order: Order) -> Order:
+    """Lock the row and bring this very object up to date. Take it before a unit's lock, never after."""
+    order.refresh_from_db(from_queryset=Order.objects.select_for_update(no_key=True))
+    return order
+
+
+def _hold_team(tenant: Tenant) -> None:
+    """Keep a person from leaving the team while they are being made an owner."""
+    Tenant.objects.select_for_update(no_key=True).get(pk=tenant.pk)
+
+
+@transaction.atomic
+def place_order(
+    *, actor: User, tenant: Tenant, offer: Offer, days: int, preset: str, continues: Order | None = None
+) -> Order:
+    _hold_team(tenant)
+    require_member(actor, tenant.pk)
+    if days not in dict(DURATIONS):
+        raise BadInput("bad_duration", "A rental lasts 3, 7 or 30 days.")
+    if preset not in Order.Preset.values:
+        raise BadInput("bad_preset", f"A preset is one of {', '.join(Order.Preset.values)}.")
+    offer = Offer.objects.get(pk=offer.pk)
+    if not offer.listed:
+        raise Refused("offer_withdrawn", "This offer is no longer listed. Choose another.")
+    if continues:
+        _check_renewal(lock_order(continues), tenant)
+    order = Order.objects.create(
+        tenant=tenant,
+        ordered_by=actor,
+        offer=offer,
+        days=days,
+        preset=preset,
+        price=offer.price_for(days),
+        currency=offer.currency,
+        continues=continues,
+        **{name: getattr(offer, name) for name in Terms.__dataclass_fields__},
+    )
+    assign_perm(OWN_ACCEPTANCE, actor, order)
+    summary = f"Ordered {order.hardware} for {days} days with the {order.get_preset_display()} preset"
+    record_on(order, actor, "order.placed", summary + (f", continuing {continues}." if continues else "."))
+    if continues:
+        record_on(continues, actor, "order.renewed", f"Ordered {order} as its renewal.", link=order.get_absolute_url())
+    return order
+
+
+def _check_renewal(earlier: Order, tenant: Tenant) -> None:
+    if earlier.tenant_id != tenant.pk:
+        raise Refused("renewal_of_another_team", "A renewal belongs to the same team as the order that it continues.")
+    if earlier.provisioning == Order.Provisioning.CANCELLED:
+        raise Refused("order_cancelled", f"{earlier} was cancelled, so there is nothing to continue.")
+    if renewal := Order.objects.filter(continues=earlier).first():
+        raise Refused("already_renewed", f"{earlier} is already continued by {renewal}.")
+
+
+def _refuse_cancelled(order: Order) -> None:
+    if order.provisioning == Order.Provisioning.CANCELLED:
+        raise Refused("order_cancelled", "This order was cancelled.")
+
+
+@transaction.atomic
+def signal_payment(*, actor: User, order: Order) -> Order:
+    """The customer's "I have paid". It confirms nothing and delivers nothing."""
+    lock_order(order)
+    require_member(actor, order.tenant_id)
+    _refuse_cancelled(order)
+    if order.payment == Order.Payment.CONFIRMED:
+        raise Refused("payment_confirmed", "This payment is already confirmed.")
+    if order.payment == Order.Payment.UNPAID:
+        order.payment = Order.Payment.SIGNALLED
+        order.save(update_fields=["payment"])
+        record_on(order, actor, "payment.signalled", "Said that the payment was made.")
+    return order
+
+
+@transaction.atomic
+def confirm_payment(*, actor: User, order: Order) -> Order:
+    require_staff(actor, StaffRole.BILLING)
+    lock_order(order)
+    _refuse_cancelled(order)
+    if order.payment != Order.Payment.CONFIRMED:
+        order.payment = Order.Payment.CONFIRMED
+        order.save(update_fields=["payment"])
+        record_on(order, actor, "payment.confirmed", f"Confirmed the payment of {order.price:,} {order.currency}.")
+    return order
+
+
+@transaction.atomic
+def assign_owner(*, actor: User, order: Order, role: str, user: User | None, reason: str = "") -> Order:
+    """`role` is "acceptance" or "switch". No user gives the switch back to the provider's approvers."""
+    _hold_team(order.tenant)
+    lock_order(order)
+    require_admin(actor, order.tenant_id)
+    if role not in OWNER_ROLES:
+        raise BadInput("bad_role", "An owner's role is acceptance or switch.")
+    if user is None and role == "acceptance":
+        raise BadInput("owner_needed", "Name the member who owns the acceptance.")
+    if user and not (user.is_active and works_in(user, order.tenant_id)):
+        raise Refused("owner_not_a_member", "An owner must be a member or admin of the order's team.")
+    before = acceptance_owner(order) if role == "acceptance" else switch_owner(order)
+    order.grants.filter(permission__codename=OWNER_ROLES[role]).delete()
+    if user:
+        assign_perm(OWNER_ROLES[role], user, order)
+    if user != before:
+        nobody = "nobody" if role == "acceptance" else "the provider's approvers"
+        old, new = (person.email if person else nobody for person in (before, user))
+        summary = f"Changed the {role} owner from {old} to {new}. {reason}".strip()
+        record_on(order, actor, f"owner.{role}_assigned", summary, before=old, after=new, reason=reason)
+    return order
+
+
+def drop_ownerships(*, actor: User, user: User, tenant: Tenant, **_: Any) -> None:
+    """Someone stopped working in a team. Coming back later must not quietly make them an owner again."""
+    grants = OrderUserGrant.objects.filter(user=user, content_object__tenant=tenant)
+    for grant in grants.select_related("content_object__tenant", "permission"):
+        role = grant.permission.codename.removeprefix("own_")
+        then = "An admin has to name another" if role == "acceptance" else "The provider's approvers decide again"
+        summary = f"{user.email} no longer works in the team and is no longer the {role} owner. {then}."
+        record_on(grant.content_object, actor, f"owner.{role}_lost", summary)
+    grants.delete()

@@ -1,0 +1,194 @@
+"""Giving an order its GPUs and its host, and taking them back. None of this reads or sets the payment."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.history import record
+from accounts.models import StaffRole, User
+from accounts.roles import require_member, require_staff
+from common.errors import BadInput, Refused
+from common.text import counted, listed
+from orders.access import record_on
+from orders.actions.catalogue import lock_unit
+from orders.actions.ordering import lock_order
+from orders.models import Allocation, Delivery, Gpu, Order, Unit
+from remote.models import Host, Job
+
+State = Order.Provisioning
+
+
+def _require_state(order: Order, *states: str) -> None:
+    if order.provisioning not in states:
+        causes = {
+            "waiting": "This order has not been delivered.",
+            "preparing": "This order has not been delivered.",
+            "delivered": "This order is already delivered. Its host can be replaced, or the rental ended.",
+            "ended": "This rental has ended.",
+            "cancelled": "This order was cancelled.",
+        }
+        raise Refused(f"order_{order.provisioning}", causes[order.provisioning])
+
+
+def _named(gpus: list[Gpu]) -> str:
+    return f"GPU{'s' if len(gpus) > 1 else ''} {listed([str(gpu.index) for gpu in gpus], 16)} of {gpus[0].unit}"
+
+
+def _allocate(order: Order, chosen: Iterable[Gpu] | None) -> tuple[Unit, list[Gpu]]:
+    """Make these the order's only live allocations, under their unit's lock. None keeps those that it has."""
+    held = order.allocated_gpus()
+    chosen = list(held if chosen is None else chosen)
+    if len({gpu.pk for gpu in chosen}) != order.gpu_count:
+        got = len({gpu.pk for gpu in chosen})
+        raise BadInput("wrong_gpu_count", f"This order is for {counted(order.gpu_count, 'GPU')}; you chose {got}.")
+    unit = lock_unit(chosen[0].unit_id)
+    gpus = list(unit.gpus.filter(pk__in=[gpu.pk for gpu in chosen]))
+    if len(gpus) != order.gpu_count:
+        raise BadInput("several_units", "An order's GPUs must all be in one unit.")
+    if unit.offer_id != order.offer_id:
+        raise Refused("unit_of_another_offer", f"{unit} is not behind the offer that was ordered.")
+    # The order's own run does not count: a replacement stops it.
+    running = Job.objects.filter(state__in=Job.ACTIVE).exclude(
+        tenant=order.tenant, host__in=order.deliveries.values("host")
+    )
+    if unit.host_id and running.filter(host_id=unit.host_id).exists():
+        raise Refused("unit_busy", f"{unit} is running a job, such as a burn. Wait for it to end, or cancel it.")
+    # A host that cannot be reached would hold its GPUs for ever, as when the old login is already revoked.
+    stopping = running.filter(cancel_requested_at__isnull=False, tenant__isnull=False, trouble="")
+    if stopping.filter(host__deliveries__gpus__in=gpus, host__deliveries__ended_at__isnull=False).exists():
+        raise Refused("unit_busy", "An earlier rental's run on these GPUs is still being stopped. Try again shortly.")
+    order.allocations.filter(released_at=None).exclude(gpu__in=gpus).update(released_at=timezone.now())
+    try:
+        with transaction.atomic():
+            Allocation.objects.bulk_create(Allocation(order=order, gpu=gpu) for gpu in gpus if gpu not in held)
+    except IntegrityError:
+        others = Allocation.objects.filter(released_at=None).exclude(order=order)
+        taken = list(unit.gpus.filter(pk__in=others.filter(gpu__in=gpus).values("gpu"))) or gpus
+        raise Refused("gpu_rented", f"Another order already has {_named(taken)}.") from None
+    return unit, gpus
+
+
+def _free_host(order: Order, host: Host) -> Host:
+    # Two rows can describe one login, so all of them are locked, always in the same order.
+    same_login = Q(address__iexact=host.address, port=host.port, login=host.login) | Q(pk=host.pk)
+    rows = list(Host.objects.select_for_update(no_key=True).filter(same_login).order_by("pk"))
+    host = rows[rows.index(host)]
+    if not host.host_key:
+        raise Refused("host_key_not_pinned", f"The key of {host} is not pinned. Test its connection first.")
+    if rented := Delivery.objects.filter(host__in=rows, ended_at=None).exclude(order=order).first():
+        raise Refused("host_rented", f"{host.login}@{host.address}:{host.port} is already delivered to {rented.order}.")
+    if Job.objects.filter(host__in=rows, state__in=Job.ACTIVE).exists():
+        raise Refused("host_busy", f"{host} is running a job. Wait for it to end, or cancel it.")
+    return host
+
+
+def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: list[Gpu]) -> tuple[Delivery, str]:
+    try:
+        with transaction.atomic():
+            delivery = order.deliveries.create(unit=unit, host=host, delivered_by=actor)
+    except IntegrityError:
+        raise Refused("host_rented", f"{host} is already delivered to another order.") from None
+    delivery.gpus.set(gpus)
+    summary = f"Delivered {_named(gpus)} to {order}."
+    record(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
+    simulated = " (a simulated host)" if host.simulated else ""
+    return delivery, f"{host.login}@{host.address}{simulated}, with {_named(gpus)}"
+
+
+def _end_delivery(actor: User | None, order: Order, why: str) -> None:
+    from remote.jobs import request_cancel
+
+    for delivery in order.deliveries.filter(ended_at=None):
+        delivery.ended_at = timezone.now()
+        delivery.save(update_fields=["ended_at"])
+        for job in Job.objects.filter(host_id=delivery.host_id, tenant=order.tenant, state__in=Job.ACTIVE):
+            request_cancel(job, why)
+        summary = f"Took it back from {order}. {why}"
+        record(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
+
+
+@transaction.atomic
+def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
+    """Set GPUs aside for the order, in place of any set aside before. The clock does not start."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    _require_state(lock_order(order), State.WAITING, State.PREPARING)
+    _, allocated = _allocate(order, gpus)
+    order.provisioning = State.PREPARING
+    order.save(update_fields=["provisioning"])
+    record_on(order, actor, "order.preparing", f"Set aside {_named(allocated)}.")
+    return order
+
+
+@transaction.atomic
+def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None = None) -> Delivery:
+    """Hand over a host and start the clock. Without `gpus`, it has those set aside by `prepare`."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    _require_state(lock_order(order), State.WAITING, State.PREPARING)
+    unit, allocated = _allocate(order, gpus)
+    delivery, described = _start_delivery(actor, order, unit, _free_host(order, host), allocated)
+    order.provisioning = State.DELIVERED
+    order.starts_at = delivery.created_at
+    order.ends_at = delivery.created_at + timedelta(days=order.days)
+    order.save(update_fields=["provisioning", "starts_at", "ends_at"])
+    record_on(order, actor, "order.delivered", f"Delivered {described}. The {order.days} days start now.")
+    return delivery
+
+
+@transaction.atomic
+def replace_host(*, actor: User, order: Order, host: Host, reason: str, gpus: Iterable[Gpu] | None = None) -> Delivery:
+    """A new delivery, with the same GPUs unless others are named. The clock keeps running."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    _require_state(lock_order(order), State.DELIVERED)
+    old = order.live_delivery()
+    if old is None:
+        raise Refused("order_ended", "This rental has ended.")
+    unit, allocated = _allocate(order, gpus)
+    if old.host == host and set(old.gpus.all()) == set(allocated):
+        raise Refused("nothing_replaced", "The order already has this host and these GPUs.")
+    host = _free_host(order, host)
+    _end_delivery(actor, order, "The host was replaced.")
+    delivery, described = _start_delivery(actor, order, unit, host, allocated)
+    record_on(order, actor, "order.host_replaced", f"Replaced the host with {described}. {reason}", reason=reason)
+    return delivery
+
+
+@transaction.atomic
+def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
+    """Stop its job and free its GPUs. Without an actor this is the clock, which only ends a rental that is due."""
+    if actor:
+        require_staff(actor, StaffRole.OPERATIONS)
+    _require_state(lock_order(order), State.DELIVERED)
+    early = bool(order.time_left)
+    if early and not actor:
+        raise Refused("rental_not_due", "This rental still has time left.")
+    _end_delivery(actor, order, "The rental ended.")
+    order.allocations.filter(released_at=None).update(released_at=timezone.now())
+    order.provisioning = State.ENDED
+    order.ends_at = timezone.now() if early else order.ends_at
+    order.save(update_fields=["provisioning", "ends_at"])
+    summary = "Ended the rental early." if early else "The rental reached its end."
+    record_on(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason)
+    return order
+
+
+@transaction.atomic
+def cancel_order(*, actor: User, order: Order, reason: str = "") -> Order:
+    """Before delivery: by the team until its payment is confirmed, and by operations or billing."""
+    lock_order(order)
+    by_provider = actor.is_operations or actor.is_billing
+    if not by_provider:
+        require_member(actor, order.tenant_id)
+    _require_state(order, State.WAITING, State.PREPARING)
+    if order.payment == Order.Payment.CONFIRMED and not by_provider:
+        raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this order.")
+    order.allocations.filter(released_at=None).update(released_at=timezone.now())
+    if earlier := order.continues:  # frees it to be renewed again; both histories keep the link
+        summary = f"Cancelled its renewal, {order}."
+        record_on(earlier, actor, "order.renewal_cancelled", summary, link=order.get_absolute_url())
+    order.provisioning, order.continues = State.CANCELLED, None
+    order.save(update_fields=["provisioning", "continues"])
+    record_on(order, actor, "order.cancelled", f"Cancelled the order. {reason}".strip(), reason=reason)
+    return order
