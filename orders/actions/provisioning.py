@@ -93,7 +93,7 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
         raise Refused("host_rented", f"{host} is already delivered to another order.") from None
     delivery.gpus.set(gpus)
     summary = f"Delivered {_named(gpus)} to {order}."
-    record(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
+    record(actor, "unit.delivered", summary, subject=unit.pk, order=order.code)
     simulated = " (a simulated host)" if host.simulated else ""
     return delivery, f"{host.login}@{host.address}{simulated}, with {_named(gpus)}"
 
@@ -107,7 +107,7 @@ def _end_delivery(actor: User | None, order: Order, why: str) -> None:
         for job in Job.objects.filter(host_id=delivery.host_id, tenant=order.tenant, state__in=Job.ACTIVE):
             request_cancel(job, why)
         summary = f"Took it back from {order}. {why}"
-        record(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
+        record(actor, "unit.returned", summary, subject=delivery.unit_id, order=order.code)
 
 
 @transaction.atomic
