@@ -1,0 +1,107 @@
+"""What the judge of one criterion is given, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from acceptance.steps.evidence import Shape, Unusable, read, whole_list
+from common.text import listed
+from common.verdicts import Verdict
+from remote.steps import Attachment, Outcome
+
+MOST_FAULTS_NAMED = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    key: str
+    outcome: Outcome
+    inputs: Sequence[str] | None  # the matches of `loading.inputs`; None when they are not known
+    one_input: str  # set in a diagnostic run of one input
+    has_reference: bool
+    baseline: Mapping[str, Any]  # what the reference's criterion of this name and kind left; may be empty
+    reference_files: Mapping[str, Attachment]
+
+    def no_baseline(self) -> str:
+        why = "The reference has no value for this criterion" if self.has_reference else "There is no reference yet"
+        return f"{why}, so this result becomes the baseline once the run is adopted."
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    observed: str
+    reason: str = ""
+    baseline: Mapping[str, Any] = field(default_factory=dict)  # for later runs; only what was really obtained
+    files: tuple[str, ...] = ()
+
+
+class File(Shape):
+    name: str
+    size: int
+    sha256: str = ""
+    unsent: str = ""
+
+
+class _Matching(Shape):
+    cut: bool
+    unmatched: list[str]
+    folders: list[str]
+    problems: list[str]
+
+
+@dataclass(frozen=True)
+class Matches:
+    files: list[File]
+    faults: list[str]  # each fails the criterion; never empty when `files` is
+
+
+def matches(case: Case, patterns: Sequence[str]) -> Matches:
+    matching = read(case.outcome, case.key, _Matching)
+    if matching.cut:
+        raise Unusable(f"{listed(list(patterns))} matches more than the limit of 250,000 files.")
+    files = whole_list(case.outcome, f"{case.key}:files", File)
+    if len({file.name for file in files}) != len(files) or any(file.size < 0 for file in files):
+        raise Unusable("The host's list of files is malformed.")
+    faults = list(matching.problems)
+    if unmatched := matching.unmatched or ([] if files or faults else list(patterns)):
+        folders = matching.folders
+        only = f", only the folder{'s' * (len(folders) > 1)} {listed(folders, 3)}" if folders and not files else ""
+        faults.append(f"no file matches {listed(unmatched)}{only}")
+    return Matches(files, faults)
+
+
+def attachment_of(case: Case, file: File) -> Attachment | str:
+    """The file as it arrived, or why it did not."""
+    attachment = case.outcome.attachments.get(file.name)
+    if file.unsent or attachment is None or attachment.size != file.size:
+        return f"{file.name} {file.unsent or 'did not arrive whole from the host'}"
+    return attachment
+
+
+def baseline_files(case: Case) -> Mapping[str, str]:
+    """The reference's digests by path. One is empty where the reference had the file but could not use it."""
+    files: Mapping[str, str] = case.baseline.get("files", {})
+    return files
+
+
+def unpaired(case: Case, names: Sequence[str]) -> list[str]:
+    """Faults for the files that only one of the candidate and the reference has."""
+    reference = baseline_files(case)
+    if not reference:
+        return []
+    missing = [] if case.one_input else sorted(reference.keys() - set(names))
+    extra = [name for name in names if name not in reference]
+    return [
+        *([f"{are(missing)} in the reference but missing here"] if missing else []),
+        *([f"{are(extra)} not in the reference"] if extra else []),
+    ]
+
+
+def are(names: Sequence[str]) -> str:
+    return f"{listed(list(names))} {'is' if len(names) == 1 else 'are'}"
+
+
+def joined(faults: Sequence[str]) -> str:
+    more = len(faults) - MOST_FAULTS_NAMED
+    return "; ".join(faults[:MOST_FAULTS_NAMED]) + (f"; and {more:,} more" if more > 0 else "")

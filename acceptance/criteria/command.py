@@ -1,0 +1,32 @@
+"""`command`: it exits 0, and leaves the output as the other criteria saw it."""
+
+from acceptance.criteria.case import Case, Judgement
+from acceptance.manifest import CommandRule
+from acceptance.steps.evidence import Command, Shape, Unusable, read
+from common.text import listed
+from common.verdicts import Verdict
+
+
+class _Effects(Shape):
+    skipped: str
+    changed: list[str]
+
+
+def expected(rule: CommandRule) -> str:
+    run = " ".join(rule.run.split())
+    return f"Exit code 0 from: {run if len(run) <= 300 else run[:300] + '…'}"
+
+
+def judge(rule: CommandRule, case: Case) -> Judgement:
+    effects = read(case.outcome, case.key, _Effects)
+    if effects.skipped:
+        raise Unusable(f"The command was not judged: {effects.skipped.rstrip('.')}.")
+    command = read(case.outcome, f"{case.key}:command", Command)
+    faults = [] if command.succeeded else [command.failure("The command")]
+    if effects.changed:
+        faults.insert(
+            0,
+            f"The command changed {listed(effects.changed[:5])}{', among others,' * (len(effects.changed) > 5)} in "
+            "the output, so what would be exported is not what was judged. Have it write elsewhere.",
+        )
+    return Judgement(Verdict.FAILED if faults else Verdict.PASSED, f"It {command.ending}", " ".join(faults))

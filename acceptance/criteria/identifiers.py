@@ -1,0 +1,112 @@
+"""`identifiers`: each expected identifier occurs exactly once among the files' names."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
+from pathlib import PurePosixPath
+
+import regex
+
+from acceptance.criteria.case import Case, Judgement, are, joined, matches
+from acceptance.manifest import IdentifiersRule
+from acceptance.steps.evidence import Unusable
+from common.text import counted, listed
+from common.verdicts import Verdict
+
+PATTERN_SECONDS = 10.0  # for all the names together
+
+Identify = Callable[[str], str | None]
+
+
+def expected(rule: IdentifiersRule) -> str:
+    each = "each input" if rule.expect == "inputs" else f"each of {listed(list(rule.expect))}"
+    return f"Exactly one file in {listed(list(rule.files))} for {each}"
+
+
+def judge(rule: IdentifiersRule, case: Case) -> Judgement:
+    found = matches(case, rule.files)
+    identify = _by_pattern(rule.pattern) if rule.pattern else _stem
+    names: dict[str, list[str]] = defaultdict(list)
+    unfit = []
+    for file in found.files:
+        identifier = identify(file.name)
+        (names[identifier] if identifier else unfit).append(file.name)
+
+    wanted = _wanted(rule, case, identify, names)
+    missing = [identifier for identifier in wanted if identifier not in names]
+    # A workload may ignore the choice of one input, and its other results are then beside the point.
+    extra = [] if case.one_input else sorted(names.keys() - set(wanted))
+    duplicates = [
+        f"{identifier} occurs {len(names[identifier])} times ({listed(names[identifier], 3)})"
+        for identifier in wanted
+        if len(names.get(identifier, ())) > 1
+    ]
+    parts = [f"{len(wanted) - len(missing):,} of {counted(len(wanted), 'result')}"]
+    if missing and found.files:
+        parts.append(f"{are(missing)} missing")
+    if duplicates:
+        parts.append(joined(duplicates))
+    if extra:
+        parts.append(f"{are(extra)} extra")
+    if unfit:
+        parts.append(f"{listed(unfit)} {'does' if len(unfit) == 1 else 'do'} not fit the pattern")
+    if found.faults:
+        parts.append(joined(found.faults))
+    sentence = "; ".join(parts)
+    return Judgement(Verdict.FAILED, sentence, sentence) if parts[1:] else Judgement(Verdict.PASSED, sentence)
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(_name(path)).stem
+
+
+def _by_pattern(pattern: str) -> Identify:
+    try:
+        compiled = regex.compile(pattern)
+    except regex.error as error:
+        raise Unusable(f"The pattern cannot be used: {error}.") from None
+    deadline = time.monotonic() + PATTERN_SECONDS
+
+    def identify(path: str) -> str | None:
+        try:
+            if (seconds := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            match = compiled.search(_name(path), timeout=seconds)
+        except TimeoutError:
+            raise Unusable(
+                f"The pattern passed its limit of {PATTERN_SECONDS:g} s at {path}. Avoid repeats inside repeats."
+            ) from None
+        return match[1] if match else None
+
+    return identify
+
+
+def _wanted(rule: IdentifiersRule, case: Case, identify: Identify, found: Collection[str]) -> Sequence[str]:
+    written = rule.expected()
+    if written is None:
+        if not case.inputs:
+            raise Unusable("`expect: inputs` needs the matches of `loading.inputs`, and this run has none.")
+        return _of_inputs(case.inputs, identify, found)
+    if not case.one_input:
+        return list(dict.fromkeys(written))
+    for path in (case.one_input, *(case.inputs or ())):
+        for identifier in (_name(path), _stem(path), identify(path)):
+            if identifier in written:
+                return [str(identifier)]
+    raise Unusable(f"The input {case.one_input} is none of the identifiers that this criterion expects.")
+
+
+def _of_inputs(inputs: Sequence[str], identify: Identify, found: Collection[str]) -> list[str]:
+    """The inputs' stems; or their whole names (a folder `scan.v2`) or pattern groups, where the results use those."""
+    ways: tuple[Identify, ...] = (_stem, _name, identify)
+    spellings = [[way(path) or "" for path in inputs] for way in ways]
+    distinct = [spelt for spelt in spellings if all(spelt) and len(set(spelt)) == len(spelt)]
+    if not distinct:
+        repeated = Counter(spellings[0]).most_common(1)[0][0]
+        alike = [path for path in inputs if _stem(path) == repeated]
+        raise Unusable(f"The inputs {listed(alike, 3)} share the identifier {repeated}, so results cannot be matched.")
+    return max(distinct, key=lambda spelt: sum(identifier in found for identifier in spelt))

@@ -1,0 +1,90 @@
+"""The `result` step: the output meets every written criterion."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from acceptance.criteria.case import Case, Judgement
+from acceptance.manifest import CommandRule, Criterion, NumberRule
+from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.evidence import Unusable, require_completed
+from acceptance.steps.requests import step_for
+from common.text import printable
+from common.verdicts import Finding, Verdict
+from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
+
+LONGEST_SENTENCE = 4000
+
+
+def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+    criteria = [_arguments(criterion) for criterion in context.manifest.result]
+    timeout = DEFAULT_TIMEOUT + sum(criterion.get("timeout", 0) for criterion in criteria)
+    return step_for(context, "result", {"criteria": criteria}, timeout=timeout)
+
+
+def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+    findings, baselines = [], {}
+    for criterion in context.manifest.result:
+        # Imported on use: decoding images takes libraries that most runs never need.
+        kind = import_module(f"acceptance.criteria.{criterion.kind}")
+        try:
+            require_completed(outcome)
+            judgement = kind.judge(criterion.rule, _case(context, done, outcome, criterion))
+        except Unusable as why:
+            judgement = Judgement(Verdict.NOT_CHECKED, "", str(why))
+        if judgement.baseline:
+            baselines[criterion.key] = {"kind": criterion.kind, **judgement.baseline}
+        findings.append(
+            Finding(
+                key=criterion.key,
+                name=criterion.name,
+                verdict=judgement.verdict,
+                expected=_shown(kind.expected(criterion.rule)),
+                observed=_shown(judgement.observed),
+                reason=_shown(judgement.reason),
+                owner=criterion.owner or "",
+                affects_service=criterion.affects_service,
+                files=judgement.files,
+            )
+        )
+    if not findings:
+        findings.append(
+            Finding(
+                key="result-criteria",
+                name="Written criteria",
+                verdict=Verdict.NOT_CHECKED,
+                expected="At least one criterion under `result`",
+                reason="The manifest has no `result`, so nothing shows that the output is right.",
+            )
+        )
+    return StepResult(
+        name="result", findings=tuple(findings), facts={"criteria": baselines}, attachments=outcome.attachments
+    )
+
+
+def _arguments(criterion: Criterion) -> dict[str, Any]:
+    """What to look at. The host is not told what the right answer is."""
+    rule, arguments = criterion.rule, {"key": criterion.key, "kind": criterion.kind}
+    if isinstance(rule, CommandRule):
+        return {**arguments, "run": rule.run, "timeout": rule.timeout}
+    if isinstance(rule, NumberRule):
+        return {**arguments, "files": [rule.file], "field": rule.field}
+    return {**arguments, "files": list(rule.files)}
+
+
+def _case(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome, criterion: Criterion) -> Case:
+    reference = context.reference.steps.get("result") if context.reference else None
+    baseline = reference.facts.get("criteria", {}).get(criterion.key, {}) if reference else {}
+    return Case(
+        key=criterion.key,
+        outcome=outcome,
+        inputs=done["loading"].facts.get("matches") if "loading" in done else None,
+        one_input=context.selection.input if context.selection else "",
+        has_reference=context.reference is not None,
+        baseline=baseline if baseline.get("kind") == criterion.kind else {},
+        reference_files=reference.attachments if reference else {},
+    )
+
+
+def _shown(sentence: str) -> str:
+    return printable(sentence if len(sentence) <= LONGEST_SENTENCE else sentence[:LONGEST_SENTENCE] + "…")

@@ -1,0 +1,97 @@
+"""Reads one field of a metrics file: JSON, JSON Lines or CSV."""
+
+from __future__ import annotations
+
+import codecs
+import difflib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, Iterable
+
+from . import csv_rows, json_rows
+from .numbers import Sample, Undecided, Unreadable
+
+MAX_BYTES = 64 * 1024 * 1024
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_field(path: Path, field: str) -> dict[str, Any]:
+    """The last, least and greatest value and the first that is not finite; or `problem`, which follows the name."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise Undecided(f"is larger than the limit of {MAX_BYTES >> 20} MiB for a metrics file")
+        text = _decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+        if not text.strip():
+            raise Unreadable("is empty")
+        if "\0" in text:
+            raise Unreadable("holds binary data, not JSON, JSON Lines or CSV")
+        names: list[str] = []
+        reader = json_rows if _is_json(path, text) else csv_rows
+        return _summary(reader.samples(text, field, names), field, names)
+    except Unreadable as problem:
+        return {"problem": str(problem), "undecided": isinstance(problem, Undecided)}
+    except RecursionError:
+        return {"problem": "is nested too deeply to be read", "undecided": True}
+    except OSError as error:
+        return {"problem": f"cannot be read: {error.strerror}", "undecided": False}
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, errors="replace")
+    start = data[:2048]
+    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
+        if len(start) >= 4 and high_bytes.count(0) > 0.7 * len(high_bytes):
+            return data.decode(encoding, errors="replace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _is_json(path: Path, text: str) -> bool:
+    suffix = path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        return False
+    return suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith(("{", "["))
+
+
+def _summary(samples: Iterable[Sample], field: str, names: list[str]) -> dict[str, Any]:
+    kept: dict[str, Sample] = {}
+    count, least, greatest = 0, Decimal("Infinity"), Decimal("-Infinity")
+    for sample in samples:
+        if sample.number is None:
+            kept.setdefault("trailing_null", sample)
+            continue
+        count += 1
+        kept.pop("trailing_null", None)
+        if not sample.number.is_finite():
+            kept.setdefault("not_finite", sample)
+            continue
+        kept["last"] = sample
+        if sample.number < least:
+            least, kept["min"] = sample.number, sample
+        if sample.number > greatest:
+            greatest, kept["max"] = sample.number, sample
+    if not count:
+        if kept or field in names:
+            raise Unreadable(f"has no number for {field}: it is blank or null in every row")
+        nearest = difflib.get_close_matches(field, names, 1)
+        hint = f"the nearest is {nearest[0]}" if nearest else f"it has {', '.join(names[:10]) or 'none'}"
+        raise Unreadable(f"has no field {field}; {hint[:300]}")
+    return {
+        "count": count,
+        **{
+            role: {"line": sample.line, "text": sample.text[:60], "number": str(sample.number)}
+            for role, sample in kept.items()
+        },
+    }

@@ -1,0 +1,91 @@
+"""One column of a table, as programs and spreadsheets save it."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import re
+from typing import Iterator
+
+from .numbers import Sample, Undecided, Unreadable, decimal_marks, is_numeric, quoted, sample
+
+# The first also reads a table of one column, where a comma can only be part of a number.
+DELIMITERS = ("\t", ",", ";", "|")
+HEADER_WITHIN_LINES = 100
+_SUMMARY = re.compile(r"(?:grand |sub)?totals?:?|sum|mean|average|avg", re.IGNORECASE)
+
+
+def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
+    """Every value in the column `field`, in order. The columns that the file does have are added to `names`."""
+    lines = list(itertools.islice(io.StringIO(text), HEADER_WITHIN_LINES))
+    heads = [
+        (delimiter, number, _split(line, delimiter)) for number, line in enumerate(lines) for delimiter in DELIMITERS
+    ]
+    fitting = [head for head in heads if _columns(head[2], field)]
+    delimiter, skipped, header = max(fitting or heads, key=lambda head: len(head[2]))
+    names.extend(filter(None, header[:200]))
+    if not fitting:
+        return
+    cells = list(_cells(text, delimiter, skipped, field))
+    marks = decimal_marks(cell for _, cell in cells)
+    if not marks:
+        marks = decimal_marks(cell for _, row in _rows(text, delimiter, skipped) for cell in row)
+    for line, cell in cells:
+        usual = "." if delimiter != ";" and "," not in cell and (delimiter == "," or not marks) else ""
+        yield sample(cell, line, field, next(iter(marks)) if len(marks) == 1 else usual)
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+    except csv.Error:
+        return []
+
+
+def _columns(row: list[str], field: str) -> list[int]:
+    names = [cell.lstrip("\ufeff# ") if index == 0 and cell != field else cell for index, cell in enumerate(row)]
+    exact = [index for index, name in enumerate(names) if name == field]
+    return exact or [index for index, name in enumerate(names) if name.casefold() == field.casefold()]
+
+
+def _rows(text: str, delimiter: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+    # A space after a closing quote is harmless, but the strict reader, which notices an open quote, refuses it.
+    padding = re.compile(f'" +(?={re.escape(delimiter)}|$)')
+    lines = (padding.sub('"', line) for line in itertools.islice(io.StringIO(text), skipped, None))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield skipped + reader.line_num, cells
+    except csv.Error as error:
+        raise Unreadable(f"is not valid CSV on line {skipped + reader.line_num}: {error}") from None
+
+
+def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tuple[int, str]]:
+    open_line = 0 if text.endswith("\n") else text.count("\n") + 1
+    column, width, ragged, numbered = 0, 0, False, False
+    for line, row in _rows(text, delimiter, skipped):
+        columns = _columns(row, field)
+        # A resumed job appends its header again, not always in the same order.
+        if columns and (not width or not any(map(is_numeric, row))):
+            if len(columns) > 1:
+                raise Undecided(f"has {len(columns)} columns named {field} on line {line}")
+            column, width = columns[0], len(row)
+            continue
+        if re.match(r"#(\s|#|$)", row[0]) and not any(map(is_numeric, row)):
+            continue
+        if any(row[width:]):
+            raise Undecided(
+                f"has {len(row)} cells on line {line} under a header of {width}, so the column of {field} is not "
+                "certain. Quote decimal commas, or separate the cells with semicolons"
+            )
+        if len(row) < width and line == open_line and not ragged:
+            raise Unreadable(f"is cut short on line {line}")
+        ragged = ragged or len(row) < width
+        if column < len(row) and row[column]:
+            if numbered and _SUMMARY.fullmatch(row[0]):
+                raise Undecided(f"has a summary row, {quoted(row[0])}, on line {line}. Keep it in another file")
+            yield line, row[column]
+        numbered = numbered or (row[0][:1].isdigit() or not row[0])
