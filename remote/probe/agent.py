@@ -1,0 +1,171 @@
+"""Answers the portal's requests for as long as a connection lasts. Steps outlive it.
+
+A request is one line of JSON. A reply is `MARK STATE LENGTH`, a newline and that many bytes.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import select
+import shutil
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Iterator, Mapping
+
+from . import limits, processes, supervisor
+from .journal import Journal, StepFolder, write_all, write_failure
+
+_IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
+
+
+def serve(home: str, mark: str) -> None:
+    agent = Agent(Path(home))
+    _reply(mark, "ready", b"")
+    while select.select([0], [], [], _IDLE_SECONDS)[0]:
+        line = sys.stdin.buffer.readline()
+        if not line.endswith(b"\n"):
+            return
+        request = json.loads(line)
+        try:
+            folder = StepFolder(agent.home, request["job"], request["step"])
+            state, body = getattr(agent, request["do"])(folder, request)
+        except OSError as error:
+            state, body = "failed", write_failure(error).encode(errors="replace")
+        _reply(mark, state, body)
+
+
+def _reply(mark: str, state: str, body: bytes) -> None:
+    write_all(1, f"{mark} {state} {len(body)}\n".encode() + body)
+
+
+class Agent:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self._place = (Path(), 0, 0)  # a journal, a number of records, and the offset after them
+
+    def prepare(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        folder.create()
+        return "ok", b""
+
+    def start(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        """Safe to repeat: it starts only under the lock, in a prepared folder with no journal or cancel mark."""
+        while folder.lock.exists() and not folder.journal.exists() and not folder.cancel.exists():
+            with _locked(folder) as lock:
+                if lock is not None and not folder.journal.exists() and not folder.cancel.exists():
+                    journal = Journal(folder)
+                    try:
+                        _sync(folder.path)  # or a power cut could lose the proof that it started
+                        supervisor.detach(folder, request, journal, lock)
+                    finally:
+                        journal.close()
+                    return "started", b""
+            time.sleep(0.005)
+        return "unchanged", b""
+
+    def read(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        """Whole records after a number, as soon as there are any; else `quiet`, `cancelled` or `lost`."""
+        started = time.monotonic()
+        while True:
+            # The lock is looked at first: a supervisor that has let go of it has written all that it will.
+            with _locked(folder) as lock:
+                supervised = lock is None and folder.lock.exists()
+                begun = folder.journal.exists()
+            lines = self._lines(folder, request["after"])
+            if lines:
+                return "records", lines
+            if not supervised:
+                return self._without_supervisor(folder, begun)
+            waited = time.monotonic() - started
+            if waited >= request["wait"]:
+                return "quiet", b""
+            time.sleep(0.002 if waited < 0.05 else 0.01)
+
+    def cancel(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        """Leave the mark, and say whether the step has stopped within `wait` seconds."""
+        try:
+            folder.cancel.touch(mode=0o600)
+        except FileNotFoundError:
+            pass
+        except OSError:
+            folder.reserve.rename(folder.cancel)  # needs no room on a full disk
+        deadline = time.monotonic() + request["wait"]
+        while True:
+            with _locked(folder) as lock:
+                if lock is not None or not folder.lock.exists():
+                    processes.end(lambda: processes.marked(folder.mark))
+                    return "stopped", b""
+            if time.monotonic() >= deadline:
+                return "stopping", b""
+            time.sleep(0.01)
+
+    def fetch(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        with suppress(FileNotFoundError), open(folder.attachment(request["index"]), "rb") as file:
+            file.seek(request["offset"])
+            return "ok", file.read(limits.BATCH)
+        return "ok", b""
+
+    def forget(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        shutil.rmtree(folder.job_folder, ignore_errors=True)
+        return "ok", b""
+
+    def _lines(self, folder: StepFolder, after: int) -> bytes:
+        path, count, offset = self._place
+        if path != folder.journal or count > after:
+            count = offset = 0
+        with suppress(FileNotFoundError), open(folder.journal, "rb") as file:
+            file.seek(offset)
+            while count < after:
+                line = file.readline(limits.BATCH)
+                if not line.endswith(b"\n"):
+                    return b""
+                count, offset = count + 1, offset + len(line)
+            chunk = file.read(limits.BATCH)
+            whole = chunk[: chunk.rfind(b"\n") + 1]
+            self._place = (folder.journal, count + whole.count(b"\n"), offset + len(whole))
+            # A line that fills a whole reply is no record of ours. The portal gets to refuse it.
+            return chunk if not whole and len(chunk) == limits.BATCH else whole
+        return b""
+
+    def _without_supervisor(self, folder: StepFolder, begun: bool) -> tuple[str, bytes]:
+        with suppress(FileNotFoundError):
+            line, whole, _ = folder.reserve.read_bytes().partition(b"\n")
+            if whole and begun:
+                return "records", line + whole
+        processes.end(lambda: processes.marked(folder.mark))
+        if not begun and folder.cancel.exists():
+            return "cancelled", b""
+        if not begun or not folder.lock.exists():
+            return "lost", supervisor.WIPED.encode()
+        if shutil.disk_usage(folder.path).free < 64 * limits.KIB:
+            return "lost", b"The host's disk is full, and the probe ended without its last record."
+        return "lost", b"The probe is gone from the host and left no end record: it was killed, or the host restarted."
+
+
+@contextmanager
+def _locked(folder: StepFolder) -> Iterator[int | None]:
+    """The step's lock, or None when it is taken or missing. It is released when its last copy is closed."""
+    try:
+        lock = os.open(folder.lock, os.O_RDWR)
+    except FileNotFoundError:
+        yield None
+        return
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield None
+        else:
+            yield lock
+    finally:
+        os.close(lock)
+
+
+def _sync(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    with suppress(OSError):
+        os.fsync(descriptor)
+    os.close(descriptor)
