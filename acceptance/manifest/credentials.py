@@ -19,7 +19,7 @@ _TOKEN = re.compile(
       | xox[abeprs]-[0-9][\w-]{15} | AIza[\w-]{35} | npm_[A-Za-z0-9]{36} | pypi-AgE[\w-]{30}
       | sk-(?:proj|ant|svcacct)-[\w-]{30} | sk-[A-Za-z0-9]{32} | [sr]k_live_[A-Za-z0-9]{20}
       | nvapi-[\w-]{40} | dckr_pat_[\w-]{20} | wandb_v1_\w{30}
-      | (?:rp|rpt|rackproof)_(?=[\w-]{0,60}[A-Z])(?=[\w-]{0,60}[0-9])[\w-]{40}
+      | rpt_[0-9a-f]{48}
       | eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{10}
     )""",
     re.VERBOSE | re.ASCII,

@@ -31,6 +31,7 @@ from acceptance.manifest.values import (
 from common.text import listed
 
 KINDS = ("identifiers", "files", "number", "identical", "images", "command", "review")
+DEFAULT_MAX_DIFF = 0.01
 
 
 def _expect(value: Any) -> str | tuple[str, ...]:
@@ -142,6 +143,8 @@ class ImagesRule(Section):
     def _can_fail(self) -> Self:
         if self.max_diff is not None and self.equals is None:
             raise Mistake("`max_diff` does nothing without `equals: reference`.", "max_diff")
+        if self.max_diff is not None and self.max_diff >= 1:
+            raise Mistake("`max_diff` is a fraction, such as 0.01. At 1 or more, any image would pass.", "max_diff")
         return self
 
 

@@ -34,16 +34,18 @@ _OUR_VARIABLES = ("RACKPROOF_RUN_ID", "RACKPROOF_OUTPUT", "RACKPROOF_REFERENCE_O
 
 def _version(value: Any) -> str:
     wanted = values.label(value)
+    if wanted == "*":
+        raise ValueError("fits every version. Leave it out to record the version without judging it")
     if problem := requirement_problem(wanted):
         raise ValueError(f"{problem}, not {quoted(wanted)}")
     return wanted
 
 
-def _version_or_any(value: Any) -> str | None:
+def version_or_any(value: Any) -> str | None:
     return None if value in (None, "", "*") else _version(value)
 
 
-def _package(value: Any) -> str:
+def package(value: Any) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9._+-]*", name := values.label(value)):
         raise ValueError('must be a package\'s name alone, followed by its version, as in numpy: "1.26"')
     return name
@@ -51,7 +53,7 @@ def _package(value: Any) -> str:
 
 WantedVersion = Annotated[str, BeforeValidator(_version), WithJsonSchema({"type": ["string", "number"]})]
 PackageVersion = Annotated[
-    str | None, BeforeValidator(_version_or_any), WithJsonSchema({"type": ["string", "number", "null"]})
+    str | None, BeforeValidator(version_or_any), WithJsonSchema({"type": ["string", "number", "null"]})
 ]
 
 
@@ -151,7 +153,7 @@ class Manifest(Section):
     format: Annotated[Literal[1], BeforeValidator(lambda value: FORMAT if value == str(FORMAT) else value)]
     application: Application
     system: System = System()
-    dependencies: dict[Annotated[str, BeforeValidator(_package)], PackageVersion] = {}
+    dependencies: dict[Annotated[str, BeforeValidator(package)], PackageVersion] = {}
     data_format: Label | None = None
     workdir: Line
     activate: Text | None = None

@@ -47,6 +47,15 @@ def quoted(text: str, most: int = 60) -> str:
     return f"`{text if len(text) <= most else text[: most - 1] + '…'}`"
 
 
+def shown(value: Any) -> str:
+    """A converted value, much as it would be typed."""
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
 def scalar(value: Any) -> str:
     if isinstance(value, dict):
         raise ValueError("must be a single value. Put it in quotes if it holds `: ` or starts with `{`")

@@ -1,0 +1,204 @@
+"""Whether a new version asks less than an earlier one. What is not provably the same or stricter counts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from acceptance.manifest.criteria import (
+    DEFAULT_MAX_DIFF,
+    CommandRule,
+    Criterion,
+    FilesRule,
+    IdentifiersRule,
+    ImagesRule,
+    NumberRule,
+    ReviewRule,
+)
+from acceptance.manifest.schema import Manifest
+from acceptance.manifest.values import shown
+from acceptance.manifest.versions import package_name
+from common.text import listed
+
+Sentences = Iterator[str]
+
+
+@dataclass(frozen=True)
+class Loosening:
+    key: str  # of the check in the earlier version; one Loosening for each
+    name: str
+    owner: str | None  # as the earlier version named them; None is the acceptance owner
+    sentence: str
+
+
+def loosened(before: Manifest, after: Manifest) -> list[Loosening]:
+    now = {criterion.key: criterion for criterion in after.result}
+    checks: list[tuple[str, str, str | None, Iterable[str]]] = [
+        (old.key, old.name, old.owner, _criterion(old, now.get(old.key), before, after)) for old in before.result
+    ]
+    checks += [
+        ("inventory", "Inventory", None, _inventory(before, after)),
+        ("access", "Access", None, _access(before, after)),
+        ("loading", "Inputs", None, _loading(before, after)),
+        ("execution-gpus", "GPU use", None, _floor("gpus", before.execution.gpus, after.execution.gpus)),
+        ("export", "Export", None, _export(before, after)),
+        ("rollback", "The way back", None, _rollback(before, after)),
+    ]
+    return [Loosening(key, name, owner, text) for key, name, owner, said in checks if (text := " ".join(said))]
+
+
+def _criterion(old: Criterion, new: Criterion | None, before: Manifest, after: Manifest) -> Sentences:
+    if new is None:
+        yield "The criterion was removed or renamed."
+        return
+    if (old.owner or "").casefold() != (new.owner or "").casefold():
+        default = "the acceptance owner"
+        yield f"Its owner changed from {old.owner or default} to {new.owner or default}."
+    if old.affects_service and not new.affects_service:
+        yield "It is no longer marked as affecting the service."
+    match old.rule, new.rule:
+        case _ if old.kind != new.kind:
+            yield f"Its kind changed from {old.kind} to {new.kind}."
+        case NumberRule() as was, NumberRule() as now:
+            yield from _number(was, now)
+        case CommandRule() as was, CommandRule() as now:
+            yield from _same("run", was.run, now.run)
+            yield from _ceiling("timeout", was.timeout, now.timeout)
+            yield from _variables(now.run, before, after)
+        case ReviewRule() as was, ReviewRule() as now:
+            yield from _dropped("files", was.files, now.files)
+        case IdentifiersRule() as was, IdentifiersRule() as now:
+            yield from _same("files", was.files, now.files)
+            yield from _same("pattern", was.pattern, now.pattern)
+            yield from _expect(was, now)
+        case FilesRule() as was, FilesRule() as now:
+            yield from _same("files", was.files, now.files)
+            yield from _kept("count", was.count, now.count)
+            yield from _floor("min_bytes", was.min_bytes, now.min_bytes)
+        case ImagesRule() as was, ImagesRule() as now:
+            yield from _images(was, now)
+        case was, now:
+            for key, value in was:
+                yield from _same(key, value, getattr(now, key))
+
+
+def _number(was: NumberRule, now: NumberRule) -> Sentences:
+    for key in ("file", "field", "pick"):
+        yield from _same(key, getattr(was, key), getattr(now, key))
+    yield from _floor("min", was.min, now.min)
+    yield from _ceiling("max", was.max, now.max)
+    yield from _kept("equals", was.equals, now.equals)
+    if was.equals is not None and now.equals is not None:
+        yield from _ceiling("abs_tol", was.abs_tol or 0, now.abs_tol or 0)
+        yield from _ceiling("rel_tol", was.rel_tol or 0, now.rel_tol or 0)
+
+
+def _images(was: ImagesRule, now: ImagesRule) -> Sentences:
+    yield from _same("files", was.files, now.files)
+    yield from _kept("size", *(rule.size and f"{rule.size[0]}x{rule.size[1]}" for rule in (was, now)))
+    yield from _kept("equals", was.equals, now.equals)
+    if was.not_blank and not now.not_blank:
+        yield "Blank images now pass."
+    if was.equals and now.equals:
+        yield from _ceiling("max_diff", *(DEFAULT_MAX_DIFF if r.max_diff is None else r.max_diff for r in (was, now)))
+
+
+def _expect(was: IdentifiersRule, now: IdentifiersRule) -> Sentences:
+    old, new = was.expected(), now.expected()
+    if old is None or new is None:
+        yield from _same("expect", was.expect, now.expect)
+        return
+    if gone := sorted(set(old) - set(new)):
+        yield f"It no longer expects {listed(gone)}."
+    # Expecting more is not stricter: an extra result that failed before would now pass.
+    if added := sorted(set(new) - set(old)):
+        yield f"It now also expects {listed(added)}."
+
+
+def _variables(command: str, before: Manifest, after: Manifest) -> Sentences:
+    """A threshold may live in `env`, and be lowered there while the command stays the same."""
+    for name in sorted(set(re.findall(r"\w+", command))):
+        yield from _same(f"env.{name}", before.env.get(name), after.env.get(name))
+
+
+def _inventory(before: Manifest, after: Manifest) -> Sentences:
+    """Asking for another version is a change. No longer asking is a loosening."""
+    for key, wanted in before.system:
+        yield from _removed(f"system.{key}", wanted, getattr(after.system, key))
+    for key in ("version", "version_command", "files"):
+        yield from _removed(f"application.{key}", getattr(before.application, key), getattr(after.application, key))
+    now = {package_name(name): wanted for name, wanted in after.dependencies.items()}
+    yield from _dropped("dependencies", map(package_name, before.dependencies), now)
+    if freed := [name for name, was in before.dependencies.items() if was and now.get(package_name(name), was) is None]:
+        yield f"Any version of {listed(freed)} now passes."
+
+
+def _access(before: Manifest, after: Manifest) -> Sentences:
+    yield from _removed("access.user", before.access.user, after.access.user)
+    yield from _dropped("access.paths", before.access.paths, after.access.paths)
+    for path, need in before.access.paths.items():
+        if need == "write" and after.access.paths.get(path) == "read":
+            yield f"{path} no longer has to be writable."
+    yield from _dropped("secrets", before.secrets, after.secrets)
+
+
+def _loading(before: Manifest, after: Manifest) -> Sentences:
+    was, now = before.loading, after.loading
+    if was and not now:
+        yield "The inputs are no longer checked."
+    elif was and now:
+        yield from _same("inputs", was.inputs, now.inputs)
+        yield from _kept("count", was.count, now.count)
+        if hidden := [pattern for pattern in now.exclude if pattern not in was.exclude]:
+            yield f"It now also excludes {listed(hidden)}."
+
+
+def _export(before: Manifest, after: Manifest) -> Sentences:
+    was, now = before.export, after.export
+    if was and not now:
+        yield "The export is no longer checked."
+    elif was and now:
+        # `retrieve` is the evidence: one that copies straight from the output would always match.
+        yield from _same("retrieve", was.retrieve, now.retrieve)
+        yield from _kept("verify", was.verify, now.verify)
+        yield from _variables(f"{was.retrieve or ''} {was.verify or ''}", before, after)
+
+
+def _rollback(before: Manifest, after: Manifest) -> Sentences:
+    yield from _removed("rollback.resume", before.rollback.resume, after.rollback.resume)
+    yield from _dropped("rollback.state", before.rollback.state, after.rollback.state)
+
+
+def _same(key: str, was: Any, now: Any) -> Sentences:
+    if was == now or (isinstance(was, tuple) and isinstance(now, tuple) and set(was) == set(now)):
+        return
+    if was is None or now is None:
+        yield f"`{key}` is now {shown(now)}." if was is None else f"`{key}` ({shown(was)}) was removed."
+    else:
+        yield f"`{key}` changed from {shown(was)} to {shown(now)}."
+
+
+def _kept(key: str, was: Any, now: Any) -> Sentences:
+    """For a demand that may be added, but not changed or dropped."""
+    if was is not None:
+        yield from _same(key, was, now)
+
+
+def _removed(key: str, was: Any, now: Any) -> Sentences:
+    if was and not now:
+        yield from _same(key, was, None)
+
+
+def _dropped(key: str, was: Iterable[str], now: Iterable[str]) -> Sentences:
+    if gone := sorted(set(was) - set(now)):
+        yield f"`{key}` no longer lists {listed(gone)}."
+
+
+def _floor(key: str, was: float | None, now: float | None) -> Sentences:
+    if was is not None and (now is None or now < was):
+        yield from _same(key, was, now)
+
+
+def _ceiling(key: str, was: float | None, now: float | None) -> Sentences:
+    if was is not None and (now is None or now > was):
+        yield from _same(key, was, now)
