@@ -48,6 +48,7 @@ KNOWN_MODELS = (
 _BRANDING = frozenset({"nvidia", "geforce", "tesla", "amd", "ati", "instinct", "radeon", "gpu", "generation"})
 _PLACEHOLDERS = frozenset({"", "n a", "graphics", "graphics device", "unknown", "unknown error", "not supported"})
 _FORM = re.compile(r"sxm\d?|pcie|nvl|oam")
+_GEFORCE_NUMBER = re.compile(r"[2-5]0[5-9]0")  # offered as plain "4090" too
 _SIZE = re.compile(r"\d+gb")
 _MEMORY_KIND = re.compile(r"hbm\d?e?|gddr\dx?")
 # Drivers leave the form factor out of these names: "NVIDIA H100 80GB HBM3" and "NVIDIA H200" are SXM modules.
@@ -83,6 +84,8 @@ def _parse(name: str) -> _Name | None:
     form = next(filter(_FORM.fullmatch, words), "")
     size = next(filter(_SIZE.fullmatch, words), "")
     rest = frozenset(word for word in words if word not in (form, size) and not _MEMORY_KIND.fullmatch(word))
+    if any(_GEFORCE_NUMBER.fullmatch(word) for word in rest):
+        rest |= {"rtx"}
     return _Name(rest, form.rstrip("0123456789"), size) if rest else None
 
 
@@ -113,3 +116,9 @@ def known_model(name: str | None) -> GpuModel | None:
 
 def enough_memory(offered_mib: int, seen_mib: int) -> bool:
     return seen_mib >= offered_mib * (1 - MEMORY_TOLERANCE)
+
+
+def link_speed(model: str | None) -> float | None:
+    """GB/s of one sound link of a known model."""
+    known = known_model(model)
+    return known.link_speed_gbs if known else None

@@ -1,0 +1,144 @@
+"""The snapshot that the probe takes through NVML; see `remote.probe.gpu_nvml`."""
+
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+
+from common.errors import BadInput
+from inspections.observations import NA, Counts, Ecc, Gpu, Link, Links, NotAvailable, Reading, Remaps, pci_address
+
+T = TypeVar("T")
+
+_NO_PERMISSION, _RESET_REQUIRED, _BLOCKED = 4, 16, 17
+# NVML's error codes that say something of the card, worst first.
+_CARD_ERRORS = {15: "gpu-lost", _RESET_REQUIRED: "gpu-lost", 8: "power-cable", 14: "inforom-corrupt"}
+_SYSTEM_ERRORS = {
+    **_CARD_ERRORS,
+    _NO_PERMISSION: "no-permission",
+    _BLOCKED: "no-permission",
+    9: "driver-not-loaded",
+    12: "tool-missing",
+    18: "driver-mismatch",
+}
+# Fields that go into an observation as they are.
+_PLAIN = (
+    *("model", "uuid", "serial", "memory_mib", "mig", "ecc_enabled", "sram_threshold_exceeded", "temperature_c"),
+    *("power_limit_w", "default_power_limit_w", "pcie_width", "max_pcie_width"),
+)
+
+
+class _Shape(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, str_max_length=200)
+
+
+class _Link(_Shape):
+    number: NonNegativeInt
+    active: bool
+    speed_gbs: float | None
+
+
+class _Remaps(_Shape):
+    corrected: NonNegativeInt
+    uncorrected: NonNegativeInt
+    pending: bool
+    failed: bool | None = None
+
+
+class _Card(_Shape):
+    # A damaged field name must not make a fault look like a field that was not read.
+    model_config = ConfigDict(extra="forbid")
+
+    index: NonNegativeInt
+    problems: dict[str, int]
+    model: str | None = None
+    uuid: str | None = None
+    serial: str | None = None
+    pci: str | None = None
+    memory_mib: NonNegativeInt | None = None
+    mig: bool | None = None
+    inforom_valid: bool | None = None
+    ecc_enabled: bool | None = None
+    volatile_corrected: NonNegativeInt | None = None
+    volatile_uncorrected: NonNegativeInt | None = None
+    aggregate_corrected: NonNegativeInt | None = None
+    aggregate_uncorrected: NonNegativeInt | None = None
+    sram_threshold_exceeded: bool | None = None
+    remapped_rows: _Remaps | None = None
+    retired_pages: _Remaps | None = None
+    links: list[_Link] | None = Field(None, max_length=64)
+    temperature_c: int | None = None
+    power_limit_w: float | None = None
+    default_power_limit_w: float | None = None
+    pcie_width: int | None = None
+    max_pcie_width: int | None = None
+    throttling: list[str] | None = Field(None, max_length=16)
+
+    def said(self, name: str, value: T | None) -> T | NotAvailable | None:
+        """Null is the card's "unsupported"; an absent field was not read."""
+        return NA if value is None and name in self.model_fields_set else value
+
+    def get(self, name: str) -> Any:
+        return self.said(name, getattr(self, name))
+
+
+class _Snapshot(_Shape):
+    error: int | None = None
+    driver: str | None = None
+    count: NonNegativeInt = 0
+    gpus: list[_Card] = Field([], max_length=256)
+
+
+def read(document: Any) -> Reading | None:
+    if not isinstance(document, dict) or document.get("format") != "rackproof-nvml":
+        return None
+    try:
+        snapshot = _Snapshot.model_validate(document)
+    except ValidationError as error:
+        raise BadInput("unrecognised_output", "This NVML snapshot is damaged. Take it again.") from error
+    reading = Reading(format="nvml", vendor="nvidia", driver=snapshot.driver)
+    if snapshot.error is not None:
+        reading.error = _SYSTEM_ERRORS.get(snapshot.error, "tool-failed")
+        reading.notes.append(f"NVML gave error {snapshot.error}.")
+        return reading
+    reading.cut = [card.index for card in snapshot.gpus] != list(range(min(snapshot.count, 257)))
+    for card in snapshot.gpus:
+        # The count includes cards that a container or cgroup keeps from this login.
+        if card.problems.get("handle") in (_NO_PERMISSION, _BLOCKED):
+            reading.notes.append(f"This login may not use GPU {card.index}.")
+            continue
+        if _RESET_REQUIRED in card.problems.values():
+            reading.notes.append(f"GPU {card.index} needs a reset before it can be used.")
+        reading.gpus.append(_gpu(card))
+    reading.attached = len(reading.gpus)
+    errors = {gpu.error for gpu in reading.gpus}
+    reading.error = next((error for error in _CARD_ERRORS.values() if error in errors), None)
+    reading.lost = [gpu.pci for gpu in reading.gpus if gpu.error == "gpu-lost" and gpu.pci]
+    if not reading.gpus:
+        reading.error = "no-permission" if snapshot.gpus else "no-devices"
+    return reading
+
+
+def _gpu(card: _Card) -> Gpu:
+    error = next((error for code, error in _CARD_ERRORS.items() if code in card.problems.values()), None)
+    links = Links(each=[Link(**link.model_dump()) for link in card.links]) if card.links else None
+    rows, pages = (Remaps(**one.model_dump()) if one else None for one in (card.remapped_rows, card.retired_pages))
+    return Gpu(
+        index=card.index,
+        pci=pci_address(card.pci or ""),
+        error="gpu-lost" if "handle" in card.problems and error != "power-cable" else error,
+        ecc=_ecc(card),
+        remapped_rows=card.said("remapped_rows", rows),
+        retired_pages=card.said("retired_pages", pages),
+        links=card.said("links", links),
+        throttling=card.throttling,
+        **{name: card.get(name) for name in _PLAIN},
+    )
+
+
+def _ecc(card: _Card) -> Ecc | NotAvailable | None:
+    volatile = Counts(corrected=card.get("volatile_corrected"), uncorrected=card.get("volatile_uncorrected"))
+    aggregate = Counts(corrected=card.get("aggregate_corrected"), uncorrected=card.get("aggregate_uncorrected"))
+    counts = {volatile.corrected, volatile.uncorrected, aggregate.corrected, aggregate.uncorrected}
+    if counts <= {NA, None}:
+        return NA if NA in counts else None
+    return Ecc(volatile=volatile, aggregate=aggregate)
