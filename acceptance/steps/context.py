@@ -11,6 +11,7 @@ from remote.steps import Attachment
 
 STEPS = ("scope", "inventory", "access", "loading", "execution", "result", "export")
 ROLLBACK_CHECK = "rollback_check"
+ROLLBACK_STATE = "rollback_state"  # stored for the rollback check, and never shown
 
 # Passed only when the workload ran to its end. No gap can stand in for it.
 WORKLOAD_FINISHED = "execution-finished"
@@ -59,6 +60,9 @@ class Reference:
     steps: Mapping[str, StepResult]
     on_this_host: bool  # False after a renewal or a replaced host: its output folder is not here
     live: bool = True  # False for a baseline carried over from an earlier order: nothing to roll back to
+
+    def facts(self, step: str) -> Mapping[str, Any]:
+        return self.steps[step].facts if step in self.steps else {}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,68 @@
+"""`access`: the right user reaches the right host, paths and secrets."""
+
+from collections.abc import Iterable, Mapping
+
+from acceptance.manifest import check_key
+from acceptance.steps.checks import Check
+from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.evidence import Shape, Unusable, read, require_completed, shell_trouble
+from acceptance.steps.requests import step_for
+from remote.steps import Outcome, Step
+
+MAIN = Check("access-workdir", "Working folder", "Commands can start in the manifest's folder and environment")
+
+
+class _Access(Shape):
+    user: str
+    host: str
+    workdir: str
+    shell_problems: dict[str, str]
+    paths: list[str]  # for each path that was asked about, why it could not be used, or nothing
+    secrets: list[bool]
+
+
+def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+    manifest = context.manifest
+    paths = [[path, mode] for path, mode in manifest.access.paths.items()]
+    return step_for(context, "access", {"paths": paths, "secrets": list(manifest.secrets)})
+
+
+def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+    require_completed(outcome)
+    manifest = context.manifest
+    seen = read(outcome, "access", _Access)
+    if (len(seen.paths), len(seen.secrets)) != (len(manifest.access.paths), len(manifest.secrets)):
+        raise Unusable("The host did not answer for every path and secret.")
+
+    user, who = Check("access-user", "User", manifest.access.user or ""), f"{seen.user} on {seen.host}"
+    if not user.expected:
+        findings = [user.recorded(who)]
+    elif user.expected == seen.user:
+        findings = [user.passed(who)]
+    else:
+        findings = [user.failed(f"Commands run as {seen.user}, not {user.expected}.", who)]
+
+    trouble = shell_trouble(seen.shell_problems)
+    findings.append(MAIN.failed(trouble, seen.workdir) if trouble else MAIN.passed(seen.workdir))
+
+    for (path, mode), problem in zip(manifest.access.paths.items(), seen.paths, strict=True):
+        verb = "written" if mode == "write" else "read"
+        check = Check(_key("access-path", path, manifest.access.paths), f"Path {path}", f"Can be {verb}")
+        if problem:
+            findings.append(check.failed(f"{path} cannot be {verb} by {seen.user}: {problem}.", problem.capitalize()))
+        else:
+            findings.append(check.passed(f"{verb.capitalize()} by {seen.user}"))
+
+    for name, present in zip(manifest.secrets, seen.secrets, strict=True):
+        check = Check(_key("access-secret", name, manifest.secrets), f"Secret {name}", "Set on the host")
+        where = manifest.secrets_file or "a `secrets_file`"
+        reason = f"{name} is unset or empty. Set it in the login shell or in {where}."
+        findings.append(check.passed("Set") if present else check.failed(reason, "Not set"))
+    return StepResult(name="access", findings=tuple(findings), facts={"user": seen.user, "host": seen.host})
+
+
+def _key(prefix: str, name: str, names: Iterable[str]) -> str:
+    """A key ignores case, but `Data` and `data` are two paths."""
+    key = check_key(prefix, name)
+    place = sorted(other for other in names if check_key(prefix, other) == key).index(name)
+    return f"{key}---{place}" if place else key

@@ -1,0 +1,73 @@
+"""`execution`: the workload finishes, really used the GPUs, and left its inputs alone."""
+
+from collections.abc import Mapping
+
+from acceptance.steps import loading
+from acceptance.steps.checks import Check
+from acceptance.steps.context import WORKLOAD_FINISHED, RunContext, StepResult
+from acceptance.steps.evidence import Command, Shape, Unusable, duration, read, require_completed, shell_trouble
+from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.gpu_use import judge_gpu_use
+from acceptance.steps.requests import step_for, within_rental
+from common.verdicts import Finding
+from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
+
+MAIN = Check(WORKLOAD_FINISHED, "The workload finishes", "Exits 0 within its time limit")
+INPUTS_KEPT = Check("execution-inputs-kept", "The workload leaves its inputs alone", "The same as at loading")
+
+
+class _Start(Shape):
+    output: str
+    shell_problems: dict[str, str]
+
+
+def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+    execution = context.manifest.execution
+    arguments = {
+        "run": execution.run,
+        "timeout": within_rental(context, execution.timeout),
+        "gpus": execution.gpus,
+        **loading.arguments_for(context.manifest),
+    }
+    if _loaded(done) is None:
+        arguments["inputs"] = []
+    # The manifest's limit is the workload's alone: the second look at the inputs has its own time.
+    return step_for(context, "execution", arguments, timeout=execution.timeout + DEFAULT_TIMEOUT)
+
+
+def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+    require_completed(outcome)
+    start = read(outcome, "start", _Start)
+    if start.shell_problems:
+        raise Unusable(f"The workload was not started. {shell_trouble(start.shell_problems)}")
+    workload = read(outcome, "workload", Command)
+    observed = workload.ending.removeprefix("was ").capitalize()
+    if workload.succeeded:
+        finished = MAIN.passed(observed)
+    elif workload.timed_out:
+        limit = duration(context.manifest.execution.timeout)
+        finished = MAIN.failed(workload.failure(f"The workload, whose `timeout` is {limit},"), observed)
+    else:
+        finished = MAIN.failed(workload.failure("The workload"), observed)
+    findings = [finished, judge_gpu_use(context, done, outcome)]
+    if before := _loaded(done):
+        findings.append(_inputs_kept(before, outcome))
+    facts = {"output": start.output, "seconds": workload.seconds}
+    return StepResult(name="execution", findings=tuple(findings), facts=facts)
+
+
+def _loaded(done: Mapping[str, StepResult]) -> FileSet | None:
+    return FileSet.from_fact(done["loading"].facts, "inputs") if "loading" in done else None
+
+
+def _inputs_kept(before: FileSet, outcome: Outcome) -> Finding:
+    try:
+        after = read_files(outcome, "inputs")
+    except Unusable as unusable:
+        return INPUTS_KEPT.not_checked(str(unusable))
+    if after.trouble:
+        return INPUTS_KEPT.failed(f"After the workload, {after.trouble}", after.summary)
+    if differs := difference(before, after):
+        reason = f"The inputs changed while the workload ran: {differs}. A cache belongs in `loading.exclude`."
+        return INPUTS_KEPT.failed(reason, after.summary)
+    return INPUTS_KEPT.passed(after.summary)

@@ -1,0 +1,214 @@
+"""`inventory`: the system, the application and the dependencies match the manifest."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from acceptance.manifest import Manifest, check_key
+from acceptance.manifest.versions import package_name, satisfies
+from acceptance.steps.checks import Check
+from acceptance.steps.context import Reference, RunContext, StepResult
+from acceptance.steps.evidence import Command, Shape, Unusable, read, require_completed, shell_trouble, whole_list
+from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.requests import step_for
+from common.text import counted, listed, strip_escapes
+from common.verdicts import Finding
+from remote.steps import Outcome, Step
+
+SYSTEM = {"os": "Operating system", "python": "Python", "driver": "GPU driver", "cuda": "CUDA", "rocm": "ROCm"}
+MAIN = Check("inventory-environment", "Environment", "The manifest's environment can be entered and listed")
+_EITHER = " or "  # between two versions that are installed in one folder
+
+
+class _System(Shape):
+    versions: dict[str, str]
+    python_problem: str
+    shell_problems: dict[str, str]
+
+
+class _Package(Shape):
+    name: str
+    version: str
+    place: str
+
+
+class _Text(Shape):
+    text: str
+
+
+@dataclass(frozen=True)
+class Installed:
+    versions: Mapping[str, str]  # by the keys of SYSTEM
+    packages: Mapping[str, str]  # by normalised name
+    shell_problems: Mapping[str, str]
+    python_problem: str
+
+    @property
+    def doubt(self) -> str:
+        """Why Python and the packages may not be those that the workload would get."""
+        return shell_trouble(self.shell_problems) or self.python_problem
+
+
+def arguments_for(manifest: Manifest) -> dict[str, Any]:
+    return {"files": list(manifest.application.files), "version_command": manifest.application.version_command}
+
+
+def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+    return step_for(context, "inventory", arguments_for(context.manifest))
+
+
+def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+    require_completed(outcome)
+    manifest = context.manifest
+    installed = read_installed(outcome)
+    findings = [*judge_declared(manifest, installed, outcome), *_recorded(manifest, installed)]
+    facts: dict[str, Any] = {"system": dict(installed.versions), "packages": dict(installed.packages)}
+    if manifest.application.files:
+        finding, files = _application_files(manifest, context.reference, outcome)
+        findings.append(finding)
+        if files:
+            facts["application_files"] = files.as_fact()
+    return StepResult(name="inventory", findings=(*findings, *missing_items(manifest)), facts=facts)
+
+
+def read_installed(outcome: Outcome) -> Installed:
+    system = read(outcome, "system", _System)
+    places: dict[str, dict[str, set[str]]] = {}
+    for package in whole_list(outcome, "packages", _Package):
+        places.setdefault(package_name(package.name), {}).setdefault(package.place, set()).add(package.version)
+    # Python imports from the first place that has a package, whatever conda believes it installed.
+    packages = {
+        name: _EITHER.join(sorted(found[min(found, key=lambda place: place == "conda")]))
+        for name, found in sorted(places.items())
+    }
+    versions = {key: system.versions[key] for key in SYSTEM if system.versions.get(key)}
+    return Installed(versions, packages, system.shell_problems, system.python_problem)
+
+
+def judge_declared(manifest: Manifest, installed: Installed, outcome: Outcome) -> Iterator[Finding]:
+    """What the manifest states about the system, the application's version and the dependencies."""
+    # Without a workdir there is still a system to list, as in a survey; `access` reports the workdir.
+    problems = {key: problem for key, problem in installed.shell_problems.items() if key != "workdir"}
+    if problems:
+        yield MAIN.failed(shell_trouble(problems))
+    for key, label in SYSTEM.items():
+        if wanted := getattr(manifest.system, key):
+            yield _system(Check(f"inventory-{key}", label, wanted), key, installed)
+    if manifest.application.version_command:
+        yield _application_version(manifest, installed, outcome)
+    for name, wanted in manifest.dependencies.items():
+        check = Check(check_key("inventory-package", package_name(name)), f"Package {name}", wanted or "Any version")
+        found = installed.packages.get(package_name(name))
+        if installed.doubt:
+            yield check.not_checked(f"The environment's packages could not be listed. {installed.doubt}")
+        elif not found:
+            yield check.failed(f"{name} is not installed.", "Not installed")
+        elif wanted and _EITHER in found:
+            yield check.failed(f"{name} is installed more than once in one folder: {found}. Reinstall it.", found)
+        else:
+            yield _version(check, name, found, satisfies(found, wanted) if wanted else True)
+
+
+def missing_items(manifest: Manifest) -> list[Finding]:
+    return [
+        Check(missing.key, f"Missing: {missing.item}", "Supplied", missing.owner or "").needs_review(
+            f"The manifest lists “{missing.item}” as missing.", "Missing"
+        )
+        for missing in manifest.missing
+    ]
+
+
+def _system(check: Check, key: str, installed: Installed) -> Finding:
+    found = installed.versions.get(key)
+    if key == "python" and installed.doubt:
+        return check.not_checked(f"The environment's Python could not be asked. {installed.doubt}")
+    if not found:
+        if key == "python":
+            return check.failed("Neither python3 nor python is on the PATH.", "Not found")
+        return check.not_checked(f"The host reports no {check.name} version.", "Not found")
+    fits = _is_os(found, check.expected) if key == "os" else satisfies(found, check.expected)
+    return _version(check, check.name, found, fits)
+
+
+def _version(check: Check, name: str, found: str, fits: bool | None) -> Finding:
+    if fits is None:
+        return check.not_checked(f"{name} is {found}, which cannot be compared with {check.expected}.", found)
+    return check.passed(found) if fits else check.failed(f"{name} is {found}, not {check.expected}.", found)
+
+
+def _is_os(found: str, wanted: str) -> bool:
+    """`Debian 12` fits `Debian GNU/Linux 12 (bookworm)`: each word is there, and numbers fit by whole parts."""
+    words, asked = (re.findall(r"[<>=!]*\w+(?:\.\w+)*", text.casefold()) for text in (found, wanted))
+    numbers = [word for word in words if word[0].isdigit()]
+    return bool(asked) and all(word in words or any(satisfies(number, word) for number in numbers) for word in asked)
+
+
+def _application_version(manifest: Manifest, installed: Installed, outcome: Outcome) -> Finding:
+    version = manifest.application.version
+    check = Check("inventory-application-version", "Application version", version or "The command succeeds")
+    if installed.shell_problems:
+        return check.not_checked(f"The version command was not run. {shell_trouble(installed.shell_problems)}")
+    command = read(outcome, "version-command", Command)
+    text = strip_escapes(read(outcome, "version-output", _Text).text).strip()
+    if not command.succeeded:
+        return check.failed(command.failure("The version command"), text[:300])
+    if not version:
+        return check.recorded(text[:300])
+    if line := next((line for line in text.splitlines() if _names_version(line, version)), None):
+        return check.passed(line.strip()[:300])
+    printed = f"printed “{text[:300]}”" if text else "printed nothing"
+    return check.failed(f"The version command {printed}, which does not name version {version}.", text[:300])
+
+
+def _names_version(line: str, version: str) -> bool:
+    """`B` is not in `Build 7`, nor `1.2` in `11.2` or `1.20`. A commit's id may go on."""
+    before = r"(?<![0-9])(?<![0-9]\.)" if version[0].isdigit() else r"(?<![^\W\d_])" if version[0].isalpha() else ""
+    after = r"(?![0-9])" if version[-1].isdigit() else r"(?![^\W_])" if version[-1].isalpha() else ""
+    if re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,}", version):
+        before = after = ""
+    return re.search(before + re.escape(version) + after, line) is not None
+
+
+def _recorded(manifest: Manifest, installed: Installed) -> Iterator[Finding]:
+    unstated = [
+        version if key == "os" else f"{SYSTEM[key]} {version}"
+        for key, version in installed.versions.items()
+        if not getattr(manifest.system, key)
+    ]
+    yield Check("inventory-installed", "Also installed").recorded(
+        ", ".join([*unstated, counted(len(installed.packages), "package")])
+    )
+
+
+def _application_files(
+    manifest: Manifest, reference: Reference | None, outcome: Outcome
+) -> tuple[Finding, FileSet | None]:
+    application = manifest.application
+    check = Check("inventory-application-files", "Application files", f"Hashed: {listed(list(application.files))}")
+    try:
+        files = read_files(outcome, "application-files")
+    except Unusable as unusable:
+        return check.not_checked(str(unusable)), None
+    if files.trouble:
+        return check.failed(files.trouble, files.summary), None
+    if files.unmatched or not files.count:
+        return check.failed(f"No file matches {listed(list(files.unmatched or application.files))}."), None
+    if reference and (edits := _edits(manifest, reference, files)):
+        version = f"version {application.version}" if application.version else "no version"
+        reason = f"The reference also states {version}, but {edits}. Give the edit a version of its own."
+        return check.needs_review(reason, files.summary), files
+    return check.passed(files.summary), files
+
+
+def _edits(manifest: Manifest, reference: Reference, files: FileSet) -> str:
+    ours, theirs = manifest.application, reference.manifest.application
+    before = FileSet.from_fact(reference.facts("inventory"), "application_files")
+    if not before or (ours.name, ours.version) != (theirs.name, theirs.version):
+        return ""
+    if set(ours.files) == set(theirs.files):
+        return difference(before, files)
+    # With other globs, a file that comes or goes need not be an edit.
+    old = before.marks()
+    changed = [name for name, mark in files.marks().items() if old.get(name, mark) != mark]
+    return f"{listed(changed)} {'is' if len(changed) == 1 else 'are'} changed" if changed else ""

@@ -1,0 +1,79 @@
+"""A run on this machine, with no portal."""
+
+import os
+import uuid
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from acceptance.manifest import Manifest, load_manifest
+from acceptance.steps import plan
+from acceptance.steps.context import Reference, RunContext, Selection, StepResult
+from common.text import printable
+from remote.local import LocalProbe
+from remote.probe.journal import job_folder
+from remote.steps import Ending, Step
+
+OnEvent = Callable[[str, str, Mapping[str, Any]], None]  # the step's name, the kind of event and its data
+
+
+def home() -> Path:
+    """Holds each run's folder, with the output that later runs compare with."""
+    return Path(os.environ.get("RACKPROOF_HOME") or "~/.rackproof").expanduser().absolute()
+
+
+def folder_of(run_id: str) -> Path:
+    return job_folder(home(), run_id)
+
+
+def manifest_in(source: str, folder: Path) -> Manifest:
+    """A relative `workdir` starts at the manifest's folder."""
+    manifest = load_manifest(source)
+    return manifest.model_copy(update={"workdir": str(folder / os.path.expanduser(manifest.workdir))})
+
+
+@dataclass
+class LocalRun:
+    source: str
+    manifest_folder: Path
+    reference: Reference | None = None
+    selection: Selection | None = None
+    state: str = "queued"
+    done: dict[str, StepResult] = field(default_factory=dict)
+    context: RunContext = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.context = RunContext(
+            run_id=str(uuid.uuid4()),
+            manifest=manifest_in(self.source, self.manifest_folder),
+            reference=self.reference,
+            selection=self.selection,
+        )
+
+    @property
+    def folder(self) -> Path:
+        return folder_of(self.context.run_id)
+
+    def complete(self, on_event: OnEvent = lambda step, kind, data: None) -> None:
+        """Take every step. Ctrl-C ends the workload and leaves the run cancelled."""
+        self.state = "running"
+        try:
+            with LocalProbe(home(), self.context.run_id) as probe:
+                while coming := plan.upcoming(self.context, self.done):
+                    if isinstance(coming, Step):
+                        outcome = probe.run(coming, partial(on_event, coming.name))
+                        if outcome.ending in (Ending.INTERRUPTED, Ending.CANCELLED):
+                            return self._stop(outcome.ending, f"The run was {outcome.ending}. {outcome.detail}")
+                        coming = plan.judge(self.context, self.done, coming, outcome)
+                    self.done[coming.name] = coming
+                    on_event(coming.name, "step_judged", {})
+        except KeyboardInterrupt:
+            return self._stop(Ending.CANCELLED, "The run was cancelled.")
+        self.state = "finished"
+
+    def _stop(self, ending: Ending, reason: str) -> None:
+        self.state = ending.value
+        for result in plan.unfinished(self.context, self.done, printable(reason).strip()):
+            self.done[result.name] = result

@@ -1,0 +1,38 @@
+"""What every request to the probe has in common."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from acceptance.manifest import Manifest
+from acceptance.steps.context import RunContext
+from remote.steps import DEFAULT_TIMEOUT, Shell, Step
+
+
+def shell_of(manifest: Manifest) -> Shell:
+    return Shell(
+        workdir=manifest.workdir,
+        activate=manifest.activate or "",
+        env=dict(manifest.env),
+        secrets=tuple(manifest.secrets),
+        secrets_file=manifest.secrets_file or "",
+    )
+
+
+def within_rental(context: RunContext, seconds: float) -> float:
+    return min(seconds, context.rental.seconds_left) if context.rental else seconds
+
+
+def step_for(context: RunContext, name: str, arguments: Mapping[str, Any], *, timeout: float = DEFAULT_TIMEOUT) -> Step:
+    """The step that runs the task `name` in the manifest's shell, with what `files.variables` needs."""
+    reference = context.reference
+    return Step(
+        name=name,
+        task=name,
+        arguments={
+            "reference_run": reference.run_id if reference and reference.on_this_host else "",
+            "input": context.selection.input if context.selection else "",
+            **arguments,
+        },
+        shell=shell_of(context.manifest),
+        timeout=within_rental(context, timeout),
+    )

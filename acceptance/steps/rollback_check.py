@@ -1,0 +1,132 @@
+"""The rollback check: after a candidate has run, the reference is still what was accepted, and still resumes.
+
+It is held to what the reference's run observed as well as to what its manifest states: an upgrade in place breaks a
+package that nobody thought to list just as well.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from acceptance.steps import inventory, loading
+from acceptance.steps.checks import Check
+from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, Reference, RunContext, StepResult
+from acceptance.steps.evidence import Command, Unusable, read, require_completed, shell_trouble
+from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.requests import step_for
+from common.text import counted, listed
+from common.verdicts import Finding
+from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
+
+MAIN = Check("rollback-resume", "The reference resumes", "Its `rollback.resume` exits 0")
+
+
+def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+    assert context.reference is not None
+    manifest = context.reference.manifest
+    arguments = {
+        **inventory.arguments_for(manifest),
+        **loading.arguments_for(manifest),
+        "state": list(manifest.rollback.state),
+        "resume": manifest.rollback.resume,
+        "timeout": manifest.execution.timeout,
+    }
+    timeout = manifest.execution.timeout + DEFAULT_TIMEOUT
+    return step_for(replace(context, manifest=manifest), ROLLBACK_CHECK, arguments, timeout=timeout)
+
+
+def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+    require_completed(outcome)
+    reference = context.reference
+    assert reference is not None
+    installed = inventory.read_installed(outcome)
+    if installed.shell_problems:
+        reason = f"The reference's environment cannot be entered. {shell_trouble(installed.shell_problems)}"
+        return StepResult(name=ROLLBACK_CHECK, findings=(MAIN.failed(reason),))
+    declared = [
+        replace(finding, key=finding.key.replace("inventory", "rollback", 1))
+        for finding in inventory.judge_declared(reference.manifest, installed, outcome)
+    ]
+    findings = (
+        *declared,
+        _system(reference, installed),
+        _packages(reference, installed),
+        *_files(reference, done, outcome),
+        _resume(reference, outcome),
+    )
+    return StepResult(name=ROLLBACK_CHECK, findings=findings)
+
+
+def _changes(before: Mapping[str, str], now: Mapping[str, str], labels: Mapping[str, str]) -> list[str]:
+    return [
+        f"{labels.get(name, name)} was {was} and is {f'now {now[name]}' if name in now else 'gone'}"
+        for name, was in before.items()
+        if now.get(name) != was
+    ]
+
+
+def _system(reference: Reference, installed: inventory.Installed) -> Finding:
+    check = Check("rollback-system-kept", "The reference's system", "As its run observed")
+    before = reference.facts("inventory").get("system")
+    if before is None:
+        return check.not_checked("The reference's run has no inventory to compare with.")
+    if not (changes := _changes(before, installed.versions, inventory.SYSTEM)):
+        return check.passed("Unchanged")
+    if before.get("python") != installed.versions.get("python"):
+        return check.failed(f"{listed(changes)}.", "Changed")
+    # The provider's updates and a replaced host change these too, and the reference may well run on them.
+    return check.needs_review(f"{listed(changes)}.", "Changed")
+
+
+def _packages(reference: Reference, installed: inventory.Installed) -> Finding:
+    check = Check("rollback-packages-kept", "The reference's packages", "The versions that its run observed")
+    before = reference.facts("inventory").get("packages")
+    if before is None:
+        return check.not_checked("The reference's run has no inventory to compare with.")
+    if installed.python_problem:
+        return check.failed(installed.python_problem)
+    if changes := _changes(before, installed.packages, {}):
+        reason = f"{listed(changes)}. The reference would not resume on what it was accepted with."
+        return check.failed(reason, f"{counted(len(changes), 'package')} changed")
+    added = [name for name in installed.packages if name not in before]
+    return check.passed(f"{counted(len(before), 'package')} unchanged" + (f"; {listed(added)} added" if added else ""))
+
+
+def _files(reference: Reference, done: Mapping[str, StepResult], outcome: Outcome) -> Iterator[Finding]:
+    manifest, unhashed = reference.manifest, "The reference's run did not hash them."
+    if manifest.application.files:
+        check = Check("rollback-application-files", "The reference's application files", "As its run hashed them")
+        before = FileSet.from_fact(reference.facts("inventory"), "application_files")
+        yield _kept(check, before, outcome, "application-files") if before else check.not_checked(unhashed)
+    if manifest.loading:
+        check = Check("rollback-inputs", "The reference's inputs", "As its run hashed them")
+        before = FileSet.from_fact(reference.facts("loading"), "inputs")
+        yield _kept(check, before, outcome, "inputs") if before else check.not_checked(unhashed)
+    if manifest.rollback.state:
+        check = Check("rollback-state", "The reference's state", "As it was before the candidate ran")
+        hashed = done.get(ROLLBACK_STATE)
+        if hashed and (before := FileSet.from_fact(hashed.facts, "state")):
+            yield _kept(check, before, outcome, "state")
+        else:
+            why = hashed.findings[0].reason if hashed else ""
+            yield check.not_checked(f"`rollback.state` was not hashed before the candidate ran. {why}".strip())
+
+
+def _kept(check: Check, before: FileSet, outcome: Outcome, observation: str) -> Finding:
+    try:
+        now = read_files(outcome, observation)
+    except Unusable as unusable:
+        return check.not_checked(str(unusable))
+    if now.trouble:
+        return check.failed(now.trouble, now.summary)
+    if differs := difference(before, now):
+        return check.failed(f"{check.name} did not stay the same: {differs}.", now.summary)
+    return check.passed(now.summary)
+
+
+def _resume(reference: Reference, outcome: Outcome) -> Finding:
+    if not reference.manifest.rollback.resume:
+        return MAIN.not_checked("The reference's manifest has no `rollback.resume`, so nothing shows that it resumes.")
+    command = read(outcome, "resume", Command)
+    if not command.succeeded:
+        return MAIN.failed(command.failure("The reference's `resume`"))
+    return MAIN.passed(command.ending.capitalize())

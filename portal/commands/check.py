@@ -1,0 +1,103 @@
+"""`rackproof check`: take a manifest through the seven steps on this machine."""
+
+import json
+import sys
+import tempfile
+from argparse import ArgumentParser
+from pathlib import Path
+
+from acceptance.manifest import ManifestError, read_source
+from acceptance.manifest.source import MOST_SAVED_BYTES
+from acceptance.steps import local_run, plan, saved_runs
+from acceptance.steps.context import STEPS, Reference, Selection
+from common.errors import BadInput, TooLarge
+from common.text import printable
+from common.verdicts import Verdict
+
+_EPILOG = """Exits 0 when the run passed, 1 when it did not and 2 for bad input. Each run's output and its run.json are
+kept in ~/.rackproof/jobs/RUN_ID, or under $RACKPROOF_HOME, until you delete them."""
+
+
+def main(parser: ArgumentParser, argv: list[str]) -> int:
+    parser.epilog = _EPILOG
+    parser.add_argument("manifest", type=Path, metavar="MANIFEST", help="a relative workdir starts at its folder")
+    parser.add_argument("--json", action="store_true", help="print the run as JSON")
+    parser.add_argument(
+        "--reference", type=Path, metavar="RUN.json", help="an earlier run to compare with and to roll back to"
+    )
+    parser.add_argument(
+        "--step", action="append", choices=STEPS, help="diagnose: run only this step and those it needs; repeatable"
+    )
+    parser.add_argument("--input", default="", metavar="NAME", help="diagnose: cover only this input, such as 057")
+    options = parser.parse_args(argv)
+
+    selection = None
+    if options.step or options.input:
+        selection = Selection(steps=tuple(options.step or STEPS), input=options.input)
+    try:
+        source = read_source(_read(options.manifest, MOST_SAVED_BYTES))
+        reference = _reference(options.reference) if options.reference else None
+        run = local_run.LocalRun(source, options.manifest.absolute().parent, reference, selection)
+    except ManifestError as error:
+        raise BadInput(error.code, f"{options.manifest} was not understood.\n{error.message}") from None
+    if options.input and not run.context.manifest.loading:
+        raise BadInput("no_inputs", "--input picks a match of `loading.inputs`, which this manifest does not have.")
+    _prepare_home()
+
+    if options.json and not sys.stderr.isatty():
+        run.complete()
+    else:
+        from portal.commands import check_display  # rich is slow to import, and scripts do not need it
+
+        progress = check_display.follow(run)
+    text = json.dumps(saved_runs.as_json(run), indent=2)
+    try:
+        saved = saved_runs.save(run, text)
+    except OSError as error:
+        saved = None
+        _say(f"The run could not be kept for use as a reference: {error}")
+    if options.json:
+        print(text)
+    else:
+        check_display.report(progress, saved)
+    if run.state == "cancelled":
+        return 130
+    return 0 if plan.run_verdict(run.done) is Verdict.PASSED else 1
+
+
+def _read(path: Path, most: int) -> bytes:
+    """One byte more than `most`, where there is that much."""
+    try:
+        with path.open("rb") as file:
+            return file.read(most + 1)
+    except OSError as error:
+        raise BadInput("unreadable", f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _reference(path: Path) -> Reference:
+    data = _read(path, saved_runs.MOST_BYTES)
+    if len(data) > saved_runs.MOST_BYTES:
+        raise TooLarge("reference_too_large", f"A saved run can be at most {saved_runs.MOST_BYTES // 2**20} MiB.")
+    reference = saved_runs.read_reference(data, str(path))
+    if not reference.on_this_host:
+        _say(
+            f"The reference's folder, {local_run.folder_of(reference.run_id)}, is not here. Its recorded values are"
+            " compared, but there is no rollback check and no RACKPROOF_REFERENCE_OUTPUT."
+        )
+    if plan.run_verdict(reference.steps) is Verdict.FAILED:
+        _say(f"The reference run in {path} failed, so agreeing with it may prove little.")
+    return reference
+
+
+def _prepare_home() -> None:
+    home = local_run.home()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=home).close()
+    except OSError as error:
+        message = f"Runs are kept in {home}, which cannot be written: {error.strerror}. Set RACKPROOF_HOME."
+        raise BadInput("home_unwritable", message) from None
+
+
+def _say(warning: str) -> None:
+    print(f"rackproof check: {printable(warning)}", file=sys.stderr)

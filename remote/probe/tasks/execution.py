@@ -1,0 +1,22 @@
+"""Run the workload into a new, empty folder while watching the GPUs, then look at its inputs again."""
+
+from __future__ import annotations
+
+from .. import files
+from ..context import StepContext
+from ..gpu_watch import GpuWatch
+from ..manifest_commands import run_observed
+from . import loading
+
+
+def run(step: StepContext) -> None:
+    output = files.output_folder(step)
+    step.observe("start", {"output": files.shown(str(output)), "shell_problems": dict(step.shell_problems)})
+    if step.shell_problems:  # it would run in the wrong place, or with the wrong packages
+        return
+    output.mkdir()  # an existing folder is an error: its files would count as results
+    watch = GpuWatch(step)
+    run_observed(step, "workload", step.arguments["run"], timeout=step.arguments["timeout"], on_tick=watch.tick)
+    watch.report()
+    if step.arguments["inputs"]:
+        loading.observe_inputs(step, loading.hashed_earlier(step))
