@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from acceptance.manifest.values import MOST_FILES
 from acceptance.steps.evidence import Shape, Unusable, read, whole_list
 from common.text import listed
 from common.verdicts import Verdict
@@ -59,7 +60,7 @@ class Matches:
 def matches(case: Case, patterns: Sequence[str]) -> Matches:
     matching = read(case.outcome, case.key, _Matching)
     if matching.cut:
-        raise Unusable(f"{listed(list(patterns))} matches more than the limit of 250,000 files.")
+        raise Unusable(f"{listed(list(patterns))} matches more than the limit of {MOST_FILES:,} files.")
     files = whole_list(case.outcome, f"{case.key}:files", File)
     if len({file.name for file in files}) != len(files) or any(file.size < 0 for file in files):
         raise Unusable("The host's list of files is malformed.")
@@ -74,8 +75,8 @@ def matches(case: Case, patterns: Sequence[str]) -> Matches:
 def attachment_of(case: Case, file: File) -> Attachment | str:
     """The file as it arrived, or why it did not."""
     attachment = case.outcome.attachments.get(file.name)
-    if file.unsent or attachment is None or attachment.size != file.size:
-        return f"{file.name} {file.unsent or 'did not arrive whole from the host'}"
+    if file.unsent or attachment is None:
+        return f"{file.name} {file.unsent or 'did not arrive from the host'}"
     return attachment
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from acceptance.criteria import pixels
 from acceptance.criteria.case import Case, File, Judgement, attachment_of, baseline_files, joined, matches, unpaired
 from acceptance.manifest import ImagesRule
+from acceptance.manifest.criteria import DEFAULT_MAX_DIFF
 from common.text import counted, listed
 from common.verdicts import Verdict, worst
 
-DEFAULT_MAX_DIFF = 0.01
 MOST_SHOWN = 200
 
 

@@ -1,15 +1,18 @@
 """Decodes a host's images and measures them. Alpha is ignored throughout."""
 
 import io
+import sys
+import threading
 import warnings
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import OpenEXR
 from numpy.typing import NDArray
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
 MAX_BYTES = 25 * 1024 * 1024
 MAX_PIXELS = 100_000_000
@@ -20,7 +23,10 @@ FLAT_OUTLIERS = 10_000
 _FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "TGA")
 _UNSUPPORTED = (b"SDPX", b"XPDS", b"\x80\x2a\x5f\xd7", b"#?RADIANCE", b"#?RGBE", b"\0\0\0\x0cjP  ", b"\x01\xda")
 _EXR = b"\x76\x2f\x31\x01"
-_PIXELS_AT_ONCE = 1_000_000
+_PNG_END = b"IEND\xaeB`\x82"
+_PIXELS_AT_ONCE = 250_000
+_DAMAGED = "does not decode: it is cut short, damaged or not an image"
+_STDOUT_LOCK = threading.Lock()
 
 
 class Unreadable(Exception):
@@ -63,16 +69,14 @@ def decode(data: bytes) -> Picture:
         raise
     except (Image.DecompressionBombError, MemoryError):
         raise _too_many_pixels() from None
-    except UnidentifiedImageError:
-        raise Unreadable("is not an image") from None
     except Exception as error:  # decoders raise nearly anything on damaged data
-        raise Unreadable("does not decode: it is cut short or damaged") from error
+        raise Unreadable(_DAMAGED) from error
 
 
 def flat_colour(picture: Picture) -> str:
     """The colour of a blank frame, such as `#000000`; empty when the frame shows something."""
     width, height = picture.size
-    step = max(1, int((width * height / _PIXELS_AT_ONCE) ** 0.5))
+    step = max(1, min(width, height) // 200)  # a sample finds the colour of a frame that has only one
     median = np.median(picture.levels[::step, ::step], axis=(0, 1)) * (65535 // picture.scale)
     allowed, outliers = width * height // FLAT_OUTLIERS, 0
     for strip in picture.strips():
@@ -112,6 +116,8 @@ def _decode_with_pillow(data: bytes) -> Picture:
             raise _too_many_pixels()
         # Loading alone accepts a PNG that lost its end or has a wrong checksum.
         Image.open(io.BytesIO(data), formats=_FORMATS).verify()
+        if image.format == "PNG" and _PNG_END not in data:
+            raise Unreadable(_DAMAGED)
         if image.mode == "F":
             return Picture(_from_linear(np.asarray(image))[:, :, None])
         if image.mode.startswith("I"):
@@ -120,8 +126,8 @@ def _decode_with_pillow(data: bytes) -> Picture:
 
 
 def _decode_exr(data: bytes) -> Picture:
-    values = 0
-    for part in OpenEXR.File(io.BytesIO(data), header_only=True).parts:
+    headers, values = _exr_parts(data, header_only=True), 0
+    for part in headers:
         (left, top), (right, bottom) = part.header["dataWindow"]
         pixels = (int(right) - int(left) + 1) * (int(bottom) - int(top) + 1)
         values += pixels * len(part.header["channels"])
@@ -129,10 +135,10 @@ def _decode_exr(data: bytes) -> Picture:
             raise _too_many_pixels()
         if part.header["type"] not in (OpenEXR.scanlineimage, OpenEXR.tiledimage):
             raise Unsupported("is a deep OpenEXR image, which is not read")
-    parts = OpenEXR.File(io.BytesIO(data), separate_channels=True).parts
+    parts = _exr_parts(data, separate_channels=True)
     channels = {name: channel.pixels for part in reversed(parts) for name, channel in part.channels.items()}
-    if not channels:
-        raise Unreadable("does not decode: it is cut short or damaged")
+    if not channels or len(parts) != len(headers):  # a damaged part is left out, with no error
+        raise Unreadable(_DAMAGED)
     layers = [name[:-1] for name in channels if name.split(".")[-1] == "R"]
     # The plain layer first, then the one that a renderer calls Combined.
     layers.sort(key=lambda layer: (layer != "", not layer.endswith("Combined."), layer))
@@ -140,6 +146,12 @@ def _decode_exr(data: bytes) -> Picture:
         if all(name in channels for name in names):
             return Picture(np.dstack([_from_linear(channels[name]) for name in names]))
     raise Unsupported("is an OpenEXR image with no R, G and B or Y channel")
+
+
+def _exr_parts(data: bytes, **options: bool) -> list[Any]:
+    # The library prints its warnings, which would spoil the output of `rackproof check --json`.
+    with _STDOUT_LOCK, redirect_stdout(sys.stderr):
+        return list(OpenEXR.File(io.BytesIO(data), **options).parts)
 
 
 def _from_linear(light: NDArray[Any]) -> NDArray[np.uint16]:

@@ -74,7 +74,7 @@ def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tupl
                 raise Undecided(f"has {len(columns)} columns named {field} on line {line}")
             column, width = columns[0], len(row)
             continue
-        if re.match(r"#(\s|#|$)", row[0]) and not any(map(is_numeric, row)):
+        if re.match(r"#[\s#]", row[0]) or row == ["#"]:
             continue
         if any(row[width:]):
             raise Undecided(

@@ -7,13 +7,12 @@ import stat
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
-from .. import commands, files, metrics, snapshots
+from .. import files, limits, metrics, snapshots
 from ..context import StepContext
+from ..manifest_commands import run_observed
 
 MOST_NAMED = 50
-MOST_SENT_FILES = 5000
-MOST_SENT_BYTES = 1 << 30
-LARGEST_SENT = {"images": 25 << 20, "review": 32 << 20}
+LARGEST_SENT = {"images": 25 * limits.MIB, "review": limits.ATTACHMENT}
 _GROUP_OF = {"images": 0, "review": 1}  # a review must not use up the room that the images need
 
 
@@ -37,22 +36,22 @@ class _Sender:
     def __init__(self, step: StepContext) -> None:
         self.step = step
         self.sent: set[str] = set()
-        self.size = 0
+        self.allowance = limits.Allowance()  # asked first, so that no file is read in vain
 
     def send(self, name: str, size: int, largest: int) -> str:
         """Why the file was left behind; empty once it is sent."""
         if size > largest:
-            return f"is larger than the limit of {largest >> 20} MiB"
+            return f"is larger than the limit of {largest // limits.MIB} MiB"
         if name in self.sent:
             return ""
-        if len(self.sent) >= MOST_SENT_FILES or self.size + size > MOST_SENT_BYTES:
-            return f"is past the limit of {MOST_SENT_FILES:,} files and {MOST_SENT_BYTES >> 20:,} MiB sent for one run"
         try:
+            self.allowance.attach(size)
             self.step.attach(files.output_folder(self.step) / name, files.shown(name))
+        except limits.PastLimit:
+            return f"is past the limit of {limits.ATTACHMENTS:,} files and {limits.ATTACHED // limits.MIB:,} MiB a run"
         except (OSError, ValueError) as error:
             return f"could not be sent: {files.shown(str(error))}"
         self.sent.add(name)
-        self.size += size
         return ""
 
 
@@ -138,13 +137,7 @@ def _run_commands(step: StepContext, criteria: Sequence[Mapping[str, Any]], judg
         if not skipped:
             try:
                 before = _stamps(output) if before is None else before
-                commands.run(
-                    step,
-                    f"{criterion['key']}:command",
-                    criterion["run"],
-                    timeout=criterion["timeout"],
-                    env=files.variables(step),
-                )
+                run_observed(step, f"{criterion['key']}:command", criterion["run"], timeout=criterion["timeout"])
                 after = _stamps(output)
                 changed = [name for name in before if before[name] != after.get(name)]
                 if after.keys() - before.keys():

@@ -1,0 +1,142 @@
+import io
+import struct
+import zlib
+from dataclasses import replace
+
+import numpy as np
+import OpenEXR
+import pytest
+from PIL import Image
+
+from acceptance.criteria import pixels
+
+SOUND = {"images": {"files": "*", "size": "64x36"}}
+CLOSE = {"images": {"files": "*", "equals": "reference"}}
+RAMP = np.broadcast_to(np.linspace(20, 220, 64)[None, :, None], (36, 64, 3)).astype(np.uint8)
+
+
+def noise(seed, levels):
+    return np.random.default_rng(seed).integers(0, levels, RAMP.shape, dtype=np.uint8)
+
+
+def encoded(levels, kind="PNG", convert=lambda image: image):
+    convert(Image.fromarray(levels)).save(file := io.BytesIO(), kind)
+    return file.getvalue()
+
+
+def exr(light, layer=""):
+    channels = {layer + name: np.ascontiguousarray(light[:, :, at], np.float32) for at, name in enumerate("RGB")}
+    OpenEXR.File({"type": OpenEXR.scanlineimage}, channels).write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def linear(levels):
+    return ((levels / 255 + 0.055) / 1.055) ** 2.4
+
+
+def png_claiming(width, height):
+    header = b"IHDR" + struct.pack(">II", width, height) + FRAME[24:29]
+    return FRAME[:12] + header + struct.pack(">I", zlib.crc32(header)) + FRAME[33:]
+
+
+FRAME = encoded(RAMP + noise(1, 3))
+DAMAGED = "does not decode: it is cut short, damaged or not an image"
+FAULTS = {
+    "zero-bytes.png": (b"", "failed", "is empty (0 bytes)"),
+    "half.png": (FRAME[: len(FRAME) // 2], "failed", DAMAGED),
+    "no-end.png": (FRAME[:-3], "failed", DAMAGED),
+    "half.jpg": (encoded(RAMP + noise(1, 30), "JPEG")[:-200], "failed", DAMAGED),
+    "half.exr": (exr(linear(RAMP + noise(1, 3)))[:-200], "failed", DAMAGED),
+    "text.png": (b"Error: out of memory", "failed", DAMAGED),
+    "dithered-black.png": (encoded(noise(1, 2)), "failed", "is blank: one near-flat colour, #0"),
+    "pink.png": (encoded(RAMP * 0 + np.uint8([255, 0, 255])), "failed", "is blank: one near-flat colour, #ff00ff"),
+    "only-alpha.png": (encoded(np.dstack([RAMP * 0, RAMP[:, :, 0]])), "failed", "is blank"),
+    "black-16.png": (encoded(noise(1, 255)[:, :, 0].astype(np.uint16)), "failed", "is blank"),
+    "black.exr": (exr(RAMP * 0.0), "failed", "is blank"),
+    "nan.exr": (exr(np.where(RAMP == 20, np.nan, 0.5)), "failed", "has pixels that are NaN or infinite"),
+    "small.png": (encoded(RAMP[:18, :32]), "failed", "is 32x18, not 64x36"),
+    "vast.png": (png_claiming(10_001, 10_000), "not_checked", "is larger than the limit of 100 megapixels"),
+    "vaster.png": (png_claiming(90_000, 90_000), "not_checked", "is larger than the limit of 100 megapixels"),
+    "frame.dpx": (b"SDPX" + bytes(100), "not_checked", "is in a format that is not read"),
+}
+
+
+def test_each_faulty_frame_is_named_and_shown_before_its_sound_twin(check, capfd):
+    files = {"0-sound.png": FRAME} | {name: content for name, (content, _, _) in FAULTS.items()}
+    rules = [{"name": name, "images": {"files": ["0-sound.png", name], "size": "64x36"}} for name in files]
+    sound, *faulty = check(files, *rules).step.findings
+    assert (sound.verdict, sound.observed) == ("passed", "1 of 1 image sound")
+    for finding in faulty:
+        _, verdict, words = FAULTS[finding.name]
+        assert (finding.verdict, finding.files) == (verdict, (finding.name, "0-sound.png"))
+        assert finding.reason.startswith(f"{finding.name} {words}")
+    assert capfd.readouterr().out == ""
+
+
+def test_a_frame_past_the_size_limit_is_not_checked(check):
+    said = check({"1.png": FRAME + bytes(pixels.MAX_BYTES)}, SOUND).said
+    assert said == ("not_checked", "1.png is larger than the limit of 25 MiB.")
+
+
+def test_a_stray_pixel_is_not_a_picture_but_a_small_object_is(check):
+    dark = np.zeros((200, 200, 3), np.uint8)
+    dark[0, 0] = 255
+    stray = encoded(dark)
+    dark[:3, :3] = 255
+    rules = [{"files": "stray.png"}, {"files": "object.png"}, {"files": "stray.png", "not_blank": False}]
+    judged = check({"stray.png": stray, "object.png": encoded(dark)}, *({"images": rule} for rule in rules))
+    assert [finding.verdict for finding in judged.step.findings] == ["failed", "passed", "passed"]
+
+
+def test_the_same_picture_in_any_encoding_is_close(check):
+    forms = {
+        "another-render": encoded(RAMP + noise(2, 3)),
+        "16-bit-grey": encoded(RAMP[:, :, 0].astype(np.uint16) * 257),
+        "palette": encoded(RAMP, convert=lambda image: image.quantize(256)),
+        "transparent": encoded(np.dstack([RAMP, RAMP[:, :, 0] * 0])),
+        "jpeg": encoded(RAMP, "JPEG"),
+        "tiff": encoded(RAMP, "TIFF"),
+        "exr": exr(linear(RAMP)),
+        "layered-exr": exr(linear(RAMP), "ViewLayer.Combined."),
+    }
+    first = check(dict.fromkeys(forms, FRAME), CLOSE)
+    assert first.finding.verdict == "needs_review"
+    assert check(forms, CLOSE, reference=first).said == ("passed", "")
+    assert {Image.open(io.BytesIO(pixels.preview(form, 32))).size for form in forms.values()} == {(32, 18)}
+
+
+@pytest.mark.parametrize(
+    "second, limit, reason",
+    [
+        (encoded(RAMP + 2), {}, ""),
+        (encoded(RAMP + 3), {}, "2.png differs from the reference's by 0.0118, where 0.01 is allowed."),
+        (encoded(RAMP + 3), {"max_diff": 0.02}, ""),
+        (encoded(RAMP + 1), {"max_diff": 0}, "2.png differs from the reference's by 0.00392, where 0 is allowed."),
+        (encoded(RAMP[:, ::-1]), {}, "2.png differs from the reference's by 0.398, where 0.01 is allowed."),
+        (encoded(RAMP[:18]), {}, "2.png is 64x18, but the reference's is 64x36."),
+        (None, {}, "2.png is in the reference but missing here."),
+    ],
+    ids=["near", "beyond", "allowed", "exact", "mirrored", "resized", "missing"],
+)
+def test_distance_from_the_reference(check, second, limit, reason):
+    rule = {"images": CLOSE["images"] | limit}
+    first = check({"1.png": FRAME, "2.png": encoded(RAMP)}, rule)
+    said = check({"1.png": FRAME, "2.png": second}, rule, reference=first).said
+    assert said == ("failed" if reason else "passed", reason)
+
+
+def test_a_blank_frame_fails_without_a_reference_too(check):
+    assert check({"1.png": encoded(noise(1, 2))}, CLOSE).finding.verdict == "failed"
+
+
+def test_a_frame_that_the_reference_never_had_whole_needs_review(check):
+    first = check({"1.png": FRAME, "2.png": b""}, CLOSE)
+    said = check({"1.png": FRAME, "2.png": FRAME}, CLOSE, reference=first).said
+    assert said == ("needs_review", "the reference has no usable 2.png to compare with.")
+
+
+def test_a_lost_reference_frame_is_not_checked(check):
+    first = check({"1.png": FRAME}, CLOSE)
+    first.step = replace(first.step, attachments={})
+    said = check({"1.png": FRAME}, CLOSE, reference=first).said
+    assert said == ("not_checked", "the reference's copy of 1.png is no longer available.")
