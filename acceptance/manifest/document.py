@@ -23,6 +23,7 @@ MOST_EXPANDED = 2 * MOST_BYTES
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _TAB = "A tab is used here. YAML is laid out with spaces; replace it."
+NO_BREAK = "This line is laid out with no-break spaces. Replace them with ordinary ones."
 
 Event = tuple[int, Any]  # a line and what the parser found there
 
@@ -199,8 +200,13 @@ def _syntax_error(source: str, error: MarkedYAMLError) -> ManifestError:
     text = lines[line - 1] if line <= len(lines) else ""
     if "\\t" in problem or re.match(r" *\t", text):
         return error_at(line, _TAB)
-    if re.match(r" *\u00a0", text):
-        return error_at(line, "This line is indented with no-break spaces. Replace them with ordinary ones.")
+    for number in (line, opened, line - 1):
+        if 0 < number <= len(lines) and re.search(r"(^ *|[:-])\u00a0", lines[number - 1]):
+            return error_at(number, NO_BREAK)
+    if text.startswith("```"):
+        return error_at(line, "This is a Markdown fence. Remove the lines of backticks around the manifest.")
+    if comment := next((n for n, each in enumerate(lines[:line], 1) if re.match(r"\s*(//|/\*) ", each)), 0):
+        return error_at(comment, "JSON has no comments, and YAML's start with `#`.")
     if "alias" in context:
         return error_at(line, 'A value that starts with `*` must be in quotes, as in "*.png".')
     if "escape" in problem:

@@ -1,5 +1,6 @@
 """Manifests written for the user: from a survey of the host, or with a pasted list of packages."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -52,7 +53,7 @@ def _usable(key: str, observed: Mapping[str, str]) -> bool:
 
 def _is_version(found: str) -> bool:
     """Not "N/A", and nothing that would be read as a range."""
-    return found[:1].isalnum() and any(map(str.isdigit, found)) and satisfies(found, found) is True
+    return bool(re.fullmatch(r"v?[0-9][\w.+!:~-]*", found, re.ASCII)) and satisfies(found, found) is True
 
 
 def _surveyed_packages(observed: Mapping[str, str]) -> str:
@@ -65,7 +66,7 @@ def _surveyed_packages(observed: Mapping[str, str]) -> str:
             line = f"  {_key(package(name))}: {_value(version_or_any(version) if _is_version(version) else None)}\n"
         except ValueError:
             continue
-        if name == name.strip() and not credentials.credential_in(line) and (room := room - len(line.encode())) >= 0:
+        if not credentials.credential_in(line) and (room := room - len(line.encode())) >= 0:
             lines.append(line)
     if left_out := len(found) - len(lines):
         lines.append(f"  # Left out for an unusual name or for lack of room: {counted(left_out, 'package')}.\n")
@@ -148,11 +149,10 @@ def _edits(source: str, wanted: dict[str, tuple[str, str | None]]) -> list[Edit]
     if key is None and root.flow_style:
         at = root.value[-1][1].end_mark.index
         return [(at, at, f', "dependencies": {{{inline}}}')]
-    if key is None:
+    if key is None or section is None:
         at = root.end_mark.index
-        return [
-            (at, at, f"{'' if source[:at].endswith(chr(10)) else chr(10)}{margin}dependencies:{lines(margin + '  ')}\n")
-        ]
+        gap = "" if source[:at].endswith("\n") else "\n"
+        return [(at, at, f"{gap}{margin}dependencies:{lines(margin + '  ')}\n")]
     if root.flow_style or section.value or section.style:
         return [_replacement(source, key, section, f"{{{inline}}}")]
     at = _line_end(source, key.end_mark.index)

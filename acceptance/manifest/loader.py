@@ -3,13 +3,14 @@
 import difflib
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from acceptance.manifest import credentials
-from acceptance.manifest.document import Node, parse
+from acceptance.manifest.document import NO_BREAK, Node, parse
 from acceptance.manifest.errors import MOST_ERRORS, LineError, ManifestError, error_at
 from acceptance.manifest.schema import FORMAT, Manifest
 from acceptance.manifest.source import read_source
@@ -19,7 +20,12 @@ Path = tuple[str | int, ...]
 
 
 def load_manifest(data: bytes | str) -> Manifest:
-    source = read_source(data)
+    """Raises ManifestError or TooLarge. Callers share the result, so they must not change its dicts."""
+    return _load(read_source(data))
+
+
+@lru_cache(maxsize=64)  # pages and every step of a run read the same few versions, and the YAML parser is slow
+def _load(source: str) -> Manifest:
     if pasted := list(credentials.in_source(source)):
         raise ManifestError(pasted)
     root = parse(source)
@@ -65,6 +71,8 @@ def _explain(errors: list[ErrorDetails], root: Node) -> Iterator[LineError]:
 
 def _name(path: Path) -> str:
     keys = [step for step in path if isinstance(step, str)]
+    if keys[:2] == ["access", "paths"] and keys[2:]:
+        return f"The access to {quoted(keys[2])}"
     name = quoted(".".join(keys[-2:]))
     return f"An entry of {name}" if path and isinstance(path[-1], int) and len(keys) == 1 else name
 
@@ -78,7 +86,10 @@ def _complaint(error: ErrorDetails) -> str:
             return "is required"
         case "literal_error":
             expected = str(context["expected"]).replace("'", "`")
-            return f"must be {expected}" + (f", not {quoted(v)}" if isinstance(v := error["input"], str) and v else "")
+            typed = error["input"] if isinstance(error["input"], str) else ""
+            if typed != typed.strip():
+                return f"must be {expected}, with no spaces around it"
+            return f"must be {expected}" + (f", not {quoted(typed)}" if typed else "")
         case "model_type":
             return f"must hold keys and values; its keys are {', '.join(_keys(error['loc']))}"
         case "dict_type":
@@ -98,8 +109,8 @@ def _unknown_key(path: Path, nearest: str) -> str:
     if nearest:
         return f"{start}. Did you mean `{nearest}`?"
     keys = _keys(path[:-1])
-    if key.startswith("\u00a0"):
-        return "This line is indented with no-break spaces. Replace them with ordinary ones."
+    if "\u00a0" in key:
+        return NO_BREAK
     if path[1:] and key in Manifest.model_fields:
         return f"{start}. It belongs at the top level; check the indentation."
     if homes := [name for name in keys if key in _keys((*path[:-1], name))]:

@@ -29,7 +29,7 @@ from acceptance.manifest.versions import package_name, requirement_problem
 FORMAT = 1
 MOST_CRITERIA = 200
 MOST_IDENTIFIERS = 1_000_000
-_OUR_VARIABLES = ("RACKPROOF_RUN_ID", "RACKPROOF_OUTPUT", "RACKPROOF_REFERENCE_OUTPUT", "RACKPROOF_RETRIEVE")
+_OUR_VARIABLES = [f"RACKPROOF_{name}" for name in ("RUN_ID", "OUTPUT", "REFERENCE_OUTPUT", "RETRIEVE", "INPUT")]
 
 
 def _version(value: Any) -> str:
@@ -216,4 +216,8 @@ def _repeat(names: list[str]) -> int | None:
 
 def json_schema() -> dict[str, Any]:
     """For completion and hints in editors. The loader checks more than a schema can say."""
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Manifest.model_json_schema()}
+    schema = Manifest.model_json_schema()
+    for key, stated in schema["properties"].items():
+        if key not in schema["required"]:  # a heading may stand alone, above lines that are commented out
+            schema["properties"][key] = {"anyOf": [stated, {"type": "null"}]}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
