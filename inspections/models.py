@@ -13,10 +13,13 @@ from accounts.models import User
 from common.models import AppendOnly, Entity, HistoryRewritten
 from common.references import new_reference
 from common.verdicts import VERDICT_CHOICES
+from inspections import live
 from orders.models import StatedTerms, Unit
 from remote.models import Job
+from remote.steps import Step
 
 REFERENCE_PREFIX = "QR"
+MOST_BURN_SECONDS = 24 * 3600
 Row = TypeVar("Row", bound="Drafted")
 
 
@@ -124,7 +127,9 @@ class LiveRun(Entity):
     job = models.ForeignKey(Job, models.PROTECT, related_name="live_runs")  # a correction refers to it again
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     burn_seconds = models.PositiveIntegerField()  # 0 leaves the burn out
-    steps = models.JSONField(default=list)  # [{"name", "ending", "limits"}], as each is stored
+    steps = models.JSONField(default=list)  # [{"name", "ending", "detail", "limits", "cards"}], as each is stored
+    # GPUs that showed errors in a burn whose log never came back, so that cancelling cannot hide them.
+    burn_errors = models.JSONField(default=list)
 
     class Meta:
         ordering = ["created_at"]
@@ -135,13 +140,23 @@ class LiveRun(Entity):
     def get_absolute_url(self) -> str:
         return reverse("live-inspection", args=[self.pk])
 
+    def plan(self) -> list[Step]:
+        steps = live.steps(self.inspection.unit.offer.vendor, self.burn_seconds or 1)
+        return [step for step in steps if self.burn_seconds or step.name != "burn"]
+
 
 class Evidence(Drafted):
     """Tool output, byte for byte as it came."""
 
+    class Moment(models.TextChoices):
+        BEFORE = "before", "Before the burn"
+        AFTER = "after", "After the burn"
+
     inspection = models.ForeignKey(Inspection, models.CASCADE, related_name="evidence")
     live_run = models.ForeignKey(LiveRun, models.PROTECT, null=True, related_name="evidence")  # None when imported
     step = models.CharField(max_length=60, blank=True)
+    moment = models.CharField(max_length=6, choices=Moment, blank=True)
+    pci_order = models.BooleanField(default=False)  # a burn log whose columns are known to be in nvidia-smi's order
     name = models.CharField(max_length=200)  # for staff only: an uploaded file's name may hold a host's
     formats = models.JSONField(default=list)
     size = models.PositiveIntegerField()

@@ -1,0 +1,1 @@
+"""One function per decision, shared by pages, the API and the demo."""

@@ -1,0 +1,214 @@
+"""Open a draft report and work on it."""
+
+import hashlib
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from accounts.history import record
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from common import images
+from common.errors import BadInput, Refused, TooLarge
+from common.live import announce
+from common.text import printable
+from inspections import readers
+from inspections.checks import PART_NAMES
+from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo
+from orders.actions import lock_unit
+from orders.models import Unit
+from remote.models import Job
+
+LIST_GROUP = "inspections"
+MOST_PHOTOS = 24
+MOST_IMPORTS = 100
+MOST_LINES = 200  # serial numbers, or stated limits
+PHOTO_PIXELS = 2000
+EDITABLE = (
+    "inspected_on",
+    "manufacturer",
+    "model",
+    "serials",
+    "condition",
+    "power",
+    "power_note",
+    "as_lot",
+    "limits",
+    "notes",
+    "publish_evidence",
+)
+
+
+def lock_draft(actor: User, inspection: Inspection) -> Inspection:
+    require_staff(actor, StaffRole.OPERATIONS)
+    lock_unit(inspection.unit_id)
+    draft = get_object_or_404(Inspection, pk=inspection.pk)
+    if draft.issued:
+        raise Refused("report_issued", "This report is issued and never changes. Issue a correction to supersede it.")
+    return draft
+
+
+def require_idle(draft: Inspection) -> None:
+    if draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
+        raise Refused("inspection_running", "A live inspection of this unit is under way. Wait for it or cancel it.")
+
+
+def changed(draft: Inspection, actor: User | None, action: str = "", summary: str = "", **details: Any) -> None:
+    draft.revision += 1
+    draft.save()
+    if action:
+        record(actor, action, summary, subject=draft.unit_id, link=draft.get_absolute_url(), **details)
+    announce(draft.group, LIST_GROUP)
+
+
+def open_draft_of(unit: Unit) -> Inspection | None:
+    return Inspection.objects.filter(unit=unit, report=None).first()
+
+
+@transaction.atomic
+def open_draft(*, actor: User, unit: Unit) -> Inspection:
+    """A unit has one draft at a time, so a second one cannot be used to leave out what the first found."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    unit = lock_unit(unit.pk)
+    if draft := open_draft_of(unit):
+        raise Refused("draft_open", f"{unit} already has a draft, {draft}.", inspection=str(draft.pk))
+    draft = Inspection(unit=unit, opened_by=actor, manufacturer=unit.manufacturer, model=unit.model, revision=0)
+    changed(draft, actor, "inspection.opened", f"Started the draft report {draft}.")
+    return draft
+
+
+@transaction.atomic
+def edit_draft(*, actor: User, inspection: Inspection, **changes: Any) -> Inspection:
+    """Change the fields named. `condition` may name only some parts."""
+    draft = lock_draft(actor, inspection)
+    if unknown := changes.keys() - set(EDITABLE):
+        raise TypeError(f"A draft has no editable {sorted(unknown)}.")
+    if "condition" in changes:
+        changes["condition"] = draft.condition | changes["condition"]
+    for name, value in changes.items():
+        setattr(draft, name, _printable(value))
+    _check_fields(draft)
+    changed(draft, actor, "inspection.edited", f"Edited the draft report {draft}.")
+    return draft
+
+
+def _check_fields(draft: Inspection) -> None:
+    # A day's grace: the inspector's calendar may be ahead of the portal's.
+    if (draft.inspected_on - timezone.localdate()).days > 1:
+        raise BadInput("date_in_future", "The inspection date is in the future.")
+    if max(len(draft.serials), len(draft.limits)) > MOST_LINES:
+        raise TooLarge("too_many_lines", f"A report takes at most {MOST_LINES} serial numbers and as many limits.")
+    for part, seen in draft.condition.items():
+        if seen["state"] in (Condition.WORN, Condition.DEFECTIVE) and not seen.get("note"):
+            raise BadInput("note_needed", f"{PART_NAMES[part]}: say in the note what was seen.")
+    if draft.power in (Inspection.Power.FAILS, Inspection.Power.UNAVAILABLE) and not draft.power_note:
+        raise BadInput("note_needed", "Power-on: say in the note why it is not running.")
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _printable(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_printable(inner) for inner in value]
+    return printable(value).strip() if isinstance(value, str) else value
+
+
+@transaction.atomic
+def discard_draft(*, actor: User, inspection: Inspection) -> None:
+    draft = lock_draft(actor, inspection)
+    require_idle(draft)
+    # What a correction copied stays on record in the report that it corrects.
+    own = draft.live_runs.exclude(job__live_runs__inspection__report__isnull=False)
+    if any(run.burn_errors or run.evidence.exists() for run in own):
+        raise Refused("live_evidence", "This draft holds live evidence, so it cannot be discarded. Issue it instead.")
+    record(actor, "inspection.discarded", f"Discarded the draft report {draft}.", subject=draft.unit_id)
+    announce(draft.group, LIST_GROUP)
+    draft.evidence.all().delete()
+    LiveRun.objects.filter(inspection=draft).delete()
+    draft.delete()
+
+
+def formats_of(data: bytes) -> list[str]:
+    """The GPU tools whose output this is. Raises BadInput or TooLarge when it is no such thing."""
+    formats = [reading.format for reading in readers.read(data) if reading.packages is None]
+    if not formats:
+        raise BadInput("not_gpu_output", "This is a list of packages, which says nothing about the hardware.")
+    return list(dict.fromkeys(formats))
+
+
+def import_evidence(
+    *, actor: User, inspection: Inspection, files: list[tuple[str, bytes]], moment: str = "", simulated: bool = False
+) -> list[Evidence]:
+    """Keep all of these named files or pastes, or none."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    rows = []
+    for name, data in files:
+        try:
+            formats = formats_of(data)
+        except (BadInput, TooLarge) as problem:
+            raise type(problem)(problem.code, f"{printable(name)}: {problem.message}", **problem.details) from None
+        rows.append(new_evidence(name, data, formats, moment=moment))
+    with transaction.atomic():
+        draft = lock_draft(actor, inspection)
+        if draft.evidence.filter(live_run=None).count() + len(rows) > MOST_IMPORTS:
+            raise TooLarge("too_much_evidence", f"A report takes at most {MOST_IMPORTS} imported files.")
+        for row in rows:
+            if twin := draft.evidence.filter(sha256=row.sha256, moment=row.moment).defer("content").first():
+                raise Refused("evidence_twice", f"{row.name} is already in this draft, as {twin.name}.")
+            seen_simulated = Evidence.objects.filter(sha256=row.sha256, live_run__job__host__simulated=True).exists()
+            draft.simulated |= simulated or seen_simulated
+            row.inspection, row.created_at = draft, timezone.now()
+            row.save()
+            changed(draft, actor, "evidence.imported", f"Imported {row.name} into {draft}.", sha256=row.sha256)
+    return rows
+
+
+def new_evidence(name: str, data: bytes, formats: list[str], **fields: Any) -> Evidence:
+    digest = hashlib.sha256(data).hexdigest()
+    return Evidence(name=printable(name)[:200], content=data, size=len(data), sha256=digest, formats=formats, **fields)
+
+
+@transaction.atomic
+def remove_evidence(*, actor: User, inspection: Inspection, evidence_id: UUID) -> None:
+    draft = lock_draft(actor, inspection)
+    row = get_object_or_404(draft.evidence.defer("content"), pk=evidence_id)
+    if row.live_run_id:
+        raise Refused("live_evidence", "Evidence that was gathered live stays in the report, whatever it shows.")
+    row.delete()
+    changed(draft, actor, "evidence.removed", f"Removed {row.name} from {draft}.", sha256=row.sha256)
+
+
+def add_photos(
+    *, actor: User, inspection: Inspection, files: list[tuple[str, bytes]], caption: str = ""
+) -> list[Photo]:
+    """Keep all of these named pictures, or none."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    too_many = TooLarge("too_many_photos", f"A report takes at most {MOST_PHOTOS} photos.")
+    if len(files) > MOST_PHOTOS:
+        raise too_many
+    pictures = []
+    for name, data in files:
+        try:
+            pictures.append(images.preview(data, PHOTO_PIXELS))
+        except (BadInput, TooLarge) as problem:
+            raise type(problem)(problem.code, f"{printable(name)}: {problem.message}") from None
+    with transaction.atomic():
+        draft = lock_draft(actor, inspection)
+        if draft.photos.count() + len(pictures) > MOST_PHOTOS:
+            raise too_many
+        photos = [
+            draft.photos.create(caption=printable(caption), content=picture, sha256=hashlib.sha256(picture).hexdigest())
+            for picture in pictures
+        ]
+        changed(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")
+    return photos
+
+
+@transaction.atomic
+def remove_photo(*, actor: User, inspection: Inspection, photo_id: UUID) -> None:
+    draft = lock_draft(actor, inspection)
+    get_object_or_404(draft.photos.defer("content"), pk=photo_id).delete()
+    changed(draft, actor, "photo.removed", f"Removed a photo from {draft}.")

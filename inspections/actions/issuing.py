@@ -1,0 +1,118 @@
+"""Issue a report, correct it, and share it."""
+
+import hashlib
+import json
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from accounts.history import record
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from accounts.signing import sign
+from common.envelopes import INSPECTION_REPORT, statement
+from common.errors import Refused
+from common.live import announce
+from common.text import printable
+from inspections import document
+from inspections.actions.drafts import EDITABLE, LIST_GROUP, changed, lock_draft, open_draft, require_idle
+from inspections.models import Inspection, Report, ShareLink
+from inspections.reports import current_report
+
+
+@transaction.atomic
+def issue_report(*, actor: User, inspection: Inspection, revision: int | None = None) -> Report:
+    """Freeze and sign the draft. It supersedes the unit's current report. `revision` is the one that was reviewed."""
+    draft = lock_draft(actor, inspection)
+    require_idle(draft)
+    if revision is not None and revision != draft.revision:
+        raise Refused("draft_changed", "The draft changed after you opened it. Read it again, then issue it.")
+    now = timezone.now()
+    content = document.build(draft, fresh=True)
+    content |= {"issued_at": now.isoformat(timespec="seconds"), "issued_by": actor.name or "Operations staff"}
+    source = json.dumps(content, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    digest = hashlib.sha256(source.encode()).hexdigest()
+    subjects = {"report.json": digest} | {row["file"]: row["sha256"] for row in content["evidence"] + content["photos"]}
+    report = Report.objects.create(
+        created_at=now,
+        inspection=draft,
+        unit=draft.unit,
+        code=draft.code,
+        supersedes=current_report(draft.unit),
+        issued_by=actor,
+        source=source,
+        sha256=digest,
+        envelope=sign(statement(subjects, INSPECTION_REPORT, _predicate(content))),
+        verdict=content["verdict"],
+        simulated=content["simulated"],
+        gpu_uuids=[gpu["uuid"] for gpu in content["gpus"] if gpu["present"] and gpu["uuid"]],
+    )
+    summary = f"Issued the report {report}: {content['headline'].lower()}."
+    record(actor, "report.issued", summary, subject=draft.unit_id, link=report.get_absolute_url(), sha256=digest)
+    announce(draft.group, LIST_GROUP)
+    return report
+
+
+def _predicate(content: dict[str, Any]) -> dict[str, Any]:
+    item, earlier = content["item"], content["supersedes"]
+    summary = [
+        ["Report", content["reference"]],
+        ["Item", f"{item['name']}, a {item['kind']} with {item['gpu_count']} × {item['gpu_model']}"],
+        ["Inspected on", content["inspected_on"]],
+        ["Issued", content["issued_at"]],
+        ["Result", f"{content['headline']}. {content['summary']}"],
+        ["Limits", str(len(content["limits"]))],
+        *([["Supersedes", earlier["reference"]]] if earlier else []),
+        ["Note", content["disclaimer"]],
+    ]
+    return {name: content[name] for name in ("title", "simulated", "reference", "verdict")} | {"summary": summary}
+
+
+@transaction.atomic
+def correct_report(*, actor: User, report: Report) -> Inspection:
+    """Open a draft that starts as a copy of the report, evidence included. Issuing it supersedes the report."""
+    draft = open_draft(actor=actor, unit=report.unit)
+    if (current := current_report(report.unit)) != report:
+        raise Refused("report_superseded", f"{report} is superseded. Correct the current report, {current}.")
+    original = report.inspection
+    for name in EDITABLE:
+        setattr(draft, name, getattr(original, name))
+    draft.corrects, draft.simulated = report, report.simulated
+    runs = {old_id: _copy(run, inspection=draft) for old_id, run in original.live_runs.in_bulk().items()}
+    for row in original.evidence.all():
+        _copy(row, inspection=draft, live_run=runs.get(row.live_run_id))  # type: ignore[arg-type]
+    for photo in original.photos.all():
+        _copy(photo, inspection=draft)
+    changed(draft, actor, "report.correcting", f"Copied {report} into {draft} to correct it.")
+    return draft
+
+
+def _copy(row: Any, **changes: Any) -> Any:
+    row.pk, row._state.adding = uuid4(), True
+    for name, value in changes.items():
+        setattr(row, name, value)
+    row.save()
+    return row
+
+
+@transaction.atomic
+def share_report(*, actor: User, report: Report, label: str = "") -> ShareLink:
+    require_staff(actor, StaffRole.OPERATIONS)
+    link = ShareLink.objects.create(report=report, label=printable(label), created_by=actor)
+    record(actor, "report.shared", f"Made a link to {report}.", subject=report.unit_id, link=report.get_absolute_url())
+    return link
+
+
+@transaction.atomic
+def revoke_link(*, actor: User, report: Report, link_id: UUID) -> ShareLink:
+    require_staff(actor, StaffRole.OPERATIONS)
+    link = get_object_or_404(report.links.select_for_update(), pk=link_id)
+    if link.revoked_at is None:
+        link.revoked_at = timezone.now()
+        link.save(update_fields=["revoked_at"])
+        summary = f"Revoked a link to {report}."
+        record(actor, "report.link_revoked", summary, subject=report.unit_id, link=report.get_absolute_url())
+    return link

@@ -1,0 +1,79 @@
+"""Start and cancel live inspections."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.history import record
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from common.errors import BadInput, Refused
+from inspections.actions.drafts import changed, open_draft, open_draft_of
+from inspections.document import burn_time
+from inspections.models import MOST_BURN_SECONDS, LiveRun
+from orders.actions import lock_unit
+from orders.models import Delivery, Unit
+from remote.jobs import create_job, request_cancel
+
+KIND = "inspection"
+PATIENCE = timedelta(hours=1)  # with an unreachable host, on top of the steps' own timeouts
+
+
+@transaction.atomic
+def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
+    """Gather evidence into the unit's draft, opening one if there is none."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    if not 0 <= burn_seconds <= MOST_BURN_SECONDS:
+        raise BadInput("bad_burn_time", f"The burn time must be from 0 to {MOST_BURN_SECONDS:,} seconds.")
+    unit = lock_unit(unit.pk)
+    if unit.host is None:
+        raise Refused("no_host", f"{unit} has no host. Give it one, or import its tool output instead.")
+    if not unit.host.host_key:
+        raise Refused("host_key_not_pinned", f"Test the connection to {unit.host} first, so that its key is pinned.")
+    # A burn loads every card that the login sees, including those of another unit on the same machine.
+    on_this_machine = Q(unit=unit) | Q(unit__host=unit.host) | Q(host=unit.host)
+    if burn_seconds and Delivery.objects.filter(on_this_machine, ended_at=None).exists():
+        raise Refused("gpus_rented", f"GPUs of {unit} are rented out, so a burn is refused. Inspect it without one.")
+    draft = open_draft_of(unit) or open_draft(actor=actor, unit=unit)
+    if draft.live_runs.filter(job__state__in=("queued", "running")).exists():
+        raise Refused("inspection_running", f"A live inspection of {unit} is already under way.")
+    run = LiveRun(inspection=draft, started_by=actor, burn_seconds=burn_seconds)
+    deadline = timezone.now() + timedelta(seconds=sum(step.timeout for step in run.plan())) + PATIENCE
+    run.job = create_job(kind=KIND, host=unit.host, tenant=None, deadline=deadline)
+    run.save()
+    draft.simulated |= unit.host.simulated
+    burn = f"a burn of {burn_time(burn_seconds)}" if burn_seconds else "no burn"
+    changed(draft, actor, "inspection.started", f"Started a live inspection with {burn}.")
+    return run
+
+
+def inspect_many(
+    *, actor: User, units: Iterable[Unit], burn_seconds: int
+) -> tuple[list[LiveRun], list[tuple[Unit, Refused]]]:
+    """Start what can be started. One unit's refusal holds no other back."""
+    started, refused = [], []
+    for unit in sorted(set(units), key=lambda unit: unit.pk):  # one order of locks for every caller
+        try:
+            started.append(inspect_live(actor=actor, unit=unit, burn_seconds=burn_seconds))
+        except Refused as refusal:
+            refused.append((unit, refusal))
+    if not started:
+        codes = {refusal.code for _, refusal in refused}
+        message = " ".join(refusal.message for _, refusal in refused)
+        raise Refused(codes.pop() if len(codes) == 1 else "none_started", message or "No unit was named.")
+    return started, refused
+
+
+@transaction.atomic
+def cancel_live(*, actor: User, run: LiveRun) -> LiveRun:
+    require_staff(actor, StaffRole.OPERATIONS)
+    run.job.refresh_from_db()
+    if run.job.active and run.job.cancel_requested_at is None:
+        run.job = request_cancel(run.job, f"Cancelled by {actor}.")
+        summary = "Cancelled a live inspection."
+        record(actor, "inspection.cancelled", summary, subject=run.inspection.unit_id, link=run.get_absolute_url())
+    run.refresh_from_db()
+    return run

@@ -1,0 +1,198 @@
+"""Calls on drafts and live inspections. All are for staff."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django_filters import BooleanFilter, FilterSet, UUIDFilter
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api_base import ApiView
+from accounts.models import StaffRole
+from accounts.parsers import ObjectParser
+from accounts.roles import require_staff
+from inspections import exports, forms
+from inspections.access import inspection_for, live_run_for, unit_for
+from inspections.actions import drafts, issuing, live_runs
+from inspections.api import serializers as shapes
+from inspections.models import Inspection, LiveRun
+from remote.events_api import EventsView
+from remote.models import Job
+
+TAGS = ["inspections"]
+
+
+class DraftView(ApiView):
+    def to_change(self, inspection_id: UUID) -> Inspection:
+        """The role is checked before the body is read."""
+        inspection = inspection_for(self.actor, inspection_id)
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        return inspection
+
+
+class InspectionFilter(FilterSet):
+    unit = UUIDFilter("unit_id")
+    issued = BooleanFilter("report", lookup_expr="isnull", exclude=True)
+
+
+class Inspections(ApiView):
+    queryset = Inspection.objects.none()
+    filterset_class = InspectionFilter
+
+    @extend_schema(tags=TAGS, operation_id="inspections_list", responses=shapes.InspectionRowSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """Drafts and issued inspections."""
+        require_staff(self.actor)
+        rows = Inspection.objects.select_related("report").defer("report__source", "report__envelope")
+        return self.page(shapes.InspectionRowSerializer, rows)
+
+
+class UnitInspections(ApiView):
+    @extend_schema(tags=TAGS, request=None, responses={201: shapes.InspectionSerializer})
+    def post(self, request: Request, unit_id: UUID) -> Response:
+        """Open a draft report on a unit. A unit has one draft at a time."""
+        draft = drafts.open_draft(actor=self.actor, unit=unit_for(self.actor, unit_id))
+        return self.one(shapes.InspectionSerializer, draft, 201)
+
+
+class OneInspection(DraftView):
+    @extend_schema(tags=TAGS, responses=shapes.InspectionSerializer)
+    def get(self, request: Request, inspection_id: UUID) -> Response:
+        """A draft, with its results as they now stand."""
+        return self.one(shapes.InspectionSerializer, inspection_for(self.actor, inspection_id))
+
+    @extend_schema(tags=TAGS, request=shapes.DraftFieldsSerializer, responses=shapes.InspectionSerializer)
+    def patch(self, request: Request, inspection_id: UUID) -> Response:
+        """Change the fields given."""
+        draft = self.to_change(inspection_id)
+        draft = drafts.edit_draft(actor=self.actor, inspection=draft, **self.body(shapes.DraftFieldsSerializer))
+        return self.one(shapes.InspectionSerializer, draft)
+
+    @extend_schema(tags=TAGS, responses={204: None})
+    def delete(self, request: Request, inspection_id: UUID) -> Response:
+        """Discard a draft that holds no live evidence."""
+        drafts.discard_draft(actor=self.actor, inspection=self.to_change(inspection_id))
+        return Response(status=204)
+
+
+class Preview(ApiView):
+    @extend_schema(tags=TAGS, responses={(200, "application/pdf"): OpenApiTypes.BINARY})
+    def get(self, request: Request, inspection_id: UUID) -> HttpResponse:
+        """The draft as a PDF, marked as a draft."""
+        return exports.draft_pdf(inspection_for(self.actor, inspection_id))
+
+
+class ImportEvidence(DraftView):
+    parser_classes = [ObjectParser, MultiPartParser]
+    max_json_bytes = 48 * 2**20
+
+    @extend_schema(tags=TAGS, request=shapes.ImportSerializer, responses={201: shapes.InspectionEvidenceSerializer})
+    def post(self, request: Request, inspection_id: UUID) -> Response:
+        """Import tool output of up to 32 MiB. Its format is recognised by content."""
+        draft = self.to_change(inspection_id)
+        body = self.body(shapes.ImportSerializer)
+        files = forms.uploaded_output([body.pop("file")] if "file" in body else [], body.pop("text"))
+        [row] = drafts.import_evidence(actor=self.actor, inspection=draft, files=files, **body)
+        return self.one(shapes.InspectionEvidenceSerializer, row, 201)
+
+
+class OneEvidence(DraftView):
+    @extend_schema(tags=TAGS, responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    def get(self, request: Request, inspection_id: UUID, evidence_id: UUID) -> HttpResponse:
+        """The raw output, byte for byte."""
+        row = get_object_or_404(inspection_for(self.actor, inspection_id).evidence, pk=evidence_id)
+        return exports.evidence_file(row, row.name)
+
+    @extend_schema(tags=TAGS, responses={204: None})
+    def delete(self, request: Request, inspection_id: UUID, evidence_id: UUID) -> Response:
+        """Remove imported output. What was gathered live stays."""
+        drafts.remove_evidence(actor=self.actor, inspection=self.to_change(inspection_id), evidence_id=evidence_id)
+        return Response(status=204)
+
+
+class AddPhoto(DraftView):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(tags=TAGS, request=shapes.NewPhotoSerializer, responses={201: shapes.InspectionPhotoSerializer})
+    def post(self, request: Request, inspection_id: UUID) -> Response:
+        """Add a photo of up to 25 MiB. It is turned upright and loses all its metadata."""
+        draft = self.to_change(inspection_id)
+        body = self.body(shapes.NewPhotoSerializer)
+        files = forms.uploaded_photos([body["file"]])
+        [photo] = drafts.add_photos(actor=self.actor, inspection=draft, files=files, caption=body["caption"])
+        return self.one(shapes.InspectionPhotoSerializer, photo, 201)
+
+
+class OnePhoto(DraftView):
+    @extend_schema(tags=TAGS, responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, inspection_id: UUID, photo_id: UUID) -> HttpResponse:
+        """The photo as it is kept."""
+        return exports.photo_file(get_object_or_404(inspection_for(self.actor, inspection_id).photos, pk=photo_id))
+
+    @extend_schema(tags=TAGS, responses={204: None})
+    def delete(self, request: Request, inspection_id: UUID, photo_id: UUID) -> Response:
+        """Remove a photo from a draft."""
+        drafts.remove_photo(actor=self.actor, inspection=self.to_change(inspection_id), photo_id=photo_id)
+        return Response(status=204)
+
+
+class Issue(DraftView):
+    @extend_schema(tags=TAGS, request=shapes.IssueSerializer, responses={201: shapes.ReportSerializer})
+    def post(self, request: Request, inspection_id: UUID) -> Response:
+        """Freeze and sign the draft. The report supersedes the unit's current one."""
+        draft = self.to_change(inspection_id)
+        report = issuing.issue_report(actor=self.actor, inspection=draft, **self.body(shapes.IssueSerializer))
+        return self.one(shapes.ReportSerializer, report, 201)
+
+
+class LiveFilter(FilterSet):
+    unit = UUIDFilter("inspection__unit_id")
+    inspection = UUIDFilter("inspection_id")
+
+
+class LiveInspections(ApiView):
+    queryset = LiveRun.objects.none()
+    filterset_class = LiveFilter
+
+    @extend_schema(
+        tags=TAGS, operation_id="live_inspections_list", responses=shapes.LiveInspectionSerializer(many=True)
+    )
+    def get(self, request: Request) -> Response:
+        """Live inspections, newest first."""
+        require_staff(self.actor)
+        rows = LiveRun.objects.select_related("job__host", "inspection__unit__offer")
+        return self.page(shapes.LiveInspectionSerializer, rows)
+
+    @extend_schema(tags=TAGS, request=shapes.StartLiveSerializer, responses={201: shapes.StartedLiveSerializer})
+    def post(self, request: Request) -> Response:
+        """Inspect one unit or many. Units that cannot start are listed; if none can, the answer is 409."""
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        started, refused = live_runs.inspect_many(actor=self.actor, **self.body(shapes.StartLiveSerializer))
+        reasons = [{"unit": unit.pk, "code": refusal.code, "detail": refusal.message} for unit, refusal in refused]
+        return self.one(shapes.StartedLiveSerializer, {"started": started, "refused": reasons}, 201)
+
+
+class OneLiveInspection(ApiView):
+    @extend_schema(tags=TAGS, responses=shapes.LiveInspectionSerializer)
+    def get(self, request: Request, run_id: UUID) -> Response:
+        """How far it has got. The verdicts are in its inspection."""
+        return self.one(shapes.LiveInspectionSerializer, live_run_for(self.actor, run_id))
+
+
+class CancelLive(ApiView):
+    @extend_schema(tags=TAGS, request=None, responses=shapes.LiveInspectionSerializer)
+    def post(self, request: Request, run_id: UUID) -> Response:
+        """Stop it. The report then states what was not completed."""
+        run = live_runs.cancel_live(actor=self.actor, run=live_run_for(self.actor, run_id))
+        return self.one(shapes.LiveInspectionSerializer, run)
+
+
+@extend_schema(tags=TAGS)
+class LiveEvents(EventsView):
+    def job_for(self, **route: Any) -> Job:
+        return live_run_for(self.actor, route["run_id"]).job

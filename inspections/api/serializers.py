@@ -1,0 +1,208 @@
+"""What the API takes and gives."""
+
+from typing import Any
+
+from django.conf import settings
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from common.verdicts import VERDICT_CHOICES
+from inspections import checks, document
+from inspections.models import MOST_BURN_SECONDS, Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
+from orders.models import Unit
+from remote.models import Job
+
+
+class LabelSerializer(serializers.Serializer):
+    part = serializers.CharField(max_length=100)
+    serial = serializers.CharField(max_length=100, allow_blank=True, help_text="Empty when the label is missing.")
+
+
+class StatedLimitSerializer(serializers.Serializer):
+    check = serializers.CharField(max_length=100)
+    reason = serializers.CharField(max_length=500)
+
+
+class PartConditionSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(Condition.choices)
+    note = serializers.CharField(max_length=500, allow_blank=True, default="")
+
+
+class NoStrays(serializers.Serializer):
+    """A misspelt field would otherwise be dropped in silence, and with it a defect."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (strays := sorted(data.keys() - self.fields.keys())):
+            raise serializers.ValidationError({name: ["There is no such field."] for name in strays})
+        return super().to_internal_value(data)
+
+
+class VisualConditionSerializer(NoStrays):
+    chassis = PartConditionSerializer(required=False)
+    connectors = PartConditionSerializer(required=False)
+    fans = PartConditionSerializer(required=False)
+    labels = PartConditionSerializer(required=False)
+    damage = PartConditionSerializer(required=False)
+
+
+class DraftFieldsSerializer(NoStrays):
+    inspected_on = serializers.DateField(required=False)
+    manufacturer = serializers.CharField(max_length=100, allow_blank=True, required=False)
+    model = serializers.CharField(max_length=100, allow_blank=True, required=False)
+    serials = LabelSerializer(many=True, required=False)
+    condition = VisualConditionSerializer(required=False)
+    power = serializers.ChoiceField(Inspection.Power.choices, required=False)
+    power_note = serializers.CharField(max_length=500, allow_blank=True, required=False)
+    as_lot = serializers.BooleanField(required=False)
+    limits = StatedLimitSerializer(many=True, required=False)
+    notes = serializers.CharField(max_length=4000, allow_blank=True, required=False)
+    publish_evidence = serializers.BooleanField(required=False)
+
+
+class InspectionEvidenceSerializer(serializers.ModelSerializer):
+    formats = serializers.ListField(child=serializers.CharField())
+
+    class Meta:
+        model = Evidence
+        fields = ["id", "name", "formats", "size", "sha256", "live_run", "created_at"]
+
+
+class InspectionPhotoSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Photo
+        fields = ["id", "caption", "sha256"]
+
+
+class InspectionRowSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    reference = serializers.CharField(source="code")
+    unit = serializers.UUIDField(source="unit_id")
+    issued = serializers.BooleanField()
+    revision = serializers.IntegerField()
+    created_at = serializers.DateTimeField()
+
+
+class InspectionSerializer(InspectionRowSerializer, DraftFieldsSerializer):
+    evidence = serializers.SerializerMethodField()
+    photos = serializers.SerializerMethodField()
+    document = serializers.SerializerMethodField(help_text="The report's JSON as the draft now stands, or as issued.")
+
+    @extend_schema_field(InspectionEvidenceSerializer(many=True))
+    def get_evidence(self, inspection: Inspection) -> Any:
+        return InspectionEvidenceSerializer(inspection.evidence.defer("content"), many=True).data
+
+    @extend_schema_field(InspectionPhotoSerializer(many=True))
+    def get_photos(self, inspection: Inspection) -> Any:
+        return InspectionPhotoSerializer(inspection.photos.defer("content"), many=True).data
+
+    @extend_schema_field(OpenApiTypes.OBJECT)
+    def get_document(self, inspection: Inspection) -> dict[str, Any]:
+        return inspection.report.document if inspection.issued else document.build(inspection)
+
+
+class ImportSerializer(serializers.Serializer):
+    text = serializers.CharField(default="", trim_whitespace=False, help_text="Pasted output.")
+    file = serializers.FileField(required=False, help_text="Or a file, as multipart/form-data.")
+    moment = serializers.ChoiceField(Evidence.Moment.choices, default="", allow_blank=True)
+    simulated = serializers.BooleanField(default=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if bool(attrs["text"].strip()) == ("file" in attrs):
+            raise serializers.ValidationError("Send either text or a file.")
+        return attrs
+
+
+class NewPhotoSerializer(serializers.Serializer):
+    file = serializers.FileField()
+    caption = serializers.CharField(max_length=200, allow_blank=True, default="")
+
+
+class IssueSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has changed since this one.")
+
+
+class StartLiveSerializer(serializers.Serializer):
+    units = serializers.ListField(
+        child=serializers.PrimaryKeyRelatedField(queryset=Unit.objects.all(), pk_field=serializers.UUIDField()),
+        min_length=1,
+        max_length=500,
+    )
+    burn_seconds = serializers.IntegerField(min_value=0, max_value=MOST_BURN_SECONDS, help_text="0 for no burn.")
+
+
+class LiveStepSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    state = serializers.CharField(help_text="waiting, running, done or not_completed. Done is not a verdict.")
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+class LiveInspectionSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    inspection = serializers.UUIDField(source="inspection_id")
+    unit = serializers.UUIDField(source="inspection.unit_id")
+    state = serializers.ChoiceField(Job.State.choices, source="job.state")
+    reason = serializers.CharField(source="job.reason")
+    trouble = serializers.CharField(source="job.trouble")
+    simulated = serializers.BooleanField(source="job.host.simulated")
+    burn_seconds = serializers.IntegerField()
+    steps = serializers.SerializerMethodField()
+    created_at = serializers.DateTimeField()
+
+    @extend_schema_field(LiveStepSerializer(many=True))
+    def get_steps(self, run: LiveRun) -> Any:
+        return LiveStepSerializer(checks.step_rows(run), many=True).data
+
+
+class RefusedUnitSerializer(serializers.Serializer):
+    unit = serializers.UUIDField()
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class StartedLiveSerializer(serializers.Serializer):
+    started = LiveInspectionSerializer(many=True)
+    refused = RefusedUnitSerializer(many=True)
+
+
+class ReportRowSerializer(serializers.Serializer):
+    reference = serializers.CharField(source="code")
+    item = serializers.CharField(source="document.item.name")
+    verdict = serializers.ChoiceField(VERDICT_CHOICES)
+    summary = serializers.CharField(source="document.summary")
+    simulated = serializers.BooleanField()
+    sha256 = serializers.CharField(help_text="Of the file report.json.")
+    issued_at = serializers.DateTimeField(source="created_at")
+    superseded_by = serializers.CharField(source="superseded_by.code", allow_null=True)
+    url = serializers.CharField(source="get_absolute_url")
+
+
+class ReportSerializer(ReportRowSerializer):
+    document = serializers.DictField()
+    files = serializers.SerializerMethodField()
+
+    def get_files(self, report: Report) -> dict[str, str]:
+        content = report.document
+        raw = content["evidence_published"] or self.context["request"].user.is_staff
+        attached = [row["file"] for row in content["photos"] + (content["evidence"] if raw else [])]
+        names = ["report.pdf", "report.json", "report.csv", "report.dsse.json", *attached]
+        return {name: reverse("api:report-file", args=[report.code, name]) for name in names}
+
+
+class NewShareLinkSerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return {
+            "label": serializers.CharField(max_length=100, allow_blank=True, default="")
+        }  # Field has its own `label`
+
+
+class ShareLinkSerializer(serializers.ModelSerializer):
+    url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ShareLink
+        fields = ["id", "label", "url", "created_at", "revoked_at"]
+
+    def get_url(self, link: ShareLink) -> str | None:
+        return None if link.revoked_at else settings.SITE_URL + link.get_absolute_url()

@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class InspectionsConfig(AppConfig):
+    name = "inspections"
+
+    def ready(self) -> None:
+        from inspections.actions.live_runs import KIND
+        from inspections.program import LiveInspection
+        from remote.programs import PROGRAMS
+
+        PROGRAMS[KIND] = LiveInspection()

@@ -1,0 +1,221 @@
+"""Turn a draft into the one document that its page, PDF, JSON and CSV all show."""
+
+import hashlib
+import re
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.conf import settings
+from django.core.cache import cache
+
+from common.text import counted
+from common.verdicts import Finding, Verdict, worst
+from inspections import checks, readers, verdicts
+from inspections.models import Evidence, Inspection, LiveRun, Photo
+from inspections.reports import current_report
+from orders.models import Unit
+from orders.terms import Terms
+from remote.models import Host
+
+FORMAT = "rackproof-inspection-report/1"
+TITLE = "Hardware quality report"
+DISCLAIMER = (
+    "This report records what was observed on the date shown. It is not a warranty, a calibration certificate "
+    "or a statement of conformity to a standard."
+)
+HEADLINES = {
+    Verdict.PASSED: "Passed",
+    Verdict.NEEDS_REVIEW: "Needs review",
+    Verdict.NOT_CHECKED: "Not fully checked",
+    Verdict.FAILED: "Failed",
+}
+
+
+def terms_of(unit: Unit) -> Terms:
+    """An offer may rent out part of a unit; an inspection is of all of it."""
+    return replace(unit.offer.terms, gpu_count=max(unit.offer.gpu_count, unit.gpus.count()))
+
+
+def evidence_files(inspection: Inspection) -> dict[str, Evidence]:
+    """By the names that readers see. An uploaded file's own name may hold a host's."""
+    rows = inspection.evidence.defer("content")
+    return {f"evidence-{number:02}.txt": row for number, row in enumerate(rows, 1)}
+
+
+def photo_files(inspection: Inspection) -> dict[str, Photo]:
+    return {f"photo-{number:02}.jpg": row for number, row in enumerate(inspection.photos.defer("content"), 1)}
+
+
+def is_simulated(inspection: Inspection) -> bool:
+    host = inspection.unit.host
+    return bool(inspection.simulated or settings.DEMO or (host and host.simulated))
+
+
+def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
+    """The draft as it stands. `fresh` reads all the evidence again rather than trusting a recent assessment."""
+    unit, evidence = inspection.unit, evidence_files(inspection)
+    terms = terms_of(unit)
+    runs = list(inspection.live_runs.select_related("job"))
+    assessment = _without_addresses(_assess(unit, terms, evidence, fresh=fresh), unit)
+    power = checks.judge_power(inspection)
+    own = [power, checks.judge_condition(inspection), *checks.judge_lot(inspection), *checks.judge_live_runs(runs)]
+    verdict = worst([assessment["verdict"], *(finding.verdict for finding in own)])
+    untested = "" if evidence else _why_untested(inspection)
+    previous = current_report(unit)
+    return {
+        "format": FORMAT,
+        "title": TITLE,
+        "reference": inspection.code,
+        "simulated": is_simulated(inspection),
+        "inspected_on": inspection.inspected_on.isoformat(),
+        "issued_at": None,
+        "issued_by": None,
+        "supersedes": previous and {"reference": previous.code, "verdict": previous.verdict, "sha256": previous.sha256},
+        "verdict": verdict.value,
+        "headline": HEADLINES[verdict],
+        "summary": _summary("No GPU was tested." if untested else assessment["summary"], own),
+        "item": {
+            "name": unit.name,
+            "kind": unit.kind,
+            "manufacturer": inspection.manufacturer,
+            "model": inspection.model,
+            "gpu_model": terms.gpu_model,
+            "gpu_count": terms.gpu_count,
+            "as_lot": inspection.as_lot,
+        },
+        "offered": {name: getattr(terms, name) for name in ("vendor", "gpu_model", "memory_mib", "links")},
+        "serials": inspection.serials,
+        "condition": checks.condition_rows(inspection),
+        "power": {"state": inspection.power, "label": inspection.get_power_display(), "note": inspection.power_note},
+        "recognised": assessment["recognised"] if evidence else "",
+        "driver": assessment["driver"],
+        "link_name": assessment["link_name"],
+        "checks": [_check(finding) for finding in [*map(asdict, own), *(assessment["findings"] if evidence else [])]],
+        "gpus": assessment["gpus"],
+        "limits": _limits(inspection, assessment, own, runs, untested),
+        "notes": inspection.notes,
+        "live_runs": [
+            {"started_at": _moment(run.created_at), "burn_seconds": run.burn_seconds, "state": run.job.state}
+            for run in runs
+        ],
+        "photos": [
+            {"file": name, "caption": photo.caption, "sha256": photo.sha256}
+            for name, photo in photo_files(inspection).items()
+        ],
+        "evidence": [
+            {
+                "file": name,
+                "formats": [readers.FORMATS.get(key, key) for key in row.formats],
+                "origin": "live" if row.live_run_id else "imported",
+                "added_at": _moment(row.created_at),
+                "size": row.size,
+                "sha256": row.sha256,
+            }
+            for name, row in evidence.items()
+        ],
+        "evidence_published": inspection.publish_evidence,
+        "how_to_read": _how_to_read(assessment["link_name"]),
+        "disclaimer": DISCLAIMER,
+    }
+
+
+def _assess(unit: Unit, terms: Terms, evidence: dict[str, Evidence], *, fresh: bool) -> dict[str, Any]:
+    known = [uuid for uuid in unit.gpus.values_list("uuid", flat=True) if uuid]
+    inputs = (terms, known, [(row.sha256, row.moment, row.pci_order) for row in evidence.values()])
+    key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
+    if fresh or (assessment := cache.get(key)) is None:
+        read = [
+            verdicts.Evidence(
+                name=name,
+                readings=readers.read(bytes(row.content)),
+                moment=row.moment,  # type: ignore[arg-type]
+                pci_order=row.pci_order,
+            )
+            for name, row in evidence.items()
+            if row.formats  # live output that no reader knew is kept, and its step states that limit
+        ]
+        assessment = verdicts.assess(terms, read, known_uuids=known).as_json()
+        cache.set(key, assessment, 600)
+    return dict(assessment)
+
+
+def _why_untested(inspection: Inspection) -> str:
+    if inspection.power in (Inspection.Power.UNAVAILABLE, Inspection.Power.FAILS):
+        return "The unit was not running, so nothing could be measured."
+    return checks.LOT_REASON if inspection.as_lot else "No tool output was gathered or imported."
+
+
+def _summary(about_gpus: str, own: list[Finding]) -> str:
+    words = {Verdict.FAILED: "failed", Verdict.NEEDS_REVIEW: "need review"}
+    failed = [
+        f"{finding.name} {words[finding.verdict]}. {finding.reason}" for finding in own if finding.verdict in words
+    ]
+    open_ = [finding.name.lower() for finding in own if finding.verdict is Verdict.NOT_CHECKED]
+    return " ".join([*failed, checks.sentence(about_gpus), *([f"Not completed: {', '.join(open_)}."] if open_ else [])])
+
+
+def _check(finding: dict[str, Any]) -> dict[str, str]:
+    return {name: str(finding[name]) for name in ("key", "name", "verdict", "expected", "observed", "reason")}
+
+
+def _limits(
+    inspection: Inspection, assessment: dict[str, Any], own: list[Finding], runs: list[LiveRun], untested: str
+) -> list[dict[str, Any]]:
+    stated = [(finding.name, finding.reason) for finding in own if finding.verdict is Verdict.NOT_CHECKED]
+    if untested:
+        stated += [(check, untested) for check in ("GPU identification", "gpu-burn", assessment["link_name"], "ECC")]
+    if not inspection.serials:
+        stated.append(("Serial numbers", "No label was recorded."))
+    stated += [(f"Serial number: {row['part']}", "No label.") for row in inspection.serials if not row["serial"]]
+    for run in runs:
+        if reason := checks.unfinished(run):
+            stated.append(("Live inspection", reason))
+    # What an earlier run could not do, the last one either did or says again.
+    for step in runs[-1].steps if runs else []:
+        stated += [(limit["check"], limit["reason"]) for limit in _without_addresses(step["limits"], inspection.unit)]
+    stated += [(limit["check"], limit["reason"]) for limit in inspection.limits]
+    limits = [{"check": check, "reason": reason, "gpus": []} for check, reason in dict.fromkeys(stated)]
+    return limits if untested else [*limits, *assessment["limits"]]
+
+
+def _without_addresses(value: Any, unit: Unit) -> Any:
+    """Tools and the probe may quote the machine's address in a message; a report never does."""
+    hosts = Host.objects.filter(pk__in=[unit.host_id, *unit.deliveries.values_list("host", flat=True)])
+    addresses = sorted(set(hosts.values_list("address", flat=True)), key=len, reverse=True)
+    # A bare name such as "gpu" or "h100" would also match ordinary words, and tells an outsider nothing.
+    pattern = "|".join(re.escape(address) for address in addresses if re.search("[.:]", address))
+
+    def scrub(inner: Any) -> Any:
+        if isinstance(inner, dict):
+            return {key: scrub(item) for key, item in inner.items()}
+        if isinstance(inner, list):
+            return [scrub(item) for item in inner]
+        return re.sub(pattern, "[host]", inner, flags=re.IGNORECASE) if isinstance(inner, str) else inner
+
+    return scrub(value) if pattern else value
+
+
+def _moment(moment: Any) -> str:
+    return str(moment.isoformat(timespec="seconds"))
+
+
+def _how_to_read(link_name: str) -> list[dict[str, str]]:
+    guide = {
+        "gpu-burn": "Keeps each GPU at full load and compares its results. A GPU passes only if it did work, no error "
+        "appears anywhere in the log and the tool gave its verdict. It shows stability for the time tested.",
+        link_name: "The links between GPUs that were up, against the number that the offer states. A link that is "
+        "down, or slower than it should be, is named by its number.",
+        "ECC": "Memory errors that the GPU counted. Corrected errors were repaired without loss of data and do not "
+        "fail a card on their own; uncorrected errors do. Volatile counts run from the last driver load, and "
+        "aggregate counts, which persist, include them.",
+        "Not checked": "A check that could not be completed, or a counter that could not be read. It is never "
+        "counted as a pass or as zero.",
+    }
+    return [{"term": term, "text": text} for term, text in guide.items()]
+
+
+def burn_time(seconds: int) -> str:
+    for noun, size in (("hour", 3600), ("minute", 60)):
+        if seconds % size == 0:
+            return counted(seconds // size, noun)
+    return counted(seconds, "second")

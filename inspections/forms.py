@@ -1,0 +1,182 @@
+"""What staff type and upload."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
+
+from common import images
+from common.errors import TooLarge
+from common.text import printable
+from inspections import readers
+from inspections.checks import DAMAGE_NAMES, PART_NAMES
+from inspections.models import MOST_BURN_SECONDS, Condition, Evidence, Inspection
+from orders.models import Unit
+
+
+def uploaded(files: list[UploadedFile], most: int) -> list[tuple[str, bytes]]:
+    """Refuse by size before reading anything."""
+    for file in files:
+        if (file.size or 0) > most:
+            message = f"{printable(file.name or '')} is larger than the limit of {most // 2**20} MiB."
+            raise TooLarge("file_too_large", message)
+    return [(file.name or "upload", file.read()) for file in files]
+
+
+def uploaded_photos(files: list[UploadedFile]) -> list[tuple[str, bytes]]:
+    return uploaded(files, images.MOST_BYTES)
+
+
+def uploaded_output(files: list[UploadedFile], text: str) -> list[tuple[str, bytes]]:
+    pasted = [("Pasted output", text.encode(errors="replace"))] if text.strip() else []
+    return uploaded(files, readers.MAX_BYTES) + pasted
+
+
+class ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ManyFiles(forms.FileField):
+    widget = ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        files = [forms.FileField.clean(self, file, initial) for file in data or [None]]
+        return [file for file in files if file]
+
+
+class Pairs(forms.CharField):
+    """One `name: value` to a line. A tab also parts them, as in cells pasted from a spreadsheet."""
+
+    def __init__(self, keys: tuple[str, str], *, example: str, value_needed: bool, most: int, **options: Any) -> None:
+        widget = forms.Textarea(attrs={"rows": 4, "placeholder": example})
+        super().__init__(required=False, widget=widget, **options)
+        self.keys, self.example, self.value_needed, self.most = keys, example, value_needed, most
+
+    def prepare_value(self, value: Any) -> Any:
+        if not isinstance(value, list):
+            return value
+        pairs = [(row[self.keys[0]], row[self.keys[1]]) for row in value]
+        return "\n".join(f"{name}\t{rest}" if ":" in name else f"{name}: {rest}".rstrip() for name, rest in pairs)
+
+    def clean(self, value: Any) -> list[dict[str, str]]:
+        super().clean(value)
+        rows = []
+        for number, line in enumerate((value or "").splitlines(), 1):
+            if not line.strip():
+                continue
+            parts = [part.strip() for part in re.split("\t" if "\t" in line else "[:：]", line.lstrip(), maxsplit=1)]
+            if len(parts) < 2 or not parts[0] or (self.value_needed and not parts[1]):
+                example = {"number": number, "example": self.example.splitlines()[0]}
+                raise forms.ValidationError(_("Line %(number)s should look like “%(example)s”.") % example)
+            if len(parts[0]) > 100 or len(parts[1]) > self.most:
+                raise forms.ValidationError(_("Line %(number)s is too long.") % {"number": number})
+            rows.append(dict(zip(self.keys, parts, strict=True)))
+        return rows
+
+
+class DraftForm(forms.Form):
+    inspected_on = forms.DateField(label=_("Inspected on"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
+    manufacturer = forms.CharField(max_length=100, required=False)
+    model = forms.CharField(max_length=100, required=False)
+    serials = Pairs(
+        ("part", "serial"),
+        label=_("Serial numbers from labels"),
+        example="Chassis: S4821907\nPower supply 2:",
+        value_needed=False,
+        most=100,
+        help_text=_("One part to a line. Leave nothing after the colon where the label is missing."),
+    )
+    power = forms.ChoiceField(label=_("Power-on"), choices=Inspection.Power.choices, widget=forms.RadioSelect)
+    power_note = forms.CharField(
+        label=_("Note on power-on"), max_length=500, required=False, help_text=_("Needed when it is not running.")
+    )
+    as_lot = forms.BooleanField(label=_("Offered as a lot: its parts were not tested one by one"), required=False)
+    limits = Pairs(
+        ("check", "reason"),
+        label=_("Other checks that were not completed"),
+        example="Network ports: No switch was available",
+        value_needed=True,
+        most=500,
+        help_text=_("One to a line. Limits that follow from the evidence and the fields above are added for you."),
+    )
+    notes = forms.CharField(max_length=4000, required=False, widget=forms.Textarea(attrs={"rows": 3}))
+    publish_evidence = forms.BooleanField(
+        label=_("Let readers download the raw evidence"),
+        required=False,
+        help_text=_("Read it first: it can name hosts, users and running programs. Its hashes are always shown."),
+    )
+
+    def __init__(self, *args: Any, inspection: Inspection, **options: Any) -> None:
+        initial = {name: getattr(inspection, name) for name in self.base_fields}
+        super().__init__(*args, initial=initial, **options)
+        for part in Inspection.PARTS:
+            seen = inspection.condition.get(part, {})
+            choices = list(DAMAGE_NAMES.items()) if part == "damage" else Condition.choices
+            self.fields[part] = forms.ChoiceField(
+                label=PART_NAMES[part], choices=choices, initial=seen.get("state", Condition.NOT_CHECKED)
+            )
+            self.fields[f"{part}_note"] = forms.CharField(
+                label=_("Note on %(part)s") % {"part": part}, max_length=500, required=False, initial=seen.get("note")
+            )
+
+    def condition_fields(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[part], self[f"{part}_note"]) for part in Inspection.PARTS]
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        condition = {part: {"state": data.pop(part, ""), "note": data.pop(f"{part}_note", "")} for part in PART_NAMES}
+        return data | {"condition": condition}
+
+
+class ImportForm(forms.Form):
+    files = ManyFiles(label=_("Files"), required=False, help_text=_("Up to 32 MiB each."))
+    text = forms.CharField(
+        label=_("Or paste the output"),
+        required=False,
+        strip=False,
+        widget=forms.Textarea(attrs={"rows": 12, "class": "code-input", "spellcheck": "false"}),
+        help_text=_("A whole terminal scrollback, with prompts and several commands, is fine."),
+    )
+    moment = forms.ChoiceField(
+        label=_("When it was taken"), required=False, choices=[("", _("Not stated")), *Evidence.Moment.choices]
+    )
+    simulated = forms.BooleanField(label=_("This output is simulated; mark the report so"), required=False)
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not self.errors and not data["files"] and not data["text"].strip():
+            raise forms.ValidationError(_("Choose a file or paste some output."))
+        return data
+
+
+class PhotoForm(forms.Form):
+    photos = ManyFiles(
+        widget=ManyFilesInput(attrs={"accept": "image/*,.heic,.heif"}),
+        help_text=_("Up to 25 MiB each. They are turned upright, and location data is removed."),
+    )
+    caption = forms.CharField(max_length=200, required=False)
+
+
+class IssueForm(forms.Form):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class ShareForm(forms.Form):
+    label = forms.CharField(
+        label=_("Who it is for"), max_length=100, required=False, help_text=_("Only staff see this.")
+    )
+
+
+class LiveForm(forms.Form):
+    units = forms.ModelMultipleChoiceField(
+        Unit.objects.exclude(host=None).select_related("offer").order_by("name"), widget=forms.CheckboxSelectMultiple
+    )
+    burn_seconds = forms.IntegerField(
+        label=_("Burn time in seconds"),
+        min_value=0,
+        max_value=MOST_BURN_SECONDS,
+        initial=600,
+        help_text=_("600 is ten minutes. 0 leaves the burn out, which also works on GPUs that are rented out."),
+    )

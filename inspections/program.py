@@ -1,0 +1,104 @@
+"""Drive a live inspection step by step, and keep what each step brings back."""
+
+from dataclasses import dataclass, field, replace
+
+from accounts.history import record
+from common.errors import BadInput, TooLarge
+from common.text import printable
+from inspections import live, readers, verdicts
+from inspections.actions.drafts import changed, new_evidence
+from inspections.cards import learn_cards
+from inspections.document import terms_of
+from inspections.models import Evidence, Inspection, LiveRun
+from orders.actions import lock_unit
+from remote.models import Event, Job
+from remote.steps import Ending, Outcome, Step
+
+
+@dataclass
+class Gathered:
+    ending: Ending
+    detail: str
+    limits: list[dict[str, str]]
+    evidence: list[Evidence] = field(default_factory=list)
+    cards: tuple[verdicts.GpuResult, ...] = ()
+
+
+def run_of(job: Job) -> LiveRun:
+    """Corrections copy a run only once it has ended, so while its job is driven there is one."""
+    return LiveRun.objects.select_related("inspection__unit__offer").get(job=job)
+
+
+def burn_samples(job: Job, after: int = 0) -> list[tuple[int, live.Sample]]:
+    """The burn's well-formed chart samples, with their event numbers."""
+    events = job.events.filter(kind=Event.Kind.OBSERVATION, step="burn", number__gt=after, data__name=live.BURN_SAMPLE)
+    samples = [(event.number, live.burn_sample(event.data["data"])) for event in events.order_by("number")]
+    return [(number, sample) for number, sample in samples if sample]
+
+
+class LiveInspection:
+    def next_step(self, job: Job) -> Step | None:
+        run = run_of(job)
+        done = {step["name"] for step in run.steps}
+        return next((step for step in run.plan() if step.name not in done), None)
+
+    def judge(self, job: Job, step: Step, outcome: Outcome) -> Gathered:
+        # Limits go into the report; a crash's detail may hold the host's paths and logins, so only staff see it.
+        collected = live.collect(step, replace(outcome, detail=""))
+        limits = [{"check": row.check, "reason": row.reason} for row in collected.limits]
+        gathered = Gathered(outcome.ending, printable(outcome.detail)[-1000:], limits)
+        read = []
+        for item in collected.evidence:
+            try:
+                readings = readers.read(item.data)
+            except (BadInput, TooLarge):
+                readings = []
+                reason = "Part of its output was not understood. It is kept as evidence and proves nothing."
+                gathered.limits.append({"check": live.LABELS[step.name], "reason": reason})
+            formats = list(dict.fromkeys(reading.format for reading in readings))
+            origin = {"step": step.name, "moment": item.moment, "pci_order": item.pci_order}
+            gathered.evidence.append(new_evidence(item.name, item.data, formats, **origin))
+            read.append(verdicts.Evidence(name=item.name, readings=readings))
+        if step.name == "identification":
+            gathered.cards = verdicts.assess(terms_of(run_of(job).inspection.unit), read).gpus
+        return gathered
+
+    def store(self, job: Job, step: Step, judged: object) -> None:
+        assert isinstance(judged, Gathered)
+        unit = lock_unit(run_of(job).inspection.unit_id)
+        run = run_of(job)  # read again under the lock: staff may be editing the draft
+        draft = run.inspection
+        for row in judged.evidence:
+            row.inspection, row.live_run = draft, run
+            row.save()
+        differences = learn_cards(unit, judged.cards)
+        for difference in differences:
+            record(None, "gpu.differs", difference, subject=unit.pk, link=run.get_absolute_url())
+        cards = differences if any(card.present for card in judged.cards) else None
+        run.steps.append(
+            {
+                "name": step.name,
+                "ending": judged.ending,
+                "detail": judged.detail,
+                "limits": judged.limits,
+                "cards": cards,
+            }
+        )
+        if step.name == "burn" and not any(row.pci_order and row.formats for row in judged.evidence):
+            run.burn_errors = _gpus_with_errors(job)
+        run.save()
+        if judged.ending is Ending.COMPLETED and draft.power == Inspection.Power.NOT_TRIED:
+            draft.power = Inspection.Power.ON
+        changed(draft, None)
+
+    def job_ended(self, job: Job) -> None:
+        lock_unit(run_of(job).inspection.unit_id)
+        run = run_of(job)
+        if not any(step["name"] == "burn" for step in run.steps):
+            run.burn_errors = _gpus_with_errors(job)
+            run.save()
+        changed(run.inspection, None, "inspection.ended", f"The live inspection ended: {job.state}.")
+
+
+def _gpus_with_errors(job: Job) -> list[int]:
+    return sorted({gpu for _, sample in burn_samples(job) for gpu, errors in enumerate(sample.errors) if errors})

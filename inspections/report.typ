@@ -1,0 +1,110 @@
+#import "style.typ": *
+#let report = json("data.json")
+#let shown = report.shown
+#show: record.with(
+  title: report.title, reference: report.reference, subtitle: shown.subtitle,
+  simulated: report.simulated, stamp: report.stamp,
+)
+
+#if report.stamp == "Draft" { notice(tone: "warn")[*Draft.* This is not an issued report. It is unsigned and may change.] }
+#if report.stamp == "Superseded" { notice(tone: "warn")[*Superseded.* A later report on this item has been issued.] }
+#outcome(report.verdict, report.headline, shown.summary)
+
+#v(4pt)
+#grid(
+  columns: (1fr, 1fr), column-gutter: 16pt,
+  facts(shown.facts.slice(1), label-width: 22mm), facts(shown.power, label-width: 24mm),
+)
+
+= Results per GPU
+// A cell that did not pass says so by weight as well as colour.
+#let cell(words, state) = if state == "passed" { plain(words) } else {
+  text(fill: tones.at(tone-of(state)).first(), weight: "bold", plain(words))
+}
+#listing(
+  (auto, 1.2fr, 1.4fr, 1fr, 1fr, auto), ("GPU", "gpu-burn", report.link_name, "ECC corr.", "ECC uncorr.", "Result"),
+  if shown.gpus == () {
+    ((shown.untested.index, ..range(4).map(_ => cell("Not checked", "not_checked")), verdict("not_checked")),)
+  } else {
+    shown.gpus.map(gpu => (
+      strong(str(gpu.index)), cell(gpu.cells.burn, gpu.burn.verdict), cell(gpu.cells.links, gpu.links.verdict),
+      cell(gpu.cells.ecc_corrected, if gpu.ecc.verdict == "not_checked" { "not_checked" } else { "passed" }),
+      cell(gpu.cells.ecc_uncorrected, gpu.ecc.verdict), verdict(gpu.verdict),
+    ))
+  },
+)
+
+#if shown.findings != () [
+  = Findings
+  #listing((auto, auto, 1fr), ("About", "Weight", "What was found"), shown.findings.map(row => (row.about, verdict(row.verdict), row.text)))
+]
+
+= Limits of this inspection
+#if shown.limits == () [Every check was completed.] else {
+  listing((48mm, 1fr), ("Check", "Why it was not completed, or what is in doubt"), shown.limits.map(row => (row.check, row.reason)))
+}
+
+= Visual condition
+#listing((26mm, 32mm, 1fr), ("Part", "Condition", "Note"), report.condition.map(row => (row.name, verdict(row.verdict, label: row.label), row.note)))
+
+#if report.serials != () [
+  = Serial numbers from labels
+  #listing((58mm, 1fr), ("Part", "Serial number"), report.serials.map(row => (
+    row.part, if row.serial == "" { verdict("not_checked", label: "No label") } else { digest(row.serial) },
+  )))
+]
+
+#if report.notes != "" [
+  = Inspector's notes
+  #plain(report.notes)
+]
+
+#if shown.measured [
+  = Measurements
+  #let bar(gpu) = [#box(width: 26mm, height: 5pt, fill: rule, radius: 2pt, box(width: gpu.share * 1%, height: 100%, fill: brand, radius: 2pt)) #h(4pt) #gpu.throughput]
+  #listing(
+    (auto, 1.9fr, 1fr, 0.8fr, 1fr, 1fr), ("GPU", "Burn throughput (Gflop/s)", "Memory", "Peak", "ECC corr.", "ECC uncorr."),
+    shown.gpus.map(gpu => (strong(str(gpu.index)), bar(gpu), gpu.memory, gpu.peak, gpu.corrected, gpu.uncorrected)),
+  )
+  #quiet[ECC counts are volatile / aggregate. n/a: not measured.]
+
+  = Identity of each GPU
+  #listing(
+    (auto, 1fr, 72mm, 27mm), ("GPU", "Model and PCI address", "UUID", "Serial"),
+    shown.gpus.map(gpu => (
+      strong(str(gpu.index)),
+      if gpu.present [#text(size: 0.9em, plain(gpu.model)) #digest(gpu.pci)] else [Not seen],
+      ..(gpu.uuid, gpu.serial).map(value => if value == none { "n/a" } else { digest(value) }),
+    )),
+  )
+]
+
+#if report.photos != () [
+  = Photos
+  #grid(columns: (1fr, 1fr), gutter: 10pt, ..report.photos.map(photo => block(breakable: false, {
+    box(fill: tones.idle.last(), image(photo.file, width: 100%, height: 58mm, fit: "contain", alt: photo.caption))
+    linebreak()
+    quiet(plain(photo.caption))
+  })))
+]
+
+#block(breakable: false, above: 15pt)[
+  = How to read the results
+  #facts(report.how_to_read.map(row => (row.term, row.text)), label-width: 22mm)
+  #v(4pt)
+  #notice(strong(report.disclaimer))
+]
+
+= Evidence
+#if report.evidence == () [No tool output belongs to this report.] else {
+  listing((auto, 1fr, auto), ("File", "Content and SHA-256", "Origin"), report.evidence.map(row => (
+    row.file, [#plain(row.formats.join(", ")) \ #text(fill: muted, mono(row.sha256))],
+    if row.origin == "live" { "Gathered live" } else { "Imported" },
+  )))
+}
+#if report.sha256 != "" {
+  block(breakable: false, quiet[
+    The signed form of this report binds its evidence, its photos and its JSON, whose SHA-256 is \ #mono(report.sha256). \
+    Check it offline with #mono("rackproof verify"). A signature proves what was recorded, not that the machine told the truth.
+  ])
+}

@@ -1,0 +1,25 @@
+"""Staff pages that keep themselves up to date."""
+
+from typing import Any
+
+from accounts.models import User
+from accounts.roles import require_staff
+from accounts.sockets import NudgeSocket
+from inspections.access import inspection_for, live_run_for
+from inspections.actions.drafts import LIST_GROUP
+
+
+class ListSocket(NudgeSocket):
+    def group_for(self, user: User, **route: Any) -> str:
+        require_staff(user)
+        return LIST_GROUP
+
+
+class DraftSocket(NudgeSocket):
+    def group_for(self, user: User, **route: Any) -> str:
+        return inspection_for(user, route["inspection_id"]).group
+
+
+class LiveRunSocket(NudgeSocket):
+    def group_for(self, user: User, **route: Any) -> str:
+        return live_run_for(user, route["run_id"]).job.group

@@ -1,0 +1,218 @@
+"""The list of inspections, and the pages on which staff prepare a report."""
+
+from typing import Any
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts.models import StaffRole
+from accounts.roles import actor_of, require_staff
+from common.pages import NextAction, button_press, form_page
+from common.verdicts import VERDICT_CHOICES, Verdict
+from inspections import document, exports, forms
+from inspections.access import inspection_for, unit_for
+from inspections.actions import drafts, issuing
+from inspections.display import display
+from inspections.models import Inspection, LiveRun, Report
+from remote.models import Job
+
+
+def inspections(request: HttpRequest) -> HttpResponse:
+    require_staff(actor_of(request))
+    reports = Report.objects.select_related("unit", "superseded_by").defer("envelope").order_by("-created_at")
+    if words := request.GET.get("q", "").replace("\0", "").strip():
+        reports = reports.filter(Q(code__icontains=words) | Q(unit__name__icontains=words))
+    if (verdict := request.GET.get("verdict")) in list(Verdict):
+        reports = reports.filter(verdict=verdict)
+    context = {
+        "running": LiveRun.objects.filter(job__state__in=Job.ACTIVE).select_related("job", "inspection__unit"),
+        "drafts": Inspection.objects.filter(report=None).select_related("unit", "opened_by").order_by("-created_at"),
+        "page": Paginator(reports, 50).get_page(request.GET.get("page")),
+        "verdicts": VERDICT_CHOICES,
+    }
+    return render(request, "inspections/list.html", context)
+
+
+@require_POST
+def open_draft(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    unit = unit_for(actor, unit_id)
+    return button_press(request, lambda: drafts.open_draft(actor=actor, unit=unit), back=unit.get_absolute_url())
+
+
+def draft(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    inspection = inspection_for(actor, inspection_id)
+    if inspection.issued:
+        return redirect(inspection.report)
+    content = document.build(inspection)
+    runs = list(inspection.live_runs.select_related("job"))
+    photos = inspection.photos.defer("content")
+    context = {
+        "inspection": inspection,
+        "report": content,
+        "shown": display(content),
+        "runs": runs,
+        "next": _next_action(inspection, content, runs, mine=actor.is_operations),
+        "evidence": list(zip(content["evidence"], document.evidence_files(inspection).values(), strict=False)),
+        "photos": [(photo, reverse("draft-photo", args=[inspection.pk, photo.pk])) for photo in photos],
+    }
+    return render(request, "inspections/draft.html", context)
+
+
+def _next_action(inspection: Inspection, content: dict[str, Any], runs: list[LiveRun], *, mine: bool) -> NextAction:
+    if runs and runs[-1].job.active:
+        return NextAction(text=_("A live inspection is under way"), url=runs[-1].get_absolute_url())
+    page = "inspection-issue"
+    text, button = _("Read the draft, then issue it"), _("Issue the report")
+    running = inspection.power in (Inspection.Power.ON, Inspection.Power.NOT_TRIED) and not inspection.as_lot
+    if running and not content["evidence"]:
+        page, text, button = "inspection-import", _("Inspect live, or import tool output"), _("Import output")
+    elif not inspection.condition:
+        page, text, button = "inspection-edit", _("Record the labels and the visual condition"), _("Record them")
+    url = reverse(page, args=[inspection.pk]) if mine else ""
+    return NextAction(text=text, owner=_("operations staff"), mine=mine, url=url, button=button)
+
+
+def _to_change(request: HttpRequest, inspection_id: UUID) -> Inspection:
+    inspection = inspection_for(actor_of(request), inspection_id)
+    require_staff(actor_of(request), StaffRole.OPERATIONS)
+    return inspection
+
+
+def edit(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    return form_page(
+        request,
+        forms.DraftForm,
+        lambda data: drafts.edit_draft(actor=actor_of(request), inspection=inspection, **data),
+        title=_("Labels and condition of %(unit)s") % {"unit": inspection.unit},
+        intro=_("Buyers read everything on this page, so name no customer and no host."),
+        button=_("Save the draft"),
+        back=inspection.get_absolute_url(),
+        done=_("The draft is saved."),
+        template="inspections/edit.html",
+        inspection=inspection,
+    )
+
+
+def import_output(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    return form_page(
+        request,
+        forms.ImportForm,
+        lambda data: drafts.import_evidence(
+            actor=actor_of(request),
+            inspection=inspection,
+            files=forms.uploaded_output(data["files"], data["text"]),
+            moment=data["moment"],
+            simulated=data["simulated"],
+        ),
+        title=_("Import tool output for %(unit)s") % {"unit": inspection.unit},
+        intro=_(
+            "The format is recognised by content: nvidia-smi, gpu-burn, amd-smi, rocm-smi, dcgmi diag, "
+            "nccl-tests and kernel logs."
+        ),
+        button=_("Import"),
+        back=inspection.get_absolute_url(),
+        done=_("The output is imported and judged."),
+    )
+
+
+def add_photos(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    return form_page(
+        request,
+        forms.PhotoForm,
+        lambda data: drafts.add_photos(
+            actor=actor_of(request),
+            inspection=inspection,
+            files=forms.uploaded_photos(data["photos"]),
+            caption=data["caption"],
+        ),
+        title=_("Add photos of %(unit)s") % {"unit": inspection.unit},
+        button=_("Add"),
+        back=inspection.get_absolute_url(),
+        done=_("Added to the draft."),
+    )
+
+
+def issue(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    content = document.build(inspection)
+    return form_page(
+        request,
+        forms.IssueForm,
+        lambda data: issuing.issue_report(actor=actor_of(request), inspection=inspection, **data),
+        title=_("Issue the report on %(unit)s") % {"unit": inspection.unit},
+        intro=_("It is signed, shown on the offer and never changes. A mistake takes a new report that supersedes it."),
+        button=_("Issue and sign"),
+        back=inspection.get_absolute_url(),
+        done=_("The report is issued."),
+        template="inspections/issue.html",
+        context={"report": content, "shown": display(content), "revision": inspection.revision},
+    )
+
+
+def discard(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+
+    def act(data: dict[str, Any]) -> str:
+        drafts.discard_draft(actor=actor_of(request), inspection=inspection)
+        return inspection.unit.get_absolute_url()
+
+    return form_page(
+        request,
+        Form,
+        act,
+        title=_("Discard the draft %(code)s") % {"code": inspection.code},
+        intro=_("What was typed, its photos and its imported output are deleted."),
+        button=_("Discard"),
+        back=inspection.get_absolute_url(),
+        done=_("The draft is discarded."),
+    )
+
+
+def preview(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
+    inspection = inspection_for(actor_of(request), inspection_id)
+    if inspection.issued:
+        return redirect("report-file", inspection.code, "report.pdf")
+    return exports.draft_pdf(inspection)
+
+
+def evidence(request: HttpRequest, inspection_id: UUID, evidence_id: UUID) -> HttpResponse:
+    row = get_object_or_404(inspection_for(actor_of(request), inspection_id).evidence, pk=evidence_id)
+    return exports.evidence_file(row, row.name)
+
+
+def photo(request: HttpRequest, inspection_id: UUID, photo_id: UUID) -> HttpResponse:
+    return exports.photo_file(get_object_or_404(inspection_for(actor_of(request), inspection_id).photos, pk=photo_id))
+
+
+@require_POST
+def remove_evidence(request: HttpRequest, inspection_id: UUID, evidence_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    return button_press(
+        request,
+        lambda: drafts.remove_evidence(actor=actor_of(request), inspection=inspection, evidence_id=evidence_id),
+        back=inspection.get_absolute_url(),
+        done=_("The output is removed from the draft."),
+    )
+
+
+@require_POST
+def remove_photo(request: HttpRequest, inspection_id: UUID, photo_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    return button_press(
+        request,
+        lambda: drafts.remove_photo(actor=actor_of(request), inspection=inspection, photo_id=photo_id),
+        back=inspection.get_absolute_url(),
+        done=_("The photo is removed."),
+    )

@@ -1,0 +1,89 @@
+"""Start live inspections and watch one."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from accounts.models import StaffRole
+from accounts.roles import actor_of, require_staff
+from common.pages import NextAction, button_press, form_page
+from inspections import checks, forms
+from inspections.access import live_run_for
+from inspections.actions.live_runs import cancel_live, inspect_many
+from inspections.document import burn_time
+from inspections.models import LiveRun
+from inspections.program import burn_samples
+from orders.models import Delivery
+from remote.events import log_text
+
+
+def start(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+
+    def act(data: dict[str, Any]) -> LiveRun | str:
+        started, refused = inspect_many(actor=actor, **data)
+        for _unit, refusal in refused:
+            messages.warning(request, refusal.message)
+        return started[0] if len(started) == 1 else reverse("inspections")
+
+    return form_page(
+        request,
+        forms.LiveForm,
+        act,
+        title=_("Inspect live"),
+        intro=_(
+            "Identification, ECC, gpu-burn, ECC again, links and the kernel log. The evidence goes into each "
+            "unit's draft report and cannot be taken out again."
+        ),
+        button=_("Start"),
+        back=reverse("inspections"),
+        template="inspections/start.html",
+        context={"rented": set(Delivery.objects.filter(ended_at=None).values_list("unit", flat=True))},
+        initial={"units": request.GET.getlist("unit")},
+    )
+
+
+def watch(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = live_run_for(actor_of(request), run_id)
+    log, _last, cut = log_text(run.job, most=64_000)
+    draft = run.inspection
+    context = {
+        "run": run,
+        "job": run.job,
+        "steps": checks.step_rows(run),
+        "burn": burn_time(run.burn_seconds) if run.burn_seconds else "",
+        "unfinished": "" if run.job.active else checks.unfinished(run),
+        "log": log,
+        "cut": cut,
+        "next": NextAction(
+            text=_("The evidence is in the report") if draft.issued else _("Read the results in the draft report"),
+            mine=not draft.issued and actor_of(request).is_operations,
+            url=draft.get_absolute_url(),
+            button=_("Open the draft"),
+        ),
+    }
+    return render(request, "inspections/live.html", context)
+
+
+def samples(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = live_run_for(actor_of(request), run_id)
+    after = request.GET.get("after", "")
+    found = burn_samples(run.job, int(after) if after.isdecimal() and len(after) < 10 else 0)
+    rows = [
+        {"number": number, "seconds": sample.seconds, "gflops": sample.gflops, "temperatures": sample.temperatures}
+        for number, sample in found
+    ]
+    return JsonResponse({"samples": rows})
+
+
+@require_POST
+def cancel(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    run = live_run_for(actor_of(request), run_id)
+    return button_press(request, lambda: cancel_live(actor=actor_of(request), run=run), back=run.get_absolute_url())
