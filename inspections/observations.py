@@ -27,6 +27,7 @@ ERRORS = {
     "driver-not-loaded": "The GPU driver is not loaded.",
     "inforom-corrupt": "A GPU's infoROM, which holds its error history, is corrupt.",
     "power-cable": "A GPU's power cables are not properly attached.",
+    "reset-required": "A GPU needs a reset before it can be used.",
     "no-permission": "The tool was not allowed to reach the GPUs.",
     "tool-missing": "The tool or its library is not installed.",
     "tool-failed": "The tool could not start.",
@@ -115,7 +116,8 @@ class Burn:
     gflops: float | None = None  # the median while it worked
     max_temperature_c: int | None = None
     seconds: int | None = None  # as asked for
-    memory_mib: int | None = None  # as CUDA saw it, a little below the card's total
+    stalled_at: float | None = None  # the percentage after which it did no more work while others went on
+    cuda_memory_mib: int | None = None  # a little below the card's total
     series: list[Sample] = field(default_factory=list)  # thinned to a few hundred
 
 
@@ -131,6 +133,7 @@ class Gpu:
     error: str | None = None  # a key of ERRORS that is about this card
     ecc: Ecc | NotAvailable | None = None
     ecc_enabled: bool | NotAvailable | None = None
+    deferred_errors: int | NotAvailable | None = None  # AMD: uncorrectable, in data that nothing has used yet
     sram_threshold_exceeded: bool | NotAvailable | None = None
     remapped_rows: Remaps | NotAvailable | None = None
     retired_pages: Remaps | NotAvailable | None = None
@@ -183,6 +186,7 @@ class Reading:
     cut: bool = False  # part of the output is missing
     notes: list[str] = field(default_factory=list)
     command: str | None = None
+    unread: list[str] = field(default_factory=list)  # GPU commands beside it whose output was not understood
     attached: int | None = None  # how many GPUs the tool says there are
     gpus: list[Gpu] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)  # PCI addresses of GPUs that do not answer
@@ -197,7 +201,7 @@ class Reading:
     def as_json(self) -> dict[str, Any]:
         """What was not mentioned is absent, and N/A is null."""
         data = {"format": self.format, "error": self.error} | _plain(self)
-        for name in ("gpus", "lost"):
+        for name in ("gpus", "lost", "unread"):
             if not data[name]:
                 del data[name]
         for name in ("xids", "switch_xids"):

@@ -83,7 +83,7 @@ class GpuResult:
 class Assessment:
     verdict: Verdict
     summary: str
-    recognised: str  # "8 × NVIDIA H100 80GB HBM3, 81,559 MiB each"
+    recognised: str  # count, model and memory, in words
     driver: str | None
     link_name: str  # the table's heading: "NVLink" or "XGMI"
     findings: tuple[Finding, ...] = field(default=())  # about the unit as a whole

@@ -1,0 +1,145 @@
+"""`amd-smi static`, `list`, `metric`, `xgmi` and `bad-pages`, as JSON of ROCm 6 and 7 or as indented text."""
+
+import re
+from typing import Any
+
+from inspections.observations import NA, Counts, Ecc, Gpu, Link, Links, Reading, Remaps, known, pci_address
+from inspections.readers import values
+from inspections.readers.merging import combine
+from inspections.readers.scrollback import Passage
+
+_WRAPPERS = ("gpu_data", "xgmi_metric", "link_status", "link_port_status")
+_SECTIONS = {
+    *("asic", "bus", "vram", "board", "limit", "driver", "kfd_id", "partition"),
+    *("ecc", "mem_usage", "pcie", "power", "temperature", "usage"),
+    *("link_metrics", "link_status", "retired"),
+}
+_TEXT_CARD = re.compile(r"^ {0,8}GPU: (\d{1,4}) *$", re.MULTILINE)
+_TEXT_LINE = re.compile(r"( *)([A-Z][A-Z0-9_]*):(.*)")
+
+
+def read(document: Any) -> Reading | None:
+    entries = [entry for entry in _entries(document, 0) if isinstance(values.count(entry.get("gpu")), int)]
+    if not any(_SECTIONS & set(entry) or {"bdf", "uuid"} <= set(entry) for entry in entries):
+        if document == {"gpu_data": []}:
+            return Reading(format="amd-smi-json", vendor="amd", error="no-devices")
+        return None
+    reading = Reading(format="amd-smi-json", vendor="amd")
+    cards: dict[int, Gpu] = {}
+    speeds: dict[int, float] = {}
+    for entry in entries:
+        gpu = _gpu(entry)
+        cards[gpu.index] = combine(cards[gpu.index], gpu) if gpu.index in cards else gpu
+        values.limit(len(cards), values.MAX_GPUS, "GPUs")
+        reading.driver = reading.driver or values.text(_at(entry, "driver.version", "driver.driver_version"))
+        if gigabits := values.number(_at(entry, "link_metrics.max_bandwidth"), "gb/s"):
+            speeds[gpu.index] = gigabits / 8
+    for index, speed in speeds.items():
+        links = known(cards[index].links)
+        for link in links.each if links else ():
+            link.speed_gbs = speed if link.active else None
+    reading.gpus = list(cards.values())
+    return reading
+
+
+def read_text(passage: Passage) -> values.Found:
+    """Without --json the same keys come in capitals, nested by indentation."""
+    starts = list(_TEXT_CARD.finditer(passage.text)) if "GPU: " in passage.text else []
+    values.limit(len(starts), values.MAX_GPUS, "GPUs")
+    text = passage.text[: passage.text.rfind("\n") + 1]
+    entries = []
+    for start, end in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=False):
+        entry: dict[str, Any] = {"gpu": start[1]}
+        stack = [(-1, entry)]
+        for line in filter(None, map(_TEXT_LINE.match, text[start.end() : end].split("\n"))):
+            while stack[-1][0] >= len(line[1]):
+                stack.pop()
+            child = stack[-1][1][line[2].lower()] = line[3].strip() or {}
+            if isinstance(child, dict):
+                stack.append((len(line[1]), child))
+        entries.append(entry)
+    reading = read(entries)
+    if not reading:
+        return []
+    reading.format = "amd-smi-text"
+    if passage.text[len(text) :].strip():
+        values.mark_cut(reading, "The last line may be cut short, so it is left out.")
+    return [(starts[0].start(), reading)]
+
+
+def _entries(document: Any, depth: int) -> list[dict[str, Any]]:
+    if depth > 4:
+        return []
+    if isinstance(document, list):
+        return [entry for item in document for entry in _entries(item, depth + 1)]
+    if not isinstance(document, dict):
+        return []
+    if "gpu" in document:
+        return [document]
+    # Port states come before the per-peer table of the same ports, and are the ones that are counted.
+    names = [name for name in _WRAPPERS if name != "link_status" or "link_port_status" not in document]
+    return [entry for name in names for entry in _entries(document.get(name), depth + 1)]
+
+
+def _at(entry: Any, *paths: str) -> Any:
+    """The first of these paths that holds a value, else N/A if one says so. Key names vary by release."""
+    fallback = None
+    for path in paths:
+        value = entry
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else value if value == "N/A" else None
+        if values.text(value) is NA:
+            fallback = value
+        elif value is not None:
+            return value
+    return fallback
+
+
+def _gpu(entry: dict[str, Any]) -> Gpu:
+    gpu = Gpu(
+        index=known(values.count(entry["gpu"])) or 0,
+        model=values.text(_at(entry, "asic.market_name", "board.product_name")),
+        memory_mib=values.mebibytes(_at(entry, "vram.size", "vram.vram_size_mb", "mem_usage.total_vram")),
+        uuid=values.text(entry.get("uuid")),
+        serial=values.text(_at(entry, "board.product_serial", "board.serial_number")),
+        pci=pci_address(str(_at(entry, "bdf", "bus.bdf"))),
+        deferred_errors=values.count(_at(entry, "ecc.total_deferred_count")),
+        temperature_c=values.count(_at(entry, "temperature.hotspot", "temperature.edge"), "c", "°c"),
+        power_limit_w=values.number(_at(entry, "limit.socket_power", "limit.ppt0.socket_power_limit"), "w"),
+        default_power_limit_w=values.number(_at(entry, "limit.max_power", "limit.ppt0.max_power_limit"), "w"),
+        pcie_width=values.count(_at(entry, "pcie.width", "pcie.current_width")),
+        max_pcie_width=values.count(_at(entry, "bus.max_pcie_width")),
+    )
+    counts = Counts(
+        corrected=values.count(_at(entry, "ecc.total_correctable_count", "ecc.correctable_count", "ecc.correctable")),
+        uncorrected=values.count(
+            _at(entry, "ecc.total_uncorrectable_count", "ecc.uncorrectable_count", "ecc.uncorrectable")
+        ),
+    )
+    if isinstance(counts.corrected, int) or isinstance(counts.uncorrected, int):
+        gpu.ecc = Ecc(volatile=counts)
+    elif counts != Counts():
+        gpu.ecc = NA
+    if isinstance(throttled := values.text(_at(entry, "power.throttle_status")), str):
+        gpu.throttling = ["throttled"] if throttled == "THROTTLED" else []
+    if isinstance(
+        mode := values.text(_at(entry, "partition.accelerator_partition", "partition.compute_partition")), str
+    ):
+        gpu.mig = mode != "SPX"
+    if "retired" in entry and "pending" in entry:
+        gpu.retired_pages = Remaps(
+            uncorrected=len(entry["retired"]) if isinstance(entry["retired"], list) else None,
+            pending=_holds_pages(entry["pending"]),
+            failed=_holds_pages(entry.get("un_res")),
+        )
+    if isinstance(states := entry.get("link_status"), list):
+        # X is a port that is switched off, and SELF the card's own place in the table.
+        each = [Link(number=n, active=state == "U") for n, state in enumerate(states[:256]) if state in ("U", "D")]
+        gpu.links = Links(each=each) if each or "X" in states else None
+    return gpu
+
+
+def _holds_pages(pages: Any) -> bool | None:
+    if isinstance(pages, list | dict):
+        return bool(pages)
+    return False if isinstance(pages, str) and pages.startswith("No bad pages") else None

@@ -1,0 +1,78 @@
+"""The NVIDIA driver's lines in dmesg, journalctl or syslog."""
+
+import re
+
+from inspections.observations import Reading, Xid, pci_address
+from inspections.readers import values
+from inspections.readers.scrollback import Passage
+
+MAX_EVENTS = 10_000
+
+_ADDRESS = r"(?:PCI:)?([0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}:[0-9a-fA-F]{2}(?:\.\d)?)"
+_XID_START = re.compile(r"Xid\s{0,9}\(")
+_XID = re.compile(rf"Xid\s{{0,9}}\({_ADDRESS}[^()]{{0,40}}\):\s{{0,9}}(\d{{1,6}})[,\s]")
+_CARD = re.compile(rf"GPU\s{{1,9}}at\s{{1,9}}{_ADDRESS}:\s{{1,9}}(GPU-[0-9a-fA-F-]{{36}})")
+_OFF_BUS = re.compile(r"fallen\s{1,40}(?:NVRM: )?off\s{1,40}the\s{1,40}bus")
+_DRIVER = re.compile(r"loading NVIDIA UNIX [^\n]{0,60}?\s(\d{3}\.\d{2,3}(?:\.\d\d)?)\s")
+_CAUSE = re.compile(r"caused by previous Xid (\d{1,6})")
+_FATAL = re.compile(r"(?<!non-)\bfatal\b", re.IGNORECASE)
+_KERNEL_LINE = re.compile(
+    r"^ {0,8}(?:(?:<\d>)?\[ {0,8}\d{1,10}\.\d{6}\] |\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] |[^\n]{0,100}\bkernel: )",
+    re.MULTILINE,
+)
+_COMMAND = re.compile(r"\b(?:dmesg|journalctl)\b")
+_REFUSED = re.compile(r"not permitted|[Pp]ermission|not found|No journal files|not seeing messages|password")
+
+
+def read(passage: Passage) -> values.Found:
+    text = passage.text
+    first = text.find("NVRM:")
+    if first < 0 and (
+        sign := _XID.search(text) or (_KERNEL_LINE.search(text) if "]" in text or "kernel: " in text else None)
+    ):
+        first = sign.start()
+    # `dmesg | grep Xid` rightly prints nothing on a sound machine, but a refusal to read the log proves nothing.
+    if first < 0 and not (_COMMAND.search(passage.command) and not _REFUSED.search(text)):
+        return []
+    reading = Reading(format="kernel-log", vendor="nvidia" if "NVRM:" in text or "Xid" in text else None)
+    _read_events(text, reading)
+    if drivers := _DRIVER.findall(text):
+        reading.driver = drivers[-1]
+    lost = {xid.pci for xid in reading.xids or () if xid.code == 79}
+    for message in _OFF_BUS.finditer(text):
+        addresses = re.findall(_ADDRESS, text[max(message.start() - 250, 0) : message.start()])
+        lost.add(pci_address(addresses[-1]) if addresses else None)
+        values.limit(len(lost), values.MAX_GPUS, "GPUs")
+    if lost:
+        reading.error, reading.lost = "gpu-lost", sorted(filter(None, lost))
+    elif "NVRM: API mismatch" in text:
+        reading.error = "driver-mismatch"
+    last = text[text.rfind("\n") + 1 :]
+    if last.strip() and re.search(r"NVRM:?\s*(?:X|Xi|Xid)?\s*$", last[-40:]):
+        values.mark_cut(reading, "The last line is cut short.")
+    return [(max(first, 0), reading)]
+
+
+def _read_events(text: str, reading: Reading) -> None:
+    uuids = {pci_address(address): uuid for address, uuid in _CARD.findall(text)}
+    events: dict[tuple[bool, str | None, int], Xid] = {}
+    for start in _XID_START.finditer(text):
+        line = _XID.match(text, start.start())
+        if not line:
+            values.mark_cut(reading, "An Xid line is cut short or damaged.")
+            continue
+        message, _, rest = text[line.end() : line.end() + 500].partition("\n")
+        following = rest.partition("\n")[0]
+        if not _KERNEL_LINE.match(following) and not re.search("NVRM|Xid ?\\(", following):  # wrapped
+            message = f"{message} {following}"
+        message = " ".join(message.split())[:300]
+        switch, pci, code = text[start.start() - 1 : start.start()] == "S", pci_address(line[1]), int(line[2])
+        event = events.setdefault((switch, pci, code), Xid(code=code, pci=pci, uuid=uuids.get(pci), count=0))
+        values.limit(len(events), MAX_EVENTS, "different Xids")
+        event.count += 1
+        event.message = event.message or message
+        event.fatal |= bool(_FATAL.search(message))
+        if (cause := _CAUSE.search(message)) and int(cause[1]) not in event.caused_by and len(event.caused_by) < 20:
+            event.caused_by.append(int(cause[1]))
+    reading.xids = [event for (switch, _, _), event in events.items() if not switch]
+    reading.switch_xids = [event for (switch, _, _), event in events.items() if switch] or None

@@ -1,0 +1,56 @@
+"""nccl-tests, and rccl-tests which prints the same. `0 OK` is also printed when nothing was checked."""
+
+import re
+
+from inspections.observations import NA, Reading
+from inspections.readers import values
+from inspections.readers.scrollback import Passage
+
+_START = re.compile(r"nThread\s{1,9}\d{1,9}\s{1,9}nGpus")
+_SIGN = re.compile(r"Avg\s+bus\s+bandwidth|Out\s+of\s+bounds\s+values|algbw\s+busbw|Test\s+(?:NCCL|CUDA)\s+failure")
+_VALIDATION = re.compile(r"validation:\s*(\d)")
+_WRONG = re.compile(r"Out\s+of\s+bounds\s+values\s*:\s*(\d{1,18})\s+(OK|FAILED)")
+_AVERAGE = re.compile(r"Avg\s+bus\s+bandwidth\s*:\s*(\d{1,9}(?:\.\d{1,12})?)(\s?)(?![\d.])")
+_FAILURE = re.compile(r"Test\s+(?:(?:NCCL|CUDA|HIP)\s+)?failure[^\n]{0,200}")
+_TIMES = r" {1,20}[\d.e+]{1,16} {1,20}[\d.]{1,12} {1,20}[\d.]{1,12} {1,20}(N/A|[\d.e+-]{1,16})"
+_ROW = re.compile(
+    rf"^ {{0,20}}\d{{1,20}} {{1,20}}\d{{1,20}} {{1,20}}[a-z][\w -]{{1,50}}?{_TIMES}{_TIMES}\s", re.MULTILINE
+)
+
+
+def read(passage: Passage) -> values.Found:
+    text = passage.text
+    starts = [start.start() for start in _START.finditer(text)]
+    values.limit(len(starts), values.MAX_PARTS, "outputs")
+    sign = _SIGN.search(text, 0, starts[0] if starts else len(text))
+    if sign:
+        starts.insert(0, 0)
+    return [(start, _run(text[start:end])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+
+
+def _run(text: str) -> Reading:
+    reading = Reading(format="nccl-tests")
+    if device := re.search(r"Rank [^\n]{1,200}\] (NVIDIA|Tesla|AMD|Instinct|Radeon)", text):
+        reading.vendor = "nvidia" if device[1] in ("NVIDIA", "Tesla") else "amd"
+    checks = {cell for row in _ROW.findall(text) for cell in row}
+    validation = _VALIDATION.search(text)
+    validated = validation[1] != "0" if validation else bool(checks - {"N/A"})
+    totals = _WRONG.findall(text)
+    if wrong := max((int(number) for number, _ in totals), default=0):
+        reading.wrong = wrong
+    elif totals and validated:
+        reading.wrong = 0
+    elif totals or (validation and not validated):
+        reading.wrong = NA
+    average = _AVERAGE.search(text)
+    if average and (average[2] or text.endswith("\n")):
+        reading.bus_bandwidth_gbs = float(average[1])
+    # Before `#wrong`, that column held the largest rounding error, which need not be 0.
+    miscounted = "#wrong" in text and any(cell != "N/A" and cell.strip("0.") for cell in checks)
+    if failure := _FAILURE.search(text):
+        reading.failure = " ".join(failure[0].split())
+    elif not reading.wrong and (miscounted or any(word == "FAILED" for _, word in totals)):
+        reading.failure = "Some results were wrong."
+    if not failure and (not totals or reading.bus_bandwidth_gbs is None):
+        values.mark_cut(reading, "The log ends before its totals are complete.")
+    return reading

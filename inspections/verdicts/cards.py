@@ -1,0 +1,87 @@
+"""The evidence, sorted by card."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inspections.observations import Gpu, Reading
+from inspections.readers.merging import Card, joined, sort_into_cards, usable_uuid
+from inspections.verdicts.results import Evidence
+from orders.terms import Terms
+
+VENDORS = {"nvidia": "NVIDIA", "amd": "AMD"}
+
+
+@dataclass(frozen=True)
+class Source:
+    evidence: Evidence
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Look:
+    """One card in one reading."""
+
+    gpu: Gpu
+    reading: Reading
+    evidence: Evidence
+    by_number: bool = False
+
+
+@dataclass(frozen=True)
+class SeenCard:
+    index: int
+    uuid: str | None  # as printed; None when absent, masked or shared
+    uuids: frozenset[str]  # for comparing
+    pci: str | None
+    gpu: Gpu  # all looks joined, the worse value kept
+    looks: tuple[Look, ...]
+
+
+@dataclass(frozen=True)
+class Unit:
+    terms: Terms
+    registered: dict[str, str]  # UUIDs for comparing, to their spelling
+    expected: int
+    sources: list[Source]
+    foreign: list[Source]  # from the other vendor's tools, which prove nothing here
+    cards: list[SeenCard]
+    strays: list[Look]  # cannot be tied to a card
+
+    @property
+    def link_name(self) -> str:
+        return "XGMI" if self.terms.vendor == "amd" else "NVLink"
+
+    def card_at(self, *, uuid: str | None = None, pci: str | None = None) -> SeenCard | None:
+        """By UUID where both have one, since another card may since have taken the slot."""
+        key = usable_uuid(uuid)
+        by_uuid = (card for card in self.cards if key in card.uuids)
+        by_slot = (card for card in self.cards if pci and card.pci == pci and not (key and card.uuids))
+        return next(by_uuid, None) or next(by_slot, None)
+
+
+def gather(terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str]) -> Unit:
+    every = [Source(each, reading) for each in evidence for reading in each.readings if reading.packages is None]
+    sources = [source for source in every if source.reading.vendor in (None, terms.vendor)]
+    foreign = [source for source in every if source.reading.vendor not in (None, terms.vendor)]
+    registered = {key: uuid for uuid in known_uuids if (key := usable_uuid(uuid))}
+    expected = max(terms.gpu_count, len(registered))
+    cards, strays = sort_into_cards([source.reading for source in sources], expected)
+    spare = (number for number in range(2 * len(cards)) if all(card.index != number for card in cards))
+    taken: Counter[int | None] = Counter()
+    seen = []
+    for card in cards:
+        taken[card.index] += 1
+        index = card.index if card.index is not None and taken[card.index] == 1 else next(spare)
+        seen.append(_seen(card, index, sources))
+    loose = [Look(stray.gpu, sources[stray.source].reading, sources[stray.source].evidence) for stray in strays]
+    return Unit(terms, registered, expected, sources, foreign, sorted(seen, key=lambda card: card.index), loose)
+
+
+def _seen(card: Card, index: int, sources: list[Source]) -> SeenCard:
+    looks = tuple(
+        Look(each.gpu, sources[each.source].reading, sources[each.source].evidence, each.by_number)
+        for each in card.sightings
+    )
+    printed = sorted((str(each.gpu.uuid) for each in card.sightings if each.uuid), key=lambda uuid: uuid[:2] == "0x")
+    return SeenCard(index, next(iter(printed), None), frozenset(card.uuids), card.pci, joined(card), looks)
