@@ -9,6 +9,7 @@ import inspections.urls
 import orders.urls
 import remote.urls
 from portal import views
+from portal.demo.people import sign_in
 
 APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls)
 
@@ -18,6 +19,7 @@ api = [
 ]
 urlpatterns = [
     path("", views.home, name="home"),
+    path("demo/sign-in/<str:signed>/", sign_in, name="demo-sign-in"),
     path("accounts/", include("allauth.urls")),
     path("api/", views.api_reference, name="api-reference"),
     path("api/v1/", include((api, "api"))),

@@ -1,0 +1,44 @@
+"""The one door to each of a tenant's acceptance objects. Another tenant's looks absent."""
+
+from typing import TypeVar
+from uuid import UUID
+
+from django.db.models import Model, QuerySet
+from django.shortcuts import get_object_or_404
+
+from acceptance.actions.environments import environments_of
+from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, Run, Survey
+from accounts.models import User
+from orders.access import order_for
+from orders.models import Order
+
+Row = TypeVar("Row", bound=Model)
+_WORK = ("job", "environment__order__tenant", "delivery__host", "started_by")
+
+
+def environment_for(actor: User, reference: str, name: str) -> Environment:
+    return get_object_or_404(environments_of(order_for(actor, reference)), name=name)
+
+
+def version_for(actor: User, pk: UUID) -> ManifestVersion:
+    return _visible(actor, ManifestVersion.objects.select_related("environment__order__tenant", "written_by"), pk)
+
+
+def run_for(actor: User, pk: UUID) -> Run:
+    return _visible(actor, Run.objects.select_related("version", *_WORK), pk)
+
+
+def survey_for(actor: User, pk: UUID) -> Survey:
+    return _visible(actor, Survey.objects.select_related(*_WORK), pk)
+
+
+def retrieval_for(actor: User, pk: UUID) -> Retrieval:
+    return _visible(actor, Retrieval.objects.select_related("plan", *_WORK), pk)
+
+
+def question_for(actor: User, pk: UUID) -> LaunchNote:
+    return _visible(actor, LaunchNote.objects.filter(kind=LaunchNote.Kind.QUESTION), pk, "version__environment__order")
+
+
+def _visible(actor: User, rows: QuerySet[Row], pk: UUID, order: str = "environment__order") -> Row:
+    return get_object_or_404(rows.filter(**{f"{order}__in": Order.objects.visible_to(actor)}), pk=pk)

@@ -1,0 +1,86 @@
+"""Create environments and their manifest versions."""
+
+import hashlib
+import re
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from acceptance.manifest import load_manifest, read_source
+from acceptance.models import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
+from accounts.models import User
+from accounts.roles import require_member
+from common.errors import BadInput, Refused
+from orders.access import record_on
+from orders.actions import lock_order
+from orders.models import Order
+
+MOST_ENVIRONMENTS = 50
+
+
+def locked(environment: Environment) -> Environment:
+    """The environment as it is now. Decisions on one order take turns, also with its delivery and ending."""
+    lock_order(environment.order)
+    return Environment.objects.select_related("order__tenant").get(pk=environment.pk)
+
+
+def environments_of(order: Order) -> QuerySet[Environment]:
+    """An order's environments. The first use creates `default`, and brings along those of a renewed order."""
+    if order.continues_id and _follows_renewed_order(order):
+        _carry_over(order)
+    elif not order.environments.exists():
+        Environment.objects.get_or_create(order=order, name=DEFAULT_ENVIRONMENT)
+    return order.environments.select_related("current_switch__run__version", "current_switch__decided_by")
+
+
+def _follows_renewed_order(order: Order) -> bool:
+    # A renewal is ordered early, so it keeps up with the old order until it has work of its own.
+    own_versions = ManifestVersion.objects.filter(environment__order=order, carried_over=False)
+    return not own_versions.exists() and not order.environments.filter(runs__isnull=False).exists()
+
+
+@transaction.atomic
+def _carry_over(order: Order) -> None:
+    lock_order(order)
+    if order.continues is None or not _follows_renewed_order(order):
+        return
+    for old in environments_of(order.continues):
+        new, _ = Environment.objects.get_or_create(order=order, name=old.name, defaults={"continues": old})
+        missing = old.versions.filter(number__gt=new.versions.count())
+        for fields in missing.values("number", "source", "sha256", "application", "written_by_id"):
+            ManifestVersion.objects.create(environment=new, carried_over=True, **fields)
+
+
+@transaction.atomic
+def add_environment(*, actor: User, order: Order, name: str) -> Environment:
+    require_member(actor, order.tenant_id)
+    lock_order(order)
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", name):
+        raise BadInput("invalid_name", "Name it with up to 50 small letters, digits, hyphens or underscores.")
+    names = list(environments_of(order).values_list("name", flat=True))
+    if name in names:
+        raise Refused("name_taken", f"This order already has an environment named {name}.")
+    if len(names) >= MOST_ENVIRONMENTS:
+        raise Refused("too_many_environments", f"An order can have {MOST_ENVIRONMENTS} environments.")
+    environment = Environment.objects.create(order=order, name=name)
+    record_on(order, actor, "environment.added", f"Added the environment {name}.", link=environment.get_absolute_url())
+    return environment
+
+
+def add_version(*, actor: User, environment: Environment, source: str | bytes) -> ManifestVersion:
+    require_member(actor, environment.order.tenant_id)
+    text = read_source(source)
+    application = load_manifest(text).application
+    with transaction.atomic():
+        environment = locked(environment)
+        version = ManifestVersion.objects.create(
+            environment=environment,
+            number=environment.versions.count() + 1,
+            source=text,
+            sha256=hashlib.sha256(text.encode()).hexdigest(),
+            application=" ".join(filter(None, [application.name, application.version])),
+            written_by=actor,
+        )
+        summary = f"Wrote {version} ({version.application})."
+        record_on(environment.order, actor, "manifest.written", summary, link=version.get_absolute_url())
+    return version

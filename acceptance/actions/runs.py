@@ -1,0 +1,62 @@
+"""Start and cancel work on an order's host."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from acceptance.actions.environments import locked
+from acceptance.models import Environment, HostWork, ManifestVersion, Run
+from acceptance.steps.context import STEPS
+from accounts.models import User
+from accounts.roles import require_member
+from common.errors import BadInput, Refused
+from common.text import listed
+from orders.access import record_on
+from remote.jobs import create_job, request_cancel
+
+
+def on_delivered_host(actor: User | None, environment: Environment, kind: str) -> dict[str, Any]:
+    """Queue a job on the order's own host, and give the fields of its HostWork. The order must be locked."""
+    order = environment.order
+    delivery = order.live_delivery()
+    if delivery is None:
+        state = "has ended" if order.starts_at else "has not been delivered yet"
+        raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
+    job = create_job(kind=kind, host=delivery.host, tenant=order.tenant, deadline=order.ends_at)
+    return {"id": job.pk, "job": job, "environment": environment, "delivery": delivery, "started_by": actor}
+
+
+@transaction.atomic
+def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (), only_input: str = "") -> Run:
+    """Naming `steps` or `only_input` makes it a diagnostic run, which can never be accepted."""
+    require_member(actor, version.environment.order.tenant_id)
+    if unknown := sorted(set(steps) - set(STEPS)):
+        raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(list(STEPS))}.")
+    environment = locked(version.environment)
+    run = Run.objects.create(
+        **on_delivered_host(actor, environment, "run"),
+        version=version,
+        number=environment.runs.count() + 1,
+        manifest_sha256=version.sha256,
+        baseline_switch=environment.current_switch,
+        baseline_run=environment.baseline_run,
+        diagnostic=bool(steps or only_input),
+        only_steps=[step for step in STEPS if step in steps],
+        only_input=only_input,
+    )
+    summary = f"Started {'diagnostic ' * run.diagnostic}run {run.number} on {version}."
+    record_on(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
+    return run
+
+
+@transaction.atomic
+def cancel(*, actor: User, work: HostWork) -> None:
+    if not actor.is_operations:
+        require_member(actor, work.order.tenant_id)
+    work.job.refresh_from_db()
+    if not work.job.active:
+        raise Refused("already_ended", f"The {work} has already ended.")
+    if work.job.cancel_requested_at is None:
+        record_on(work.order, actor, f"{work.job.kind}.cancel_requested", f"Asked to cancel {work}.")
+        request_cancel(work.job, f"Cancelled by {actor}.")

@@ -1,0 +1,39 @@
+"""Look at a host without running a workload: to draft a manifest, or to find drift."""
+
+import json
+
+from django.db import transaction
+
+from acceptance.actions.environments import locked
+from acceptance.actions.runs import on_delivered_host
+from acceptance.manifest import load_manifest
+from acceptance.models import Environment, Run, Survey
+from acceptance.standing import Standing
+from accounts.models import User
+from accounts.roles import require_member
+from common.errors import Refused
+
+
+@transaction.atomic
+def survey_host(*, actor: User, environment: Environment, workdir: str = "", activate: str = "") -> Survey:
+    require_member(actor, environment.order.tenant_id)
+    where = {"workdir": workdir.strip() or "~"} | ({"activate": activate.strip()} if activate.strip() else {})
+    source = json.dumps({"format": 1, "application": {"name": "survey"}, "execution": {"run": "true"}} | where)
+    load_manifest(source)
+    return Survey.objects.create(**on_delivered_host(actor, locked(environment), "survey"), source=source)
+
+
+@transaction.atomic
+def check_drift(*, actor: User | None, run: Run) -> Survey:
+    """Repeat an accepted run's scope and inventory. `actor` is None on the schedule."""
+    if actor:
+        require_member(actor, run.order.tenant_id)
+    environment = locked(run.environment)
+    standing = Standing(run)
+    if not standing.accepted:
+        raise Refused("run_not_accepted", "Drift is measured from an accepted run.")
+    if standing.stale:
+        raise Refused("stale_run", f"{standing.stale} Start a new run.")
+    return Survey.objects.create(
+        **on_delivered_host(actor, environment, "survey"), source=run.version.source, against=run
+    )

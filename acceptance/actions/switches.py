@@ -1,0 +1,103 @@
+"""What the switch owner decides: adopt, decline, roll back."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+
+from acceptance.actions.decisions import decide, locked_standing, written
+from acceptance.actions.environments import locked
+from acceptance.models import Decision, Environment, Run, Switch, Task
+from acceptance.task_references import task_key, task_name
+from accounts.models import User
+from common.errors import BadInput, Refused
+from common.live import announce
+from common.text import listed
+from orders.access import record_on, require_switch_owner
+
+MOST_TASKS = 100
+
+
+@transaction.atomic
+def adopt_run(*, actor: User, run: Run, reason: str, tasks: Sequence[str], waive_rollback: str = "") -> Switch:
+    standing = locked_standing(run)
+    run, environment, order = standing.run, standing.run.environment, standing.run.order
+    require_switch_owner(actor, order)
+    if refusal := standing.why_unadoptable():
+        raise refusal
+    if order.tenant.two_person_rule and standing.accepted and standing.accepted.decided_by == actor:
+        raise Refused("two_person_rule", "You accepted this run, and this team requires another person to adopt it.")
+    waiver = waive_rollback.strip() if standing.needs_waiver else ""
+    if standing.needs_waiver and not waiver:
+        raise Refused("rollback_unproven", "The rollback check did not pass. Adopting needs a written waiver.")
+    names = _claim_tasks(environment, tasks)
+    switch = _switch(actor, environment, run, reason, kind=Switch.Kind.ADOPTION, tasks=names, rollback_waiver=waiver)
+    summary = f"Adopted {run.version} for {listed(names)}: {switch.reason}"
+    if waiver:
+        summary += f"\nWaived the rollback check: {waiver}"
+    record_on(order, actor, "run.adopted", summary, link=run.get_absolute_url(), version=run.version.number)
+    return switch
+
+
+@transaction.atomic
+def decline_run(*, actor: User, run: Run, reason: str) -> Decision:
+    standing = locked_standing(run)
+    require_switch_owner(actor, standing.run.order)
+    if (standing.adoption or standing.declined or not standing.accepted) and (refusal := standing.why_unadoptable()):
+        raise refusal
+    summary = f"Declined to adopt {run.version}"
+    return decide(actor, run, "run.declined", summary, reason, kind=Decision.Kind.DECLINE)
+
+
+@transaction.atomic
+def roll_back(*, actor: User, environment: Environment, reason: str, from_version: int | None = None) -> Switch:
+    """Restore the adoption before the current one. `from_version` guards against a reference that has just moved."""
+    environment = locked(environment)
+    require_switch_owner(actor, environment.order)
+    current = environment.current_switch
+    if current is None:
+        raise Refused("no_reference", "Nothing has been adopted here, so there is nothing to roll back.")
+    left = current.run.version
+    if from_version is not None and from_version != left.number:
+        raise Refused("reference_moved", f"The reference is version {left.number}, not version {from_version}.")
+    earlier = current.way_back
+    if earlier is None:
+        raise Refused("no_earlier_adoption", f"Version {left.number} is the first adoption: there is none before it.")
+    switch = _switch(
+        actor, environment, earlier.run, reason, kind=Switch.Kind.ROLLBACK, tasks=earlier.tasks, restores=earlier
+    )
+    number = earlier.run.version.number
+    summary = f"Rolled {environment} back from version {left.number} to version {number}: {switch.reason}"
+    link = environment.get_absolute_url()
+    record_on(environment.order, actor, "reference.rolled_back", summary, link=link, version=number)
+    return switch
+
+
+def _switch(actor: User, environment: Environment, run: Run, reason: str, **fields: Any) -> Switch:
+    previous = environment.current_switch
+    environment.current_switch = Switch.objects.create(
+        environment=environment,
+        run=run,
+        previous=previous,
+        reason=written(reason),
+        decided_by=actor,
+        manifest_sha256=run.manifest_sha256,
+        **fields,
+    )
+    environment.save(update_fields=["current_switch"])
+    announce(run.job.group, *([previous.run.job.group] if previous else []))
+    return environment.current_switch
+
+
+def _claim_tasks(environment: Environment, typed: Sequence[str]) -> list[str]:
+    names = {task_key(name): task_name(name) for name in typed if name.strip()}
+    if not 0 < len(names) <= MOST_TASKS or any(len(name) > 100 for name in names.values()):
+        raise BadInput("invalid_tasks", f"Name from 1 to {MOST_TASKS} tasks, each in at most 100 characters.")
+    claimed = []
+    for key, name in names.items():
+        defaults = {"environment": environment, "name": name}
+        task, _ = Task.objects.get_or_create(order=environment.order, key=key, defaults=defaults)
+        if task.environment_id != environment.pk:
+            raise Refused("task_taken", f"The task “{task}” belongs to the environment {task.environment}.")
+        claimed.append(task.name)
+    return claimed

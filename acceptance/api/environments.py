@@ -1,0 +1,171 @@
+"""Environments, their manifest versions and their references."""
+
+from datetime import UTC, datetime, time
+from typing import Any
+from uuid import UUID
+
+from django.utils.dateparse import parse_date
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from acceptance.access import environment_for, version_for
+from acceptance.actions.environments import add_environment, add_version, environments_of
+from acceptance.actions.switches import roll_back
+from acceptance.api import serializers as out
+from acceptance.changes import changes_in_version
+from acceptance.drafts import first_draft, with_pasted_packages
+from acceptance.manifest import json_schema
+from acceptance.task_references import reference_of, task_for
+from accounts.api_base import ApiView
+from common.api import ReasonSerializer
+from orders.access import order_for
+
+
+class Source(serializers.CharField):
+    """Any text at all: the manifest reader names what is wrong with it, and on which line."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"trim_whitespace": False})
+        self.validators = []
+
+
+class NewEnvironmentSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=50)
+
+
+class SourceSerializer(serializers.Serializer):
+    source = Source(help_text="The manifest's text, YAML or JSON.")  # type: ignore[assignment]
+
+
+class PastedPackagesSerializer(SourceSerializer):
+    packages = Source(help_text="The output of pip freeze or conda, or a requirements.txt.")
+
+
+class RollbackSerializer(ReasonSerializer):
+    from_version = serializers.IntegerField(required=False, allow_null=True, help_text="Refuse if it is another.")
+
+
+class Moment(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            day = parse_date(str(value))
+        except ValueError:
+            day = None
+        return datetime.combine(day, time.max, UTC) if day else super().to_internal_value(value)
+
+
+class MomentSerializer(serializers.Serializer):
+    at = Moment(required=False, help_text="A time, or a date for the end of that day in UTC. Default: now.")
+
+
+class Environments(ApiView):
+    page_order = ("created_at",)
+
+    @extend_schema(operation_id="environments_list", responses=out.EnvironmentSerializer(many=True))
+    def get(self, request: Request, reference: str) -> Response:
+        """An order's environments."""
+        return self.page(out.EnvironmentSerializer, environments_of(order_for(self.actor, reference)))
+
+    @extend_schema(request=NewEnvironmentSerializer, responses={201: out.EnvironmentSerializer})
+    def post(self, request: Request, reference: str) -> Response:
+        """Add an environment."""
+        order = order_for(self.actor, reference)
+        environment = add_environment(actor=self.actor, order=order, **self.body(NewEnvironmentSerializer))
+        return self.one(out.EnvironmentSerializer, environment, 201)
+
+
+class EnvironmentDetail(ApiView):
+    @extend_schema(responses=out.EnvironmentSerializer)
+    def get(self, request: Request, reference: str, name: str) -> Response:
+        """An environment and its reference."""
+        return self.one(out.EnvironmentSerializer, environment_for(self.actor, reference, name))
+
+
+class Versions(ApiView):
+    @extend_schema(responses=out.VersionSummarySerializer(many=True))
+    def get(self, request: Request, reference: str, name: str) -> Response:
+        """The manifest versions, newest first."""
+        versions = environment_for(self.actor, reference, name).versions
+        return self.page(out.VersionSummarySerializer, versions.defer("source").select_related("written_by"))
+
+    @extend_schema(request=SourceSerializer, responses={201: out.VersionSerializer})
+    def post(self, request: Request, reference: str, name: str) -> Response:
+        """Store a manifest as the next version. It never changes afterwards."""
+        environment = environment_for(self.actor, reference, name)
+        version = add_version(actor=self.actor, environment=environment, **self.body(SourceSerializer))
+        return self.one(out.VersionSerializer, version, 201)
+
+
+class Draft(ApiView):
+    @extend_schema(responses=SourceSerializer)
+    def get(self, request: Request, reference: str, name: str) -> Response:
+        """A text to start the next version from: the latest one, or the preset's starter."""
+        return Response({"source": first_draft(environment_for(self.actor, reference, name))})
+
+    @extend_schema(request=PastedPackagesSerializer, responses=SourceSerializer)
+    def post(self, request: Request, reference: str, name: str) -> Response:
+        """Put a package list into a manifest's `dependencies`. Nothing is stored."""
+        environment_for(self.actor, reference, name)
+        return Response({"source": with_pasted_packages(**self.body(PastedPackagesSerializer))})
+
+
+class VersionDetail(ApiView):
+    @extend_schema(responses=out.VersionSerializer)
+    def get(self, request: Request, pk: UUID) -> Response:
+        """A manifest version with its text."""
+        return self.one(out.VersionSerializer, version_for(self.actor, pk))
+
+
+class VersionChanges(ApiView):
+    @extend_schema(responses=out.ChangeRecordSerializer)
+    def get(self, request: Request, pk: UUID) -> Response:
+        """What this version changes, keeps and loosens, compared with today's reference."""
+        return self.one(out.ChangeRecordSerializer, changes_in_version(version_for(self.actor, pk)))
+
+
+class ManifestSchema(ApiView):
+    authentication_classes = ()
+    permission_classes = ()
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """The manifest's JSON Schema, for editors."""
+        return Response(json_schema())
+
+
+class Switches(ApiView):
+    @extend_schema(responses=out.SwitchSerializer(many=True))
+    def get(self, request: Request, reference: str, name: str) -> Response:
+        """Every adoption and rollback, newest first."""
+        switches = environment_for(self.actor, reference, name).switches
+        return self.page(out.SwitchSerializer, switches.select_related("run__version", "decided_by"))
+
+
+class Rollback(ApiView):
+    @extend_schema(request=RollbackSerializer, responses={201: out.SwitchSerializer})
+    def post(self, request: Request, reference: str, name: str) -> Response:
+        """Restore the adoption before the current one. For the switch owner."""
+        environment = environment_for(self.actor, reference, name)
+        switch = roll_back(actor=self.actor, environment=environment, **self.body(RollbackSerializer))
+        return self.one(out.SwitchSerializer, switch, 201)
+
+
+class Tasks(ApiView):
+    @extend_schema(operation_id="tasks_list", responses=out.TaskReferenceSerializer(many=True))
+    def get(self, request: Request, reference: str) -> Response:
+        """An order's tasks, each with its reference."""
+        tasks = self.paginate_queryset(order_for(self.actor, reference).tasks.select_related("environment")) or []
+        return self.get_paginated_response(out.TaskReferenceSerializer(map(reference_of, tasks), many=True).data)
+
+
+class TaskDetail(ApiView):
+    @extend_schema(parameters=[MomentSerializer], responses=out.TaskReferenceSerializer)
+    def get(self, request: Request, reference: str, task: str) -> Response:
+        """Which version is the reference for this task, now or at a past moment."""
+        found = task_for(order_for(self.actor, reference), task)
+        moment = MomentSerializer(data=request.query_params)
+        moment.is_valid(raise_exception=True)
+        return self.one(out.TaskReferenceSerializer, reference_of(found, moment.validated_data.get("at")))

@@ -1,0 +1,55 @@
+"""Hand out the files that a run sent along. A host's bytes are never shown as they came."""
+
+from io import BytesIO
+from pathlib import PurePosixPath
+
+from django.http import FileResponse, Http404, HttpResponse
+
+from acceptance.criteria import pixels
+from acceptance.models import Run
+from common.errors import BadInput
+from remote.jobs import attachments_of
+from remote.steps import Attachment
+
+PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".exr", ".ppm", ".tga")
+
+
+def files_of(run: Run) -> dict[str, Attachment]:
+    return dict(attachments_of(run.job, "result"))
+
+
+def _file(run: Run, name: str) -> Attachment:
+    if attachment := files_of(run).get(name):
+        return attachment
+    raise Http404
+
+
+def as_download(data: bytes, name: str, content_type: str = "application/octet-stream") -> FileResponse:
+    safe_name = "".join(character if character.isprintable() else "_" for character in name)
+    return FileResponse(BytesIO(data), as_attachment=True, filename=safe_name, content_type=content_type)
+
+
+def download(run: Run, name: str) -> FileResponse:
+    return as_download(_file(run, name).read(), PurePosixPath(name).name)
+
+
+def preview(run: Run, name: str) -> HttpResponse:
+    try:
+        picture = pixels.preview(_file(run, name).read())
+    except pixels.Unreadable as error:
+        raise BadInput("not_an_image", f"{name} cannot be shown: {error}") from None
+    return HttpResponse(picture, content_type="image/png", headers={"Cache-Control": "private, max-age=3600"})
+
+
+def contact_sheet(run: Run, names: list[str]) -> list[dict[str, object]]:
+    """Each file of a check, beside the reference's file of the same name."""
+    own = files_of(run) if names else {}
+    theirs = files_of(run.baseline_run) if names and run.baseline_run else {}
+    return [
+        {"name": name, "picture": name.lower().endswith(PICTURES), "own": own.get(name), "reference": theirs.get(name)}
+        for name in names
+    ]
+
+
+def record_name(run: Run, ending: str) -> str:
+    return f"{run.order.code}-{run.environment}-run-{run.number}{'-simulated' * run.simulated}.{ending}"

@@ -1,0 +1,87 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from acceptance.steps.context import STEPS
+from common.pages import ReasonForm
+
+
+class EnvironmentForm(forms.Form):
+    name = forms.CharField(max_length=50, help_text=_("Small letters, digits and hyphens, such as render-farm."))
+
+
+class DiagnosticForm(forms.Form):
+    steps = forms.MultipleChoiceField(
+        choices=[(step, step.capitalize()) for step in STEPS],
+        initial=list(STEPS),
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("Steps that these need run too."),
+    )
+    only_input = forms.CharField(
+        label=_("Only this input"),
+        max_length=255,
+        required=False,
+        help_text=_("One match of loading.inputs, such as 057. Your command gets it as RACKPROOF_INPUT."),
+    )
+
+
+class ReviewForm(ReasonForm):
+    verdict = forms.ChoiceField(
+        label=_("Your verdict"), choices=[("passed", _("Passed")), ("failed", _("Failed"))], widget=forms.RadioSelect
+    )
+    field_order = ["verdict", "reason"]
+
+
+class ReassignForm(ReasonForm):
+    owner = forms.ChoiceField(label=_("New owner"))
+    field_order = ["owner", "reason"]
+
+    def __init__(self, *args: Any, people: list[tuple[str, str]], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["owner"].choices = people  # type: ignore[attr-defined]
+
+
+class AdoptForm(ReasonForm):
+    tasks = forms.CharField(
+        widget=forms.Textarea(attrs={"rows": 2}), help_text=_("The work that this version is for, one task a line.")
+    )
+    field_order = ["tasks", "reason"]
+
+    def clean_tasks(self) -> list[str]:
+        return str(self.cleaned_data["tasks"]).splitlines()
+
+
+class AdoptWithWaiverForm(AdoptForm):
+    waive_rollback = forms.CharField(
+        label=_("Waiver of the rollback check"),
+        max_length=4000,
+        widget=forms.Textarea(attrs={"rows": 2}),
+        help_text=_("The way back is not proven. Say why you switch all the same."),
+    )
+
+
+class RollbackForm(ReasonForm):
+    from_version = forms.IntegerField(widget=forms.HiddenInput)
+
+
+class SurveyForm(forms.Form):
+    workdir = forms.CharField(
+        label=_("Working folder"), max_length=1000, required=False, help_text=_("Default: the home folder.")
+    )
+    activate = forms.CharField(
+        label=_("Command that activates the environment"),
+        max_length=1000,
+        required=False,
+        help_text=_("Such as source .venv/bin/activate, or conda activate train."),
+    )
+
+
+class TextForm(forms.Form):
+    text = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
+
+
+class FolderForm(forms.Form):
+    folder = forms.CharField(
+        max_length=1000, help_text=_("On the host. A relative path starts at the manifest’s workdir.")
+    )

@@ -1,0 +1,80 @@
+"""Where an environment's handover and final retrieval stand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
+from acceptance.standing import Standing
+from common.errors import Refused
+from common.text import counted
+from common.verdicts import Verdict
+
+
+class LaunchReview:
+    """The review of one version's launch procedure."""
+
+    def __init__(self, version: ManifestVersion) -> None:
+        self.version = version
+        notes = LaunchNote.objects.filter(version__environment_id=version.environment_id)
+        self._all_notes = list(notes.select_related("written_by", "version"))
+        self.notes = [note for note in self._all_notes if note.version_id == version.pk]
+
+    @cached_property
+    def open_questions(self) -> list[LaunchNote]:
+        """Those on any version of the environment: writing a new version answers nothing."""
+        answered = {note.question_id for note in self._all_notes}
+        return [note for note in self._all_notes if note.kind == LaunchNote.Kind.QUESTION and note.pk not in answered]
+
+    @property
+    def shown_notes(self) -> list[LaunchNote]:
+        return [note for note in self._all_notes if note in self.notes or note in self.open_questions]
+
+    @property
+    def approval(self) -> LaunchNote | None:
+        """The approval, unless a question came after it."""
+        talk = [note for note in self.notes if note.kind != LaunchNote.Kind.HANDOVER]
+        return talk[-1] if talk and talk[-1].kind == LaunchNote.Kind.APPROVAL else None
+
+    @property
+    def handover(self) -> LaunchNote | None:
+        return next((note for note in self.notes if note.kind == LaunchNote.Kind.HANDOVER), None)
+
+    def why_not_approvable(self) -> Refused | None:
+        if not self.version.manifest.launch:
+            return Refused("no_launch_procedure", "This version has no `launch` procedure to review. Write one in.")
+        if self.open_questions:
+            held = counted(len(self.open_questions), "open question")
+            return Refused("question_open", f"The handover is held by {held} on the launch procedure.")
+        return None
+
+    def why_held(self) -> Refused | None:
+        reference = self.version.environment.reference_run
+        if self.handover:
+            return Refused("already_handed_over", "This version has been handed over.")
+        if refusal := self.why_not_approvable():
+            return refusal
+        if not self.approval:
+            return Refused("launch_not_reviewed", "Someone who did not write it must approve the launch procedure.")
+        if reference is None or reference.version_id != self.version.pk:
+            return Refused("not_the_reference", "Only the reference can be handed over.")
+        if stale := Standing(reference).stale:
+            return Refused("stale_run", f"{stale} Start a new run.")
+        return None
+
+
+@dataclass(frozen=True)
+class FinalRetrieval:
+    plan: RetrievalPlan | None
+    latest: Retrieval | None
+
+    @classmethod
+    def of(cls, environment: Environment) -> "FinalRetrieval":
+        plan = environment.retrieval_plans.order_by("created_at").last()
+        return cls(plan, plan.retrievals.select_related("job").order_by("created_at").last() if plan else None)
+
+    @property
+    def state(self) -> str:
+        """`not_planned`, `planned`, `running`, `checked` or `failed`."""
+        if self.latest is None:
+            return "planned" if self.plan else "not_planned"
+        return "running" if self.latest.job.active else "checked" if self.latest.verdict == Verdict.PASSED else "failed"

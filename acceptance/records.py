@@ -1,0 +1,124 @@
+"""The acceptance record: written and signed once, when a run is accepted."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from acceptance.drift import label
+from acceptance.models import AcceptanceRecord, Decision, Run
+from acceptance.standing import CheckStanding, Standing
+from accounts.models import User
+from accounts.signing import sign
+from common.envelopes import ACCEPTANCE_RECORD, statement
+from common.errors import Refused
+from common.pdf import render_pdf
+from common.text import counted, listed
+from inspections.reports import pinned_report
+from orders.access import switch_owner
+
+LIMITS = (
+    "This test covers the acceptance set on this host at the time of the run. "
+    "It does not prove larger volumes or continuous load."
+)
+_EVIDENCE = ("step", "key", "name", "required", "verdict", "expected", "observed", "reason")
+
+
+def record_of(run: Run) -> AcceptanceRecord:
+    record = AcceptanceRecord.objects.filter(run=run).first()
+    if record is None:
+        raise Refused("run_not_accepted", "Only an accepted run has a record.")
+    return record
+
+
+def record_pdf(record: AcceptanceRecord) -> bytes:
+    key_id = record.envelope["signatures"][0]["keyid"]
+    return render_pdf(Path(__file__).with_name("record.typ"), record.predicate | {"key_id": key_id})
+
+
+def run_evidence(run: Run) -> bytes:
+    """The bytes whose SHA-256 a record gives as `run`."""
+    evidence = {
+        "id": str(run.pk),
+        "manifest_sha256": run.manifest_sha256,
+        "verdict": run.verdict,
+        "host": run.observed,
+        "checks": list(run.job.checks.values(*_EVIDENCE)),
+    }
+    return json.dumps(evidence, sort_keys=True, separators=(",", ":")).encode()
+
+
+def issue_record(standing: Standing, accepted: Decision) -> AcceptanceRecord:
+    run = standing.run
+    report = pinned_report(run.delivery)
+    loading = run.job.judged_steps.filter(name="loading").values_list("facts__inputs__sha256", flat=True).first()
+    digests = {
+        "manifest": run.manifest_sha256,
+        "inputs": loading,
+        "run": hashlib.sha256(run_evidence(run)).hexdigest(),
+        "inspection": report.sha256 if report else None,
+    }
+    subjects = {name: digest for name, digest in digests.items() if digest}
+    inspection = f"{report.code} ({report.verdict.replace('_', ' ')})" if report else "None was issued before delivery"
+    predicate = {
+        "title": "Acceptance record",
+        "simulated": run.simulated or bool(report and report.simulated),
+        "order": run.order.code,
+        "environment": run.environment.name,
+        "version": run.version.number,
+        "run": str(run.pk),
+        "verdict": run.verdict,
+        "accepted_at": accepted.created_at.isoformat(),
+        "summary": _summary(standing, accepted, inspection),
+        "checks": [_check(one) for one in standing.decidable if one.resolution in ("passed", "reviewed")],
+        "gaps": [_check(one) for one in standing.gaps],
+        "digests": [list(pair) for pair in subjects.items()],
+        "limits": LIMITS,
+    }
+    envelope = sign(statement(subjects, ACCEPTANCE_RECORD, predicate))
+    return AcceptanceRecord.objects.create(run=run, predicate=predicate, envelope=envelope)
+
+
+def _summary(standing: Standing, accepted: Decision, inspection: str) -> list[list[str]]:
+    run, order = standing.run, standing.run.order
+    packages = [f"package:{name}" for name in run.version.manifest.dependencies]
+    surveyed = [
+        f"{label(item)} {run.observed[item]}" if item not in ("gpu", "os") else run.observed[item]
+        for item in ("gpu", "driver", "cuda", "rocm", "os", "python", *packages[:8])
+        if item in run.observed
+    ]
+    resolutions = [one.resolution for one in standing.decidable]
+    next_decider = switch_owner(order)
+    rows = [
+        ["Order", f"{order.code}, {order.tenant}"],
+        ["Accepted", f"{run.version.application}: {run.version}, run {run.number}"],
+        ["Environment surveyed", "; ".join(surveyed) or "Not surveyed"],
+        ["Acceptance set", run.observed.get("inputs", "The manifest names no inputs")],
+        ["Inspection report", inspection],
+        ["Accepted checks", f"{resolutions.count('passed')} passed, {resolutions.count('reviewed')} reviewed"],
+        ["Remaining gaps", _gaps(standing)],
+        ["Decided by", f"{_person(accepted.decided_by)} on {accepted.created_at:%Y-%m-%d at %H:%M} UTC"],
+        ["Reason", accepted.reason],
+        ["Decides next", f"{_person(next_decider) if next_decider else 'The provider’s approvers'}, on adoption"],
+        ["Limits", LIMITS],
+    ]
+    if way_back := standing.rollback_check:
+        rows.insert(7, ["Rollback check", way_back.verdict.label if way_back.verdict else "Not checked"])
+    return rows
+
+
+def _gaps(standing: Standing) -> str:
+    names = [one.check.name for one in standing.gaps]
+    return f"{counted(len(names), 'gap')}: {listed(names)}" if names else "None"
+
+
+def _person(user: User) -> str:
+    return f"{user.name} ({user.email})" if user.name else user.email
+
+
+def _check(one: CheckStanding) -> dict[str, Any]:
+    signatures = one.gap_signatures if one.resolution == "gap" else [one.review] if one.review else []
+    return {name: getattr(one.check, name) for name in _EVIDENCE} | {
+        "resolution": one.resolution,
+        "signed": [{"by": _person(decision.decided_by), "reason": decision.reason} for decision in signatures],
+    }

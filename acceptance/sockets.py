@@ -1,0 +1,20 @@
+from typing import Any
+
+from acceptance.access import retrieval_for, run_for, survey_for
+from accounts.models import User
+from accounts.sockets import NudgeSocket
+
+
+class RunSocket(NudgeSocket):
+    def group_for(self, user: User, **route: Any) -> str:
+        return run_for(user, route["pk"]).job.group
+
+
+class SurveySocket(NudgeSocket):
+    def group_for(self, user: User, **route: Any) -> str:
+        return survey_for(user, route["pk"]).job.group
+
+
+class RetrievalSocket(NudgeSocket):
+    def group_for(self, user: User, **route: Any) -> str:
+        return retrieval_for(user, route["pk"]).job.group

@@ -1,0 +1,237 @@
+"""Where a run stands: which checks still hold it back, who owns them, and what has been decided."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Q, QuerySet
+
+from acceptance.models import Check, Decision, Run, Switch
+from acceptance.steps.context import DECISIONS, ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED
+from accounts.models import User
+from accounts.roles import WORKING_ROLES
+from common.errors import Refused
+from common.text import counted, listed
+from common.verdicts import Verdict, worst
+from orders.access import acceptance_owner
+from remote.models import Job
+
+# Criteria that were loosened are stored as checks of this step. They hold acceptance back, not the verdict.
+LOOSENED = "loosened"
+
+
+@dataclass(frozen=True)
+class CheckStanding:
+    check: Check
+    owner: User | None  # None when the named owner is not in the team
+    decisions: list[Decision]
+
+    @property
+    def owner_name(self) -> str:
+        if self.owner:
+            return str(self.owner)
+        return f"{self.check.owner} (not in the team)" if self.check.owner else "an acceptance owner, yet to be named"
+
+    @property
+    def review(self) -> Decision | None:
+        return next((one for one in reversed(self.decisions) if one.kind == Decision.Kind.REVIEW), None)
+
+    @property
+    def gap_signatures(self) -> list[Decision]:
+        """A later review reopens the question, so only signatures since then count."""
+        since = self.decisions[self.decisions.index(self.review) + 1 :] if self.review else self.decisions
+        return [one for one in since if one.kind == Decision.Kind.GAP]
+
+    @property
+    def gap_lacks_owner(self) -> bool:
+        return not any(one.as_check_owner for one in self.gap_signatures)
+
+    @property
+    def gap_lacks_switch_owner(self) -> bool:
+        return self.check.affects_service and not any(one.as_switch_owner for one in self.gap_signatures)
+
+    @property
+    def resolution(self) -> str:
+        """`passed`, `reviewed`, `gap`, `not_required`, or `open` while it holds acceptance back."""
+        if not self.check.required:
+            return "not_required"
+        if self.check.verdict == Verdict.PASSED:
+            return "passed"
+        if self.review and self.review.verdict == Verdict.PASSED:
+            return "reviewed"
+        return "open" if self.gap_lacks_owner or self.gap_lacks_switch_owner else "gap"
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.resolution == "open" and self.check.verdict == Verdict.NEEDS_REVIEW and not self.review
+
+
+@dataclass(frozen=True)
+class StepStanding:
+    name: str
+    checks: list[CheckStanding]
+    ended: bool
+    running: bool
+
+    @property
+    def label(self) -> str:
+        return self.name.replace("_", " ").capitalize()
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return worst(one.check.verdict for one in self.checks if one.check.required) if self.ended else None
+
+    @property
+    def decision(self) -> str:
+        return DECISIONS[self.name] if self.verdict == Verdict.FAILED else ""
+
+    @property
+    def judged(self) -> bool:
+        return any(one.check.required for one in self.checks)
+
+
+class Standing:
+    """One reading of a run's state. Make a new one after a change."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.decisions = list(run.decisions.select_related("decided_by", "new_owner"))
+
+    @cached_property
+    def acceptance_owner(self) -> User | None:
+        return acceptance_owner(self.run.order)
+
+    @cached_property
+    def checks(self) -> list[CheckStanding]:
+        checks = list(self.run.job.checks.all())
+        named = {check.owner.lower() for check in checks if check.owner}
+        moved = {one.check_key: one.new_owner for one in self.decisions if one.new_owner}
+        wanted = named | {user.email for user in moved.values()}
+        people = {user.email.lower(): user for user in possible_owners(self.run).filter(email__in=wanted)}
+
+        def owner(check: Check) -> User | None:
+            address = moved[check.key].email if check.key in moved else check.owner
+            return people.get(address.lower()) if address else self.acceptance_owner
+
+        return [
+            CheckStanding(check, owner(check), [one for one in self.decisions if one.check_key == check.key])
+            for check in checks
+        ]
+
+    def _step(self, name: str) -> StepStanding:
+        job = self.run.job
+        checks = [one for one in self.checks if one.check.step == name]
+        ended = bool(checks) or not job.active
+        return StepStanding(name, checks, ended, running=not ended and job.step == name)
+
+    @cached_property
+    def steps(self) -> list[StepStanding]:
+        return [self._step(name) for name in STEPS]
+
+    @cached_property
+    def rollback_check(self) -> StepStanding | None:
+        return self._step(ROLLBACK_CHECK) if self.run.baseline_switch_id and not self.run.diagnostic else None
+
+    @property
+    def shown_steps(self) -> list[StepStanding]:
+        return [*self.steps, *filter(None, [self.rollback_check])]
+
+    @property
+    def exceptions(self) -> list[CheckStanding]:
+        """What someone who decides must read: the required checks that did not simply pass."""
+        return [one for one in self.checks if one.resolution not in ("passed", "not_required")]
+
+    @property
+    def loosened(self) -> list[CheckStanding]:
+        return [one for one in self.checks if one.check.step == LOOSENED]
+
+    @property
+    def decidable(self) -> list[CheckStanding]:
+        """The checks that acceptance rests on."""
+        return [one for one in self.checks if one.check.step in (*STEPS, LOOSENED)]
+
+    @property
+    def open_checks(self) -> list[CheckStanding]:
+        return [one for one in self.decidable if one.resolution == "open"]
+
+    @property
+    def gaps(self) -> list[CheckStanding]:
+        return [one for one in self.decidable if one.resolution == "gap"]
+
+    def _decision(self, *kinds: Decision.Kind) -> Decision | None:
+        return next((one for one in self.decisions if one.kind in kinds), None)
+
+    @property
+    def accepted(self) -> Decision | None:
+        return self._decision(Decision.Kind.ACCEPT)
+
+    @property
+    def declined(self) -> Decision | None:
+        return self._decision(Decision.Kind.DECLINE)
+
+    @property
+    def acceptance(self) -> str:
+        """`accepted`, `rejected` or `undecided`."""
+        return "accepted" if self.accepted else "rejected" if self._decision(Decision.Kind.REJECT) else "undecided"
+
+    @cached_property
+    def adoption(self) -> Switch | None:
+        return self.run.switches.filter(kind=Switch.Kind.ADOPTION).select_related("decided_by").first()
+
+    @cached_property
+    def stale(self) -> str:
+        """Why this run no longer speaks for the host; empty while it does."""
+        run = self.run
+        if run.delivery.ended_at and run.order.deliveries.filter(created_at__gt=run.delivery.created_at).exists():
+            return "The host was replaced after this run."
+        if drift := run.drift_checks.filter(drifted=True).order_by("created_at").first():
+            return f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."
+        return ""
+
+    @property
+    def needs_waiver(self) -> bool:
+        return self.rollback_check is not None and self.rollback_check.verdict != Verdict.PASSED
+
+    def why_undecidable(self) -> Refused | None:
+        """What rules out accepting the run, or deciding its checks, whatever anyone signs."""
+        run = self.run
+        if run.diagnostic:
+            return Refused("diagnostic_run", "A diagnostic run can never be accepted. Start a full run.")
+        if self.acceptance != "undecided":
+            return Refused("already_decided", f"This run has already been {self.acceptance}.")
+        if run.job.state != Job.State.FINISHED:
+            advice = "Wait until it finishes." if run.job.active else "Start a new run."
+            return Refused("run_not_finished", f"This run is {run.job.state}. {advice}")
+        if not any(one.check.key == WORKLOAD_FINISHED and one.check.verdict == Verdict.PASSED for one in self.checks):
+            return Refused("workload_did_not_run", "The workload did not run to its end, and no gap can cover that.")
+        if self.stale:
+            return Refused("stale_run", f"{self.stale} Start a new run.")
+        return None
+
+    def why_unacceptable(self) -> Refused | None:
+        if refusal := self.why_undecidable():
+            return refusal
+        if held := self.open_checks:
+            names = "; ".join(f"{one.check.name}: {one.check.reason.rstrip('.')}" for one in held[:5])
+            message = f"This run cannot be accepted, with {counted(len(held), 'check')} open. {names}."
+            return Refused("checks_open", message, checks=[one.check.key for one in held])
+        return None
+
+    def why_unadoptable(self) -> Refused | None:
+        if self.adoption:
+            return Refused("already_adopted", "This run has been adopted before. Adopting again takes a new run.")
+        if self.declined:
+            return Refused("already_declined", "The switch owner declined this run.")
+        if not self.accepted:
+            return Refused("run_not_accepted", "Only an accepted run can be adopted.")
+        if self.run.baseline_switch_id != self.run.environment.current_switch_id:
+            return Refused("reference_moved", "The reference changed after this run started. Start a new run.")
+        if self.stale:
+            return Refused("stale_run", f"{self.stale} Start a new run.")
+        return None
+
+
+def possible_owners(run: Run) -> QuerySet[User]:
+    """The team's working members, and the provider's staff."""
+    in_team = Q(memberships__tenant_id=run.order.tenant_id, memberships__role__in=WORKING_ROLES)
+    on_staff = Q(is_operations=True) | Q(is_approver=True) | Q(is_billing=True)
+    return User.objects.filter(in_team | on_staff, is_active=True).distinct()

@@ -1,0 +1,48 @@
+"""The panels that this app lends to the order pages."""
+
+from typing import Any
+
+from django import template
+from django.urls import reverse
+
+from acceptance import overview
+from acceptance.actions.environments import environments_of
+from acceptance.handover import FinalRetrieval
+from acceptance.next_actions import environment_next
+from accounts.roles import works_in
+from common.templatetags.parts import state
+from orders.models import Order
+from remote.events import log_text
+from remote.models import Job
+
+register = template.Library()
+register.filter("run_state", overview.state_of)
+
+
+@register.simple_tag
+def acceptance_state(order: Order) -> str:
+    value = overview.acceptance_state(order)
+    return state(value, tone="busy" if value == "in_progress" else "")
+
+
+@register.inclusion_tag("parts/next_action.html", takes_context=True)
+def acceptance_next(context: Any, order: Order) -> dict[str, object]:
+    """The reader's own turn first, then anyone's."""
+    actions = [environment_next(context["user"], environment) for environment in environments_of(order)]
+    return {"next": min(actions, key=lambda action: (not action.mine, not action.owner))}
+
+
+@register.inclusion_tag("acceptance/parts/order_environments.html", takes_context=True)
+def order_environments(context: Any, order: Order) -> dict[str, object]:
+    environments = [
+        {"environment": one, "rows": overview.version_rows(one, 5), "retrieval": FinalRetrieval.of(one)}
+        for one in environments_of(order)
+    ]
+    return {"order": order, "environments": environments, "member": works_in(context["user"], order.tenant_id)}
+
+
+@register.inclusion_tag("acceptance/parts/log.html", takes_context=True)
+def job_log(context: Any, job: Job, events_route: str) -> dict[str, object]:
+    """The log so far. The page's script adds what comes later, so a live refresh need not read it."""
+    text, last, cut = ("", 0, False) if "X-Live-Refresh" in context["request"].headers else log_text(job)
+    return {"text": text, "last": last, "cut": cut, "events": reverse(events_route, args=[job.pk])}

@@ -1,0 +1,163 @@
+"""The pages on which people decide. Each shows the evidence above its form."""
+
+from collections.abc import Callable
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from acceptance import files, forms
+from acceptance.access import run_for
+from acceptance.actions import decisions, switches
+from acceptance.changes import changes_in_run
+from acceptance.standing import LOOSENED, Standing, possible_owners
+from acceptance.views.environments import rights
+from accounts.roles import actor_of, require_admin
+from common.pages import ReasonForm, form_page
+from orders.access import require_acceptance_owner, require_switch_owner
+
+
+def _standing(request: HttpRequest, pk: UUID) -> Standing:
+    return Standing(run_for(actor_of(request), pk))
+
+
+def _about_run(
+    request: HttpRequest, standing: Standing, form: Any, action: Callable[..., object], **page: Any
+) -> HttpResponse:
+    run = standing.run
+    return form_page(
+        request,
+        form,
+        lambda data: action(actor=actor_of(request), run=run, **data),
+        back=run.get_absolute_url(),
+        template="acceptance/decide_run.html",
+        context={
+            "run": run,
+            "standing": standing,
+            "changes": changes_in_run(run),
+            "refusal": page.pop("refusal", None),
+        },
+        **page,
+    )
+
+
+def accept(request: HttpRequest, pk: UUID) -> HttpResponse:
+    standing = _standing(request, pk)
+    require_acceptance_owner(actor_of(request), standing.run.order)
+    return _about_run(
+        request,
+        standing,
+        ReasonForm,
+        decisions.accept_run,
+        title=_("Accept run %(number)s") % {"number": standing.run.number},
+        intro=_("Accepting signs a record. The switch owner then decides whether the team moves to this version."),
+        button=_("Accept"),
+        done=_("The run is accepted and its record is signed."),
+        refusal=standing.why_unacceptable(),
+    )
+
+
+def reject(request: HttpRequest, pk: UUID) -> HttpResponse:
+    standing = _standing(request, pk)
+    require_acceptance_owner(actor_of(request), standing.run.order)
+    title = _("Reject run %(number)s") % {"number": standing.run.number}
+    return _about_run(request, standing, ReasonForm, decisions.reject_run, title=title, button=_("Reject"))
+
+
+def adopt(request: HttpRequest, pk: UUID) -> HttpResponse:
+    standing = _standing(request, pk)
+    run = standing.run
+    require_switch_owner(actor_of(request), run.order)
+    current = run.environment.current_switch
+    return _about_run(
+        request,
+        standing,
+        forms.AdoptWithWaiverForm if standing.needs_waiver else forms.AdoptForm,
+        switches.adopt_run,
+        title=_("Adopt version %(number)s") % {"number": run.version.number},
+        intro=_("From now on it is the reference for the tasks that you name. Nothing changes on the host."),
+        button=_("Adopt"),
+        done=_("Version %(number)s is the reference.") % {"number": run.version.number},
+        initial={"tasks": "\n".join(current.tasks) if current else ""},
+        refusal=standing.why_unadoptable(),
+    )
+
+
+def decline(request: HttpRequest, pk: UUID) -> HttpResponse:
+    standing = _standing(request, pk)
+    require_switch_owner(actor_of(request), standing.run.order)
+    title = _("Decline version %(number)s") % {"number": standing.run.version.number}
+    return _about_run(request, standing, ReasonForm, switches.decline_run, title=title, button=_("Decline"))
+
+
+def _check_context(standing: Standing, key: str) -> dict[str, Any]:
+    one = decisions.check_of(standing, key)
+    return {"run": standing.run, "one": one, "sheet": files.contact_sheet(standing.run, one.check.files)}
+
+
+def _about_check(
+    request: HttpRequest, standing: Standing, key: str, form: Any, action: Callable[..., object], **page: Any
+) -> HttpResponse:
+    return form_page(
+        request,
+        form,
+        lambda data: action(actor=actor_of(request), run=standing.run, key=key, **data),
+        back=standing.run.get_absolute_url(),
+        template="acceptance/decide_check.html",
+        context=_check_context(standing, key),
+        **page,
+    )
+
+
+def check(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
+    standing = _standing(request, pk)
+    return render(
+        request, "acceptance/check.html", rights(request, standing.run.environment) | _check_context(standing, key)
+    )
+
+
+def review(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
+    standing = _standing(request, pk)
+    loosened = decisions.check_of(standing, key).check.step == LOOSENED
+    return _about_check(
+        request,
+        standing,
+        key,
+        forms.ReviewForm,
+        decisions.review_check,
+        title=_("Sign off a loosened criterion") if loosened else _("Review a check"),
+        intro=_("Passed signs it off. Failed keeps this run from being accepted.") if loosened else "",
+        button=_("Record the review"),
+    )
+
+
+def gap(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
+    return _about_check(
+        request,
+        _standing(request, pk),
+        key,
+        ReasonForm,
+        decisions.accept_gap,
+        title=_("Accept a gap"),
+        intro=_("The verdict stays as it is. The record will list this gap with your name and reason."),
+        button=_("Accept the gap"),
+    )
+
+
+def reassign(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
+    standing = _standing(request, pk)
+    order = standing.run.order
+    require_admin(actor_of(request), order.tenant_id)
+    team = possible_owners(standing.run).filter(memberships__tenant=order.tenant).order_by("email")
+    return _about_check(
+        request,
+        standing,
+        key,
+        forms.ReassignForm,
+        decisions.reassign_check,
+        title=_("Reassign a check"),
+        button=_("Reassign"),
+        people=[(user.email, str(user)) for user in team],
+    )

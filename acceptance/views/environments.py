@@ -1,0 +1,152 @@
+"""The pages of an environment and of its manifest versions."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+
+from acceptance import forms
+from acceptance.access import environment_for, survey_for, version_for
+from acceptance.actions.environments import add_environment, add_version
+from acceptance.actions.switches import roll_back
+from acceptance.changes import changes_in_version
+from acceptance.drafts import first_draft, with_pasted_packages
+from acceptance.handover import FinalRetrieval, LaunchReview
+from acceptance.manifest import read_source
+from acceptance.manifest.source import MOST_SAVED_BYTES
+from acceptance.models import Environment
+from acceptance.next_actions import environment_next, switch_owner_name
+from acceptance.overview import runs_with_state, version_rows
+from acceptance.standing import Standing
+from accounts.roles import actor_of, require_member, works_in
+from common.errors import BadInput, TooLarge
+from common.pages import form_page
+from common.text import decode
+from orders.access import acceptance_owner, order_for, owns_switch, require_switch_owner
+
+
+def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
+    """What every page below an environment needs to know."""
+    actor, order = actor_of(request), environment.order
+    member = works_in(actor, order.tenant_id)
+    return {
+        "order": order,
+        "environment": environment,
+        "member": member,
+        "can_run": member and bool(order.time_left),
+        "owns_switch": owns_switch(actor, order),
+        "owns_acceptance": actor == acceptance_owner(order),
+    }
+
+
+def new_environment(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    require_member(actor, order.tenant_id)
+    return form_page(
+        request,
+        forms.EnvironmentForm,
+        lambda data: add_environment(actor=actor, order=order, **data),
+        title=_("Add an environment"),
+        intro=_("Each environment has its own manifest, reference and tasks."),
+        button=_("Add"),
+        back=order.get_absolute_url(),
+    )
+
+
+def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    environment = environment_for(actor_of(request), reference, name)
+    reference_run = environment.reference_run
+    context = rights(request, environment) | {
+        "next": environment_next(actor_of(request), environment),
+        "rows": [row for row in version_rows(environment) if row.role != "reference"],
+        "page": Paginator(runs_with_state(environment.runs.all()), 20).get_page(request.GET.get("page")),
+        "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:50],
+        "retrieval": FinalRetrieval.of(environment),
+        "switch_owner": switch_owner_name(environment.order),
+    }
+    if reference_run:
+        context |= {
+            "reference": Standing(reference_run),
+            "launch": LaunchReview(reference_run.version),
+            "drift": reference_run.drift_checks.select_related("job").order_by("created_at").last(),
+        }
+    return render(request, "acceptance/environment.html", context)
+
+
+def editor(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    require_member(actor, environment.order.tenant_id)
+    source, packages = request.POST.get("source", ""), request.POST.get("packages", "")
+    errors: Any = []
+    status = 200
+    try:
+        if request.method != "POST":
+            source = _starting_text(request, environment)
+        elif "add_packages" in request.POST:
+            source, packages = with_pasted_packages(source, packages), ""
+            messages.success(request, _("The packages are now under dependencies. Look them over, then save."))
+        else:
+            if upload := request.FILES.get("file"):
+                saved = upload.read(MOST_SAVED_BYTES + 1)
+                source = read_source(saved) if len(saved) > MOST_SAVED_BYTES else decode(saved)
+            return redirect(add_version(actor=actor, environment=environment, source=source))
+    except (BadInput, TooLarge) as problem:
+        errors, status = problem.details.get("errors") or [{"message": problem.message}], problem.status
+    context = {"source": source, "packages": packages, "errors": errors, "number": environment.versions.count() + 1}
+    return render(request, "acceptance/editor.html", rights(request, environment) | context, status=status)
+
+
+def _starting_text(request: HttpRequest, environment: Environment) -> str:
+    number, survey = request.GET.get("from", ""), request.GET.get("survey", "")
+    if number.isdecimal() and len(number) < 9:
+        return get_object_or_404(environment.versions, number=number).source
+    try:
+        return survey_for(actor_of(request), UUID(survey)).draft or first_draft(environment)
+    except ValueError:
+        return first_draft(environment)
+
+
+def version(request: HttpRequest, pk: UUID) -> HttpResponse:
+    version = version_for(actor_of(request), pk)
+    reference = version.environment.reference_run
+    is_reference = bool(reference and reference.version_id == version.pk)
+    context = {
+        "version": version,
+        "is_reference": is_reference,
+        "changes": None if is_reference else changes_in_version(version),
+        "runs": runs_with_state(version.runs.all())[:20],
+        "launch": LaunchReview(version),
+    }
+    return render(request, "acceptance/version.html", rights(request, version.environment) | context)
+
+
+def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    require_switch_owner(actor, environment.order)
+    current = environment.current_switch
+    if current is None or current.way_back is None:
+        messages.error(request, _("There is no earlier adoption to restore."))
+        return redirect(environment)
+    numbers = {"now": current.run.version.number, "earlier": current.way_back.run.version.number}
+    return form_page(
+        request,
+        forms.RollbackForm,
+        lambda data: roll_back(actor=actor, environment=environment, **data),
+        title=_("Roll back from version %(now)s to version %(earlier)s") % numbers,
+        intro=_(
+            "This changes the record, not the host: launch scripts that ask for the reference get the earlier one."
+        ),
+        button=_("Roll back"),
+        back=environment.get_absolute_url(),
+        done=_("Version %(earlier)s is the reference again.") % numbers,
+        initial={"from_version": numbers["now"]},
+        template="acceptance/rollback.html",
+        context={"restored": Standing(current.way_back.run), "left": Standing(current.run), "switch": current.way_back},
+    )

@@ -1,0 +1,124 @@
+"""The pages of launch reviews, handovers and final retrievals."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from acceptance import forms
+from acceptance.access import environment_for, question_for, retrieval_for, version_for
+from acceptance.actions import handover
+from acceptance.actions.runs import cancel
+from acceptance.models import ManifestVersion
+from acceptance.views.environments import rights
+from accounts.roles import actor_of, require_member
+from common.pages import button_press, form_page
+
+
+def _note_page(
+    request: HttpRequest, version: ManifestVersion, write: Callable[[str], object], title: str, button: str, intro: str
+) -> HttpResponse:
+    require_member(actor_of(request), version.environment.order.tenant_id)
+    return form_page(
+        request,
+        forms.TextForm,
+        lambda data: write(data["text"]),
+        title=title,
+        intro=intro,
+        button=button,
+        back=version.get_absolute_url(),
+        template="acceptance/launch_note.html",
+        context={"version": version},
+    )
+
+
+def ask(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    version = version_for(actor, pk)
+    return _note_page(
+        request,
+        version,
+        lambda text: handover.ask_about_launch(actor=actor, version=version, text=text),
+        _("Ask about the launch procedure"),
+        _("Ask"),
+        _("The handover waits until your question is answered."),
+    )
+
+
+def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    question = question_for(actor, pk)
+    return _note_page(
+        request,
+        question.version,
+        lambda text: handover.answer_question(actor=actor, question=question, text=text),
+        _("Answer a question"),
+        _("Answer"),
+        f"{question.written_by}: {question.text}",
+    )
+
+
+def approve(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    version = version_for(actor, pk)
+    return _note_page(
+        request,
+        version,
+        lambda text: handover.approve_launch(actor=actor, version=version, text=text),
+        _("Approve the launch procedure"),
+        _("Approve"),
+        _("Could you launch this without its author? Say what you checked."),
+    )
+
+
+def hand_over(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    version = version_for(actor, pk)
+    return _note_page(
+        request,
+        version,
+        lambda text: handover.hand_over(actor=actor, version=version, text=text),
+        _("Hand over version %(number)s") % {"number": version.number},
+        _("Hand over"),
+        _("Say who operates it from here on."),
+    )
+
+
+def plan_retrieval(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    require_member(actor, environment.order.tenant_id)
+    return form_page(
+        request,
+        forms.FolderForm,
+        lambda data: handover.plan_retrieval(actor=actor, environment=environment, **data),
+        title=_("Plan the final retrieval"),
+        intro=_(
+            "Name the folder that must be off the host before the rental ends. It leaves by the manifest’s export."
+        ),
+        button=_("Plan"),
+        back=environment.get_absolute_url(),
+    )
+
+
+@require_POST
+def start_retrieval(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    back = environment.get_absolute_url()
+    return button_press(request, lambda: handover.start_retrieval(actor=actor, environment=environment), back=back)
+
+
+def retrieval(request: HttpRequest, pk: UUID) -> HttpResponse:
+    retrieval = retrieval_for(actor_of(request), pk)
+    context = {"retrieval": retrieval, "checks": retrieval.job.checks.all()}
+    return render(request, "acceptance/retrieval.html", rights(request, retrieval.environment) | context)
+
+
+@require_POST
+def cancel_retrieval(request: HttpRequest, pk: UUID) -> HttpResponse:
+    work = retrieval_for(actor_of(request), pk)
+    return button_press(request, lambda: cancel(actor=actor_of(request), work=work), back=work.get_absolute_url())

@@ -1,0 +1,81 @@
+"""A run's page, its files and its record."""
+
+import json
+from uuid import UUID
+
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from acceptance import files, forms
+from acceptance.access import run_for, version_for
+from acceptance.actions.runs import cancel, start_run
+from acceptance.changes import changes_in_run
+from acceptance.next_actions import run_next
+from acceptance.records import record_of
+from acceptance.standing import Standing
+from acceptance.views.environments import rights
+from accounts.models import Membership
+from accounts.roles import actor_of, require_member, role_in
+from common.pages import button_press, form_page
+
+
+def run(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    run = run_for(actor, pk)
+    standing = Standing(run)
+    context = {
+        "run": run,
+        "standing": standing,
+        "steps": standing.shown_steps,
+        "next": run_next(actor, standing),
+        "changes": changes_in_run(run) if run.baseline_run_id and not run.diagnostic else None,
+        "deciding": standing.why_undecidable() is None,
+        "is_admin": role_in(actor, run.order.tenant_id) == Membership.Role.ADMIN,
+    }
+    return render(request, "acceptance/run.html", rights(request, run.environment) | context)
+
+
+@require_POST
+def start(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    version = version_for(actor, pk)
+    return button_press(request, lambda: start_run(actor=actor, version=version), back=version.get_absolute_url())
+
+
+def diagnose(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    version = version_for(actor, pk)
+    require_member(actor, version.environment.order.tenant_id)
+    return form_page(
+        request,
+        forms.DiagnosticForm,
+        lambda data: start_run(actor=actor, version=version, **data),
+        title=_("Diagnose version %(number)s") % {"number": version.number},
+        intro=_("A diagnostic run helps to find a fault. It can never be accepted."),
+        button=_("Start the diagnostic run"),
+        back=version.get_absolute_url(),
+    )
+
+
+@require_POST
+def cancel_run(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = run_for(actor_of(request), pk)
+    return button_press(request, lambda: cancel(actor=actor_of(request), work=run), back=run.get_absolute_url())
+
+
+def preview(request: HttpRequest, pk: UUID, file: str) -> HttpResponse:
+    return files.preview(run_for(actor_of(request), pk), file)
+
+
+def record(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run = run_for(actor_of(request), pk)
+    context = {"run": run, "record": record_of(run).predicate, "standing": Standing(run)}
+    return render(request, "acceptance/record.html", rights(request, run.environment) | context)
+
+
+def signed_record(request: HttpRequest, pk: UUID) -> FileResponse:
+    run = run_for(actor_of(request), pk)
+    envelope = json.dumps(record_of(run).envelope).encode()
+    return files.as_download(envelope, files.record_name(run, "dsse.json"), "application/json")

@@ -1,0 +1,36 @@
+"""Pages, API and sockets in one ASGI application. Without Redis it also runs the worker."""
+
+import asyncio
+import os
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
+http = get_asgi_application()
+
+from channels.auth import AuthMiddlewareStack  # noqa: E402
+from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
+from django.conf import settings  # noqa: E402
+from django.urls import re_path  # noqa: E402
+
+from common.live import send_from  # noqa: E402
+from portal.origins import same_origin_only, turn_away  # noqa: E402
+from portal.urls import sockets  # noqa: E402
+from portal.workers import start_embedded_worker  # noqa: E402
+
+
+async def lifespan(scope: Any, receive: Any, send: Any) -> None:
+    await receive()
+    send_from(asyncio.get_running_loop())
+    if not settings.REDIS_URL:
+        start_embedded_worker()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+routes: list[Any] = [*sockets, re_path("", turn_away)]  # type: ignore[arg-type]
+application = ProtocolTypeRouter(
+    {"http": http, "websocket": same_origin_only(AuthMiddlewareStack(URLRouter(routes))), "lifespan": lifespan}
+)

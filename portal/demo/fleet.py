@@ -1,0 +1,120 @@
+"""The demo's offers and units. Its hosts are real SSH servers on loopback whose GPU tools are simulated."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from django.db import transaction
+
+from accounts.models import User
+from orders.actions import add_offer, add_unit
+from orders.models import Offer, Unit
+from remote.actions import add_host
+from remote.models import Host
+from remote.simulated import gpus
+from remote.simulated.server import SimulatedHosts
+
+
+@dataclass(frozen=True)
+class SampleOffer:
+    name: str
+    description: str
+    prices: tuple[int, int, int]
+    kind: Unit.Kind
+    machines: tuple[gpus.Machine, ...]
+    powered: bool = True
+
+
+OFFERS = (
+    SampleOffer(
+        "H100 pair",
+        "Two NVLinked H100s for preprocessing, fine-tuning and rendering.",
+        (390, 840, 3200),
+        Unit.Kind.NODE,
+        tuple(gpus.sound(f"pair-0{number}", count=2) for number in (1, 2, 3)),
+    ),
+    SampleOffer(
+        "H100 server",
+        "A whole server with eight H100s, for training.",
+        (1490, 3250, 12400),
+        Unit.Kind.SERVER,
+        (gpus.sound("h100-01"), gpus.faulty("h100-02")),
+    ),
+    SampleOffer(
+        "MI300X server",
+        "Eight MI300X with 192 GB each, for models that need the memory.",
+        (1290, 2800, 10900),
+        Unit.Kind.SERVER,
+        (gpus.amd("mi300-01"),),
+    ),
+    SampleOffer(
+        "H100 rack lot",
+        "A rack offered as one lot. It has not been powered on.",
+        (4900, 10900, 41000),
+        Unit.Kind.RACK,
+        (gpus.sound("rack-lot-01", count=32),),
+        powered=False,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Rentable:
+    """A unit, and the login that a customer gets on it."""
+
+    unit: Unit
+    host: Host
+    home: Path
+
+
+class Fleet:
+    def __init__(self, operator: User, servers: SimulatedHosts, folder: Path) -> None:
+        self._operator, self._servers, self._folder = operator, servers, folder
+        self.units: list[Unit] = []
+        self.rentable: dict[str, Rentable] = {}
+        for sample in OFFERS:
+            for machine in sample.machines:
+                self._add(sample, machine)
+
+    @transaction.atomic
+    def _add(self, sample: SampleOffer, machine: gpus.Machine) -> None:
+        unit = (
+            Unit.objects.filter(gpus__uuid=machine.uuids[0]).first() or Unit.objects.filter(name=machine.name).first()
+        )
+        tools = gpus.install(self._folder / machine.name / "tools", machine) if sample.powered else {}
+        own_host = self._host(machine.name, "provider", tools)[0] if sample.powered else None
+        cards = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in machine.gpus] if sample.powered else None
+        unit = unit or add_unit(
+            actor=self._operator,
+            offer=self._offer(sample),
+            name=machine.name,
+            kind=sample.kind,
+            gpus=cards,
+            host=own_host,
+            manufacturer="Sample Systems",
+            model=f"SS-{machine.gpu_count}G",
+            serial=f"SAMPLE-{machine.name.upper()}" if sample.powered else "",
+        )
+        self.units.append(unit)
+        if sample.powered:
+            self.rentable[machine.name] = Rentable(unit, *self._host(machine.name, "customer", tools))
+
+    def _offer(self, sample: SampleOffer) -> Offer:
+        prices = dict(zip(("price_3_days", "price_7_days", "price_30_days"), sample.prices, strict=True))
+        return Offer.objects.filter(name=sample.name).first() or add_offer(
+            actor=self._operator, name=sample.name, description=sample.description, **sample.machines[0].terms, **prices
+        )
+
+    def _host(self, machine: str, user: str, tools: dict[str, str]) -> tuple[Host, Path]:
+        server = self._servers.add(self._folder / machine / user, environment=tools)
+        host = Host.objects.filter(simulated=True, host_key=server.host_key).first() or add_host(
+            actor=self._operator,
+            name=f"{machine} ({user})",
+            address="127.0.0.1",
+            port=server.port,
+            login=server.login,
+            host_key=server.host_key,
+            simulated=True,
+        )
+        Host.objects.filter(pk=host.pk).update(port=server.port)  # the last start's port may be taken
+        server.authorize(host.public_key)
+        return host, server.home

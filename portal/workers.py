@@ -1,0 +1,63 @@
+"""Run Celery tasks: in a process of their own on Redis, or in threads of the web process."""
+
+import asyncio
+import logging
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from celery.app.trace import setup_worker_optimizations
+from django.conf import settings
+from django.core.cache import cache
+
+from common.live import send_from
+from portal.celery import app
+
+log = logging.getLogger(__name__)
+
+
+def run_worker() -> int:
+    loop = asyncio.new_event_loop()  # one loop keeps one Redis connection for all nudges
+    _in_background(loop.run_forever)
+    send_from(loop)
+    _in_background(_send_periodic_tasks)
+    worker = app.Worker(**_options(), quiet=True, redirect_stdouts=False)
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+def start_embedded_worker() -> None:
+    app.loader.import_default_modules()
+    app.finalize()
+    setup_worker_optimizations(app, socket.gethostname())  # without it the worker silently runs nothing
+    _in_background(app.WorkController(**_options()).start)
+    _in_background(_send_periodic_tasks)
+
+
+def _options() -> dict[str, Any]:
+    # Tasks wait on SSH, so threads suffice. Work is claimed in the database, so workers need no word with each other.
+    return {
+        "pool_cls": "threads",
+        "concurrency": settings.WORKER_SLOTS,
+        "without_gossip": True,
+        "without_mingle": True,
+        "without_heartbeat": True,
+    }
+
+
+def _in_background(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, daemon=True).start()
+
+
+def _send_periodic_tasks() -> None:
+    """Every worker runs this; whoever sets the shared mark first sends the task for that period."""
+    while True:
+        try:
+            for name, seconds in settings.PERIODIC_TASKS.items():
+                if cache.add(f"periodic:{name}", True, timeout=seconds):
+                    app.send_task(name, retry=False)
+        except Exception as error:
+            log.warning("Periodic tasks could not be sent: %s", error)
+        time.sleep(0.5)
