@@ -1,6 +1,9 @@
 """Hosts, the jobs that run on them, and what those jobs report."""
 
+from typing import Self
+
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Tenant
@@ -18,10 +21,33 @@ class Host(Entity):
     public_key = models.TextField(editable=False)
     encrypted_private_key = models.TextField(editable=False)
     host_key = models.TextField(blank=True)  # pinned
+    offered_host_key = models.TextField(blank=True)  # shown instead of the pinned one; staff may accept it
     simulated = models.BooleanField(default=False)
+
+    jump_address = models.CharField(max_length=253, blank=True)
+    jump_port = models.PositiveIntegerField(default=22)
+    jump_login = models.CharField(max_length=64, blank=True)
+    jump_host_key = models.TextField(blank=True)
+    offered_jump_host_key = models.TextField(blank=True)
+
+    # The last connection test.
+    checked_at = models.DateTimeField(null=True)
+    check_cause = models.CharField(max_length=30, blank=True)  # empty when it worked
+    check_message = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("host", args=[self.pk])
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> Self:
+        return self.filter(state__in=Job.ACTIVE)
+
+    def unleased(self) -> Self:
+        return self.active().filter(leased_until__lte=timezone.now())
 
 
 class Job(Entity):
@@ -46,6 +72,24 @@ class Job(Entity):
     cancel_requested_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
+    deadline = models.DateTimeField(null=True)  # the rental's end
+
+    lease = models.UUIDField(null=True)  # of the one worker that may write
+    leased_until = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)  # for its next visit
+    sent_at = models.DateTimeField(null=True)  # to the queue, where it still waits
+    failed_connections = models.PositiveIntegerField(default=0)  # in a row
+    failed_visits = models.PositiveIntegerField(default=0)  # in a row: the worker died or lost the database
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["host"], condition=models.Q(state__in=["queued", "running"]), name="one_active_job_per_host"
+            )
+        ]
+        indexes = [models.Index(fields=["state", "due_at"])]
 
     def __str__(self) -> str:
         return f"{self.kind} on {self.host}"
@@ -57,6 +101,44 @@ class Job(Entity):
     @property
     def group(self) -> str:
         return f"job.{self.pk}"
+
+
+class JobStep(Entity):
+    """A step as it was planned, and how far its journal is stored."""
+
+    job = models.ForeignKey(Job, models.PROTECT, related_name="steps", db_index=False)
+    name = models.CharField(max_length=60)
+    spec = models.JSONField()
+    prepared = models.BooleanField(default=False)  # its folder was made: from here on it may be running
+    started_at = models.DateTimeField(null=True)  # when the host was first seen to run it
+    tally = models.JSONField(default=dict)  # of remote.records.RecordChecker
+    ending = models.CharField(max_length=12, blank=True)
+    detail = models.TextField(blank=True)
+    judged = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "name"], name="step_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Attachment(Entity):
+    """A file that a step sent along."""
+
+    job = models.ForeignKey(Job, models.PROTECT, related_name="attachments", db_index=False)
+    tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="+", db_index=False)
+    step = models.CharField(max_length=60)
+    name = models.CharField(max_length=255)  # the host's text: never part of a path
+    size = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)
+    file = models.FileField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "step", "name"], name="attachment_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Event(models.Model):

@@ -1,0 +1,21 @@
+"""The one door to hosts. Any staff may look; operations may change; to a tenant they look absent."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from remote.models import Host
+
+
+def hosts_for(actor: User) -> QuerySet[Host]:
+    return Host.objects.all() if actor.staff_roles else Host.objects.none()
+
+
+def host_for(actor: User, pk: UUID, *, change: bool = False) -> Host:
+    host = get_object_or_404(hosts_for(actor), pk=pk)
+    if change:
+        require_staff(actor, StaffRole.OPERATIONS)
+    return host

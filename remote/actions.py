@@ -1,0 +1,220 @@
+"""What operations staff decide about hosts."""
+
+import ipaddress
+import re
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.history import record
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from common.encryption import CannotDecrypt, encrypt
+from common.errors import BadInput, Refused
+from common.text import listed, printable
+from remote import jobs, keys, links, ssh
+from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
+from remote.models import Host, Job
+from remote.records import RecordChecker
+from remote.steps import Ending, Step
+
+ROUTE_FIELDS = ("address", "port", "login", "jump_address", "jump_port", "jump_login")
+EDITABLE_FIELDS = ("name", "python", *ROUTE_FIELDS)
+
+_HOST_NAME = re.compile(r"(?=.{1,253}\Z)(\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?", re.ASCII)
+_LOGIN = re.compile(r"\w[\w.@+:$\\-]{0,63}", re.ASCII)
+_PYTHON = re.compile(r"[\w/~.][\w/.@+-]{0,199}", re.ASCII)  # it goes unquoted to a shell of any kind
+_HELLO_SECONDS = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConnectionCheck:
+    ok: bool
+    cause: str  # a remote.agent.Cause; empty when it worked
+    message: str
+    fingerprint: str  # of the pinned key
+
+
+@transaction.atomic
+def add_host(
+    *,
+    actor: User,
+    name: str,
+    address: str,
+    port: int,
+    login: str,
+    python: str = "python3",
+    host_key: str = "",
+    simulated: bool = False,
+    jump_address: str = "",
+    jump_port: int = 22,
+    jump_login: str = "",
+    jump_host_key: str = "",
+) -> Host:
+    require_staff(actor, StaffRole.OPERATIONS)
+    host = Host(name=name, address=address, port=port, login=login, python=python, simulated=simulated)
+    host.jump_address, host.jump_port, host.jump_login = jump_address, jump_port, jump_login
+    host.host_key, host.jump_host_key = keys.read_host_key(host_key), keys.read_host_key(jump_host_key)
+    _tidy(host)
+    private_key, host.public_key = keys.new_key_pair(f"rackproof-{host.pk}")
+    host.encrypted_private_key = encrypt(private_key)
+    host.save()
+    _record(actor, "host.added", f"Added the host {host}.", host, fingerprint=keys.fingerprint(host.host_key))
+    return host
+
+
+@transaction.atomic
+def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
+    """Pinned keys stay, so another machine at the new address has to be accepted."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    host = _lock(host)
+    before = {field: getattr(host, field) for field in EDITABLE_FIELDS}
+    for field in before.keys() & changes.keys():
+        setattr(host, field, changes[field])
+    _tidy(host)
+    changed = {field: getattr(host, field) for field in before if getattr(host, field) != before[field]}
+    if not changed:
+        return host
+    if changed.keys() & set(ROUTE_FIELDS):
+        if host.deliveries.filter(ended_at=None).exists():
+            raise Refused("host_delivered", "The address and login cannot change while this host is delivered.")
+        if host.jobs.active().exists():
+            raise Refused("host_busy", "The address and login cannot change while a job is active on this host.")
+        host.offered_host_key = host.offered_jump_host_key = ""
+    if changed.keys() != {"name"}:
+        host.checked_at, host.check_cause, host.check_message = None, "", ""
+    host.save()
+    summary = f"Changed the {listed([field.replace('_', ' ') for field in changed])} of {host}."
+    _record(actor, "host.edited", summary, host, before={field: before[field] for field in changed}, after=changed)
+    return host
+
+
+def check_connection(*, actor: User, host: Host) -> ConnectionCheck:
+    """Log in and run the probe. The first machine to answer has its key pinned."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    host.refresh_from_db()
+    tested = [getattr(host, field) for field in ROUTE_FIELDS]
+    seen, job_id = ssh.SeenKeys(), f"test-{uuid4()}"
+    try:
+        agent = ssh.open_agent(links.route_to(host), job_id, seen, first_use=True)
+        try:
+            cause, message = "", _say_hello(agent, job_id)
+        finally:
+            agent.close()
+    except Unreachable as trouble:
+        cause, message = trouble.cause.value, str(trouble)
+    except (HostFailed, CannotDecrypt) as failure:
+        cause, message = Cause.PROBE_FAILED.value, str(failure)
+
+    with transaction.atomic():
+        locked = _lock(host)
+        if [getattr(locked, field) for field in ROUTE_FIELDS] != tested:
+            raise Refused("host_changed", "The host was edited during the test. Test it again.")
+        for field, key in (("host_key", seen.host), ("jump_host_key", seen.jump)):
+            if key and not getattr(locked, field):
+                setattr(locked, field, key)
+                _record(actor, "host.key_pinned", f"Pinned the {_words(field)} {keys.fingerprint(key)}.", locked)
+            if key or not cause:
+                setattr(locked, f"offered_{field}", "" if key == getattr(locked, field) else key)
+        locked.checked_at, locked.check_cause, locked.check_message = timezone.now(), cause, message
+        locked.save()
+    host.refresh_from_db()
+    return ConnectionCheck(ok=not cause, cause=cause, message=message, fingerprint=keys.fingerprint(host.host_key))
+
+
+@transaction.atomic
+def accept_host_key(*, actor: User, host: Host, fingerprint: str, reason: str) -> Host:
+    """Pin the changed key that has this fingerprint, so that a key which changed once more is not taken unseen."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    host = _lock(host)
+    for field in ("jump_host_key", "host_key"):
+        offered = getattr(host, f"offered_{field}")
+        if offered and keys.fingerprint(offered) == fingerprint.strip():
+            old, new = keys.fingerprint(getattr(host, field)), keys.fingerprint(offered)
+            setattr(host, field, offered)
+            setattr(host, f"offered_{field}", "")
+            host.checked_at, host.check_cause, host.check_message = None, "", ""
+            host.save()
+            summary = f"Accepted the new {_words(field)} {new} in place of {old}: {reason}"
+            _record(actor, "host.key_accepted", summary, host, old=old, new=new, reason=reason)
+            return host
+    raise Refused("key_not_offered", "The host has shown no new key with that fingerprint. Test the connection again.")
+
+
+@transaction.atomic
+def abandon_job(*, actor: User, job: Job, reason: str) -> Job:
+    """End a job whose host does not answer or never confirms a cancel. Its workload may still be running there."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    job = jobs.lock(job.pk)
+    if not job.active:
+        raise Refused("job_ended", "This job has ended already.")
+    if not job.trouble and not job.cancel_requested_at:
+        raise Refused("host_answers", "The host still answers, so cancel this job instead.")
+    jobs.end_job(job, Job.State.INTERRUPTED, f"Staff gave up on the host, which never confirmed a stop: {reason}")
+    _record(actor, "job.abandoned", f"Gave up on a job: {reason}", job.host, job=str(job.pk), reason=reason)
+    return job
+
+
+def _say_hello(agent: Agent, job_id: str) -> str:
+    step = Step(name="hello", task="hello", timeout=_HELLO_SECONDS)
+    checker, facts, started = RecordChecker(job_id, step.name), {}, timezone.now()
+    agent.prepare(step.name)
+    agent.start(spec_of(step))
+    while (timezone.now() - started).total_seconds() < _HELLO_SECONDS + 15:
+        news = agent.news(step.name, checker, wait=1)
+        facts = next((found.data["data"] for found in news.records if found.kind == "observation"), facts)
+        if news.ending:
+            agent.forget()
+            if news.ending != Ending.COMPLETED or facts.get("exit_code") != 0:
+                raise HostFailed(f"The probe started, but could not run a command. {news.detail}".strip())
+            user, name, system, python = (
+                printable(str(facts.get(fact, "")))[:100] for fact in ("user", "hostname", "system", "python")
+            )
+            return f"Connected as {user} to {name} ({system}, Python {python})."
+    raise HostFailed("The probe started, but did not finish its test.")
+
+
+def _tidy(host: Host) -> None:
+    host.name, host.python = host.name.strip(), host.python.strip()
+    if not 0 < len(host.name) <= 100:
+        raise BadInput("bad_host", "A host needs a name of at most 100 characters.")
+    if not _PYTHON.fullmatch(host.python):
+        raise BadInput("bad_host", "The Python path must be one program with no spaces, such as /usr/bin/python3.")
+    host.address, host.login = _checked_hop("The", host.address, host.port, host.login)
+    if host.jump_address.strip():
+        host.jump_address, host.jump_login = _checked_hop(
+            "The jump host's", host.jump_address, host.jump_port, host.jump_login
+        )
+    else:
+        host.jump_address = host.jump_login = host.jump_host_key = ""
+
+
+def _checked_hop(whose: str, address: str, port: int, login: str) -> tuple[str, str]:
+    address, login = address.strip().removeprefix("[").removesuffix("]"), login.strip()
+    if not _HOST_NAME.fullmatch(address):
+        try:
+            ipaddress.ip_address(address)
+        except ValueError:
+            raise BadInput(
+                "bad_host", f"{whose} address must be a host name or an IP address, without a login or port."
+            ) from None
+    if not 0 < port < 65536:
+        raise BadInput("bad_host", f"{whose} port must be between 1 and 65535.")
+    if not _LOGIN.fullmatch(login):
+        raise BadInput("bad_host", f"{whose} login must be a user name, such as ubuntu.")
+    return address, login
+
+
+def _lock(host: Host) -> Host:
+    return Host.objects.select_for_update().get(pk=host.pk)
+
+
+def _words(field: str) -> str:
+    return field.replace("_", " ")
+
+
+def _record(actor: User, action: str, summary: str, host: Host, **details: Any) -> None:
+    record(actor, action, summary, subject=host.pk, **details)

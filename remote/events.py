@@ -1,0 +1,64 @@
+"""A job's numbered events: stored first, then announced."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+
+from common.live import announce
+from common.text import printable
+from remote.models import Event, Job
+
+_PAGE_CHARACTERS = 2 * 2**20
+
+
+def append(job: Job, step: str, entries: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
+    """Store kinds with their data. The caller holds the job's row lock, which keeps the numbers free of gaps."""
+    if not entries:
+        return
+    last = Event.objects.filter(job=job).aggregate(last=Max("number"))["last"] or 0
+    Event.objects.bulk_create(
+        (
+            Event(job_id=job.pk, tenant_id=job.tenant_id, number=number, step=step, kind=kind, data=data)
+            for number, (kind, data) in enumerate(entries, last + 1)
+        ),
+        batch_size=1000,
+    )
+    announce(job.group)
+
+
+@transaction.atomic
+def note(job: Job, text: str) -> None:
+    """Add a line to the job's log."""
+    locked = Job.objects.select_for_update(no_key=True).get(pk=job.pk)
+    append(locked, locked.step, [(Event.Kind.LOG, {"text": printable(text).removesuffix("\n") + "\n"})])
+
+
+def events_after(job: Job, after: int = 0, kinds: Iterable[str] = (), limit: int = 500) -> tuple[list[Event], bool]:
+    """The next events, and whether there are more. Large events make for a shorter page."""
+    rows = Event.objects.filter(job=job, number__gt=after).order_by("number")
+    if kinds := list(kinds):
+        rows = rows.filter(kind__in=kinds)
+    found: list[Event] = []
+    size = 0
+    for event in rows[: limit + 1].iterator(chunk_size=25):
+        if len(found) == limit or size >= _PAGE_CHARACTERS:
+            return found, True
+        found.append(event)
+        size += len(str(event.data))
+    return found, False
+
+
+def log_text(job: Job, most: int = 64 * 2**10) -> tuple[str, int, bool]:
+    """The last `most` characters of the log, the number of its last event, and whether there is more before."""
+    rows = Event.objects.filter(job=job, kind=Event.Kind.LOG).order_by("-number").values_list("number", "data")
+    parts: list[str] = []
+    last = size = 0
+    for number, data in rows.iterator(chunk_size=100):
+        last = last or number
+        parts.append(data["text"])
+        size += len(data["text"])
+        if size > most:
+            break
+    return "".join(reversed(parts))[-most:], last, size > most

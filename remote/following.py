@@ -1,0 +1,246 @@
+"""A worker's visit to a job: plan a step, start it once, store its journal, judge it, and so on for a short while.
+
+All that a visit knows is in the database or on the host, so the next visit may be any worker's.
+"""
+
+import logging
+import time
+from contextlib import suppress
+from datetime import timedelta
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from common.encryption import CannotDecrypt
+from common.live import announce
+from remote import events, jobs, links
+from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
+from remote.leases import Lease, LeaseLost
+from remote.models import Attachment, Event, Host, Job, JobStep
+from remote.programs import PROGRAMS
+from remote.records import Record, RecordChecker, RefusedRecord
+from remote.steps import Ending
+
+logger = logging.getLogger(__name__)
+
+RENTAL_ENDED = "The rental ended."
+
+_VISIT_SECONDS = 2.0  # also the longest that a sweep or any other task waits for a slot
+_POLL_SECONDS = 0.2
+_YOUNG = timedelta(seconds=3)  # most steps end this soon, and should not wait for a sweep
+_OVERDUE = timedelta(minutes=5)
+_MOST_FAILED_VISITS = 10
+_LONGEST_RETRY_SECONDS = 10
+
+
+def visit(job_id: UUID) -> bool:
+    """Work on a job unless another worker does. Returns whether it should be queued again at once."""
+    lease = Lease.claim(job_id)
+    if lease is None:
+        return False
+    try:
+        with lease.renewed():
+            return _Visit(lease).run()
+    except LeaseLost:
+        return False
+    except jobs.DATABASE_TROUBLE:
+        logger.exception("The database failed during a visit to job %s. It is tried again.", job_id)
+        return False
+
+
+def run_to_end(job_id: UUID, seconds: float = 120) -> Job:
+    """Drive a job in this thread, with no queue."""
+    deadline = time.monotonic() + seconds
+    while (job := Job.objects.get(pk=job_id)).active:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"The job is still {job.state} after {seconds:g} s. {job.trouble}")
+        if not visit(job_id) and Job.objects.active().filter(pk=job_id).exists():
+            time.sleep(0.2)
+    links.drop(job_id)
+    return job
+
+
+def others_wait() -> bool:
+    """Whether some job has been in the queue for longer than a free slot would take to pick it up."""
+    return Job.objects.unleased().filter(sent_at__lt=timezone.now() - timedelta(seconds=0.25)).exists()
+
+
+class _Visit:
+    def __init__(self, lease: Lease) -> None:
+        self._lease, self._job = lease, lease.job()
+        self._link: links.Link | None = None
+        self._step = self._job.steps.filter(judged=False).first()
+        self._start_sent = False
+
+    def run(self) -> bool:
+        try:
+            return self._work()
+        except (LeaseLost, *jobs.DATABASE_TROUBLE):
+            raise
+        except Unreachable as trouble:
+            self._retry_later(trouble)
+        except (HostFailed, CannotDecrypt) as failure:
+            self._interrupt(str(failure))
+        except Exception as error:
+            logger.exception("Job %s failed in the portal.", self._job.pk)
+            self._interrupt(jobs.portal_failure(error))
+        finally:
+            if self._link:
+                self._link.close()
+        return False
+
+    def _work(self) -> bool:
+        if self._job.failed_visits >= _MOST_FAILED_VISITS:
+            self._interrupt(f"The portal's workers failed on this job {_MOST_FAILED_VISITS} times in a row.")
+            return False
+        leave_at = time.monotonic() + _VISIT_SECONDS
+        while self._job.active:
+            if self._job.deadline and self._job.deadline <= timezone.now() and not self._job.cancel_requested_at:
+                jobs.request_cancel(self._job, RENTAL_ENDED)
+            elif self._step is None:
+                with self._lease.held() as job:
+                    self._plan(job)
+            elif self._step.ending:
+                self._judge(self._step)
+            else:
+                crowded, step = others_wait(), self._step
+                young = timezone.now() - (step.started_at or step.created_at) < _YOUNG
+                moved = self._follow(step, wait=_POLL_SECONDS if not crowded else 0.05 if young else 0)
+                if not step.ending and (time.monotonic() > leave_at or (crowded and not (moved and young))):
+                    # In a crowd, a quiet job waits for the sweep instead of spinning through the queue.
+                    return self._leave(again=moved or young or not crowded)
+                if not step.ending:
+                    self._job = self._lease.job()
+        return False
+
+    def _plan(self, job: Job) -> None:
+        self._step, self._start_sent = None, False
+        if job.cancel_requested_at:
+            jobs.end_job(job, Job.State.CANCELLED, job.reason)
+        elif step := PROGRAMS[job.kind].next_step(job):
+            self._step = JobStep.objects.create(job=job, name=step.name, spec=spec_of(step))
+        else:
+            job.started_at = job.started_at or timezone.now()
+            jobs.end_job(job, Job.State.FINISHED)
+        self._job = job
+
+    def _judge(self, row: JobStep) -> None:
+        if row.ending in (Ending.CANCELLED, Ending.INTERRUPTED):
+            with self._lease.held() as self._job:
+                if row.ending == Ending.INTERRUPTED:
+                    jobs.end_job(self._job, Job.State.INTERRUPTED, row.detail)
+                else:
+                    jobs.end_job(self._job, Job.State.CANCELLED, self._job.reason or "It was cancelled on the host.")
+            return
+        program, step = PROGRAMS[self._job.kind], step_of(row.spec)
+        judged = program.judge(self._job, step, jobs.outcome_of(self._job, row.name))
+        with self._lease.held() as job:
+            program.store(job, step, judged)
+            JobStep.objects.filter(pk=row.pk).update(judged=True)
+            announce(job.group)
+        self._step = None
+
+    def _follow(self, step: JobStep, wait: float) -> bool:
+        """Returns whether anything happened."""
+        self._link = self._link or links.take(self._job.pk, self._job.host)
+        agent = self._link.agent(wait)
+        if agent is None:
+            return False
+        if not step.prepared:
+            agent.prepare(step.name)
+            self._record_prepared(step)
+        checker = RecordChecker(str(self._job.pk), step.name, step.tally)
+        if self._job.cancel_requested_at:
+            agent.cancel(step.name)
+        elif not checker.received and not self._start_sent:
+            # The host holds the timeout too, so the step stops at the rental's end even if the portal is away.
+            left = (self._job.deadline - timezone.now()).total_seconds() + 2 if self._job.deadline else float("inf")
+            agent.start(step.spec | {"timeout": min(step.spec["timeout"], left)})
+            self._start_sent = True
+
+        before = checker.received
+        news = agent.news(step.name, checker, wait)
+        if self._job.trouble or self._job.failed_visits:
+            self._lease.update(trouble="", failed_connections=0, failed_visits=0)
+            announce(self._job.group)
+        moved = checker.received > before or news.ending is not None
+        if moved or not step.started_at:
+            self._store(step, *self._with_files(agent, step, news), checker)
+        elif (timezone.now() - step.started_at - _OVERDUE).total_seconds() > step.spec["timeout"]:
+            raise HostFailed("The host did not end the step at its time limit.")
+        return moved
+
+    def _record_prepared(self, step: JobStep) -> None:
+        """Only after this may the step be started: a folder that is missing later was wiped, not never made."""
+        with self._lease.held() as job:
+            step.prepared = True
+            step.save(update_fields=["prepared"])
+            job.state, job.step, job.started_at = Job.State.RUNNING, step.name, job.started_at or timezone.now()
+            job.save(update_fields=["state", "step", "started_at"])
+            events.append(job, step.name, [(Event.Kind.STEP_STARTED, {})])
+
+    def _with_files(self, agent: Agent, step: JobStep, news: News) -> tuple[News, dict[str, Attachment]]:
+        files: dict[str, Attachment] = {}
+        for index, record in enumerate(news.records):
+            if record.kind == "attachment":
+                try:
+                    files[record.data["name"]] = self._save_file(step, record, agent.fetch(step.name, record.data))
+                except RefusedRecord as refusal:
+                    return agent.refuse(step.name, news.records[:index], refusal), files
+        return news, files
+
+    def _save_file(self, step: JobStep, record: Record, content: bytes) -> Attachment:
+        job, data = self._job, record.data
+        path = default_storage.save(f"jobs/{job.pk}/{data['sha256']}", ContentFile(content))
+        fields = {name: data[name] for name in ("name", "size", "sha256")}
+        return Attachment(job_id=job.pk, tenant_id=job.tenant_id, step=step.name, file=path, **fields)
+
+    def _store(self, step: JobStep, news: News, files: dict[str, Attachment], checker: RecordChecker) -> None:
+        entries = [(record.kind, record.data) for record in news.records if record.kind in Event.Kind.values]
+        if news.ending:
+            entries.append((Event.Kind.STEP_ENDED, {"ending": news.ending.value, "detail": news.detail}))
+        with self._lease.held() as job:
+            events.append(job, step.name, entries)
+            if files:
+                Attachment.objects.bulk_create(
+                    files.values(),
+                    update_conflicts=True,  # of two files with one name, the later counts
+                    unique_fields=["job", "step", "name"],
+                    update_fields=["size", "sha256", "file"],
+                )
+            step.tally, step.started_at = checker.tally, step.started_at or timezone.now()
+            step.ending, step.detail = news.ending or "", news.detail
+            step.save(update_fields=["tally", "started_at", "ending", "detail"])
+
+    def _leave(self, again: bool) -> bool:
+        if self._link:
+            links.keep(self._link)
+            self._link = None
+        return self._lease.release(due_at=timezone.now(), sent_at=timezone.now() if again else None) and again
+
+    def _retry_later(self, trouble: Unreachable) -> None:
+        if self._link:
+            seen = {"offered_host_key": self._link.seen.host, "offered_jump_host_key": self._link.seen.jump}
+            if offered := {field: key for field, key in seen.items() if key}:
+                Host.objects.filter(pk=self._job.host_id).update(**offered)
+        failures = self._lease.job().failed_connections
+        pause = timedelta(seconds=min(failures * 2, _LONGEST_RETRY_SECONDS))
+        self._lease.release(trouble=str(trouble), failed_connections=failures + 1, due_at=timezone.now() + pause)
+        if str(trouble) != self._job.trouble:
+            announce(self._job.group)
+
+    def _interrupt(self, reason: str) -> None:
+        if step := self._job.steps.filter(prepared=True, ending="").first():
+            stopped = False
+            if self._link:
+                self._link.close()  # it may be in the middle of a reply
+            with suppress(Unreachable, HostFailed, CannotDecrypt):
+                self._link = links.take(self._job.pk, self._job.host)
+                agent = self._link.agent(30)
+                stopped = agent is not None and agent.cancel(step.name, wait=10)
+            if not stopped:
+                reason += " The host did not confirm that the step has stopped."
+        with self._lease.held() as job:
+            jobs.end_job(job, Job.State.INTERRUPTED, reason)

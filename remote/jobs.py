@@ -1,0 +1,129 @@
+"""Create, cancel and end jobs. `remote.following` does the work in between."""
+
+import hashlib
+import logging
+from datetime import datetime
+from functools import partial
+from uuid import UUID
+
+from celery import current_app
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.utils import timezone
+
+from accounts.models import Tenant
+from common.errors import Problem, Refused
+from common.live import announce
+from remote import events, steps
+from remote.models import Attachment, Event, Host, Job
+from remote.programs import PROGRAMS
+
+logger = logging.getLogger(__name__)
+
+DATABASE_TROUBLE = (OperationalError, InterfaceError)  # may pass, so the visit is tried again
+
+
+@transaction.atomic
+def create_job(*, kind: str, host: Host, tenant: Tenant | None, deadline: datetime | None = None) -> Job:
+    Host.objects.select_for_update(no_key=True).get(pk=host.pk)  # waits for an edit of its address
+    try:
+        with transaction.atomic():
+            job = Job.objects.create(kind=kind, host=host, tenant=tenant, deadline=deadline, sent_at=timezone.now())
+    except IntegrityError:
+        raise Refused("host_busy", "This host is busy with another job. Wait for it to end, or cancel it.") from None
+    transaction.on_commit(partial(send, job.pk), robust=True)
+    return job
+
+
+@transaction.atomic
+def request_cancel(job: Job, reason: str) -> Job:
+    """The job stays active until its host confirms, unless nothing of it can be running there."""
+    locked = lock(job.pk)
+    if locked.active and not locked.cancel_requested_at:
+        locked.cancel_requested_at = locked.due_at = timezone.now()
+        locked.reason = reason
+        locked.save(update_fields=["cancel_requested_at", "due_at", "reason"])
+        if locked.steps.filter(prepared=True, judged=False).exists():
+            announce(locked.group)
+            transaction.on_commit(partial(send, locked.pk), robust=True)
+        else:
+            end_job(locked, Job.State.CANCELLED, reason)
+    job.refresh_from_db()
+    return job
+
+
+def attachments_of(job: Job, step_name: str) -> dict[str, steps.Attachment]:
+    return {
+        row.name: steps.Attachment(row.name, row.size, row.sha256, partial(_read, str(row.file), row.sha256))
+        for row in Attachment.objects.filter(job=job, step=step_name).order_by("name")
+    }
+
+
+def outcome_of(job: Job, step_name: str) -> steps.Outcome:
+    """Built from what is stored, so that any worker can judge a step that another followed."""
+    step = job.steps.get(name=step_name)
+    observed = Event.objects.filter(job=job, step=step_name, kind=Event.Kind.OBSERVATION).order_by("number")
+    return steps.Outcome(
+        ending=steps.Ending(step.ending),
+        detail=step.detail,
+        observations=[steps.Observation(**data) for data in observed.values_list("data", flat=True).iterator(50)],
+        attachments=attachments_of(job, step_name),
+    )
+
+
+def lock(job_id: UUID) -> Job:
+    return Job.objects.select_for_update(no_key=True).get(pk=job_id)
+
+
+def send(job_id: UUID) -> bool:
+    """Ask for a worker's visit. With the broker down the job just stays due, and a later sweep sends it."""
+    try:
+        current_app.send_task("remote.tasks.follow_job", [str(job_id)], retry=False, ignore_result=True)
+    except Exception as error:
+        logger.warning("Job %s could not be queued: %s", job_id, type(error).__name__)
+        Job.objects.filter(pk=job_id).update(sent_at=None)
+        return False
+    return True
+
+
+def end_job(job: Job, state: Job.State, reason: str = "") -> None:
+    """The caller holds the job's row lock. Whatever its program does, the job ends."""
+    for step in job.steps.filter(prepared=True, ending=""):
+        step.ending, step.detail = steps.Ending.INTERRUPTED, reason
+        step.save(update_fields=["ending", "detail"])
+        events.append(job, step.name, [(Event.Kind.STEP_ENDED, {"ending": step.ending, "detail": reason})])
+    failure = _close(job, state, reason)
+    if failure and state == Job.State.FINISHED:
+        _close(job, Job.State.INTERRUPTED, portal_failure(failure))
+    events.append(job, "", [(Event.Kind.JOB_ENDED, {"state": job.state, "reason": job.reason})])
+
+
+def portal_failure(error: Exception) -> str:
+    """For the tenant. An exception's own text may hold anything, so it goes to the server's log only."""
+    if isinstance(error, Problem):
+        return error.message
+    return f"The portal failed while working on this job ({type(error).__name__}). Its log has the details."
+
+
+def _close(job: Job, state: Job.State, reason: str) -> Exception | None:
+    job.state, job.reason, job.ended_at = state, reason, timezone.now()
+    job.step = job.trouble = ""
+    job.lease = job.sent_at = None
+    job.save()
+    try:
+        with transaction.atomic():
+            PROGRAMS[job.kind].job_ended(job)
+    except Exception as error:
+        if isinstance(error, DATABASE_TROUBLE) and state != Job.State.INTERRUPTED:
+            raise
+        logger.exception("The program of job %s failed at its end.", job.pk)
+        return error
+    return None
+
+
+def _read(path: str, digest: str) -> bytes:
+    with default_storage.open(path) as file:
+        content: bytes = file.read()
+    if hashlib.sha256(content).hexdigest() != digest:
+        raise OSError(f"The stored file {path} does not match its digest.")
+    return content

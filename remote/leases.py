@@ -1,0 +1,82 @@
+"""One worker at a time writes a job. A worker whose lease was taken over changes nothing."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any, Self
+from uuid import UUID, uuid4
+
+from django.db import connection, transaction
+from django.db.models import Case, F, When
+from django.utils import timezone
+
+from remote.jobs import DATABASE_TROUBLE
+from remote.models import Job
+
+LENGTH = timedelta(seconds=10)  # also how long a killed worker's job waits for the next one
+
+
+class LeaseLost(Exception):
+    """Another worker has the job, or it has ended."""
+
+
+class Lease:
+    def __init__(self, job_id: UUID) -> None:
+        self.job_id, self._token = job_id, uuid4()
+        self._mine = Job.objects.active().filter(pk=job_id, lease=self._token)
+
+    @classmethod
+    def claim(cls, job_id: UUID) -> Self | None:
+        lease = cls(job_id)
+        claimed = (
+            Job.objects.unleased()
+            .filter(pk=job_id)
+            .update(
+                # A lease that is still there was never released: that visit failed.
+                failed_visits=Case(When(lease=None, then=0), default=F("failed_visits") + 1),
+                lease=lease._token,
+                leased_until=timezone.now() + LENGTH,
+                sent_at=None,
+            )
+        )
+        return lease if claimed else None
+
+    def job(self) -> Job:
+        job = self._mine.select_related("host").first()
+        if job is None:
+            raise LeaseLost
+        return job
+
+    @contextmanager
+    def held(self) -> Iterator[Job]:
+        """A transaction that has the job's row locked, and its lease."""
+        with transaction.atomic():
+            job = self._mine.select_for_update(no_key=True).first()
+            if job is None:
+                raise LeaseLost
+            yield job
+
+    def update(self, **changes: Any) -> bool:
+        return bool(self._mine.update(**changes))
+
+    def release(self, **changes: Any) -> bool:
+        return self.update(lease=None, leased_until=timezone.now(), **changes)
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        """Keep the lease through a slow judge or download."""
+        done = threading.Event()
+        # Inside a caller's transaction, no other connection could see the job.
+        if not connection.in_atomic_block:
+            threading.Thread(target=self._renew, args=[done], name="lease", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _renew(self, done: threading.Event) -> None:
+        while not done.wait(LENGTH.total_seconds() / 3):
+            with suppress(*DATABASE_TROUBLE):
+                self.update(leased_until=timezone.now() + LENGTH)
+            connection.close()

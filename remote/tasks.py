@@ -1,0 +1,57 @@
+"""Celery tasks. Each may arrive twice, or never."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from uuid import UUID
+
+from celery import shared_task
+from django.db import close_old_connections, connection, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from remote import following, jobs
+from remote.models import Job
+
+_LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flushed, or the web process restarted
+
+
+@shared_task
+def follow_job(job_id: str) -> None:
+    with _database():
+        # A new job goes first, however many long ones are ahead of it in the queue.
+        new = Job.objects.unleased().filter(state=Job.State.QUEUED, sent_at__isnull=False).exclude(pk=job_id)
+        first = new.filter(trouble="").order_by("sent_at").values_list("pk", flat=True)[:1]
+        for pk in (*(first if following.others_wait() else ()), UUID(job_id)):
+            if following.visit(pk):
+                jobs.send(pk)
+
+
+@shared_task
+def sweep_jobs() -> None:
+    """Queue each job that is due and has no worker."""
+    with _database():
+        now = timezone.now()
+        due = Job.objects.unleased().filter(Q(sent_at=None) | Q(sent_at__lt=now - _LOST_AFTER), due_at__lte=now)
+        if not due.exists():
+            return
+        with transaction.atomic():
+            free = due.select_for_update(skip_locked=True, no_key=True).order_by("due_at")
+            ids = list(free.values_list("pk", flat=True)[:5000])
+            Job.objects.filter(pk__in=ids).update(sent_at=now)
+        for pk in ids:
+            if not jobs.send(pk):
+                break
+
+
+@contextmanager
+def _database() -> Iterator[None]:
+    """A pool's thread lives on, so its connection has to be handed back."""
+    if connection.in_atomic_block:
+        yield
+        return
+    close_old_connections()
+    try:
+        yield
+    finally:
+        connection.close()

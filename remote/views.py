@@ -1,0 +1,182 @@
+"""Staff pages for hosts."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from accounts.models import HistoryEntry, StaffRole
+from accounts.roles import actor_of, require_staff
+from common.pages import ReasonForm, button_press, form_page
+from remote import actions, keys
+from remote.access import host_for, hosts_for
+from remote.models import Job
+
+
+class HostForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("Name"), max_length=100)
+    address = forms.CharField(
+        label=gettext_lazy("Address"),
+        max_length=253,
+        help_text=gettext_lazy("A host name or IP address. With a jump host, as the jump host sees it."),
+    )
+    port = forms.IntegerField(label=gettext_lazy("SSH port"), min_value=1, max_value=65535, initial=22)
+    login = forms.CharField(
+        label=gettext_lazy("Login"), max_length=64, help_text=gettext_lazy("The customer's commands run as this user.")
+    )
+    python = forms.CharField(
+        label=gettext_lazy("Python path"),
+        max_length=200,
+        initial="python3",
+        help_text=gettext_lazy("Python 3.8 or later. Nothing else has to be installed."),
+    )
+    jump_address = forms.CharField(label=gettext_lazy("Jump host address"), max_length=253, required=False)
+    jump_port = forms.IntegerField(
+        label=gettext_lazy("Jump host port"), min_value=1, max_value=65535, initial=22, required=False
+    )
+    jump_login = forms.CharField(label=gettext_lazy("Jump host login"), max_length=64, required=False)
+
+    def clean_jump_port(self) -> int:
+        return self.cleaned_data["jump_port"] or 22
+
+
+class NewHostForm(HostForm):
+    host_key = forms.CharField(
+        label=gettext_lazy("Host key"),
+        required=False,
+        max_length=10_000,
+        widget=forms.Textarea(attrs={"rows": 2, "class": "code-input"}),
+        help_text=gettext_lazy("From /etc/ssh/ssh_host_ed25519_key.pub. Left empty, the first test pins what it sees."),
+    )
+    jump_host_key = forms.CharField(
+        label=gettext_lazy("Jump host key"),
+        required=False,
+        max_length=10_000,
+        widget=forms.Textarea(attrs={"rows": 2, "class": "code-input"}),
+    )
+    field_order = ["name", "address", "port", "login", "python", "host_key"]
+
+
+class AcceptKeyForm(ReasonForm):
+    fingerprint = forms.CharField(max_length=100, widget=forms.HiddenInput)
+
+
+def hosts(request: HttpRequest) -> HttpResponse:
+    require_staff(actor_of(request))
+    rows = hosts_for(actor_of(request)).annotate(busy=Exists(Job.objects.active().filter(host=OuterRef("pk"))))
+    if search := request.GET.get("q", "").replace("\0", "").strip():
+        rows = rows.filter(Q(name__icontains=search) | Q(address__icontains=search))
+    page = Paginator(rows.order_by("name", "pk"), 50).get_page(request.GET.get("page"))
+    return render(request, "remote/hosts.html", {"title": _("Hosts"), "page": page, "search": search})
+
+
+def host(request: HttpRequest, pk: UUID) -> HttpResponse:
+    shown = host_for(actor_of(request), pk)
+    context = {
+        "title": shown.name,
+        "host": shown,
+        "fingerprint": keys.fingerprint(shown.host_key),
+        "jump_fingerprint": keys.fingerprint(shown.jump_host_key),
+        "key_changed": bool(shown.offered_host_key or shown.offered_jump_host_key),
+        "jobs": shown.jobs.order_by("-created_at")[:10],
+        "entries": HistoryEntry.objects.filter(subject=shown.pk, tenant=None).select_related("actor")[:30],
+    }
+    return render(request, "remote/host.html", context)
+
+
+def new_host(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+    return form_page(
+        request,
+        NewHostForm,
+        lambda data: actions.add_host(actor=actor, **data),
+        title=_("Add a host"),
+        intro=_("The portal makes a key pair for this host. You install its public key next."),
+        button=_("Add host"),
+        back=reverse("hosts"),
+    )
+
+
+def edit_host(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    edited = host_for(actor, pk, change=True)
+    return form_page(
+        request,
+        HostForm,
+        lambda data: actions.edit_host(actor=actor, host=edited, **data),
+        title=_("Edit %(host)s") % {"host": edited},
+        intro=_("The address and login are fixed while the host is delivered or busy."),
+        button=_("Save"),
+        back=edited.get_absolute_url(),
+        initial={field: getattr(edited, field) for field in actions.EDITABLE_FIELDS},
+    )
+
+
+@require_POST
+def check_connection(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    tested = host_for(actor, pk, change=True)
+
+    def act() -> None:
+        pinned = tested.host_key
+        check = actions.check_connection(actor=actor, host=tested)
+        if check.fingerprint and not pinned:
+            text = _("The host key %(key)s is now pinned. Compare it with what the machine itself shows.")
+            messages.warning(request, text % {"key": check.fingerprint})
+
+    return button_press(request, act, back=tested.get_absolute_url())
+
+
+def accept_host_key(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    changed = host_for(actor, pk, change=True)
+    jump = bool(changed.offered_jump_host_key)
+    context: dict[str, Any] = {
+        "jump": jump,
+        "old": keys.fingerprint(changed.jump_host_key if jump else changed.host_key),
+        "new": keys.fingerprint(changed.offered_jump_host_key or changed.offered_host_key),
+    }
+    if not context["new"] and request.method != "POST":
+        return redirect(changed)
+    return form_page(
+        request,
+        AcceptKeyForm,
+        lambda data: actions.accept_host_key(actor=actor, host=changed, **data),
+        title=_("Accept a new key for %(host)s") % {"host": changed},
+        intro=_("A reinstalled machine has a new key. So has one that poses as it. Your reason goes on the record."),
+        button=_("Accept the new key"),
+        back=changed.get_absolute_url(),
+        done=_("The new key is pinned."),
+        template="remote/accept_key.html",
+        context=context,
+        initial={"fingerprint": context["new"]},
+    )
+
+
+def abandon_job(request: HttpRequest, pk: UUID, job_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    silent = host_for(actor, pk, change=True)
+    job = get_object_or_404(silent.jobs, pk=job_id)
+    return form_page(
+        request,
+        ReasonForm,
+        lambda data: actions.abandon_job(actor=actor, job=job, **data),
+        title=_("Give up on the job on %(host)s") % {"host": silent},
+        intro=_(
+            "The job ends as interrupted and the host is free for another. Its workload may still be running there, "
+            "so check the machine first. The customer sees your reason."
+        ),
+        button=_("Give up on the job"),
+        back=silent.get_absolute_url(),
+        done=_("The job has ended as interrupted."),
+    )

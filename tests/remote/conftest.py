@@ -1,0 +1,49 @@
+import pytest
+
+from remote import bundle, following, jobs, links
+from remote.local import LocalProbe
+from remote.programs import PROGRAMS
+from tests.remote.script import Script
+
+_CODE_TASK = b"def run(step):\n    exec(step.arguments['code'], {'step': step})\n"
+
+
+@pytest.fixture(scope="session")
+def bundle_with_code_task():
+    return bundle.pack(bundle.sources() | {f"{bundle.PACKAGE}/tasks/code.py": _CODE_TASK})
+
+
+@pytest.fixture(autouse=True)
+def code_task(monkeypatch, bundle_with_code_task):
+    monkeypatch.setattr(bundle, "current", lambda: bundle_with_code_task)
+
+
+@pytest.fixture
+def probe(tmp_path, monkeypatch):
+    """A local probe whose `~` is tmp_path."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with LocalProbe(tmp_path / "probe", "job-1") as local:
+        yield local
+
+
+@pytest.fixture
+def script(monkeypatch):
+    monkeypatch.setitem(PROGRAMS, "script", Script())
+    monkeypatch.setattr(following, "_VISIT_SECONDS", 0.2)
+    return PROGRAMS["script"]
+
+
+@pytest.fixture
+def start(script, cast, request):
+    """Create a job of these steps, on `ssh_host` unless another host is named."""
+    created = []
+
+    def start(*steps, host=None, **options):
+        script.steps = list(steps)
+        host = host or request.getfixturevalue("ssh_host")
+        created.append(jobs.create_job(kind="script", host=host, tenant=cast.tenant, **options))
+        return created[-1]
+
+    yield start
+    for job in created:
+        links.drop(job.pk)
