@@ -6,13 +6,10 @@ NVML's error code for it is under "problems".
 
 from __future__ import annotations
 
-import json
-import sys
 from typing import Any, Callable
 
 import pynvml
 
-FORMAT = "rackproof-nvml"
 _NO_SUCH_THING = (pynvml.NVML_ERROR_NOT_SUPPORTED, pynvml.NVML_ERROR_INVALID_ARGUMENT)
 _LINK_SPEED, _COMMON_LINK_SPEED = 164, 90  # field ids; both give MB/s
 _MOST_LINKS = 36
@@ -24,14 +21,6 @@ _THROTTLES = {
     0x40: "hw_thermal_slowdown",
     0x80: "hw_power_brake_slowdown",
 }
-
-
-def main() -> None:
-    """Answer each request, and keep NVML open in between, which keeps the driver and its volatile counts loaded."""
-    error = initialise()
-    for line in sys.stdin:
-        answer = {"error": error} if error else snapshot() if json.loads(line) == "snapshot" else versions()
-        print(json.dumps({"format": FORMAT, **answer}), flush=True)
 
 
 def initialise() -> int | None:
@@ -83,7 +72,7 @@ def sample() -> list[dict[str, Any]]:
 
 def _pids(handle: Any, kind: str) -> set[int] | None:
     # Drivers before 510 have only the second version of these calls.
-    for version in ("", "_v2"):
+    for version in ("_v3", "_v2"):
         function = getattr(pynvml, f"nvmlDeviceGet{kind}RunningProcesses{version}", None)
         processes = _or_none(function, handle) if function else None
         if processes is not None:
@@ -94,7 +83,7 @@ def _pids(handle: Any, kind: str) -> set[int] | None:
 def _or_none(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
-    except (pynvml.NVMLError, UnicodeError):
+    except Exception:  # not only NVMLError: a call that an older driver lacks may raise NVMLLibraryMismatchError
         return None
 
 
@@ -114,9 +103,7 @@ def _describe(index: int) -> dict[str, Any]:
                 gpu[name] = None
             else:
                 problems[name] = error.value
-        except AttributeError:  # a pynvml older than the call
-            problems[name] = pynvml.NVML_ERROR_FUNCTION_NOT_FOUND
-        except UnicodeError:
+        except Exception:  # a call that this driver or this pynvml lacks, or a name that is not text
             problems[name] = pynvml.NVML_ERROR_UNKNOWN
     return gpu
 

@@ -12,6 +12,7 @@ import time
 from pathlib import Path
 from typing import Any, Callable, Dict, List
 
+from .gpu_nvml_helper import open_nvml
 from .gpu_tools import call, json_in
 
 Sample = List[Dict[str, Any]]
@@ -37,12 +38,10 @@ def main() -> None:
 def _choose(source: str, timeout: float) -> tuple[str, Callable[[], Sample], float]:
     if source == "amd-smi":
         return source, _AmdSmi(timeout).look, 0.2
-    if source == "NVML":
-        with contextlib.suppress(ImportError):
-            from . import gpu_nvml
+    if source == "NVML" and open_nvml() is None:
+        from . import gpu_nvml
 
-            if gpu_nvml.initialise() is None:
-                return source, gpu_nvml.sample, 0.05
+        return source, gpu_nvml.sample, 0.05
     return "nvidia-smi", lambda: _nvidia_smi(timeout), 0.2
 
 

@@ -8,13 +8,13 @@ from __future__ import annotations
 import contextlib
 import json
 import re
+import tempfile
 from pathlib import Path
 from typing import Any, Collection
 
 from .context import StepContext
+from .gpu_nvml_helper import LIBRARY_NOT_FOUND
 from .gpu_tools import Answer, Helper, call, json_in, patience
-
-_LIBRARY_NOT_FOUND = 12
 
 # Command, file name, and the parts of a reading that need it.
 _NVIDIA_SMI = (
@@ -34,12 +34,10 @@ def send(step: StepContext, name: str, content: bytes | Path, **about: Any) -> N
     if isinstance(content, Path):
         step.attach(content, name)
     else:
-        # Numbered, since the steps of one job send files of the same name.
-        folder = step.job_folder / "gpu-evidence"
-        folder.mkdir(exist_ok=True)
-        path = folder / f"{len(list(folder.iterdir()))}-{name}"
-        path.write_bytes(content)
-        step.attach(path, name)
+        with tempfile.NamedTemporaryFile(dir=step.job_folder) as file:
+            file.write(content)
+            file.flush()
+            step.attach(Path(file.name), name)
     step.observe("gpu_tool", {"attachment": name, "state": "answered", **about})
 
 
@@ -58,7 +56,7 @@ class Nvidia:
 
     def __init__(self, step: StepContext) -> None:
         self.step = step
-        self.helper = Helper("gpu_nvml", step.environment)
+        self.helper = Helper("gpu_nvml_helper", step.environment)
         self.hung = False
 
     def ask(self, request: str) -> dict[str, Any] | None:
@@ -78,7 +76,7 @@ class Nvidia:
             if self.hung and not answered:
                 answers = [("NVML", "", Answer(None, b""))]
             # An error of NVML's own is worth more than the news that nvidia-smi is missing.
-            if answered or snapshot is None or snapshot["error"] == _LIBRARY_NOT_FOUND:
+            if answered or snapshot is None or snapshot["error"] == LIBRARY_NOT_FOUND:
                 for command, name, answer in answers:
                     send_answer(self.step, prefix + name, command, answer, **about)
                 return
@@ -115,10 +113,10 @@ def _call(step: StepContext, command: str) -> Answer:
     return call(command.split(), step.environment, patience(step.arguments))
 
 
-def driver_versions(step: StepContext) -> dict[str, str | None]:
+def driver_versions(step: StepContext, nvidia: Nvidia | None = None) -> dict[str, str | None]:
     """The driver, the newest CUDA that it supports, and ROCm; None for each that is not there."""
-    with contextlib.closing(Nvidia(step)) as nvidia:
-        found = nvidia.ask("versions") or {}
+    with contextlib.closing(nvidia or Nvidia(step)) as nvml:
+        found = nvml.ask("versions") or {}
     driver, cuda = found.get("driver"), found.get("cuda")
     if not driver:
         banner = _call(step, "nvidia-smi").text

@@ -8,31 +8,31 @@ from ..context import StepContext
 from ..gpu_tools import MOST_BYTES, call, patience
 from ..gpus import send
 
-# The journal goes first, since it still holds what has dropped out of the kernel's ring buffer.
-_COMMANDS = ("journalctl -k -b --no-pager -o short-monotonic", "dmesg")
-_KERNEL_LINE = re.compile(rb"^\[ *\d+\.\d+\]", re.MULTILINE)
-_ABOUT_GPUS = re.compile(rb"NVRM|Xid|nvidia|nvswitch|amdgpu", re.IGNORECASE)
+# dmesg has the newest lines for certain; the journal still holds those that have dropped out of the ring buffer.
+_SOURCES = (("dmesg", "kernel-log.txt"), ("journalctl -k -b --no-pager -o short-monotonic", "kernel-log-journal.txt"))
+_ABOUT_GPUS = re.compile(rb"NVRM|Xid \(|nvidia-nvswitch|amdgpu")
 
 
 def run(step: StepContext) -> None:
-    if step.arguments["vendor"] == "amd":
+    amd = step.arguments["vendor"] == "amd"
+    if amd:
         step.observe("limit", {"reason": "Xid codes are NVIDIA's. amdgpu's messages are kept, and not judged."})
-    refusal = ""
-    for command in _COMMANDS:
+    refusal, sent = "", False
+    for command, name in _SOURCES:
         answer = call(command.split(), step.environment, patience(step.arguments))
-        # Without permission journalctl still exits 0, having shown nothing: that is not a clean log.
-        if answer.exit_code != 0 or not (_KERNEL_LINE.search(answer.output) or _ABOUT_GPUS.search(answer.output)):
-            refusal = answer.text.strip().rpartition("\n")[2][:200] if answer.state == "answered" else refusal
-            continue
         lines = [line for line in answer.output.splitlines() if _ABOUT_GPUS.search(line)]
-        if not lines:  # even a sound driver says that it was loaded
-            refusal = "it holds no line of the GPU driver, so it is another kernel's or has been overwritten"
-            continue
-        text = b"\n".join([f"$ {command}".encode(), *lines, b""])
-        send(step, "kernel-log.txt", text[:MOST_BYTES], command=command)
-        if step.arguments["vendor"] != "amd" and b"NVRM: loading" not in text:
-            reason = "The log no longer reaches back to the loading of the driver, so earlier Xids may be missing."
-            step.observe("limit", {"reason": reason})
-        return
-    why = f": {refusal.rstrip('.')}." if refusal else "."
-    step.observe("limit", {"reason": f"The kernel log could not be read{why}"})
+        # Even a sound driver says that it was loaded. Without permission journalctl shows nothing and exits 0.
+        if lines:
+            text = b"\n".join([f"$ {command}".encode(), *lines, b""])
+            send(step, name, text[:MOST_BYTES], command=command)
+            sent = True
+            if answer.exit_code == 0 and (amd or b"NVRM: loading" in text):
+                return
+        elif command == "dmesg" and answer.state == "answered" and answer.output.strip():
+            last_line = answer.text.strip().rpartition("\n")[2][:200].rstrip(".")
+            refusal = f": {last_line}" if answer.exit_code else ": it holds no line of the GPU driver"
+    if sent:
+        reason = "The log does not reach from the loading of the driver to now, so Xids may be missing."
+    else:
+        reason = f"The kernel log could not be read{refusal}."
+    step.observe("limit", {"reason": reason})

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any, Iterator
 
 from ..context import StepContext
-from ..gpus import driver_versions, read_gpus
+from ..gpus import Nvidia, driver_versions, read_gpus
 
 
 def run(step: StepContext) -> None:
     step.observe("resources", {**processors(Path("/")), **memory(Path("/")), **_disk(step.workdir)})
-    for vendor in ("nvidia", "amd"):
-        read_gpus(step, vendor, ("identity", "links"))
-    step.observe("gpu_versions", driver_versions(step))
+    read_gpus(step, "amd", ("identity", "links"))
+    with contextlib.closing(Nvidia(step)) as nvidia:
+        nvidia.read(("identity", "links"))
+        step.observe("gpu_versions", driver_versions(step, nvidia))
 
 
 def processors(root: Path) -> dict[str, Any]:
