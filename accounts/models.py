@@ -9,6 +9,7 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
 
+from accounts.signing_models import SigningKey as SigningKey
 from common.models import AppendOnly, Entity
 
 

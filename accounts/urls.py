@@ -1,5 +1,49 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
+from accounts import signing_urls
+from accounts.api import people as people_api
+from accounts.api import teams as teams_api
+from accounts.views import own, staff, teams
+
+TEAM = "teams/<uuid:team_id>"
+MEMBER = f"{TEAM}/members/<uuid:member_id>"
+INVITATION = f"{TEAM}/invitations/<uuid:invitation_id>"
+
+pages: list[URLPattern] = [
+    path("accounts/name/", own.rename, name="own-name"),
+    path("tokens/", own.tokens, name="tokens"),
+    path("tokens/add/", own.create_token, name="token-add"),
+    path("tokens/<uuid:token_id>/revoke/", own.revoke_token, name="token-revoke"),
+    path("teams/", teams.teams, name="teams"),
+    path("teams/add/", teams.create_team, name="team-add"),
+    path(f"{TEAM}/", teams.team, name="team"),
+    path(f"{TEAM}/history/", teams.history, name="team-history"),
+    path(f"{TEAM}/settings/", teams.change_team, name="team-settings"),
+    path(f"{TEAM}/invite/", teams.invite, name="team-invite"),
+    path(f"{MEMBER}/role/", teams.change_role, name="member-role"),
+    path(f"{MEMBER}/remove/", teams.remove_member, name="member-remove"),
+    path(f"{INVITATION}/revoke/", teams.revoke_invitation, name="invitation-revoke"),
+    path("invitations/<str:secret>/", teams.invitation, name="invitation"),
+    path("staff/", staff.staff, name="staff"),
+    path("staff/add/", staff.add_staff, name="staff-add"),
+    path("staff/<uuid:user_id>/", staff.change_roles, name="staff-roles"),
+    *signing_urls.pages,
+]
+api: list[URLPattern] = [
+    path("me/", people_api.Me.as_view(), name="me"),
+    path("tokens/", people_api.Tokens.as_view(), name="tokens"),
+    path("tokens/<uuid:token_id>/revoke/", people_api.RevokeToken.as_view(), name="token-revoke"),
+    path("teams/", teams_api.Teams.as_view(), name="teams"),
+    path(f"{TEAM}/", teams_api.OneTeam.as_view(), name="team"),
+    path(f"{TEAM}/history/", teams_api.TeamHistory.as_view(), name="team-history"),
+    path(f"{TEAM}/members/", teams_api.Members.as_view(), name="members"),
+    path(f"{MEMBER}/", teams_api.OneMember.as_view(), name="member"),
+    path(f"{TEAM}/invitations/", teams_api.Invitations.as_view(), name="invitations"),
+    path(f"{INVITATION}/revoke/", teams_api.RevokeInvitation.as_view(), name="invitation-revoke"),
+    path("invitations/accept/", teams_api.AcceptInvitation.as_view(), name="invitation-accept"),
+    path("staff/", people_api.Staff.as_view(), name="staff"),
+    path("staff/history/", people_api.StaffHistory.as_view(), name="staff-history"),
+    path("staff/<uuid:user_id>/", people_api.OneOfStaff.as_view(), name="staff-roles"),
+    *signing_urls.api,
+]
 sockets: list[URLPattern] = []

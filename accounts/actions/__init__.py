@@ -1,5 +1,6 @@
 """One function per decision about people, shared by pages, the API and commands."""
 
+from accounts.actions.profile import rename
 from accounts.actions.staff import add_staff, set_password_link, set_staff_roles
 from accounts.actions.teams import (
     accept_invitation,
@@ -21,6 +22,7 @@ __all__ = [
     "create_token",
     "invite",
     "remove_member",
+    "rename",
     "revoke_invitation",
     "revoke_token",
     "set_password_link",

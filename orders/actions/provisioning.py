@@ -16,6 +16,7 @@ from orders.access import record_on
 from orders.actions.catalogue import lock_unit
 from orders.actions.ordering import lock_order
 from orders.models import Allocation, Delivery, Gpu, Order, Unit
+from remote.jobs import request_cancel
 from remote.models import Host, Job
 
 State = Order.Provisioning
@@ -93,21 +94,19 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
         raise Refused("host_rented", f"{host} is already delivered to another order.") from None
     delivery.gpus.set(gpus)
     summary = f"Delivered {_named(gpus)} to {order}."
-    record(actor, "unit.delivered", summary, subject=unit.pk, order=order.code)
+    record(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
     simulated = " (a simulated host)" if host.simulated else ""
     return delivery, f"{host.login}@{host.address}{simulated}, with {_named(gpus)}"
 
 
 def _end_delivery(actor: User | None, order: Order, why: str) -> None:
-    from remote.jobs import request_cancel
-
     for delivery in order.deliveries.filter(ended_at=None):
         delivery.ended_at = timezone.now()
         delivery.save(update_fields=["ended_at"])
         for job in Job.objects.filter(host_id=delivery.host_id, tenant=order.tenant, state__in=Job.ACTIVE):
             request_cancel(job, why)
         summary = f"Took it back from {order}. {why}"
-        record(actor, "unit.returned", summary, subject=delivery.unit_id, order=order.code)
+        record(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
 
 
 @transaction.atomic

@@ -1,0 +1,58 @@
+"""Who holds the provider's roles."""
+
+from uuid import UUID
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from accounts import actions, forms
+from accounts.access import staff_history
+from accounts.actions.staff import staff as staff_members
+from accounts.roles import actor_of, require_staff
+from accounts.views.shown_once import shown_once
+from common.pages import form_page
+
+
+@require_safe
+def staff(request: HttpRequest) -> HttpResponse:
+    page = Paginator(staff_history(actor_of(request)), 15).get_page(request.GET.get("page"))
+    return render(request, "accounts/staff.html", {"people": staff_members().order_by("email"), "page": page})
+
+
+def add_staff(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor)
+    links: list[str | None] = []
+    response = form_page(
+        request,
+        forms.NewStaffForm,
+        lambda data: links.append(actions.add_staff(actor=actor, **data)[1]),
+        title=_("Add a colleague to the staff"),
+        intro=_("Any staff role can read every team's orders."),
+        button=_("Add"),
+        back=reverse("staff"),
+    )
+    if not (links and links[0]):
+        return response
+    intro = _("Your colleague was e-mailed this link, which sets their password. It works once, for 3 days.")
+    return shown_once(request, links[0], title=_("Account created"), intro=intro, back=reverse("staff"))
+
+
+def change_roles(request: HttpRequest, user_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor)
+    user = get_object_or_404(staff_members(), pk=user_id)
+    return form_page(
+        request,
+        forms.StaffRolesForm,
+        lambda data: actions.set_staff_roles(actor=actor, user=user, **data),
+        title=_("Staff roles of %(person)s") % {"person": user},
+        intro=_("With no role left, they are no longer staff."),
+        button=_("Save"),
+        back=reverse("staff"),
+        initial={"roles": user.staff_roles},
+    )

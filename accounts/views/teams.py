@@ -1,0 +1,170 @@
+"""Teams, their members and invitations."""
+
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Paginator
+from django.db.models import Count, OuterRef, Subquery
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts import actions, forms
+from accounts.access import team_for, team_history
+from accounts.actions.teams import invitation_for, open_invitations, require_open
+from accounts.models import Membership, Tenant, User
+from accounts.roles import actor_of, require_admin, role_in
+from accounts.sign_in import INVITATION_IN_SESSION
+from accounts.views.shown_once import shown_once
+from common.pages import button_press, form_page
+
+
+def _admin_of(request: HttpRequest, team_id: UUID) -> tuple[User, Tenant]:
+    actor = actor_of(request)
+    tenant = team_for(actor, team_id)
+    require_admin(actor, tenant.pk)
+    return actor, tenant
+
+
+@require_safe
+def teams(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    memberships = Membership.objects.filter(tenant=OuterRef("pk"))
+    rows = Tenant.objects.visible_to(actor).annotate(
+        role=Subquery(memberships.filter(user=actor).values("role")),
+        people=Subquery(memberships.values("tenant").annotate(count=Count("pk")).values("count")),
+    )
+    page = Paginator(rows.order_by("name", "pk"), 50).get_page(request.GET.get("page"))
+    return render(request, "accounts/teams.html", {"page": page})
+
+
+def create_team(request: HttpRequest) -> HttpResponse:
+    return form_page(
+        request,
+        forms.NameForm,
+        lambda data: actions.create_team(actor=actor_of(request), **data),
+        title=_("New team"),
+        intro=_("A team has its own people and orders. You become its admin."),
+        button=_("Create the team"),
+        back=reverse("teams"),
+    )
+
+
+@require_safe
+def team(request: HttpRequest, team_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    tenant = team_for(actor, team_id)
+    is_admin = role_in(actor, tenant.pk) == Membership.Role.ADMIN
+    shown = {
+        "team": tenant,
+        "is_admin": is_admin,
+        "members": tenant.memberships.select_related("user").order_by("role", "user__email"),
+        "invitations": open_invitations(tenant).order_by("-created_at") if is_admin else (),
+        "entries": team_history(tenant)[:8],
+    }
+    return render(request, "accounts/team.html", shown)
+
+
+@require_safe
+def history(request: HttpRequest, team_id: UUID) -> HttpResponse:
+    tenant = team_for(actor_of(request), team_id)
+    page = Paginator(team_history(tenant), 50).get_page(request.GET.get("page"))
+    return render(request, "accounts/team_history.html", {"team": tenant, "page": page})
+
+
+def change_team(request: HttpRequest, team_id: UUID) -> HttpResponse:
+    actor, tenant = _admin_of(request, team_id)
+    return form_page(
+        request,
+        forms.TeamForm,
+        lambda data: actions.change_team(actor=actor, tenant=tenant, **data),
+        title=_("Settings of %(team)s") % {"team": tenant},
+        button=_("Save"),
+        back=tenant.get_absolute_url(),
+        initial={"name": tenant.name, "two_person_rule": tenant.two_person_rule},
+    )
+
+
+def change_role(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpResponse:
+    actor, tenant = _admin_of(request, team_id)
+    membership = get_object_or_404(tenant.memberships, pk=member_id)
+    return form_page(
+        request,
+        forms.RoleForm,
+        lambda data: actions.change_role(actor=actor, membership=membership, **data),
+        title=_("Role of %(person)s") % {"person": membership.user},
+        intro=_("Someone who becomes a viewer stops owning any order's acceptance or switch."),
+        button=_("Save"),
+        back=tenant.get_absolute_url(),
+        initial={"role": membership.role},
+    )
+
+
+def remove_member(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    tenant = team_for(actor, team_id)
+    membership = get_object_or_404(tenant.memberships, pk=member_id)
+    leaving = membership.user == actor
+    if not leaving:
+        require_admin(actor, tenant.pk)
+
+    def remove(data: object) -> str:
+        actions.remove_member(actor=actor, membership=membership)
+        return reverse("teams") if leaving else tenant.get_absolute_url()
+
+    names = {"person": membership.user, "team": tenant}
+    return form_page(
+        request,
+        Form,
+        remove,
+        title=(_("Leave %(team)s") if leaving else _("Remove %(person)s from %(team)s")) % names,
+        intro=_("Access to the team's orders ends at once, for tokens too. A login on a host is not affected."),
+        button=_("Leave") if leaving else _("Remove"),
+        back=tenant.get_absolute_url(),
+    )
+
+
+def invite(request: HttpRequest, team_id: UUID) -> HttpResponse:
+    actor, tenant = _admin_of(request, team_id)
+    links: list[str] = []
+    response = form_page(
+        request,
+        forms.InvitationForm,
+        lambda data: links.append(actions.invite(actor=actor, tenant=tenant, **data)[1]),
+        title=_("Invite someone to %(team)s") % {"team": tenant},
+        button=_("Send the invitation"),
+        back=tenant.get_absolute_url(),
+    )
+    if not links:
+        return response
+    intro = _("You can also pass this link on yourself. It works once, for 7 days, and only for the invited address.")
+    return shown_once(request, links[0], title=_("Invitation sent"), intro=intro, back=tenant.get_absolute_url())
+
+
+@require_POST
+def revoke_invitation(request: HttpRequest, team_id: UUID, invitation_id: UUID) -> HttpResponse:
+    actor, tenant = _admin_of(request, team_id)
+    invitation = get_object_or_404(tenant.invitations, pk=invitation_id)
+    return button_press(
+        request,
+        lambda: actions.revoke_invitation(actor=actor, invitation=invitation),
+        back=tenant.get_absolute_url(),
+        done=_("The invitation is withdrawn."),
+    )
+
+
+@login_not_required
+@never_cache
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    """Opening the link uses nothing up, since mail scanners open links too."""
+    invitation = invitation_for(secret)
+    require_open(invitation)
+    if not request.user.is_authenticated:
+        request.session[INVITATION_IN_SESSION] = str(invitation.pk)
+    elif request.method == "POST":
+        return redirect(actions.accept_invitation(actor=actor_of(request), invitation=invitation).tenant)
+    return render(request, "accounts/invitation.html", {"invitation": invitation})

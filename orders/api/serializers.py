@@ -1,0 +1,201 @@
+"""What the calls on offers, units and orders take and give."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from accounts.api.serializers import PersonSerializer
+from accounts.models import User
+from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
+from orders.actions.catalogue import MOST_GPUS
+from orders.connection import connection_to
+from orders.forms import OFFER_FIELDS, UNIT_FIELDS
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, Unit
+from orders.terms import Terms
+from remote.models import Host
+
+
+def _row_by_id(rows: Any, **options: Any) -> serializers.PrimaryKeyRelatedField:
+    return serializers.PrimaryKeyRelatedField(queryset=rows, pk_field=serializers.UUIDField(), **options)
+
+
+class OfferSerializer(serializers.ModelSerializer):
+    in_stock = serializers.BooleanField(read_only=True, help_text="Some unit has enough free GPUs.")
+    simulated = serializers.BooleanField(read_only=True, help_text="Some unit behind it is simulated.")
+
+    class Meta:
+        model = Offer
+        fields = ["id", *OFFER_FIELDS, "in_stock", "simulated", "created_at"]
+
+
+class GpuModelSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    vendor = serializers.CharField()
+    memory_mib = serializers.IntegerField()
+    links = serializers.IntegerField()
+
+
+class GpuModelListSerializer(serializers.Serializer):
+    results = GpuModelSerializer(many=True)
+    next = serializers.CharField(allow_null=True)
+
+
+class GpuSerializer(serializers.Serializer):
+    id = serializers.UUIDField(read_only=True)
+    index = serializers.IntegerField(min_value=0, max_value=999)
+    uuid = serializers.CharField(max_length=80, required=False, allow_blank=True)
+    serial = serializers.CharField(max_length=80, required=False, allow_blank=True)
+
+
+class UnitGpuSerializer(GpuSerializer):
+    order = serializers.SerializerMethodField(help_text="The reference of the order that has it.")
+
+    def get_order(self, gpu: Any) -> str | None:
+        return gpu.live_allocations[0].order.code if gpu.live_allocations else None
+
+
+class UnitSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(max_length=100)
+    offer = _row_by_id(Offer.objects.all())
+    host = _row_by_id(Host.objects.all(), required=False, allow_null=True)
+    gpus = UnitGpuSerializer(many=True, read_only=True)
+    simulated = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Unit
+        fields = ["id", *UNIT_FIELDS, "gpus", "simulated", "created_at"]
+
+    def get_simulated(self, unit: Unit) -> bool:
+        return bool(unit.host and unit.host.simulated)
+
+
+class NewGpuSerializer(GpuSerializer):
+    index = serializers.IntegerField(min_value=0, max_value=999, required=False)
+
+
+class NewUnitSerializer(UnitSerializer):
+    gpus = serializers.ListField(  # type: ignore[assignment]
+        child=NewGpuSerializer(), required=False, max_length=MOST_GPUS, help_text="Unless given, the offer's count."
+    )
+
+
+class ConnectionSerializer(serializers.Serializer):
+    address = serializers.CharField()
+    port = serializers.IntegerField()
+    login = serializers.CharField()
+    host_key_fingerprint = serializers.CharField()
+    command = serializers.CharField()
+
+
+class DeliverySerializer(serializers.ModelSerializer):
+    order = serializers.CharField(source="order.code")
+    unit_name = serializers.CharField(source="unit.name")
+    gpus = GpuSerializer(many=True)
+    simulated = serializers.BooleanField(source="host.simulated")
+
+    class Meta:
+        model = Delivery
+        fields = ["id", "order", "unit_name", "gpus", "simulated", "created_at", "ended_at"]
+
+
+class OrderSerializer(serializers.ModelSerializer):
+    """Of a row from `detailed_orders_of`."""
+
+    reference = serializers.CharField(source="code")
+    team = serializers.UUIDField(source="tenant_id")
+    team_name = serializers.CharField(source="tenant.name")
+    ordered_by = PersonSerializer()
+    continues = serializers.CharField(source="continues.code", allow_null=True)
+    renewal = serializers.CharField(source="renewal.code", allow_null=True)
+    simulated = serializers.BooleanField()
+    seconds_left = serializers.SerializerMethodField(help_text="Null unless the rental is running.")
+    acceptance_owner = serializers.SerializerMethodField()
+    switch_owner = serializers.SerializerMethodField(help_text="Null means the provider's approvers.")
+    gpus = serializers.SerializerMethodField()
+    connection = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Order
+        fields = [
+            *("id", "reference", "team", "team_name", "ordered_by", "offer", *Terms.__dataclass_fields__),
+            *("days", "preset", "price", "currency", "payment", "provisioning", "created_at", "starts_at", "ends_at"),
+            *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "simulated"),
+            *("continues", "renewal"),
+        ]
+
+    def get_seconds_left(self, order: Order) -> int | None:
+        return None if (left := order.time_left) is None else int(left.total_seconds())
+
+    def _owner(self, order: Any, permission: str) -> Any:
+        users = [grant.user for grant in order.owner_grants if grant.permission.codename == permission]
+        return PersonSerializer(users[0]).data if users else None
+
+    @extend_schema_field(PersonSerializer(allow_null=True))
+    def get_acceptance_owner(self, order: Order) -> Any:
+        return self._owner(order, OWN_ACCEPTANCE)
+
+    @extend_schema_field(PersonSerializer(allow_null=True))
+    def get_switch_owner(self, order: Order) -> Any:
+        return self._owner(order, OWN_SWITCH)
+
+    @extend_schema_field(GpuSerializer(many=True))
+    def get_gpus(self, order: Any) -> Any:
+        return GpuSerializer([allocation.gpu for allocation in order.live_allocations], many=True).data
+
+    @extend_schema_field(ConnectionSerializer(allow_null=True))
+    def get_connection(self, order: Any) -> Any:
+        if not (order.time_left and order.live_deliveries):
+            return None
+        return ConnectionSerializer(connection_to(order.live_deliveries[0].host)).data
+
+
+class NewOrderSerializer(serializers.Serializer):
+    offer = serializers.UUIDField()
+    days = serializers.ChoiceField(DURATIONS)
+    preset = serializers.ChoiceField(Order.Preset.choices)
+    team = serializers.UUIDField(required=False, help_text="Needed only when you work in several teams.")
+    continues = serializers.CharField(
+        required=False, allow_null=True, max_length=60, help_text="The reference of the order that this one renews."
+    )
+
+
+class OptionalReasonSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=4000, required=False, allow_blank=True)
+
+
+class OwnerAssignmentSerializer(OptionalReasonSerializer):
+    role = serializers.RegexField(r"^(acceptance|switch)$", help_text="`acceptance` or `switch`.")
+    user = serializers.UUIDField(allow_null=True, help_text="A member's user id. Null: the provider's approvers.")
+
+    def validate_user(self, user_id: Any) -> User | None:
+        user = user_id and User.objects.filter(pk=user_id, memberships__tenant=self.instance.tenant).first()  # type: ignore[union-attr]
+        if user_id and not user:
+            raise serializers.ValidationError("Nobody in the order's team has this id.")
+        return user or None
+
+
+class GpuIdsField(serializers.ListField):
+    child = serializers.UUIDField()
+
+    def to_internal_value(self, data: Any) -> list[Gpu]:
+        if isinstance(data, list) and len(data) > MOST_GPUS:
+            raise serializers.ValidationError(f"An order has at most {MOST_GPUS} GPUs.")
+        ids = set(super().to_internal_value(data))
+        gpus = list(Gpu.objects.filter(pk__in=ids))
+        if unknown := ids - {gpu.pk for gpu in gpus}:
+            raise serializers.ValidationError(f"No GPU has the id {min(unknown)}.")
+        return gpus
+
+
+class PreparationSerializer(serializers.Serializer):
+    gpus = GpuIdsField(help_text="The ids of as many GPUs as were ordered, all of one unit.")
+
+
+class NewDeliverySerializer(serializers.Serializer):
+    host = _row_by_id(Host.objects.all())
+    gpus = GpuIdsField(required=False, help_text="Unless given, those that the order already has.")
+
+
+class ReplacementSerializer(NewDeliverySerializer):
+    reason = serializers.CharField(max_length=4000)

@@ -1,0 +1,163 @@
+"""Offers, which anyone may read, and the staff's pages for offers, units and GPUs."""
+
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.models import StaffRole
+from accounts.roles import actor_of, require_staff
+from common.pages import button_press, form_page
+from orders import actions, forms
+from orders.gpu_models import KNOWN_MODELS
+from orders.listings import UnitFilter, gpus_with_orders, provider_history, units_of
+from orders.models import Gpu, Offer, Unit
+
+
+@login_not_required
+@require_safe
+def offers(request: HttpRequest) -> HttpResponse:
+    rows = Offer.objects.visible_to(request.user).with_stock().order_by("-listed", "-price_7_days", "name")
+    return render(request, "orders/offers.html", {"page": Paginator(rows, 48).get_page(request.GET.get("page"))})
+
+
+@login_not_required
+@require_safe
+def offer(request: HttpRequest, offer_id: UUID) -> HttpResponse:
+    offer = get_object_or_404(Offer.objects.visible_to(request.user).with_stock(), pk=offer_id)
+    shown: dict[str, object] = {"offer": offer}
+    if request.user.is_authenticated:
+        actor = actor_of(request)
+        if forms.teams_to_order_for(actor).exists():
+            shown["form"] = forms.OrderForm(user=actor, offer=offer)
+        if actor.is_staff:
+            shown |= {"units": units_of(actor).filter(offer=offer), "entries": provider_history(offer)[:10]}
+    return render(request, "orders/offer.html", shown)
+
+
+def add_offer(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
+    model = next((model for model in KNOWN_MODELS if model.name == request.GET.get("model")), None)
+    known = {"name": model.name, "gpu_model": model.name, "gpu_count": 1} if model else {}
+    stated = {name: getattr(model, name) for name in ("vendor", "memory_mib", "links") if model}
+    return form_page(
+        request,
+        forms.OfferForm,
+        lambda data: actions.add_offer(actor=actor, **data),
+        title=_("Add an offer"),
+        intro=_("Inspections and runs are judged against what an offer states. What it leaves out is only recorded."),
+        button=_("Add the offer"),
+        back=reverse("offers"),
+        template="orders/offer_form.html",
+        context={"models": KNOWN_MODELS, "chosen": model},
+        initial=known | stated,
+    )
+
+
+def change_offer(request: HttpRequest, offer_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
+    offer = get_object_or_404(Offer, pk=offer_id)
+    return form_page(
+        request,
+        forms.OfferForm,
+        lambda data: actions.change_offer(actor=actor, offer=offer, **data),
+        title=_("Edit %(name)s") % {"name": offer},
+        intro=_("Orders already placed keep their terms and price."),
+        button=_("Save"),
+        back=offer.get_absolute_url(),
+        template="orders/offer_form.html",
+        instance=offer,
+    )
+
+
+@require_safe
+def units(request: HttpRequest) -> HttpResponse:
+    search = UnitFilter(request.GET, units_of(actor_of(request)))
+    page = Paginator(search.qs, 50).get_page(request.GET.get("page"))
+    return render(request, "orders/units.html", {"page": page, "search": search.form})
+
+
+@require_safe
+def unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    unit = get_object_or_404(units_of(actor_of(request)), pk=unit_id)
+    page = Paginator(provider_history(unit), 15).get_page(request.GET.get("page"))
+    gpus = gpus_with_orders().filter(unit=unit)
+    return render(request, "orders/unit.html", {"unit": unit, "gpus": gpus, "page": page})
+
+
+def add_unit(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+    return form_page(
+        request,
+        forms.NewUnitForm,
+        lambda data: actions.add_unit(actor=actor, **data),
+        title=_("Add a unit"),
+        intro=_("A server, node or rack behind an offer."),
+        button=_("Add the unit"),
+        back=reverse("units"),
+        initial={"offer": request.GET.get("offer")},
+    )
+
+
+def change_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+    unit = get_object_or_404(Unit, pk=unit_id)
+    return form_page(
+        request,
+        forms.UnitForm,
+        lambda data: actions.change_unit(actor=actor, unit=unit, **data),
+        title=_("Edit %(name)s") % {"name": unit},
+        button=_("Save"),
+        back=unit.get_absolute_url(),
+        instance=unit,
+    )
+
+
+def add_gpu(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+    unit = get_object_or_404(Unit, pk=unit_id)
+    return form_page(
+        request,
+        forms.GpuForm,
+        lambda data: actions.add_gpu(actor=actor, unit=unit, **data),
+        title=_("Add a GPU to %(unit)s") % {"unit": unit},
+        button=_("Add the GPU"),
+        back=unit.get_absolute_url(),
+        initial={"index": max(unit.gpus.values_list("index", flat=True), default=-1) + 1},
+    )
+
+
+def change_gpu(request: HttpRequest, gpu_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+    gpu = get_object_or_404(Gpu, pk=gpu_id)
+    return form_page(
+        request,
+        forms.GpuForm,
+        lambda data: actions.change_gpu(actor=actor, gpu=gpu, **data),
+        title=_("Edit %(gpu)s of %(unit)s") % {"gpu": gpu, "unit": gpu.unit},
+        button=_("Save"),
+        back=gpu.unit.get_absolute_url(),
+        template="orders/gpu_form.html",
+        context={"gpu": gpu},
+        initial={"index": gpu.index, "uuid": gpu.uuid, "serial": gpu.serial},
+    )
+
+
+@require_POST
+def remove_gpu(request: HttpRequest, gpu_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    require_staff(actor, StaffRole.OPERATIONS)
+    gpu = get_object_or_404(Gpu, pk=gpu_id)
+    back = gpu.unit.get_absolute_url()
+    return button_press(request, lambda: actions.remove_gpu(actor=actor, gpu=gpu), back=back, done=_("GPU removed."))

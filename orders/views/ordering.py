@@ -1,0 +1,170 @@
+"""The customer's pages: ordering, the list, the tracking page, payment and owners."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms as django_forms
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from accounts.models import Membership, StaffRole
+from accounts.roles import WORKING_ROLES, actor_of, require_admin, require_member, require_staff, role_in
+from common.pages import button_press, form_page
+from orders import actions, forms
+from orders.access import acceptance_owner, order_for, switch_owner
+from orders.connection import connection_to
+from orders.listings import OrderFilter, order_history, orders_of
+from orders.models import Offer, Order
+from orders.next_actions import payment_next, provisioning_next
+
+LATEST_ENTRIES = 12
+
+
+def place_order(request: HttpRequest, offer_id: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    offer = get_object_or_404(Offer.objects.visible_to(actor), pk=offer_id)
+    return form_page(
+        request,
+        forms.OrderForm,
+        lambda data: actions.place_order(
+            actor=actor, tenant=data["team"], offer=offer, days=data["days"], preset=data["preset"]
+        ),
+        title=_("Order %(offer)s") % {"offer": offer},
+        button=_("Place the order"),
+        back=offer.get_absolute_url(),
+        done=_("Your order is placed. Quote its reference when you pay or ask about it."),
+        user=actor,
+        offer=offer,
+    )
+
+
+def renew(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    require_member(actor, order.tenant_id)
+    return form_page(
+        request,
+        forms.RenewalForm,
+        lambda data: actions.place_order(actor=actor, tenant=order.tenant, continues=order, **data),
+        title=_("Renew %(reference)s") % {"reference": order},
+        intro=_("A renewal is a new order that continues this one, with its own payment, delivery and acceptance."),
+        button=_("Place the renewal"),
+        back=order.get_absolute_url(),
+        initial={"offer": order.offer_id, "days": order.days, "preset": order.preset},
+    )
+
+
+@require_safe
+def orders(request: HttpRequest) -> HttpResponse:
+    search = OrderFilter(request.GET, orders_of(actor_of(request)))
+    page = Paginator(search.qs if search.is_valid() else [], 25).get_page(request.GET.get("page"))
+    filtered = any(request.GET.get(name) for name in search.filters)
+    return render(request, "orders/orders.html", {"page": page, "search": search.form, "filtered": filtered})
+
+
+@require_safe
+def order(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    rows = orders_of(actor).select_related("ordered_by", "continues", "renewal")
+    order = rows.get(pk=order_for(actor, reference).pk)
+    role = role_in(actor, order.tenant_id)
+    works = role in WORKING_ROLES
+    undelivered = order.provisioning in (Order.Provisioning.WAITING, Order.Provisioning.PREPARING)
+    by_provider = actor.is_operations or actor.is_billing
+    delivery = order.live_delivery()
+    entries = list(order_history(order)[: LATEST_ENTRIES + 1])
+    shown: dict[str, Any] = {
+        "order": order,
+        "undelivered": undelivered,
+        "connection": delivery and connection_to(delivery.host),
+        "gpus": order.allocated_gpus(),
+        "acceptance_owner": acceptance_owner(order),
+        "switch_owner": switch_owner(order),
+        "payment_next": payment_next(actor, order),
+        "provisioning_next": provisioning_next(actor, order),
+        "entries": entries[:LATEST_ENTRIES],
+        "more_entries": len(entries) > LATEST_ENTRIES,
+        "may_assign": role == Membership.Role.ADMIN,
+        "may_renew": works and order.starts_at and not hasattr(order, "renewal"),
+        "may_cancel": undelivered and (by_provider or (works and order.payment != Order.Payment.CONFIRMED)),
+    }
+    if order.time_left and order.starts_at and order.ends_at:
+        shown["percent_left"] = round(100 * order.time_left / (order.ends_at - order.starts_at))
+    return render(request, "orders/order.html", shown)
+
+
+@require_safe
+def history(request: HttpRequest, reference: str) -> HttpResponse:
+    order = order_for(actor_of(request), reference)
+    page = Paginator(order_history(order), 50).get_page(request.GET.get("page"))
+    return render(request, "orders/history.html", {"order": order, "page": page})
+
+
+@require_POST
+def signal_payment(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    return button_press(
+        request,
+        lambda: actions.signal_payment(actor=actor, order=order),
+        back=order.get_absolute_url(),
+        done=_("Thank you. The provider confirms the payment once it has arrived."),
+    )
+
+
+def confirm_payment(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    require_staff(actor, StaffRole.BILLING)
+    facts = {"amount": f"{order.price:,} {order.currency}", "team": order.tenant, "reference": order}
+    return form_page(
+        request,
+        django_forms.Form,
+        lambda data: actions.confirm_payment(actor=actor, order=order),
+        title=_("Confirm the payment for %(reference)s") % facts,
+        intro=_("Confirm only once %(amount)s from %(team)s has arrived. This delivers nothing and cannot be undone.")
+        % facts,
+        button=_("Confirm payment"),
+        back=order.get_absolute_url(),
+    )
+
+
+def assign_owner(request: HttpRequest, reference: str, role: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    require_admin(actor, order.tenant_id)
+    if role == "acceptance":
+        title, intro = _("Acceptance owner of %(reference)s"), _("Accepts or rejects runs, and owns their criteria.")
+    else:
+        title, intro = _("Switch owner of %(reference)s"), _("Adopts or declines accepted runs, and rolls back.")
+    return form_page(
+        request,
+        forms.OwnerForm,
+        lambda data: actions.assign_owner(actor=actor, order=order, role=role, **data),
+        title=title % {"reference": order},
+        intro=intro,
+        button=_("Assign"),
+        back=order.get_absolute_url(),
+        order=order,
+        role=role,
+        initial={"user": acceptance_owner(order) if role == "acceptance" else switch_owner(order)},
+    )
+
+
+def cancel(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    if not (actor.is_operations or actor.is_billing):
+        require_member(actor, order.tenant_id)
+    return form_page(
+        request,
+        forms.OptionalReasonForm,
+        lambda data: actions.cancel_order(actor=actor, order=order, **data),
+        title=_("Cancel %(reference)s") % {"reference": order},
+        intro=_("This cannot be undone. Rackproof moves no money, so settle any refund with each other."),
+        button=_("Cancel the order"),
+        back=order.get_absolute_url(),
+    )
