@@ -98,7 +98,9 @@ def judge_gpu_use(context: RunContext, done: Mapping[str, StepResult], outcome: 
     else:
         seconds = duration(max(watch.seconds for watch in watches))
         shortfall = f"The workload never touched {'an intended' if remarks else 'a'} GPU in its {seconds}."
-    return finding(verdict=Verdict.FAILED, reason=" ".join([shortfall, *remarks[:3]]))
+    others = any(gpu.other_pids for watch in watches for gpu in watch.gpus)
+    advice = ["A process that a daemon such as Docker starts for it needs RACKPROOF_RUN_ID in its environment."]
+    return finding(verdict=Verdict.FAILED, reason=" ".join([shortfall, *remarks[:3], *advice * others]))
 
 
 def _watches(rental: Rental | None, outcome: Outcome) -> list[_Watch]:

@@ -28,7 +28,7 @@ class GpuWatch:
         if step.arguments.get("gpus", 1) != 0:
             nvidia = _Vendor(step, "nvidia", "NVML")
             amd = _Vendor(step, "amd", "amd-smi") if find("amd-smi", step.environment) else None
-            if not nvidia.see_idle() and not nvidia.source:  # NVML hung or crashed
+            if not nvidia.see_idle() and nvidia.source != "nvidia-smi":  # NVML hung, crashed or found nothing
                 nvidia = _Vendor(step, "nvidia", "nvidia-smi")
                 nvidia.see_idle()
             if amd:

@@ -255,7 +255,7 @@ def amd_smi(machine: Data, arguments: list[str]) -> int:
     entries = []
     for gpu in (gpu for gpu in machine["gpus"] if not gpu["lost"]):
         pids = jobs[gpu["index"]]
-        processes = [{"pid": pid, "memory_usage": {"vram_mem": amount(JOB_MIB << 20, "B")}} for pid in pids]
+        processes: list[Any] = [{"pid": pid, "memory_usage": {"vram_mem": amount(JOB_MIB << 20, "B")}} for pid in pids]
         links = ["D" if link in gpu["links_down"] else "U" for link in range(gpu["links"])]
         answers: dict[str, Data] = {
             "list": {"bdf": gpu["pci"], "uuid": gpu["uuid"]},
