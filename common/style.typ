@@ -56,7 +56,7 @@
 
 // Pairs of a label and a string or content.
 #let facts(rows, label-width: 34mm) = grid(
-  columns: (label-width, 1fr), column-gutter: 8pt, row-gutter: 6.5pt,
+  columns: (label-width, 1fr), column-gutter: 8pt, row-gutter: 8pt,
   ..rows.map(((label, value)) => (text(fill: muted, plain(label)), if type(value) == content { value } else { plain(value) })).flatten(),
 )
 
@@ -68,7 +68,7 @@
   ..rows.flatten().map(cell => if type(cell) == content { cell } else { plain(cell) }),
 )
 
-#let mark = box(width: 15pt, height: 15pt, radius: 3.5pt, fill: brand, baseline: 3.5pt,
+#let mark = box(width: 15pt, height: 15pt, radius: 3.5pt, fill: brand,
   align(center + horizon, text(font: "DejaVu Sans Mono", fill: white, weight: "bold", size: 12pt, "✓")))
 
 // Use as `#show: record.with(title: ..., reference: ..., subtitle: ..., simulated: ...)`.
@@ -79,14 +79,11 @@
   set par(leading: 0.55em, spacing: 0.85em)
   set page(
     paper: "a4", margin: (x: 18mm, top: 25mm, bottom: 20mm),
-    header: {
-      mark
-      h(5pt)
-      text(weight: "bold", size: 12pt, "Rackproof")
-      h(1fr)
-      for word in stamps { verdict("not_checked", label: word); h(8pt) }
-      mono(reference)
-    },
+    header: grid(
+      columns: (auto, 1fr, auto, auto), column-gutter: 6pt, align: horizon,
+      mark, text(weight: "bold", size: 12pt, "Rackproof"),
+      stamps.map(word => verdict("not_checked", label: word)).join(h(6pt)), mono(reference),
+    ),
     footer: context quiet[#title · Not checked is not passed. #h(1fr) Page #counter(page).display("1 of 1", both: true)],
   )
   show heading: set block(above: 15pt, below: 8pt, sticky: true)

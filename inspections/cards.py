@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.db import IntegrityError, transaction
 
+from common.text import printable
 from inspections.verdicts import GpuResult
 from orders.models import Gpu, Unit
 
@@ -28,11 +29,11 @@ def learn_cards(unit: Unit, seen: Sequence[GpuResult]) -> list[str]:
             differences.append(f"GPU {card.index} reports the serial {card.serial}; {slot.serial} is on record.")
         elif not _fill(slot, card.uuid, card.serial or ""):
             differences.append(f"GPU {card.index} ({card.uuid}) is on record in another unit.")
-    return differences
+    return [printable(difference) for difference in differences]
 
 
 def _fill(slot: Gpu, uuid: str, serial: str) -> bool:
-    slot.uuid, slot.serial = slot.uuid or uuid[:80], slot.serial or serial[:80]
+    slot.uuid, slot.serial = slot.uuid or printable(uuid)[:80], slot.serial or printable(serial)[:80]
     try:
         with transaction.atomic():
             slot.save(update_fields=["uuid", "serial"])

@@ -40,7 +40,7 @@ def judge_condition(inspection: Inspection) -> Finding:
     if defects:
         verdict, reason = Verdict.FAILED, " ".join(defects)
     elif unseen:
-        verdict, reason = Verdict.NOT_CHECKED, f"Nobody recorded a look at: {listed(unseen)}."
+        verdict, reason = Verdict.NOT_CHECKED, f"Not inspected: {listed(unseen)}."
     else:
         verdict, reason = Verdict.PASSED, ""
     observed = "" if reason else "No defect seen."
@@ -52,7 +52,7 @@ def judge_power(inspection: Inspection) -> Finding:
         Inspection.Power.ON: (Verdict.PASSED, ""),
         Inspection.Power.FAILS: (Verdict.FAILED, "It does not power on."),
         Inspection.Power.UNAVAILABLE: (Verdict.NOT_CHECKED, "It could not be powered."),
-        Inspection.Power.NOT_TRIED: (Verdict.NOT_CHECKED, "Nobody recorded powering it on."),
+        Inspection.Power.NOT_TRIED: (Verdict.NOT_CHECKED, "No attempt to power it on was recorded."),
     }[Inspection.Power(inspection.power)]
     note = sentence(inspection.power_note)
     observed = "" if reason else f"It powers on. {note}".strip()

@@ -1,5 +1,6 @@
 """The wording and figures that a report's page and PDF both derive from its document."""
 
+from collections import Counter
 from datetime import date, datetime
 from typing import Any
 
@@ -28,12 +29,17 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
     if earlier:
         facts.append(("Supersedes", f"{earlier['reference']} ({Verdict(earlier['verdict']).label.lower()})"))
     power = [("Power-on", ". ".join(filter(None, [content["power"]["label"], content["power"]["note"]])))]
-    power.append(("Recognised", content["recognised"] or "Nothing was read from it"))
+    power.append(("Recognised", content["recognised"] or "No GPU was read"))
     if content["driver"]:
         power.append(("Driver", content["driver"]))
     for run in content["live_runs"]:
-        burn = f"burn set to {burn_time(run['burn_seconds'])}" if run["burn_seconds"] else "no burn"
+        burns = run["burn_seconds"] and offered["vendor"] != "amd"
+        burn = f"burn set to {burn_time(run['burn_seconds'])}" if burns else "no burn"
         power.append(("Live inspection", f"{_moment(run['started_at'])}, {burn}, {run['state']}"))
+    origins = Counter(row["origin"] for row in content["evidence"])
+    kinds = {"live": "gathered live", "imported": "imported by staff"}
+    if origins:
+        power.append(("Evidence", ", ".join(f"{counted(n, 'file')} {kinds[kind]}" for kind, n in origins.items())))
     return {
         "subtitle": " · ".join(filter(None, [item["name"], made, hardware])),
         "summary": content["summary"] + (f" {_limits_note(content)}" if content["limits"] else ""),
@@ -53,7 +59,7 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _limits_note(content: dict[str, Any]) -> str:
-    return f"Read the {counted(len(content['limits']), 'limit')} below."
+    return f"The report states {counted(len(content['limits']), 'limit')}."
 
 
 def _gpu(gpu: dict[str, Any], fastest: float) -> dict[str, Any]:

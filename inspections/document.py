@@ -3,14 +3,15 @@
 import hashlib
 import re
 from dataclasses import asdict, replace
+from datetime import datetime
 from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
 
-from common.text import counted
+from common.text import counted, printable
 from common.verdicts import Finding, Verdict, worst
-from inspections import checks, readers, verdicts
+from inspections import checks, live, readers, verdicts
 from inspections.models import Evidence, Inspection, LiveRun, Photo
 from inspections.reports import current_report
 from orders.models import Unit
@@ -56,7 +57,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     unit, evidence = inspection.unit, evidence_files(inspection)
     terms = terms_of(unit)
     runs = list(inspection.live_runs.select_related("job"))
-    assessment = _without_addresses(_assess(unit, terms, evidence, fresh=fresh), unit)
+    assessment = _fit_to_publish(_assess(unit, terms, evidence, fresh=fresh), unit)
     power = checks.judge_power(inspection)
     own = [power, checks.judge_condition(inspection), *checks.judge_lot(inspection), *checks.judge_live_runs(runs)]
     verdict = worst([assessment["verdict"], *(finding.verdict for finding in own)])
@@ -107,6 +108,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
                 "file": name,
                 "formats": [readers.FORMATS.get(key, key) for key in row.formats],
                 "origin": "live" if row.live_run_id else "imported",
+                "step": live.LABELS.get(row.step),
                 "added_at": _moment(row.created_at),
                 "size": row.size,
                 "sha256": row.sha256,
@@ -172,14 +174,16 @@ def _limits(
             stated.append(("Live inspection", reason))
     # What an earlier run could not do, the last one either did or says again.
     for step in runs[-1].steps if runs else []:
-        stated += [(limit["check"], limit["reason"]) for limit in _without_addresses(step["limits"], inspection.unit)]
+        if inspection.unit.offer.vendor == "amd" and step["name"] in ("burn", "kernel-log") and assessment["gpus"]:
+            continue  # the assessment already says that neither applies to AMD cards
+        stated += [(limit["check"], limit["reason"]) for limit in _fit_to_publish(step["limits"], inspection.unit)]
     stated += [(limit["check"], limit["reason"]) for limit in inspection.limits]
     limits = [{"check": check, "reason": reason, "gpus": []} for check, reason in dict.fromkeys(stated)]
     return limits if untested else [*limits, *assessment["limits"]]
 
 
-def _without_addresses(value: Any, unit: Unit) -> Any:
-    """Tools and the probe may quote the machine's address in a message; a report never does."""
+def _fit_to_publish(value: Any, unit: Unit) -> Any:
+    """A host's words, without control characters and without the machine's address, which tools may quote."""
     hosts = Host.objects.filter(pk__in=[unit.host_id, *unit.deliveries.values_list("host", flat=True)])
     addresses = sorted(set(hosts.values_list("address", flat=True)), key=len, reverse=True)
     # A bare name such as "gpu" or "h100" would also match ordinary words, and tells an outsider nothing.
@@ -190,13 +194,15 @@ def _without_addresses(value: Any, unit: Unit) -> Any:
             return {key: scrub(item) for key, item in inner.items()}
         if isinstance(inner, list):
             return [scrub(item) for item in inner]
-        return re.sub(pattern, "[host]", inner, flags=re.IGNORECASE) if isinstance(inner, str) else inner
+        if not isinstance(inner, str):
+            return inner
+        return printable(re.sub(pattern, "[host]", inner, flags=re.IGNORECASE) if pattern else inner)
 
-    return scrub(value) if pattern else value
+    return scrub(value)
 
 
-def _moment(moment: Any) -> str:
-    return str(moment.isoformat(timespec="seconds"))
+def _moment(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
 
 
 def _how_to_read(link_name: str) -> list[dict[str, str]]:

@@ -85,7 +85,7 @@ class LiveInspection:
             }
         )
         if step.name == "burn" and not any(row.pci_order and row.formats for row in judged.evidence):
-            run.burn_errors = _gpus_with_errors(job)
+            run.burn_errors = gpus_with_errors(job)
         run.save()
         if judged.ending is Ending.COMPLETED and draft.power == Inspection.Power.NOT_TRIED:
             draft.power = Inspection.Power.ON
@@ -95,10 +95,10 @@ class LiveInspection:
         lock_unit(run_of(job).inspection.unit_id)
         run = run_of(job)
         if not any(step["name"] == "burn" for step in run.steps):
-            run.burn_errors = _gpus_with_errors(job)
+            run.burn_errors = gpus_with_errors(job)
             run.save()
         changed(run.inspection, None, "inspection.ended", f"The live inspection ended: {job.state}.")
 
 
-def _gpus_with_errors(job: Job) -> list[int]:
+def gpus_with_errors(job: Job) -> list[int]:
     return sorted({gpu for _, sample in burn_samples(job) for gpu, errors in enumerate(sample.errors) if errors})

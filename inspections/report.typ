@@ -36,7 +36,7 @@
 
 #if shown.findings != () [
   = Findings
-  #listing((auto, auto, 1fr), ("About", "Weight", "What was found"), shown.findings.map(row => (row.about, verdict(row.verdict), row.text)))
+  #listing((auto, auto, 1fr), ("About", "Result", "What was found"), shown.findings.map(row => (row.about, verdict(row.verdict), row.text)))
 ]
 
 = Limits of this inspection
@@ -99,7 +99,7 @@
 #if report.evidence == () [No tool output belongs to this report.] else {
   listing((auto, 1fr, auto), ("File", "Content and SHA-256", "Origin"), report.evidence.map(row => (
     row.file, [#plain(row.formats.join(", ")) \ #text(fill: muted, mono(row.sha256))],
-    if row.origin == "live" { "Gathered live" } else { "Imported" },
+    if row.origin == "live" [Live: #row.step] else { "Imported" },
   )))
 }
 #if report.sha256 != "" {

@@ -116,13 +116,17 @@ def _printable(value: Any) -> Any:
     return printable(value).strip() if isinstance(value, str) else value
 
 
+def holds_live_evidence(draft: Inspection) -> bool:
+    """What a correction copied does not count: it stays on record in the report that it corrects."""
+    own = draft.live_runs.exclude(job__live_runs__inspection__report__isnull=False)
+    return any(run.burn_errors or run.evidence.exists() for run in own)
+
+
 @transaction.atomic
 def discard_draft(*, actor: User, inspection: Inspection) -> None:
     draft = lock_draft(actor, inspection)
     require_idle(draft)
-    # What a correction copied stays on record in the report that it corrects.
-    own = draft.live_runs.exclude(job__live_runs__inspection__report__isnull=False)
-    if any(run.burn_errors or run.evidence.exists() for run in own):
+    if holds_live_evidence(draft):
         raise Refused("live_evidence", "This draft holds live evidence, so it cannot be discarded. Issue it instead.")
     record(actor, "inspection.discarded", f"Discarded the draft report {draft}.", subject=draft.unit_id)
     announce(draft.group, LIST_GROUP)

@@ -17,6 +17,7 @@ from inspections.models import MOST_BURN_SECONDS, LiveRun
 from orders.actions import lock_unit
 from orders.models import Delivery, Unit
 from remote.jobs import create_job, request_cancel
+from remote.models import Job
 
 KIND = "inspection"
 PATIENCE = timedelta(hours=1)  # with an unreachable host, on top of the steps' own timeouts
@@ -38,13 +39,14 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     if burn_seconds and Delivery.objects.filter(on_this_machine, ended_at=None).exists():
         raise Refused("gpus_rented", f"GPUs of {unit} are rented out, so a burn is refused. Inspect it without one.")
     draft = open_draft_of(unit) or open_draft(actor=actor, unit=unit)
-    if draft.live_runs.filter(job__state__in=("queued", "running")).exists():
+    if draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
         raise Refused("inspection_running", f"A live inspection of {unit} is already under way.")
     run = LiveRun(inspection=draft, started_by=actor, burn_seconds=burn_seconds)
     deadline = timezone.now() + timedelta(seconds=sum(step.timeout for step in run.plan())) + PATIENCE
     run.job = create_job(kind=KIND, host=unit.host, tenant=None, deadline=deadline)
     run.save()
     draft.simulated |= unit.host.simulated
+    draft.inspected_on = timezone.localdate()
     burn = f"a burn of {burn_time(burn_seconds)}" if burn_seconds else "no burn"
     changed(draft, actor, "inspection.started", f"Started a live inspection with {burn}.")
     return run

@@ -60,6 +60,7 @@ def draft(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
         "report": content,
         "shown": display(content),
         "runs": runs,
+        "discardable": not drafts.holds_live_evidence(inspection),
         "next": _next_action(inspection, content, runs, mine=actor.is_operations),
         "evidence": list(zip(content["evidence"], document.evidence_files(inspection).values(), strict=False)),
         "photos": [(photo, reverse("draft-photo", args=[inspection.pk, photo.pk])) for photo in photos],

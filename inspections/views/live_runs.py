@@ -13,12 +13,13 @@ from django.views.decorators.http import require_POST
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
 from common.pages import NextAction, button_press, form_page
+from common.text import listed
 from inspections import checks, forms
 from inspections.access import live_run_for
 from inspections.actions.live_runs import cancel_live, inspect_many
 from inspections.document import burn_time
 from inspections.models import LiveRun
-from inspections.program import burn_samples
+from inspections.program import burn_samples, gpus_with_errors
 from orders.models import Delivery
 from remote.events import log_text
 
@@ -60,6 +61,7 @@ def watch(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "steps": checks.step_rows(run),
         "burn": burn_time(run.burn_seconds) if run.burn_seconds else "",
         "unfinished": "" if run.job.active else checks.unfinished(run),
+        "erring": listed([str(index) for index in gpus_with_errors(run.job)]),
         "log": log,
         "cut": cut,
         "next": NextAction(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from django.db import connection
 from django.urls import reverse
+from django.utils import timezone
 
 from common.errors import Refused
 from inspections import document
@@ -15,6 +16,7 @@ from inspections.models import LiveRun
 from inspections.program import burn_samples
 from orders.actions import add_unit
 from remote.following import run_to_end
+from remote.models import Job
 from remote.simulated import gpus
 from tests.inspections.samples import GOOD_CONDITION
 from tests.support.programs import wait_for
@@ -104,7 +106,7 @@ def test_a_missing_tool_is_a_stated_limit(machine, inspect):
 
 @pytest.mark.parametrize("errors, verdict", [(0, "not_checked"), (5, "failed")])
 def test_a_cancelled_burn_says_what_is_missing_and_hides_no_error(
-    transactional_db, cast, api, unit, machine, issue, errors, verdict
+    transactional_db, cast, api, signed_in, unit, machine, issue, errors, verdict
 ):
     machine(SOUND.with_gpu(1, burn_errors=errors))
     run = inspect_live(actor=cast.operator, unit=unit, burn_seconds=20)
@@ -112,6 +114,8 @@ def test_a_cancelled_burn_says_what_is_missing_and_hides_no_error(
     worker.start()
     try:
         wait_for(lambda: any(bool(sample.errors[1]) == bool(errors) for _, sample in burn_samples(run.job)), "the burn")
+        page = signed_in(cast.billing).get(run.get_absolute_url()).text
+        assert ("has reported errors on GPU 1." in page) == bool(errors)
         with pytest.raises(Refused, match="under way"):
             issue(run.inspection)
         url = reverse("api:live-inspection-cancel", args=[run.pk])
@@ -154,3 +158,16 @@ def test_many_units_start_at_once_and_a_refusal_holds_none_back(cast, api, signe
     assert pages.get(reverse("inspections")).text.count("0 of 6 steps done") == 2
     again = pages.post(reverse("inspect-live"), {"units": [units[0].pk], "burn_seconds": 60})
     assert (again.status_code, "already under way" in again.text) == (409, True)
+
+
+def test_a_host_that_never_answers_leaves_no_pass_and_no_address(cast, signed_in, unit, closed_host, fill, issue):
+    unit.host = closed_host()
+    unit.save()
+    run = inspect_live(actor=cast.operator, unit=unit, burn_seconds=60)
+    Job.objects.update(deadline=timezone.now())
+    assert not run_to_end(run.job_id).active
+
+    assert "without completing: Identification" in signed_in(cast.operator).get(run.get_absolute_url()).text
+    report = issue(fill(run.inspection))
+    assert report.verdict == "not_checked"
+    assert unit.host.address not in report.source

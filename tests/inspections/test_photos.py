@@ -52,6 +52,7 @@ def test_what_is_no_whole_picture_is_refused(data):
         preview(data, 100)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [10_001, 60_000])
 def test_too_many_pixels_are_refused_from_the_header(side):
     data = saved(Image.new("L", (1, 1)), "PNG")

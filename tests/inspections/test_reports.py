@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import io
+import json
 
 import pytest
 from django.urls import reverse
@@ -235,3 +236,17 @@ def test_the_api_lists_reports_and_serves_each_file_it_names(cast, api, offer, r
     assert (row["reference"], row["superseded_by"]) == (report.code, None)
     files = calls.get(reverse("api:report", args=[report.code.lower()])).json()["files"]
     assert {name: calls.get(url).status_code for name, url in files.items()} == dict.fromkeys(FILES, 200)
+
+
+def test_what_a_tool_says_loses_the_hosts_address_and_its_control_characters(unit, closed_host, draft, fill, issue):
+    unit.host = closed_host(address="gpu7.example.com")
+    unit.save()
+    card = {"gpu": 0, "asic": {"market_name": "MI300X at GPU7.example.com \ud800\x00"}, "vram": {"size": "196592 MB"}}
+    unit.offer.vendor = "amd"
+    unit.offer.save()
+
+    report = issue(fill(draft, json.dumps([card])))
+
+    assert report.document["gpus"][0]["model"].startswith("MI300X at [host]")
+    assert "example.com" not in report.source
+    assert "\\u0000" not in report.source
