@@ -135,6 +135,8 @@ class Gpu:
     ecc_enabled: bool | NotAvailable | None = None
     deferred_errors: int | NotAvailable | None = None  # AMD: uncorrectable, in data that nothing has used yet
     sram_threshold_exceeded: bool | NotAvailable | None = None
+    repair_pending: bool | None = None  # of a memory channel or a compute unit
+    unrepairable_memory: bool | NotAvailable | None = None
     remapped_rows: Remaps | NotAvailable | None = None
     retired_pages: Remaps | NotAvailable | None = None
     links: Links | NotAvailable | None = None  # NA with `mig` true: not readable; otherwise: the card has none

@@ -19,12 +19,15 @@ _TEXT_LINE = re.compile(r"( *)([A-Z][A-Z0-9_]*):(.*)")
 
 
 def read(document: Any) -> Reading | None:
-    entries = [entry for entry in _entries(document, 0) if isinstance(values.count(entry.get("gpu")), int)]
+    every = _entries(document, 0)
+    entries = [entry for entry in every if isinstance(values.count(entry.get("gpu")), int)]
     if not any(_SECTIONS & set(entry) or {"bdf", "uuid"} <= set(entry) for entry in entries):
         if document == {"gpu_data": []}:
             return Reading(format="amd-smi-json", vendor="amd", error="no-devices")
         return None
     reading = Reading(format="amd-smi-json", vendor="amd")
+    if len(entries) < len(every):
+        values.mark_cut(reading, "An entry has no GPU number, and is left out.")
     cards: dict[int, Gpu] = {}
     speeds: dict[int, float] = {}
     for entry in entries:

@@ -76,7 +76,6 @@ class _Run:
     def add(self, entries: list[Entry] | None) -> None:
         if entries and not self.columns:
             self.columns = [_Column() for _ in entries]
-            self.opened |= entries[0][3].percent < 10
         if not entries or len(entries) != len(self.columns):
             self.damaged = True
             return

@@ -10,6 +10,7 @@ from inspections.observations import NA, Burn, Gpu, Links, NotAvailable, Reading
 
 _MASKED = re.compile(r"xxx|\*|\.\.|…|[<\[?\ufffd]|redacted|^(?:gpu-|0x)?[0-]*$")
 _HIGHEST = {"corrected", "uncorrected", "pending", "failed", "deferred_errors", "sram_threshold_exceeded", "mig"}
+_HIGHEST |= {"repair_pending", "unrepairable_memory"}
 _LOWEST = {"power_limit_w", "pcie_width", "ecc_enabled"}
 _BURNS = ("pass", "incomplete", "fail")
 

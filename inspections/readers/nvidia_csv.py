@@ -19,6 +19,7 @@ _ALIASES = {
     "gpu_name": "name",
     "gpu_uuid": "uuid",
     "gpu_serial": "serial",
+    "pci.bus.id": "pci.bus_id",
     "gpu_bus_id": "pci.bus_id",
     "kmd_version": "driver_version",
     "retired_pages.sbe": "retired_pages.single_bit_ecc.count",
@@ -71,6 +72,9 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _column(cell: str) -> str:
     name = cell.partition("[")[0].strip().lower().replace("clocks_throttle_reasons", "clocks_event_reasons")
+    if " " in name:  # retyped as words
+        name = name.replace(" ", "_" if name.startswith(("driver", "gpu")) else ".")
+        name = name if re.match(_OWN, name) or name in _ALIASES else f"({name})"
     return _ALIASES.get(name, name)
 
 

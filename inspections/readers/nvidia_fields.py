@@ -7,6 +7,8 @@ from inspections.readers import values
 
 THROTTLES = ("hw_slowdown", "hw_thermal_slowdown", "hw_power_brake_slowdown", "sw_thermal_slowdown", "sw_power_cap")
 SCOPES = ("volatile", "aggregate")
+# XML's names; -q has the same with spaces.
+REPAIRS = ("channel_repair_pending", "tpc_repair_pending", "unrepairable_memory", "gpu_recovery_action")
 
 # What XML and -q call the terms of an ECC count, without case, spaces or dashes.
 ECC_TERMS = {
@@ -38,6 +40,7 @@ def gpu_from(fields: dict[str, str], position: int, reading: Reading) -> Gpu:
     get = fields.get
     index = known(values.count(get("index")))
     reasons = {name: known(values.switch(get(f"clocks_event_reasons.{name}"))) for name in THROTTLES}
+    repairs = [known(values.switch(get(name))) for name in ("channel_repair_pending", "tpc_repair_pending")]
     gpu = Gpu(
         index=position if index is None else index,
         index_printed=index is not None,
@@ -49,6 +52,8 @@ def gpu_from(fields: dict[str, str], position: int, reading: Reading) -> Gpu:
         ecc=_ecc(fields),
         ecc_enabled=values.switch(get("ecc.mode.current")),
         sram_threshold_exceeded=values.switch(get("sram_threshold_exceeded")),
+        repair_pending=any(repairs) if set(repairs) != {None} else None,
+        unrepairable_memory=values.switch(get("unrepairable_memory")),
         remapped_rows=_remaps(fields, "remapped_rows", "correctable", "uncorrectable"),
         retired_pages=_remaps(fields, "retired_pages", "single_bit_ecc.count", "double_bit.count"),
         temperature_c=values.count(get("temperature.gpu"), "c"),
@@ -63,6 +68,8 @@ def gpu_from(fields: dict[str, str], position: int, reading: Reading) -> Gpu:
         gpu.serial = None
         note = "A spreadsheet has rounded the serial numbers, so they are left out."
         reading.notes += [note] * (note not in reading.notes)
+    if re.search("Reset|Reboot", get("gpu_recovery_action", "")):
+        gpu.error = "reset-required"
     for name, raw in fields.items():
         if "GPU is lost" in raw or "GPU requires reset" in raw:
             gpu.error = "gpu-lost" if "lost" in raw else "reset-required"

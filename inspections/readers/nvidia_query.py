@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from inspections.observations import Reading, known
 from inspections.readers import values
-from inspections.readers.nvidia_fields import SCOPES, THROTTLES, check_whole, ecc_field, gpu_from
+from inspections.readers.nvidia_fields import REPAIRS, SCOPES, THROTTLES, check_whole, ecc_field, gpu_from
 from inspections.readers.scrollback import Passage
 
 _SIGN = re.compile(r"NVSMI LOG|Attached GPUs\s{1,80}:|Product Name\s{1,80}:|ECC Errors|Ecc Errors|Remapped Rows")
 _GPU = re.compile(r"GPU ([0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}\.\d)")
 _GAP = re.compile(r"[\[(<]?(?:\.\.\.+|…|snip)[\])>]?")
 _ANYWHERE = {"product name": "name", "serial number": "serial", "gpu uuid": "uuid", "remapped rows": "remapped_rows"}
+_ANYWHERE |= {name.replace("_", " "): name for name in REPAIRS}
 _POWER = {
     "power limit": "power.limit",
     "current power limit": "power.limit",
@@ -138,7 +139,7 @@ def read(passage: Passage) -> values.Found:
 def _wrapped(lines: list[str], number: int, label: str, value: str) -> str:
     """The rest of a value that mail has moved to the next line."""
     following = lines[number + 1].strip() if number + 2 < len(lines) else ""
-    if ":" in following or len(following) > 80:
+    if not following or ":" in following or len(following) > 80:
         return ""
     if label == "product name" and following.lower() not in _SECTIONS and not _GAP.fullmatch(following):
         return following if lines[number + 2].lstrip().startswith("Product Brand") and len(value) < 60 else ""
@@ -147,7 +148,7 @@ def _wrapped(lines: list[str], number: int, label: str, value: str) -> str:
 
 def _whole(label: str, value: str) -> bool:
     """Whether a last line with no line end can be trusted. No longer number begins with 0."""
-    if label in _ANYWHERE or label.endswith("version"):
+    if label in ("product name", "serial number", "gpu uuid") or label.endswith("version"):
         return value == "N/A"
     return bool(re.fullmatch(r"0|N/A|None|Yes|No|(?i:Enabled|Disabled)|(?:Not )?Active|[\d.]+ (?:MiB|W|C)", value))
 

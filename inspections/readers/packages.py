@@ -6,6 +6,7 @@ from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from common.text import printable
 from inspections.observations import Reading
 from inspections.readers import values
 from inspections.readers.scrollback import Passage
@@ -39,12 +40,12 @@ def read(passage: Passage, *, expected: bool = False) -> values.Found:
     """With `expected`, the text is known to be a package list, so bare names count and no line may be lost."""
     text = passage.text
     expected = expected or prints_packages(passage.command)
+    if text.count("\n") > MAX_LINES:
+        values.limit(text.count("\n") if expected else 0, MAX_LINES, "lines of packages")
+        return []
     table = _CONDA_LIST.search(text) or _PIP_LIST.search(text)
     environment = _DEPENDENCIES.search(text)
     if not (table or environment or expected or _SIGN.search(text)):
-        return []
-    if text.count("\n") > MAX_LINES:
-        values.limit(text.count("\n") * bool(table or environment or expected), MAX_LINES, "lines of packages")
         return []
     if environment:
         kind, entries = "conda-env", list(_environment(text[environment.end() :]))
@@ -84,7 +85,7 @@ def read_json(document: Any) -> Reading | None:
     if not named or len(named) < len(document) - 1:
         return None
     kind = "conda-env" if "build_string" in named[0] else "pip-freeze"
-    return Reading(format=kind, packages={item["name"]: item["version"] for item in named})
+    return Reading(format=kind, packages={printable(item["name"]): printable(item["version"]) for item in named})
 
 
 def _reading(kind: str, entries: list[tuple[str, Package | None]]) -> values.Found:

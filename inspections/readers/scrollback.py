@@ -57,6 +57,7 @@ def clean(data: bytes | str) -> str:
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
     text = _UNPRINTABLE.sub("\ufffd", _INVISIBLE.sub("", text.rstrip("\x00")))
+    text = re.sub("\n\n\n+", "\n\n", text)
     if "Z " in text:
         text = _LOG_TIME.sub("", text)
     if ">" in text:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from common.errors import TooLarge
+from common.text import printable
 from inspections.observations import NA, NotAvailable, Reading
 
 MAX_GPUS = 1024
@@ -33,6 +34,8 @@ def text(raw: Any) -> str | NotAvailable | None:
     if not isinstance(raw, str | int | float):
         return None
     value = " ".join(str(raw)[:600].split())
+    if not value.isprintable():  # JSON and XML can spell any character
+        value = printable(value)
     return NA if _MISSING.fullmatch(value) else value or None
 
 
@@ -44,7 +47,7 @@ def _measure(raw: Any) -> tuple[float, str] | NotAvailable | None:
     if not match:
         return None
     whole = int(re.sub(r"\D", "", match[1]))
-    unit = match[4] or (str(raw.get("unit", "")) if isinstance(raw, dict) else "")
+    unit = match[4] or (str(raw.get("unit", "")).strip() if isinstance(raw, dict) else "")
     return (float(f"{whole}.{match[3]}") if match[3] else whole), unit.lower()
 
 

@@ -36,6 +36,10 @@ def memory_faults(gpu: Gpu) -> list[str]:
             faults.append(f"A bad memory {what} could not be replaced, so the card should go back to its vendor.")
         if remaps and remaps.pending:
             faults.append(f"A bad memory {what} is waiting to be replaced, which takes a reset of the card.")
+    if gpu.repair_pending:
+        faults.append("A memory channel or compute unit is waiting to be replaced, which takes a reset of the card.")
+    if gpu.unrepairable_memory:
+        faults.append("The card has bad memory that it cannot repair.")
     if gpu.sram_threshold_exceeded:
         faults.append("The card's on-chip memory has had more errors than its vendor allows.")
     return faults
@@ -61,8 +65,9 @@ def _why_unproved(card: SeenCard, unit: Unit) -> str:
     if gpu.ecc_enabled is False:
         return "ECC is switched off, so memory errors are neither corrected nor counted."
     if proofs:
-        stale = gpu.burn and all(look.evidence.moment == "before" for look in proofs)
-        return "The counters were read before the burn but not after it." if stale else ""
+        timed = gpu.burn and any(source.evidence.moment for source in unit.sources)
+        stale = timed and not any(look.evidence.moment == "after" for look in proofs)
+        return "The counters were not read after the burn." if stale else ""
     if gpu.ecc is NA:
         return "The card reports no ECC counters, so memory errors could not be measured."
     if any(look.reading.cut and look.gpu.ecc for look in card.looks):
