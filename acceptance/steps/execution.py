@@ -21,6 +21,10 @@ class _Start(Shape):
     shell_problems: dict[str, str]
 
 
+class _Output(Shape):
+    link: str
+
+
 def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
     execution = context.manifest.execution
     arguments = {
@@ -42,7 +46,10 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
         raise Unusable(f"The workload was not started. {shell_trouble(start.shell_problems)}")
     workload = read(outcome, "workload", Command)
     observed = workload.ending.removeprefix("was ").capitalize()
-    if workload.succeeded:
+    if link := read(outcome, "output", _Output).link:
+        reason = f"The workload replaced its output folder with a link to {link}, whose files need not be this run's."
+        finished = MAIN.failed(reason, observed)
+    elif workload.succeeded:
         finished = MAIN.passed(observed)
     elif workload.timed_out:
         limit = duration(context.manifest.execution.timeout)

@@ -154,7 +154,7 @@ def walk(
                         if len(found) > files.FILE_LIMIT:
                             raise files.TooManyFiles
         except OSError as error:
-            problems[name] = f"cannot be read: {files.why(error)}"
+            problems[str(root) if name == "." else name] = f"cannot be read: {files.why(error)}"
         if len(found) + len(problems) > files.FILE_LIMIT or folders > 2 * files.FILE_LIMIT:
             raise files.TooManyFiles
     return list(found)

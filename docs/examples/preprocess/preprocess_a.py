@@ -3,6 +3,7 @@
 import argparse
 import csv
 import json
+import os
 from pathlib import Path
 
 
@@ -20,17 +21,18 @@ def main() -> None:
     options = parser.parse_args()
 
     last_done = json.loads(options.resume.read_text())["last_done"] if options.resume else ""
+    only = os.environ.get("RACKPROOF_INPUT")  # set in a diagnostic run
     (options.output / "results").mkdir(parents=True, exist_ok=True)
     means = []
     for folder in sorted(options.inputs.iterdir()):
-        if folder.name <= last_done:
+        if folder.name <= last_done or (only and folder.name != only):
             continue
         values = read(folder)
         means.append(sum(values) / len(values))
         result = {"folder": folder.name, "readings": len(values), "mean": means[-1], "peak": max(values)}
         (options.output / "results" / f"{folder.name}.json").write_text(json.dumps(result) + "\n")
         print(f"{folder.name}: mean brightness {means[-1]:.1f}", flush=True)
-    (options.output / "metrics.json").write_text(json.dumps({"mean": sum(means) / len(means)}) + "\n")
+    (options.output / "metrics.json").write_text(json.dumps({"mean": sum(means) / max(len(means), 1)}) + "\n")
     print("Done.")
 
 

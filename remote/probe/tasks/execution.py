@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from .. import files
 from ..context import StepContext
 from ..gpu_watch import GpuWatch
@@ -18,5 +20,6 @@ def run(step: StepContext) -> None:
     watch = GpuWatch(step)
     run_observed(step, "workload", step.arguments["run"], timeout=step.arguments["timeout"], on_tick=watch.tick)
     watch.report()
+    step.observe("output", {"link": files.shown(os.readlink(output)) if output.is_symlink() else ""})
     if step.arguments["inputs"]:
         loading.observe_inputs(step, loading.hashed_earlier(step))

@@ -1,0 +1,133 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from acceptance.steps.context import STEPS
+from portal.cli import main
+from tests.support.programs import wait_for
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def check(bench, capsys):
+    def check(*arguments, **sections):
+        if not arguments or str(arguments[0]).startswith("--"):
+            arguments = (bench.write("../manifest.json", bench.source(**sections)), *arguments)
+        code = main(["check", *map(str, arguments)])
+        return code, *capsys.readouterr()
+
+    return check
+
+
+def test_the_example_tells_its_story(bench, check):
+    example = shutil.copytree(
+        ROOT / "docs/examples/preprocess",
+        bench.folder / "example",
+        ignore=shutil.ignore_patterns("inputs", "checkpoints", "exports"),
+    )
+    code, out, _ = check(example / "a.yaml", "--json")
+    run = json.loads(out)
+    assert (code, run["state"], run["verdict"], run["rollback_check"]) == (0, "finished", "passed", None)
+    assert tuple(step["name"] for step in run["steps"]) == STEPS
+    assert not any(found["required"] for found in run["steps"][0]["checks"])
+    assert set(run["steps"][3]["checks"][0]) == {"key", "name", "required", "verdict", "expected", "observed", "reason"}
+    assert len(os.listdir(example / "exports" / run["id"] / "results")) == 100
+    reference = example / "a.json"
+    reference.write_bytes(out.replace("\n", "\r\n").encode("utf-16"))  # as PowerShell's > saves it
+
+    code, out, _ = check(example / "b.yaml", "--reference", reference)
+    assert code == 1
+    assert "99 of 100 results; 057 is missing" in out
+    assert "Do not scale up." in out
+
+    code, out, _ = check(example / "c.yaml", "--json", "--reference", Path(run["folder"], "run.json"))
+    assert (code, json.loads(out)["rollback_check"]["verdict"]) == (0, "passed")
+
+
+def test_a_review_is_no_pass_but_its_run_is_a_baseline_with_its_images(bench, check):
+    Image.linear_gradient("L").save(bench.workdir / "frame.png")
+    sections = {
+        "run": 'cp frame.png "$RACKPROOF_OUTPUT"',
+        "result": [{"name": "Frames", "images": {"files": "*.png", "equals": "reference"}}],
+    }
+    code, out, _ = check("--json", **sections)
+    assert (code, json.loads(out)["verdict"]) == (1, "needs_review")
+    reference = bench.write("run.json", out)
+    assert check("--reference", reference, **sections)[0] == 0
+    Image.radial_gradient("L").save(bench.workdir / "frame.png")
+    code, out, _ = check("--json", "--reference", reference, **sections)
+    assert (code, json.loads(out)["verdict"]) == (1, "failed")
+
+
+def test_a_reference_from_another_machine_has_no_rollback_check(bench, check):
+    reference = bench.write("run.json", check("--json")[1])
+    shutil.rmtree(bench.folder / "home")
+    code, out, err = check("--json", "--reference", reference)
+    assert (code, json.loads(out)["rollback_check"]) == (0, None)
+    assert "is not here" in err
+
+
+def test_a_wrong_reference_exits_2_with_the_cause(bench, check):
+    sound = check("--json")[1]
+    run = json.loads(sound)
+    causes = {
+        "": "it is empty",
+        sound[:500]: "it is not JSON",
+        "[" * 100_000: "nested too deeply",
+        "[]": "it has no `baseline`",
+        json.dumps({**run, "baseline": {**run["baseline"], "facts": {"loading": {"inputs": 1}}}}): "was changed",
+        json.dumps({**run, "id": "../other"}): "id: ",
+        json.dumps({**run, "state": "cancelled"}): "cancelled, not finished",
+        json.dumps({**run, "steps": []}): "seven steps",
+        check("--json", run="false")[1]: "its workload did not finish",
+        check("--json", "--step", "access")[1]: "diagnostic",
+    }
+    for text, cause in causes.items():
+        code, out, err = check("--reference", bench.write("run.json", text))
+        assert (code, out) == (2, "")
+        assert cause in err
+
+
+def test_other_bad_input_exits_2_with_the_cause(bench, check, monkeypatch):
+    def refusal(*arguments, **sections):
+        code, out, err = check(*arguments, **sections)
+        assert (code, out) == (2, "")
+        return err
+
+    assert "No such file" in refusal(bench.folder / "absent.yaml")
+    assert "Is a directory" in refusal(bench.folder)
+    assert "256 KiB" in refusal(bench.write("large.yaml", "#" * 300_000))
+    assert "Line 2" in refusal(bench.write("misspelt.yaml", "format: 1\nworkdri: .\n"))
+    assert "loading.inputs" in refusal("--input", "001", loading=None, result=None)
+    monkeypatch.setenv("RACKPROOF_HOME", str(bench.workdir / "inputs/001/data"))
+    assert "RACKPROOF_HOME" in refusal()
+
+
+def test_what_a_workload_prints_stays_text(check):
+    code, out, _ = check(run=r"printf '[/bold] \033]0;title\007\033[2Jplain\n'; exit 1")
+    assert code == 1
+    assert "[/bold] plain" in out
+    assert "\x1b" not in out
+
+
+def test_ctrl_c_ends_the_workload_and_django_is_never_loaded(bench):
+    manifest = bench.write("../manifest.json", bench.source(run="echo $$ > pid.new; mv pid.new pid; sleep 200"))
+    script = (
+        "import signal, sys; from portal.cli import main; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "code = main(); sys.exit(99 if 'django' in sys.modules else code)"
+    )
+    command = [sys.executable, "-c", script, "check", manifest, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as process:
+        wait_for((bench.workdir / "pid").exists, "the workload")
+        process.send_signal(signal.SIGINT)
+        run = json.loads(process.communicate()[0])
+    assert (process.returncode, run["state"], run["verdict"]) == (130, "cancelled", "not_checked")
+    assert not Path("/proc", (bench.workdir / "pid").read_text().strip()).exists()
