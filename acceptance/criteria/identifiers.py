@@ -27,7 +27,7 @@ def judge(rule: IdentifiersRule, case: Case) -> Judgement:
     found = matches(case, rule.files)
     identify = _by_pattern(rule.pattern) if rule.pattern else _stem
     names: dict[str, list[str]] = defaultdict(list)
-    unfit = []
+    unfit: list[str] = []
     for file in found.files:
         identifier = identify(file.name)
         (names[identifier] if identifier else unfit).append(file.name)
