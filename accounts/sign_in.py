@@ -7,11 +7,13 @@ from allauth.account import forms as allauth_forms
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core import context
 from django import forms
+from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from accounts.actions import accept_invitation, create_team
+from accounts.actions import accept_invitation, create_team, revoke_token
 from accounts.models import Invitation, User
 from accounts.sockets import session_group, user_group
 from common.live import announce
@@ -83,3 +85,12 @@ def close_session_sockets(request: HttpRequest, **_: Any) -> None:
 def recheck_sockets(user: User, **_: Any) -> None:
     """A new password ends the other sessions."""
     announce(user_group(user), kind="recheck")
+
+
+def revoke_tokens(request: HttpRequest, user: User, **extras: Any) -> None:
+    """A reset takes an account back, perhaps from someone who signed up under the address."""
+    tokens = list(user.tokens.filter(revoked_at=None, expires_at__gt=timezone.now()))
+    for token in tokens:
+        revoke_token(actor=user, token=token)
+    if tokens:
+        messages.warning(request, _("The reset revoked your API tokens. Create new ones if you need them."))

@@ -19,13 +19,19 @@ class Connection:
 
 def connection_to(host: Host) -> Connection:
     port = [] if host.port == 22 else ["-p", str(host.port)]
+    jump = f"{host.jump_login}@{_bracketed(host.jump_address)}:{host.jump_port}"
+    via = ["-J", jump] if host.jump_address else []
     return Connection(
         address=host.address,
         port=host.port,
         login=host.login,
         host_key_fingerprint=_fingerprint(host.host_key),
-        command=shlex.join(["ssh", *port, f"{host.login}@{host.address}"]),
+        command=shlex.join(["ssh", *via, *port, f"{host.login}@{host.address}"]),
     )
+
+
+def _bracketed(address: str) -> str:
+    return f"[{address}]" if ":" in address else address
 
 
 def _fingerprint(public_key: str) -> str:

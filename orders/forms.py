@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Tenant, User
@@ -108,7 +108,8 @@ class AllocationForm(forms.Form):
             mine = f", {len(self.held)} held by this order" if unit.pk == held_in else ""
             return f"{unit} · {unit.gpu_free} of {counted(unit.gpu_total, 'GPU')} free{mine}"
 
-        _choose(self.fields["unit"], units_of(user).filter(offer=order.offer).order_by("-gpu_free", "name"), described)
+        units = units_of(user).filter(offer=order.offer).order_by(F("gpu_free").desc(), "name")
+        _choose(self.fields["unit"], units, described)
 
     def clean_numbers(self) -> set[int]:
         numbers: set[int] = set()

@@ -59,10 +59,10 @@ class OfferQuerySet(models.QuerySet["Offer"]):
     def with_stock(self) -> "OfferQuerySet":
         """Adds `in_stock` (some unit has enough free GPUs) and `simulated` (some unit's host is)."""
         rented = Allocation.objects.filter(released_at=None).values("gpu")
-        free = Gpu.objects.filter(unit__offer=models.OuterRef("pk")).exclude(pk__in=rented)
-        by_unit = free.order_by().values("unit").annotate(count=models.Count("pk"))
+        free = Gpu.objects.exclude(pk__in=rented).order_by().values("unit", "unit__offer__gpu_count")
+        enough = free.annotate(count=models.Count("pk")).filter(count__gte=models.F("unit__offer__gpu_count"))
         return self.annotate(
-            in_stock=models.Exists(by_unit.filter(count__gte=models.OuterRef("gpu_count"))),
+            in_stock=models.Exists(enough.filter(unit__offer=models.OuterRef("pk"))),
             simulated=models.Exists(Unit.objects.filter(offer=models.OuterRef("pk"), host__simulated=True)),
         )
 

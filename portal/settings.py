@@ -1,6 +1,7 @@
 """Settings. Whatever an operator can change comes from the environment; docs/running.md lists it."""
 
 import os
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -125,7 +126,7 @@ if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
-    CELERY_BROKER_URL = "memory://"
+    CELERY_BROKER_URL = "memory://localhost/"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
@@ -137,7 +138,9 @@ PERIODIC_TASKS = {
     "remote.tasks.sweep_jobs": 2,
     "orders.tasks.end_due_rentals": 30,
     "accounts.tasks.forget_expired": 3600,
+    "acceptance.tasks.check_due_drift": 300,
 }
+DRIFT_HOURS = environment.whole_number("RACKPROOF_DRIFT_HOURS", 6)
 
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = [
@@ -157,6 +160,7 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "optional"
 ACCOUNT_ADAPTER = "accounts.sign_in.Adapter"
 ACCOUNT_FORMS = {"signup": "accounts.sign_in.SignupForm", "add_email": "accounts.sign_in.AddEmailForm"}
+ACCOUNT_USER_DISPLAY = attrgetter("email")  # a name would let a stranger write into our e-mails
 ACCOUNT_DEFAULT_HTTP_PROTOCOL = _site.scheme
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "Rackproof: "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False

@@ -35,6 +35,8 @@ def _require_state(order: Order, *states: str) -> None:
 
 
 def _named(gpus: list[Gpu]) -> str:
+    if len(gpus) > 2 and gpus[-1].index - gpus[0].index == len(gpus) - 1:
+        return f"GPUs {gpus[0].index} to {gpus[-1].index} of {gpus[0].unit}"
     return f"GPU{'s' if len(gpus) > 1 else ''} {listed([str(gpu.index) for gpu in gpus], 16)} of {gpus[0].unit}"
 
 
@@ -72,12 +74,18 @@ def _allocate(order: Order, chosen: Iterable[Gpu] | None) -> tuple[Unit, list[Gp
     return unit, gpus
 
 
+def _route(host: Host) -> tuple[str, int] | None:
+    return (host.jump_address.lower(), host.jump_port) if host.jump_address else None
+
+
 def _free_host(order: Order, host: Host) -> Host:
     # Two rows can describe one login, so all of them are locked, always in the same order.
     same_login = Q(address__iexact=host.address, port=host.port, login=host.login) | Q(pk=host.pk)
     rows = list(Host.objects.select_for_update(no_key=True).filter(same_login).order_by("pk"))
     host = rows[rows.index(host)]
-    if not host.host_key:
+    # Behind two jump hosts one private address can be two machines; their keys tell.
+    rows = [row for row in rows if _route(row) == _route(host) or row.host_key == host.host_key]
+    if not host.host_key or (host.jump_address and not host.jump_host_key):
         raise Refused("host_key_not_pinned", f"The key of {host} is not pinned. Test its connection first.")
     if rented := Delivery.objects.filter(host__in=rows, ended_at=None).exclude(order=order).first():
         raise Refused("host_rented", f"{host.login}@{host.address}:{host.port} is already delivered to {rented.order}.")
