@@ -160,7 +160,8 @@ def abandon_job(*, actor: User, job: Job, reason: str) -> Job:
 
 def _say_hello(agent: Agent, job_id: str) -> str:
     step = Step(name="hello", task="hello", timeout=_HELLO_SECONDS)
-    checker, facts, started = RecordChecker(job_id, step.name), {}, timezone.now()
+    checker, started = RecordChecker(job_id, step.name), timezone.now()
+    facts: dict[str, Any] = {}
     agent.prepare(step.name)
     agent.start(spec_of(step))
     while (timezone.now() - started).total_seconds() < _HELLO_SECONDS + 15:

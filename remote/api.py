@@ -85,6 +85,8 @@ class JobSerializer(serializers.ModelSerializer):
 
 
 class HostsView(ApiView):
+    filter_backends = ()
+
     @extend_schema(summary="List hosts", operation_id="hosts_list", responses=HostSerializer(many=True))
     def get(self, request: Request) -> Response:
         require_staff(self.actor)
@@ -128,6 +130,8 @@ class AcceptHostKeyView(ApiView):
 
 
 class HostJobsView(ApiView):
+    filter_backends = ()
+
     @extend_schema(summary="List a host's jobs", responses=JobSerializer(many=True))
     def get(self, request: Request, pk: UUID) -> Response:
         return self.page(JobSerializer, host_for(self.actor, pk).jobs.all())

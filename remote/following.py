@@ -29,9 +29,10 @@ RENTAL_ENDED = "The rental ended."
 
 _VISIT_SECONDS = 2.0  # also the longest that a sweep or any other task waits for a slot
 _POLL_SECONDS = 0.2
-_YOUNG = timedelta(seconds=3)  # most steps end this soon, and should not wait for a sweep
+_YOUNG = timedelta(seconds=3)  # most steps end this soon, so they keep their slot even when others wait
 _OVERDUE = timedelta(minutes=5)
 _MOST_FAILED_VISITS = 10
+_QUIET_VISITS_A_SECOND = 20
 _LONGEST_RETRY_SECONDS = 10
 
 
@@ -107,8 +108,8 @@ class _Visit:
             else:
                 crowded, step = others_wait(), self._step
                 young = timezone.now() - (step.started_at or step.created_at) < _YOUNG
-                moved = self._follow(step, wait=_POLL_SECONDS if not crowded else 0.05 if young else 0)
-                if not step.ending and (time.monotonic() > leave_at or (crowded and not (moved and young))):
+                moved = self._follow(step, wait=_POLL_SECONDS if young or not crowded else 0)
+                if not step.ending and (time.monotonic() > leave_at or (crowded and not (young and step.prepared))):
                     # In a crowd, a quiet job waits for the sweep instead of spinning through the queue.
                     return self._leave(again=moved or young or not crowded)
                 if not step.ending:
@@ -218,7 +219,13 @@ class _Visit:
         if self._link:
             links.keep(self._link)
             self._link = None
-        return self._lease.release(due_at=timezone.now(), sent_at=timezone.now() if again else None) and again
+        now = timezone.now()
+        if again:
+            return self._lease.release(due_at=now, sent_at=now)
+        # The more jobs there are, the longer a quiet one rests, or looking at them would fill every slot.
+        rest = timedelta(seconds=min(Job.objects.active().count() / _QUIET_VISITS_A_SECOND, 5))
+        self._lease.release(due_at=now + rest)
+        return False
 
     def _retry_later(self, trouble: Unreachable) -> None:
         if self._link:

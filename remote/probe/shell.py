@@ -105,15 +105,17 @@ class Setup:
         passed.update({_OURS: script, f"{_OURS}_ACTIVATE": activate, f"{_OURS}_WORKDIR": str(self.workdir)})
 
         bash, run_script = command_shell(base)[0], f'eval "${_OURS}"'
-        attempts = [(bash, [bash, "-c", run_script])] if activate else []
+        attempts = [(bash, [bash, "-c", run_script], "")] if activate else []
         if login:
             program = base.get("SHELL") or pwd.getpwuid(os.getuid()).pw_shell or "/bin/sh"
             name = os.path.basename(program)
             command = run_script if name == "bash" else f"exec {bash} -c '{run_script}'"
             # A leading dash makes any shell a login shell; csh takes -l only on its own.
-            attempts[:0] = [(program, [f"-{name}", *flags, "-c", command]) for flags in (["-i"], [])]
-        for index, (program, arguments) in enumerate(attempts):
-            sections = _capture(program, arguments, {**base, **passed}, mark).split(mark)[1:]
+            attempts[:0] = [(program, [f"-{name}", *flags, "-c", command], "") for flags in (["-i"], [])]
+            if name.endswith("csh"):  # with -c it sets no prompt, which is how its rc files tell an interactive shell
+                attempts[0] = (program, [f"-{name}", "-i"], f"{command}\n")
+        for index, (program, arguments, typed) in enumerate(attempts):
+            sections = _capture(program, arguments, typed, {**base, **passed}, mark).split(mark)[1:]
             parts = {key.decode(): value for key, _, value in (section.partition(b"=") for section in sections)}
             if "plain" in parts:
                 if sections[-1].startswith(b"active="):
@@ -130,21 +132,23 @@ def command_shell(environment: Mapping[str, str]) -> list[str]:
     return [bash, "-o", "pipefail", "-c"] if bash else ["/bin/sh", "-c"]
 
 
-def _capture(program: str, arguments: list[str], environment: dict[str, str], mark: bytes) -> bytes:
+def _capture(program: str, arguments: list[str], typed: str, environment: dict[str, str], mark: bytes) -> bytes:
     """What a shell prints until it exits. An agent that it starts may keep the pipe open, and lives on."""
     try:
         shell = subprocess.Popen(
             arguments,
             executable=program,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
     except OSError:
         return b""
-    assert shell.stdout
+    assert shell.stdin and shell.stdout
+    with suppress(BrokenPipeError), shell.stdin:
+        shell.stdin.write(os.fsencode(typed))
     output, deadline = bytearray(), time.monotonic() + _LOGIN_SECONDS
     # Once `activate` has begun, only the step's own timeout bounds it.
     while len(output) < _MOST_OUTPUT and (time.monotonic() < deadline or mark in output):
