@@ -62,6 +62,6 @@ def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
     if not profile:
         return colours
     try:
-        return ImageCms.profileToProfile(colours, io.BytesIO(profile), ImageCms.createProfile("sRGB")) or colours  # type: ignore[arg-type]
+        return ImageCms.profileToProfile(colours, io.BytesIO(profile), ImageCms.createProfile("sRGB")) or colours
     except (ImageCms.PyCMSError, OSError):
         return colours

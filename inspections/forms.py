@@ -109,8 +109,8 @@ class DraftForm(forms.Form):
     )
 
     def __init__(self, *args: Any, inspection: Inspection, **options: Any) -> None:
-        initial = {name: getattr(inspection, name) for name in self.base_fields}
-        super().__init__(*args, initial=initial, **options)
+        options["initial"] = {name: getattr(inspection, name) for name in self.base_fields}
+        super().__init__(*args, **options)
         for part in Inspection.PARTS:
             seen = inspection.condition.get(part, {})
             choices = list(DAMAGE_NAMES.items()) if part == "damage" else Condition.choices
@@ -131,7 +131,7 @@ class DraftForm(forms.Form):
 
 
 class ImportForm(forms.Form):
-    files = ManyFiles(label=_("Files"), required=False, help_text=_("Up to 32 MiB each."))
+    uploads = ManyFiles(label=_("Files"), required=False, help_text=_("Up to 32 MiB each."))
     text = forms.CharField(
         label=_("Or paste the output"),
         required=False,
@@ -146,7 +146,7 @@ class ImportForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
-        if not self.errors and not data["files"] and not data["text"].strip():
+        if not self.errors and not data["uploads"] and not data["text"].strip():
             raise forms.ValidationError(_("Choose a file or paste some output."))
         return data
 

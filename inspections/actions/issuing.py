@@ -83,7 +83,7 @@ def correct_report(*, actor: User, report: Report) -> Inspection:
     draft.corrects, draft.simulated = report, report.simulated
     runs = {old_id: _copy(run, inspection=draft) for old_id, run in original.live_runs.in_bulk().items()}
     for row in original.evidence.all():
-        _copy(row, inspection=draft, live_run=runs.get(row.live_run_id))  # type: ignore[arg-type]
+        _copy(row, inspection=draft, live_run=runs.get(row.live_run_id))
     for photo in original.photos.all():
         _copy(photo, inspection=draft)
     changed(draft, actor, "report.correcting", f"Copied {report} into {draft} to correct it.")

@@ -15,7 +15,7 @@ from inspections import exports
 from inspections.access import report_for, reports_for
 from inspections.actions import issuing
 from inspections.api import serializers as shapes
-from inspections.models import Report
+from inspections.models import Report, ShareLink
 from inspections.reports import pinned_report
 from orders.access import order_for
 
@@ -71,6 +71,8 @@ class Correct(ApiView):
 
 
 class Links(ApiView):
+    queryset = ShareLink.objects.none()
+
     @extend_schema(tags=TAGS, responses=shapes.ShareLinkSerializer(many=True))
     def get(self, request: Request, code: str) -> Response:
         """The report's share links, for staff."""

@@ -112,7 +112,7 @@ def import_output(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
         lambda data: drafts.import_evidence(
             actor=actor_of(request),
             inspection=inspection,
-            files=forms.uploaded_output(data["files"], data["text"]),
+            files=forms.uploaded_output(data["uploads"], data["text"]),
             moment=data["moment"],
             simulated=data["simulated"],
         ),

@@ -109,7 +109,7 @@ def test_every_way_in_gives_the_same_results(cast, signed_in, api, draft, way):
     page, call = (reverse(name, args=[draft.pk]) for name in ("inspection-import", "api:inspection-import"))
     response = {
         "paste": lambda: signed_in(cast.operator).post(page, {"text": scrollback()}),
-        "upload": lambda: signed_in(cast.operator).post(page, {"files": upload}),
+        "upload": lambda: signed_in(cast.operator).post(page, {"uploads": upload}),
         "api text": lambda: api(cast.operator).post(call, {"text": scrollback()}),
         "api file": lambda: api(cast.operator).post(call, {"file": upload}, "multipart", HTTP_IDEMPOTENCY_KEY="1"),
     }[way]()
