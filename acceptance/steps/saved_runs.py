@@ -92,7 +92,7 @@ def read_reference(data: bytes, name: str) -> Reference:
         return BadInput("bad_reference", f"{name} cannot be the reference: {cause}")
 
     try:
-        given = json.loads(decode(data))
+        given = json.loads(decode(data), parse_float=_whole_or_float)
     except RecursionError:
         raise refuse("it is nested too deeply to be a run.") from None
     except ValueError as error:
@@ -162,3 +162,9 @@ def _still_kept(attachments: Mapping[str, _Attachment], folder: Path) -> dict[st
         for name, path in paths.items()
         if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == path.name
     }
+
+
+def _whole_or_float(text: str) -> int | float:
+    """A count that a tool wrote as 100.0 is still a count."""
+    number = float(text)
+    return int(number) if number.is_integer() and 0 < abs(number) < 2**53 else number
