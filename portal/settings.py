@@ -199,6 +199,11 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {
+        "Verdict": "common.verdicts.VERDICT_CHOICES",
+        "JobState": "remote.models.Job.State",
+        "UnitKind": "orders.models.Unit.Kind",
+    },
 }
 
 LOGGING = {
