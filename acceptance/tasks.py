@@ -11,7 +11,7 @@ from acceptance.models import Decision, Run, Survey
 from common.errors import Refused
 
 
-@shared_task
+@shared_task(every=300)
 def check_due_drift() -> None:
     """Survey the hosts of references, and of accepted runs that could still become one."""
     due = timezone.now() - timedelta(hours=settings.DRIFT_HOURS)

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
+from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -34,6 +35,10 @@ class ApiView(GenericAPIView):
             act = partial(post, request, *args, **kwargs)
             # The view is made anew for each request, and dispatch looks the handler up after this.
             vars(self)["post"] = lambda *_, **__: idempotency.answer_once(request, self.actor, act, self.shown_once)
+
+    @property
+    def filter_backends(self) -> list[Any]:  # type: ignore[override]
+        return [DjangoFilterBackend] if hasattr(self, "filterset_class") else []
 
     @property
     def actor(self) -> User:

@@ -22,7 +22,6 @@ class SigningKeySerializer(serializers.Serializer):
 class SigningKeyList(ApiView):
     permission_classes = [AllowAny]  # whoever is handed a record may have no account
     page_order = ("-number",)
-    filter_backends = ()
 
     @extend_schema(summary="List the public keys, retired ones included", responses=SigningKeySerializer(many=True))
     def get(self, request: Request) -> Response:

@@ -8,7 +8,7 @@ from accounts.idempotency import KEPT_FOR
 from accounts.models import StoredAnswer
 
 
-@shared_task
+@shared_task(every=3600)
 def forget_expired() -> None:
     StoredAnswer.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
     SessionStore.clear_expired()

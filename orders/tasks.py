@@ -12,7 +12,7 @@ from orders.models import Order
 logger = logging.getLogger(__name__)
 
 
-@shared_task
+@shared_task(every=30)
 def end_due_rentals() -> None:
     for order in Order.objects.filter(provisioning=Order.Provisioning.DELIVERED, ends_at__lte=timezone.now()):
         try:

@@ -31,6 +31,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
 
 INSTALLED_APPS = [
     "portal",
+    "notices",
     "acceptance",
     "inspections",
     "orders",
@@ -133,13 +134,6 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
-# Celery tasks that are sent every so many seconds. Each must be safe to run twice.
-PERIODIC_TASKS = {
-    "remote.tasks.sweep_jobs": 2,
-    "orders.tasks.end_due_rentals": 30,
-    "accounts.tasks.forget_expired": 3600,
-    "acceptance.tasks.check_due_drift": 300,
-}
 DRIFT_HOURS = environment.whole_number("RACKPROOF_DRIFT_HOURS", 6)
 
 AUTH_USER_MODEL = "accounts.User"
@@ -186,7 +180,6 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["accounts.parsers.ObjectParser"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "common.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "accounts.schema.AutoSchema",
     "EXCEPTION_HANDLER": "common.api.handle_exception",
@@ -199,6 +192,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # choices stay inline: their generated names would shift from release to release
     "ENUM_NAME_OVERRIDES": {
         "Verdict": "common.verdicts.VERDICT_CHOICES",
         "JobState": "remote.models.Job.State",

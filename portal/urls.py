@@ -6,12 +6,13 @@ from drf_spectacular.views import SpectacularJSONAPIView
 import acceptance.urls
 import accounts.urls
 import inspections.urls
+import notices.urls
 import orders.urls
 import remote.urls
 from portal import views
 from portal.demo.people import sign_in
 
-APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls)
+APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls, notices.urls)
 
 api = [
     *(route for app in APPS for route in app.api),
@@ -23,7 +24,7 @@ urlpatterns = [
     path("accounts/", include("allauth.urls")),
     path("api/", views.api_reference, name="api-reference"),
     path("api/v1/", include((api, "api"))),
-    re_path(r"^api/", views.no_such_call),
+    re_path(r"^api/", views.no_such_call, name="no-such-call"),
     *(route for app in APPS for route in app.pages),
 ]
 sockets = [route for app in APPS for route in app.sockets]

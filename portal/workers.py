@@ -22,18 +22,22 @@ def run_worker() -> int:
     loop = asyncio.new_event_loop()  # one loop keeps one Redis connection for all nudges
     _in_background(loop.run_forever)
     send_from(loop)
-    _in_background(_send_periodic_tasks)
     worker = app.Worker(**_options(), quiet=True, redirect_stdouts=False)
+    _in_background(_send_periodic_tasks)
     worker.start()
     return int(worker.exitcode or 0)
 
 
 def start_embedded_worker() -> None:
-    app.loader.import_default_modules()
-    app.finalize()
-    setup_worker_optimizations(app, socket.gethostname())  # without it the worker silently runs nothing
-    _in_background(app.WorkController(**_options()).start)
-    _in_background(_send_periodic_tasks)
+    def work() -> None:
+        app.loader.import_default_modules()
+        app.finalize()
+        setup_worker_optimizations(app, socket.gethostname())  # without it the worker silently runs nothing
+        worker = app.WorkController(**_options())
+        _in_background(_send_periodic_tasks)
+        worker.start()
+
+    _in_background(work)
 
 
 def _options() -> dict[str, Any]:
@@ -52,10 +56,14 @@ def _in_background(work: Callable[[], object]) -> None:
 
 
 def _send_periodic_tasks() -> None:
-    """Every worker runs this; whoever sets the shared mark first sends the task for that period."""
+    """Send each `@shared_task(every=SECONDS)`, which must be safe to run twice.
+
+    Every worker runs this; whoever sets the shared mark first sends the task for that period.
+    """
+    periods = {name: task.every for name, task in app.tasks.items() if hasattr(task, "every")}
     while True:
         try:
-            for name, seconds in settings.PERIODIC_TASKS.items():
+            for name, seconds in periods.items():
                 if cache.add(f"periodic:{name}", True, timeout=seconds):
                     app.send_task(name, retry=False)
         except Exception as error:

@@ -27,7 +27,7 @@ def follow_job(job_id: str) -> None:
                 jobs.send(pk)
 
 
-@shared_task
+@shared_task(every=2)
 def sweep_jobs() -> None:
     """Queue each job that is due and has no worker."""
     with _database():

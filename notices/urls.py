@@ -1,0 +1,7 @@
+from typing import Any
+
+from django.urls import URLPattern
+
+pages: list[URLPattern] = []
+api: list[URLPattern] = []
+sockets: list[Any] = []

@@ -1,0 +1,49 @@
+"""Change records, and criteria that were loosened."""
+
+from tests.support.qualifying import ALL_THREE, DROPS_ONE
+
+OWNED = ALL_THREE | {"owner": "colleague@example.com"}
+ANY_FILE = {"name": "Some output", "files": {"files": "*.txt", "min_bytes": 1}}
+SIGN_OFF = "checks/loosened-result-all-three/review"
+
+
+def test_a_criterion_removed_after_it_failed_needs_its_owners_sign_off(rental):
+    assert rental.run(run=DROPS_ONE, result=[OWNED])["verdict"] == "failed"
+    assert rental.run(result=[OWNED])["loosened"] == []
+
+    version = rental.version(run=DROPS_ONE, result=[ANY_FILE])
+    [flagged] = rental.get(f"manifests/{version['id']}/changes/")["loosened"]
+    assert flagged["expected"] == "As strict as version 1, which failed it"
+    run = rental.run_version(version)
+    assert (run["verdict"], rental.refusal(run, "accept")) == ("passed", "checks_open")
+    rental.decide(run, SIGN_OFF, "customer", 403, verdict="passed")
+    assert rental.refusal(run, "checks/loosened-result-all-three/accept-gap", "colleague") == "needs_sign_off"
+    rental.decide(run, SIGN_OFF, "colleague", verdict="passed")
+    rental.adopt(run)
+    assert rental.run(run=DROPS_ONE, result=[ANY_FILE])["loosened"] == []  # it was signed off once
+
+
+def test_a_criterion_loosened_against_the_reference_is_flagged_and_a_stricter_one_is_not(rental):
+    rental.adopt(rental.run(result=[OWNED]))
+    stricter = rental.version(result=[OWNED, ANY_FILE])
+    assert rental.get(f"manifests/{stricter['id']}/changes/")["loosened"] == []
+
+    run = rental.run(result=[ALL_THREE])  # the same test, taken from its owner
+    assert [(check["key"], check["owner"]) for check in run["loosened"]] == [
+        ("loosened-result-all-three", "colleague@example.com")
+    ]
+    rental.decide(run, SIGN_OFF, "colleague", verdict="failed")
+    assert rental.refusal(run, "accept") == "checks_open"
+
+
+def test_the_change_record_shows_what_moved_and_warns_of_a_broad_change(rental):
+    rental.adopt(rental.run(data_format="v1", system={"driver": ">=535"}))
+    change = {"reason": "faster decoding", "owner": "colleague@example.com"}
+    narrow = rental.version(data_format="v2", system={"driver": ">=535"}, change=change)
+    record = rental.get(f"manifests/{narrow['id']}/changes/")
+    assert (record["reference_version"], record["reason"], record["broad"]) == (1, "faster decoding", [])
+    assert [(row["before"], row["after"]) for row in record["changed"]] == [("v1", "v2")]
+    assert any(row["after"] == ">=535" for row in record["kept"])
+
+    broad = rental.version(data_format="v2", system={"driver": ">=570"}, change=change)
+    assert len(rental.get(f"manifests/{broad['id']}/changes/")["broad"]) == 2

@@ -1,0 +1,132 @@
+"""Surveys, drift, a replaced host and a renewal."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from acceptance.models import Survey
+from acceptance.tasks import check_due_drift
+from orders.actions import add_unit, deliver, end_rental, place_order, replace_host
+from remote.following import run_to_end
+from remote.models import Job
+from remote.simulated.gpus import sound
+from tests.support.qualifying import Rental, checks_of
+from tests.support.ssh import OpenSsh
+
+
+def check_drift(rental, run):
+    return rental.finish("surveys", rental.post(f"runs/{run['id']}/check-drift/"))
+
+
+def install_package(rental, version):
+    metadata = rental.workdir / "packages" / "sample_decoder.dist-info" / "METADATA"
+    metadata.parent.mkdir(parents=True, exist_ok=True)
+    metadata.write_text(f"Name: sample-decoder\nVersion: {version}\n")
+    return f"export PYTHONPATH={rental.workdir}/packages"
+
+
+def test_a_survey_drafts_a_manifest_that_the_host_then_matches(rental):
+    activate = install_package(rental, "3.10")
+    survey = rental.post(f"{rental.environment}surveys/", workdir=str(rental.workdir), activate=activate)
+    survey = rental.finish("surveys", survey)
+    assert survey["problem"] == ""
+    assert "570.133.20" in survey["draft"]
+    (rental.workdir / "process.sh").touch()  # the application is still the starter's
+    version = rental.post(f"{rental.environment}manifests/", source=survey["draft"])
+    run = rental.run_version(version, steps=["inventory"])
+    assert run["steps"][1]["verdict"] == "passed"
+    assert any("3.10" in check["observed"] and "sample" in check["name"] for check in run["steps"][1]["checks"])
+
+
+@pytest.mark.parametrize("change", ["driver", "package", "card", "link"])
+def test_drift_makes_the_acceptance_stale_until_a_new_run(rental, machine, simulated_gpus, change):
+    run = rental.adopt(rental.run(activate=install_package(rental, "1.0")))
+    quiet = check_drift(rental, run)
+    assert (quiet["drifted"], quiet["problem"], rental.get(rental.environment)["stale"]) == (False, "", "")
+
+    changed, now = {
+        "driver": (replace(machine, driver="580.65.06"), "580.65.06"),
+        "package": (machine, "2.0"),
+        "card": (machine.with_gpu(1, uuid=sound("spare").uuids[0]), sound("spare").uuids[0]),
+        "link": (machine.with_gpu(1, links_down=(3,)), "17"),
+    }[change]
+    rental.server.set_environment(simulated_gpus(changed))
+    install_package(rental, "2.0" if change == "package" else "1.0")
+    drift = check_drift(rental, run)
+    assert any(now in row["after"] and now not in row["before"] for row in drift["differences"]), drift
+    assert "has changed" in rental.get(rental.environment)["stale"]
+    assert rental.get(f"orders/{rental.order.code}/tasks/nightly/")["stale"]
+
+    if change == "driver":
+        again = rental.run_version({"id": run["manifest"]})
+        rental.adopt(again, waive_rollback="The old driver is gone.")
+        assert rental.get(rental.environment)["stale"] == ""
+
+
+def test_drift_is_checked_on_a_schedule_and_a_stale_run_cannot_be_adopted(rental, machine, simulated_gpus):
+    undecided, run = rental.run(), rental.run()
+    rental.decide(run, "accept")
+    check_due_drift()
+    assert not Survey.objects.exists()
+
+    Job.objects.update(ended_at=timezone.now() - timedelta(hours=7))
+    rental.server.set_environment(simulated_gpus(replace(machine, driver="580.65.06")))
+    check_due_drift()
+    run_to_end(Survey.objects.get(against=run["id"]).pk)
+    check_due_drift()
+    assert Survey.objects.count() == 1
+    assert rental.refusal(run, "adopt", "approver", tasks=["nightly"]) == "stale_run"
+    assert rental.post(f"runs/{undecided['id']}/check-drift/", status=409)["code"] == "run_not_accepted"
+
+
+def test_a_drift_check_that_saw_nothing_claims_nothing(rental):
+    run = rental.adopt(rental.run())
+    survey = rental.post(f"runs/{run['id']}/check-drift/")
+    rental.post(f"surveys/{survey['id']}/cancel/", status=200)
+    survey = rental.finish("surveys", survey)
+    assert (survey["drifted"], survey["differences"]) == (False, [])
+    assert "Cancelled" in survey["problem"]
+
+
+def test_a_replaced_host_makes_runs_stale(rental, cast, closed_host):
+    run = rental.run()
+    replace_host(actor=cast.operator, order=rental.order, host=closed_host(), reason="A fan failed.")
+    assert rental.refusal(run, "accept") == "stale_run"
+
+
+def test_a_renewal_keeps_manifests_and_baseline_but_needs_its_own_run(rental, cast, api, simulated_gpus, tmp_path):
+    sections = {
+        "workdir": "~/work",
+        "run": 'cp metrics.json "$RACKPROOF_OUTPUT"',
+        "result": [
+            {"name": "Mean", "number": {"file": "metrics.json", "field": "mean", "equals": "reference", "abs_tol": 0.5}}
+        ],
+    }
+    old = rental.order
+    renewal = place_order(
+        actor=cast.customer, tenant=cast.tenant, offer=old.offer, days=3, preset="ubuntu", continues=old
+    )
+    assert rental.get(f"orders/{renewal.code}/environments/default/")["latest_version"] is None
+    (rental.workdir / "metrics.json").write_text('{"mean": 10}')
+    first = rental.run(**sections)
+    rental.decide(first, "checks/result-mean/review", verdict="passed")
+    rental.adopt(first)
+    end_rental(actor=cast.operator, order=old)
+    assert rental.post(f"manifests/{first['manifest']}/runs/", status=409)["code"] == "no_live_delivery"
+
+    with OpenSsh(tmp_path) as server:
+        server.set_environment(simulated_gpus(sound("next", count=2)))
+        unit = add_unit(actor=cast.operator, offer=old.offer, name="next")
+        deliver(actor=cast.operator, order=renewal, host=server.add_host(cast.operator), gpus=unit.gpus.all())
+        renewed = Rental(renewal, server, api, cast)
+        assert renewed.get(renewed.environment)["reference_version"] is None
+        [version] = renewed.get(f"{renewed.environment}manifests/")["results"]
+        assert version["sha256"] == first["manifest_sha256"]
+        for mean, verdict in [(11, "failed"), (10.25, "passed")]:
+            (renewed.workdir / "metrics.json").write_text(f'{{"mean": {mean}}}')
+            run = renewed.run_version(version)
+            assert (checks_of(run)["result-mean"]["verdict"], run["reference_run"]) == (verdict, first["id"])
+        assert run["rollback_check"] is None
+        renewed.adopt(run)

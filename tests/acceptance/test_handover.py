@@ -1,0 +1,55 @@
+"""The launch review, the handover and the final retrieval."""
+
+
+def test_an_open_question_holds_the_handover(rental):
+    launch = "Start tmux, then run make campaign."
+    earlier = f"manifests/{rental.version(launch=launch)['id']}/"
+    version = rental.version(launch=launch)
+    path = f"manifests/{version['id']}/"
+
+    def held():
+        return rental.post(f"{path}hand-over/", status=409, text="Yours now.")["code"]
+
+    assert held() == "launch_not_reviewed"
+    rental.post(f"{path}approve-launch/", "customer", 403, text="I wrote it, and it is fine.")
+    rental.post(f"{path}approve-launch/", "viewer", 403, text="Fine.")
+    question = rental.post(f"{earlier}launch-questions/", "colleague", text="Which tmux session?")
+    assert rental.post(f"{path}approve-launch/", "admin", 409, text="Fine.")["code"] == held() == "question_open"
+    rental.post(f"launch-questions/{question['id']}/answer/", text="The one named campaign.")
+    rental.post(f"launch-questions/{question['id']}/answer/", status=409, text="Again.")
+    rental.post(f"{path}approve-launch/", "colleague", text="I launched it myself.")
+    assert held() == "not_the_reference"
+
+    rental.adopt(rental.run_version(version))
+    late = rental.post(f"{path}launch-questions/", "admin", text="And after a reboot?")
+    assert held() == "question_open"
+    rental.post(f"launch-questions/{late['id']}/answer/", text="The same.")
+    assert held() == "launch_not_reviewed"  # the author's own answer settles nothing
+    rental.post(f"{path}approve-launch/", "admin", text="That will do.")
+    rental.post(f"{path}hand-over/", "colleague", 403, text="Mine now.")
+    rental.post(f"{path}hand-over/", text="The night shift operates it.")
+    assert rental.get(f"{path}launch-review/")["handover"]["written_by"] == "customer@example.com"
+
+
+def test_a_final_retrieval_is_verified_from_its_destination(rental):
+    def state():
+        return rental.get(rental.environment)["final_retrieval"]["state"]
+
+    def retrieve():
+        return rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
+
+    assert state() == "not_planned"
+    assert rental.post(f"{rental.environment}retrievals/", status=409)["code"] == "retrieval_not_planned"
+    rental.post(f"{rental.environment}plan-retrieval/", folder="campaign")
+    assert state() == "planned"
+    assert rental.post(f"{rental.environment}retrievals/", status=409)["code"] == "no_export"
+    rental.version()
+    assert (retrieve()["verdict"], state()) == ("failed", "failed")  # there is no such folder
+
+    (rental.workdir / "campaign").mkdir()
+    (rental.workdir / "campaign" / "model.bin").write_bytes(b"weights")
+    retrieval = retrieve()
+    assert (retrieval["verdict"], state()) == ("passed", "checked")
+    assert (rental.workdir / "exports" / retrieval["id"] / "model.bin").read_bytes() == b"weights"
+    rental.post(f"{rental.environment}plan-retrieval/", folder="another")
+    assert state() == "planned"
