@@ -22,7 +22,6 @@ class ApiView(GenericAPIView):
     """Needs a token, and honours `Idempotency-Key` on every POST."""
 
     metadata_class = None  # OPTIONS would describe objects without going through their door
-    queryset: Any = User.objects.none()  # the schema generator wants one; views fetch through their own doors
     max_json_bytes = MAX_JSON_BYTES
     shown_once: tuple[str, ...] = ()  # fields of the answer that hold a secret: a replay has null there
     # A keyed POST runs in one transaction. One that waits on the network and does no harm twice sets this instead.

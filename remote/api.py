@@ -85,7 +85,6 @@ class JobSerializer(serializers.ModelSerializer):
 
 
 class HostsView(ApiView):
-    filter_backends = ()
 
     @extend_schema(summary="List hosts", operation_id="hosts_list", responses=HostSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -130,7 +129,6 @@ class AcceptHostKeyView(ApiView):
 
 
 class HostJobsView(ApiView):
-    filter_backends = ()
 
     @extend_schema(summary="List a host's jobs", responses=JobSerializer(many=True))
     def get(self, request: Request, pk: UUID) -> Response:

@@ -33,7 +33,6 @@ class EventQuerySerializer(serializers.Serializer):
 
 class EventsView(ApiView):
     pagination_class = None
-    filter_backends = ()
 
     def job_for(self, **route: Any) -> Job:
         """Fetch the job through the same door as the object that it belongs to."""

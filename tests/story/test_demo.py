@@ -49,8 +49,8 @@ def test_the_demo_plays_the_story_and_carries_on_after_a_restart(tmp_path):
         assert len(customer.read(f"{story}runs/")["results"]) == 3
 
         source = f"format: 1\napplication: {{name: idle}}\nworkdir: {demo.info['workdir']}\nexecution: {{run: 'true'}}"
-        version = customer.send(f"orders/{demo.info['order']}/environments/default/manifests/", source=source)
-        run = customer.ended(f"runs/{customer.send('manifests/' + version['id'] + '/runs/')['id']}/")
+        version = customer.write(f"orders/{demo.info['order']}/environments/default/manifests/", source=source)
+        run = customer.ended(f"runs/{customer.write('manifests/' + version['id'] + '/runs/')['id']}/")
         assert (version["version"], run["steps"][0]["verdict"]) == (1, "passed")
         assert checks_of(run)["execution-gpus"]["verdict"] == "failed"  # a simulated GPU earns no pass by itself
     assert "Traceback" not in demo.log.read_text()

@@ -15,20 +15,20 @@ def test_the_story(request, installation, openssh, nvml, machine):
     offer, unit, host = portal.stock(openssh, machine)
     workdir, manifests = example_on(openssh)
 
-    reference = customer.send("orders/", offer=offer["id"], days=7, preset="custom")["reference"]
+    reference = customer.write("orders/", offer=offer["id"], days=7, preset="custom")["reference"]
     order, environment = f"orders/{reference}/", f"orders/{reference}/environments/default/"
-    facts = customer.send(f"{order}signal-payment/", 200)
+    facts = customer.write(f"{order}signal-payment/", 200)
     assert (facts["payment"], facts["provisioning"]) == ("signalled", "waiting")
-    facts = operator.send(f"{order}confirm-payment/", 200)
+    facts = operator.write(f"{order}confirm-payment/", 200)
     assert (facts["payment"], facts["provisioning"]) == ("confirmed", "waiting")
-    operator.send(f"{order}deliver/", host=host["id"], gpus=[gpu["id"] for gpu in unit["gpus"]])
+    operator.write(f"{order}deliver/", host=host["id"], gpus=[gpu["id"] for gpu in unit["gpus"]])
 
     def run(letter):
-        version = customer.send(f"{environment}manifests/", source=manifests[letter])
-        path = f"runs/{customer.send('manifests/' + version['id'] + '/runs/')['id']}/"
+        version = customer.write(f"{environment}manifests/", source=manifests[letter])
+        path = f"runs/{customer.write('manifests/' + version['id'] + '/runs/')['id']}/"
         address = f"{portal.url.replace('http', 'ws')}/ws/{path}"
         with connect(
-            address, additional_headers=dict(Authorization=customer.headers["Authorization"]), proxy=None
+            address, additional_headers={"Authorization": customer.headers["Authorization"]}, proxy=None
         ) as socket:
             assert socket.recv(120) == '{"type": "changed"}'
         return path, customer.ended(path)
@@ -38,24 +38,24 @@ def test_the_story(request, installation, openssh, nvml, machine):
     assert checks_of(first)["execution-gpus"]["verdict"] == "passed"
     events = customer.read(f"{path}events/?after=0")["results"]
     assert [event["number"] for event in events] == list(range(1, len(events) + 1))
-    customer.send(f"{path}accept/", reason="All 100.")
-    approver.send(f"{path}adopt/", reason="The first reference.", tasks=["nightly"])
+    customer.write(f"{path}accept/", reason="All 100.")
+    approver.write(f"{path}adopt/", reason="The first reference.", tasks=["nightly"])
 
     path, second = run("b")
     checks = checks_of(second)
     assert (second["verdict"], checks["execution-finished"]["verdict"]) == ("failed", "passed")
     assert checks["result-one-result-per-folder"]["reason"] == "99 of 100 results; 057 is missing"
-    assert customer.send(f"{path}accept/", 409, reason="It exits 0.")["code"] == "checks_open"
-    assert approver.send(f"{path}adopt/", 409, reason="It is faster.", tasks=["nightly"])["code"] == "run_not_accepted"
+    assert customer.write(f"{path}accept/", 409, reason="It exits 0.")["code"] == "checks_open"
+    assert approver.write(f"{path}adopt/", 409, reason="It is faster.", tasks=["nightly"])["code"] == "run_not_accepted"
 
     path, third = run("c")
     assert (third["verdict"], third["rollback_check"]["verdict"]) == ("passed", "passed")
     assert len(list((workdir / "exports" / third["id"] / "results").iterdir())) == 100
-    customer.send(f"{path}accept/", reason="All 100 again.")
+    customer.write(f"{path}accept/", reason="All 100 again.")
     assert customer.read(environment)["reference_version"] == 1
-    approver.send(f"{path}adopt/", reason="Faster.", tasks=["nightly"])
+    approver.write(f"{path}adopt/", reason="Faster.", tasks=["nightly"])
     assert customer.read(environment)["reference_version"] == 3
-    approver.send(f"{environment}rollback/", reason="Finish the campaign on A.", from_version=3)
+    approver.write(f"{environment}rollback/", reason="Finish the campaign on A.", from_version=3)
     assert customer.read(environment)["reference_version"] == 1
 
     typed = reference.lower().replace("-", " ")

@@ -63,11 +63,11 @@ class Installation(ExitStack):
     def stock(self, server, machine):
         """An offer, a unit with this machine's GPUs, and a tested host on this server."""
         operator = self.api("operator")
-        offer = operator.send("offers/", **SAMPLE_OFFER)
-        unit = operator.send("units/", offer=offer["id"], name=machine.name, gpus=[{"uuid": u} for u in machine.uuids])
-        host = operator.send("hosts/", name="gpu-01", address="127.0.0.1", port=server.port, login=server.login)
+        offer = operator.write("offers/", **SAMPLE_OFFER)
+        unit = operator.write("units/", offer=offer["id"], name=machine.name, gpus=[{"uuid": u} for u in machine.uuids])
+        host = operator.write("hosts/", name="gpu-01", address="127.0.0.1", port=server.port, login=server.login)
         server.authorize(host["public_key"])
-        assert operator.send(f"hosts/{host['id']}/test-connection/", 200)["ok"]
+        assert operator.write(f"hosts/{host['id']}/test-connection/", 200)["ok"]
         return offer, unit, host
 
 

@@ -65,7 +65,7 @@ class Api(httpx.Client):
         assert response.status_code == 200, response.text
         return response.json()
 
-    def send(self, path, status=201, **body):
+    def write(self, path, status=201, **body):
         response = self.post(path, json=body)
         assert response.status_code == status, response.text
         return response.json()
