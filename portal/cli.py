@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import sys
+from importlib.metadata import version
 
 from common.errors import Problem
 from common.text import printable
@@ -12,6 +13,8 @@ COMMANDS = {
     "demo": "Start the whole portal with sample data and simulated GPU hosts.",
     "serve": "Serve the portal.",
     "worker": "Run checks for a portal that uses Redis.",
+    "backup": "Save the portal's database, files and keys in one file.",
+    "restore": "Restore a backup into an empty installation.",
     "manage": "Run one of Django's management commands.",
     "check": "Run a manifest on this machine, with no server.",
     "read": "Read GPU tool output or a package list.",
@@ -22,6 +25,7 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog="rackproof", description="Rent out GPU machines and prove that they work.")
+    parser.add_argument("--version", action="version", version=f"rackproof {version('rackproof')}")
     subcommands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subcommands.add_parser(name, help=summary)
