@@ -1,6 +1,7 @@
 """The forms of teams, tokens and staff."""
 
 from django import forms
+from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actions.tokens import USUAL_TOKEN_DAYS
@@ -9,6 +10,18 @@ from accounts.models import Membership, StaffRole
 
 class NameForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=150)
+
+
+class FirstStaffForm(forms.Form):
+    name = forms.CharField(label=_("Your name"), max_length=150, widget=forms.TextInput({"autocomplete": "name"}))
+    email = forms.EmailField(label=_("E-mail address"), max_length=254)
+    password = forms.CharField(
+        label=_("Password"),
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text=_("At least 10 characters, and not a common password."),
+    )
 
 
 class TeamForm(NameForm):

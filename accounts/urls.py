@@ -3,13 +3,14 @@ from django.urls import URLPattern, path
 from accounts import signing_urls
 from accounts.api import people as people_api
 from accounts.api import teams as teams_api
-from accounts.views import own, staff, teams
+from accounts.views import first_staff, own, staff, teams
 
 TEAM = "teams/<uuid:team_id>"
 MEMBER = f"{TEAM}/members/<uuid:member_id>"
 INVITATION = f"{TEAM}/invitations/<uuid:invitation_id>"
 
 pages: list[URLPattern] = [
+    path("setup/<str:signed>/", first_staff.first_staff, name="first-staff"),
     path("accounts/name/", own.rename, name="own-name"),
     path("tokens/", own.tokens, name="tokens"),
     path("tokens/add/", own.create_token, name="token-add"),

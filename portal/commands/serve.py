@@ -27,14 +27,11 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         )
     server.migrate()
 
-    from accounts.models import User
+    from accounts.actions.first_staff import first_staff_link
 
-    print(f"Rackproof is at {settings.SITE_URL}", flush=True)
-    if not User.objects.filter(is_operations=True).exists():
-        print(
-            "There is no staff account yet. With the same settings, run:\n"
-            f"  RACKPROOF_DATA_DIR={settings.DATA_DIR} RACKPROOF_URL={settings.SITE_URL} \\\n"
-            "    rackproof manage add_staff you@example.com --role operations --role billing --role approver",
-            flush=True,
-        )
+    link = first_staff_link()
+    print(
+        f"Rackproof is at {settings.SITE_URL}" + (f"\nCreate the first staff account at {link}" if link else ""),
+        flush=True,
+    )
     server.serve(listener)

@@ -1,0 +1,5 @@
+"""Setting up and running the portal."""
+
+SHARED = """
+first-staff
+"""
