@@ -116,8 +116,9 @@ class Burn:
     gflops: float | None = None  # the median while it worked
     max_temperature_c: int | None = None
     seconds: int | None = None  # as asked for
-    stalled_at: float | None = None  # the percentage after which it did no more work while others went on
+    stalled_at: float | None = None  # the percentage after which it did no more work
     cuda_memory_mib: int | None = None  # a little below the card's total
+    used_memory_mib: int | None = None
     series: list[Sample] = field(default_factory=list)  # thinned to a few hundred
 
 
@@ -142,6 +143,7 @@ class Gpu:
     links: Links | NotAvailable | None = None  # NA with `mig` true: not readable; otherwise: the card has none
     link_errors: dict[int, dict[str, int]] | None = None  # link number -> counter name -> count
     burn: Burn | None = None
+    sensor_error: bool | None = None  # the table's ERR!
     temperature_c: int | NotAvailable | None = None
     power_limit_w: float | NotAvailable | None = None
     default_power_limit_w: float | NotAvailable | None = None

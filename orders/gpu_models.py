@@ -45,7 +45,8 @@ KNOWN_MODELS = (
 )
 
 # Words that name a maker or a product line, and never tell two cards apart.
-_BRANDING = frozenset({"nvidia", "geforce", "tesla", "amd", "ati", "instinct", "radeon", "gpu", "generation"})
+# AMD adds "VF" in a virtual machine; a share of a card shows in its memory.
+_BRANDING = frozenset({"nvidia", "geforce", "tesla", "amd", "ati", "instinct", "radeon", "gpu", "generation", "vf"})
 _PLACEHOLDERS = frozenset({"", "n a", "graphics", "graphics device", "unknown", "unknown error", "not supported"})
 _FORM = re.compile(r"sxm\d?|pcie|nvl|oam")
 _GEFORCE_NUMBER = re.compile(r"[2-5]0[5-9]0")  # offered as plain "4090" too

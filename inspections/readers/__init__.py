@@ -22,6 +22,7 @@ from inspections.readers import (
     nvidia_table,
     nvidia_xml,
     packages,
+    rocm_smi,
     tool_errors,
     values,
 )
@@ -44,6 +45,7 @@ FORMATS = {
     "amd-smi-text": "amd-smi text",
     "amd-smi-error": "amd-smi failure",
     "rocm-smi-json": "rocm-smi JSON",
+    "rocm-smi-text": "rocm-smi text",
     "dcgm-diag-json": "dcgmi diag JSON",
     "dcgm-diag-table": "dcgmi diag table",
     "kernel-log": "kernel log",
@@ -54,7 +56,7 @@ FORMATS = {
 }
 UNDERSTOOD = (
     "Rackproof reads nvidia-smi (the table, -q, -q -x, -L, --query-gpu CSV, nvlink -s and -e, and its failure "
-    "messages), gpu-burn logs, amd-smi, rocm-smi --json, dcgmi diag, kernel logs with Xid lines, nccl-tests logs, "
+    "messages), gpu-burn logs, amd-smi, rocm-smi, dcgmi diag, kernel logs with Xid lines, nccl-tests logs, "
     "and pip and conda package lists."
 )
 _READERS = (
@@ -64,6 +66,7 @@ _READERS = (
     nvidia_table.read,
     nvidia_csv.read,
     amd_smi.read_text,
+    rocm_smi.read_text,
     dcgm.read_table,
     kernel_log.read,
     nccl.read,

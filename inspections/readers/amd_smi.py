@@ -130,10 +130,11 @@ def _gpu(entry: dict[str, Any]) -> Gpu:
     ):
         gpu.mig = mode != "SPX"
     if "retired" in entry and "pending" in entry:
+        retired, pending, stuck = (_pages(entry.get(key)) for key in ("retired", "pending", "un_res"))
         gpu.retired_pages = Remaps(
-            uncorrected=len(entry["retired"]) if isinstance(entry["retired"], list) else None,
-            pending=_holds_pages(entry["pending"]),
-            failed=_holds_pages(entry.get("un_res")),
+            uncorrected=retired,
+            pending=None if pending is None else pending > 0,
+            failed=None if stuck is None else stuck > 0,
         )
     if isinstance(states := entry.get("link_status"), list):
         # X is a port that is switched off, and SELF the card's own place in the table.
@@ -142,7 +143,9 @@ def _gpu(entry: dict[str, Any]) -> Gpu:
     return gpu
 
 
-def _holds_pages(pages: Any) -> bool | None:
-    if isinstance(pages, list | dict):
-        return bool(pages)
-    return False if isinstance(pages, str) and pages.startswith("No bad pages") else None
+def _pages(pages: Any) -> int | None:
+    if isinstance(pages, list):
+        return len(pages)
+    if isinstance(pages, dict):  # a single page may come without its list
+        return 1 if pages else None
+    return 0 if isinstance(pages, str) and pages.startswith("No bad pages") else None

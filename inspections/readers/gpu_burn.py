@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     r"(?P<record>proc'd)|(?P<summary>Summary\s{1,9}at)|Tested\s{1,9}(?P<tested>\d{1,4})\s{1,9}GPUs"
     r"|GPU\s{1,9}(?P<gpu>\d{1,4}):\s{1,9}(?P<mark>OK|FAULTY)\b|Burning\s{1,9}for\s{1,9}(?P<seconds>\d{1,9})\s"
     r"|Initialized\s{1,9}device\s{1,9}(?P<device>\d{1,4})\s{1,9}with\s{1,9}(?P<memory>\d{1,7})\s"
+    r"|using\s{1,9}(?P<used>\d{1,7})\s{1,9}MB|performing\s{1,9}(?P<iterations>\d{1,9})\s{1,9}iterations"
     r"|(?P<error>(?:Couldn't init|Failure during|No clients are alive|No CUDA|terminate called|Segmentation fault"
     r"|Error(?: in |: | \()|read\[\d+\] error|Low mem for result)[^\n]{0,160})"
 )
@@ -31,6 +32,7 @@ _RECORD = re.compile(
 )
 _EACH_WORK, _EACH_ERRORS, _EACH_TEMPERATURE = (re.compile(rf"(?:{p})-?") for p in (_WORK, _ERRORS, _TEMPERATURE))
 _LONGEST_RECORD = 10_000
+_GAP = re.compile(r"^[ \t]{0,40}[\[(<]?(?:\.{3,9}|…|snip)[\])>]?[ \t]{0,40}$", re.MULTILINE)
 _ALARM = re.compile(r"\(WARNING|WARNING!|\(DIED|DIED!|FAULTY")
 
 Entry = tuple[int, int, str, Sample]  # work done, errors, alarm
@@ -44,7 +46,9 @@ class _Column:
     countable: bool = True
     wrong: bool = False
     died: bool = False
+    rises: int = 0
     last_rise: float = 0
+    longest_wait: float = 0  # between two rises, in percent of the burn
     series: list[Sample] = field(default_factory=list)
 
     def add(self, entry: Entry) -> None:
@@ -54,8 +58,17 @@ class _Column:
         self.wrong |= "WARNING" in alarm or (self.pending != 0 and not died)
         self.countable &= self.pending >= 0 and not died
         if work > self.processed:
-            self.processed, self.last_rise = work, sample.percent
+            wait = sample.percent - self.last_rise
+            # The first wait includes starting CUDA, so it stands only until there is a second.
+            self.longest_wait = max(self.longest_wait, wait) if self.rises > 1 else wait
+            self.processed, self.last_rise, self.rises = work, sample.percent, self.rises + 1
         self.series.append(sample)
+
+    @property
+    def stalled(self) -> bool:
+        """gpu-burn goes on printing a hung card's last figures, and then calls it OK."""
+        idle = self.series[-1].percent - self.last_rise
+        return self.processed > 0 and not self.died and idle > min(max(3 * self.longest_wait, 5), 50)
 
 
 @dataclass
@@ -65,6 +78,9 @@ class _Run:
     opened: bool = False  # something from before the first record is there
     seconds: int | None = None
     memory: dict[int, int] = field(default_factory=dict)
+    used: dict[int, int] = field(default_factory=dict)
+    device: int | None = None  # the last one initialised
+    compares: bool = True  # each result is compared with the first, so it takes two
     columns: list[_Column] = field(default_factory=list)
     percent: float = 0
     damaged: bool = False
@@ -167,8 +183,13 @@ def _take(run: _Run, token: re.Match[str], entries: list[Entry] | None) -> None:
             run.seconds = int(token["seconds"])
             run.opened |= not run.columns
         case "memory":
-            run.memory[int(token["device"])] = int(token["memory"])
+            run.device = int(token["device"])
+            run.memory[run.device] = int(token["memory"])
             run.opened |= not run.columns
+        case "used" if run.device is not None:
+            run.used[run.device] = int(token["used"])
+        case "iterations":
+            run.compares &= int(token["iterations"]) > 1
         case "error" if len(run.complaints) < 5 and token["error"].strip() not in run.complaints:
             run.complaints.append(token["error"].strip())
 
@@ -188,12 +209,14 @@ def _reading(run: _Run, text: str) -> Reading:
         values.mark_cut(reading, "The log ends without a verdict for every GPU.")
     if damaged:
         values.mark_cut(reading, "Part of the log is cut short or damaged.")
+    if _GAP.search(text) or (finished and 0 < run.percent < 90):
+        values.mark_cut(reading, "Parts of the log have been left out.")
     if len({gpu.model for gpu in cards.values()}) > 1:
         reading.notes.append("The cards differ, so gpu-burn may number them otherwise than the list at its top.")
     for position, number in enumerate(numbers):
         gpu = cards.setdefault(number, Gpu(index=number))
         gpu.burn = _burn(run, position, finished=finished, damaged=damaged)
-        gpu.burn.cuda_memory_mib = run.memory.get(number)
+        gpu.burn.cuda_memory_mib, gpu.burn.used_memory_mib = run.memory.get(number), run.used.get(number)
     reading.gpus = sorted(cards.values(), key=lambda gpu: gpu.index)
     return reading
 
@@ -208,8 +231,7 @@ def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
         burn.gflops = median(speeds) if speeds else None
         burn.max_temperature_c = max((s.temperature_c for s in column.series if s.temperature_c), default=None)
         burn.series = column.series[:: -(len(column.series) // MAX_SAMPLES + 1)][::-1]
-        if column.processed and column.last_rise < 50 and max(other.last_rise for other in run.columns) > 90:
-            burn.stalled_at = column.last_rise
+        burn.stalled_at = column.last_rise if column.stalled else None
     # A complaint names no card. It counts against all of them unless one has plainly stopped.
     explained = any(other.died or not other.processed for other in run.columns)
     if column.wrong or (not column.died and (position, "FAULTY") in run.marks):
@@ -223,6 +245,8 @@ def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
         burn.reason = "The log ends without a verdict for every GPU."
     elif damaged:
         burn.reason = "Part of the log is damaged, so it could hide errors."
+    elif not run.compares:
+        burn.reason = "gpu-burn had memory for only one result, so it compared nothing."
     elif run.complaints and not explained:
         burn.reason = "gpu-burn reported an error that names no card."
     else:

@@ -15,13 +15,15 @@ _CARD = re.compile(rf"GPU\s{{1,9}}at\s{{1,9}}{_ADDRESS}:\s{{1,9}}(GPU-[0-9a-fA-F
 _OFF_BUS = re.compile(r"fallen\s{1,40}(?:NVRM: )?off\s{1,40}the\s{1,40}bus")
 _DRIVER = re.compile(r"loading NVIDIA UNIX [^\n]{0,60}?\s(\d{3}\.\d{2,3}(?:\.\d\d)?)\s")
 _CAUSE = re.compile(r"caused by previous Xid (\d{1,6})")
-_FATAL = re.compile(r"(?<!non-)\bfatal\b", re.IGNORECASE)
+_FATAL = re.compile(r"(?<!non[- ])\bfatal\b", re.IGNORECASE)
 _KERNEL_LINE = re.compile(
     r"^ {0,8}(?:(?:<\d>)?\[ {0,8}\d{1,10}\.\d{6}\] |\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] |[^\n]{0,100}\bkernel: )",
     re.MULTILINE,
 )
 _COMMAND = re.compile(r"\b(?:dmesg|journalctl)\b")
-_REFUSED = re.compile(r"not permitted|[Pp]ermission|not found|No journal files|not seeing messages|password")
+_REFUSED = re.compile(r"not permitted|[Pp]ermission|not found|No journal files|not seeing messages|password|dmesg: ")
+_NARROWED = re.compile(r"\b(?:tail|head|e?grep)\b| -n ?\d| --lines\b")
+_ASKS_FOR_XIDS = re.compile("xid|nvrm", re.IGNORECASE)
 
 
 def read(passage: Passage) -> values.Found:
@@ -36,6 +38,9 @@ def read(passage: Passage) -> values.Found:
         return []
     reading = Reading(format="kernel-log", vendor="nvidia" if "NVRM:" in text or "Xid" in text else None)
     _read_events(text, reading)
+    if not reading.xids and _NARROWED.search(passage.command) and not _ASKS_FOR_XIDS.search(passage.command):
+        reading.xids = None
+        reading.notes.append("The command shows only part of the log, which may leave Xids out.")
     if drivers := _DRIVER.findall(text):
         reading.driver = drivers[-1]
     lost = {xid.pci for xid in reading.xids or () if xid.code == 79}

@@ -9,6 +9,7 @@ THROTTLES = ("hw_slowdown", "hw_thermal_slowdown", "hw_power_brake_slowdown", "s
 SCOPES = ("volatile", "aggregate")
 # XML's names; -q has the same with spaces.
 REPAIRS = ("channel_repair_pending", "tpc_repair_pending", "unrepairable_memory", "gpu_recovery_action")
+RESETS = ("reset_required", "drain_and_reset_recommended")  # what gpu_recovery_action replaced
 
 # What XML and -q call the terms of an ECC count, without case, spaces or dashes.
 ECC_TERMS = {
@@ -25,6 +26,8 @@ ECC_TERMS = {
 }
 _SUMS = (("total",), ("sram", "dram"), ("sram.parity", "sram.secded", "dram"))
 _COUNTERS = ("ecc.errors.", "remapped_rows.", "retired_pages.")
+# Unlike N/A, these do not say that the card has no such counter.
+_UNREAD = re.compile("unknown error|err!|insufficient permission", re.IGNORECASE)
 
 
 def ecc_field(scope: str, label: str) -> str | None:
@@ -68,14 +71,19 @@ def gpu_from(fields: dict[str, str], position: int, reading: Reading) -> Gpu:
         gpu.serial = None
         note = "A spreadsheet has rounded the serial numbers, so they are left out."
         reading.notes += [note] * (note not in reading.notes)
-    if re.search("Reset|Reboot", get("gpu_recovery_action", "")):
+    asks_for_reset = any(values.switch(get(f"reset_status.{name}")) for name in RESETS)
+    if asks_for_reset or re.search("Reset|Reboot|Drain", get("gpu_recovery_action", "")):
         gpu.error = "reset-required"
     for name, raw in fields.items():
         if "GPU is lost" in raw or "GPU requires reset" in raw:
             gpu.error = "gpu-lost" if "lost" in raw else "reset-required"
-        elif name.startswith(_COUNTERS) and values.count(raw) is None and values.switch(raw) is None:
+        elif name.startswith(_COUNTERS) and _unreadable(raw):
             values.mark_cut(reading, f"A memory error counter of GPU {gpu.index} cannot be read.")
     return gpu
+
+
+def _unreadable(counter: str) -> bool:
+    return bool(_UNREAD.search(counter)) or (values.count(counter) is None and values.switch(counter) is None)
 
 
 def check_whole(gpu: Gpu, reading: Reading) -> None:

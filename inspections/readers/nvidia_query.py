@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from inspections.observations import Reading, known
 from inspections.readers import values
-from inspections.readers.nvidia_fields import REPAIRS, SCOPES, THROTTLES, check_whole, ecc_field, gpu_from
+from inspections.readers.nvidia_fields import REPAIRS, RESETS, SCOPES, THROTTLES, check_whole, ecc_field, gpu_from
 from inspections.readers.scrollback import Passage
 
 _SIGN = re.compile(r"NVSMI LOG|Attached GPUs\s{1,80}:|Product Name\s{1,80}:|ECC Errors|Ecc Errors|Remapped Rows")
@@ -13,6 +13,7 @@ _GPU = re.compile(r"GPU ([0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}\.\d)")
 _GAP = re.compile(r"[\[(<]?(?:\.\.\.+|…|snip)[\])>]?")
 _ANYWHERE = {"product name": "name", "serial number": "serial", "gpu uuid": "uuid", "remapped rows": "remapped_rows"}
 _ANYWHERE |= {name.replace("_", " "): name for name in REPAIRS}
+_ANYWHERE |= {name.replace("_", " "): f"reset_status.{name}" for name in RESETS}
 _POWER = {
     "power limit": "power.limit",
     "current power limit": "power.limit",

@@ -49,6 +49,7 @@ def _table(text: str) -> Reading:
             gpu.power_limit_w = float(power[1])
         gpu.mig = values.switch(mig)
         if "ERR!" in f"{ecc} {state} {use}":
+            gpu.sensor_error = True
             reading.notes.append(f"A sensor of GPU {index} reads ERR!.")
         if not memory:
             values.mark_cut(reading, f"The rows of GPU {index} are not complete.")

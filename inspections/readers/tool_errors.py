@@ -18,7 +18,7 @@ _MESSAGES = [
         ("gpu-lost", "nvidia", r"Unable to determine the device handle"),
         ("inforom-corrupt", "nvidia", r"infoROM is corrupted"),
         ("reset-required", "nvidia", r"GPU requires reset"),
-        ("no-devices", "nvidia", r"No devices (?:were )?found"),
+        ("no-devices", "nvidia", r"No devices (?:were found|found(?<!:\sNo\sdevices\sfound))"),
         ("driver-mismatch", "nvidia", r"Driver/library version mismatch"),
         ("driver-not-loaded", "nvidia", r"communicate with the NVIDIA driver"),
         ("driver-not-loaded", "nvidia", r"initialize NVML: Driver Not Loaded"),

@@ -150,6 +150,9 @@ def _doubts(unit: Unit) -> Iterator[Limit]:
         "Row remapping",
         "No evidence says whether a bad memory row or page is waiting to be replaced.",
     )
+    if ecc.read_only_before_the_burn(unit):
+        reason = "The counters were read only before the burn, so errors that it caused would not show."
+        yield Limit(check="ECC", reason=reason)
     if unit.cards and unit.terms.vendor == "amd":
         yield Limit(check="ECC", reason="amd-smi gives one count, which may not cover the card's whole life.")
         yield Limit(check="Kernel log", reason="Kernel messages about AMD cards are not judged.")

@@ -6,6 +6,7 @@ from inspections.verdicts.cards import Look, SeenCard, Unit
 from inspections.verdicts.results import Evidence, Limit
 
 SHORT_SECONDS = 60
+LITTLE_MEMORY = 0.5  # of the card's; gpu-burn takes 90% of what is free
 
 
 def _burns(reading: Reading) -> list[Burn]:
@@ -62,7 +63,7 @@ def _outcome(look: Look, burn: Burn, unit: Unit) -> tuple[int, Verdict, str, str
         doubt = "" if sure else " The log gives only its number, which may stand for another card of this unit."
         return 0, Verdict.FAILED, "Faulty", burn.reason + doubt
     if burn.stalled_at is not None:
-        reason = f"The card did no more work after {burn.stalled_at:g}% of the burn, while others went on."
+        reason = f"The card did no more work after {burn.stalled_at:g}% of the burn."
         return 1, Verdict.NEEDS_REVIEW, "Stalled", reason
     if burn.verdict != "pass":
         return 4, Verdict.NOT_CHECKED, "Incomplete", burn.reason or "The burn was not completed."
@@ -87,5 +88,9 @@ def burn_limits(unit: Unit) -> list[Limit]:
             limits.append(Limit(check="Card matching", reason=reason))
         if burns and burns[0].seconds is not None and burns[0].seconds < SHORT_SECONDS:
             reason = f"The burn lasted {burns[0].seconds} s, too short to show faults that come with heat."
+            limits.append(Limit(check="gpu-burn", reason=reason))
+        shares = [b.used_memory_mib / b.cuda_memory_mib for b in burns if b.used_memory_mib and b.cuda_memory_mib]
+        if shares and min(shares) < LITTLE_MEMORY:
+            reason = f"The burn used as little as {min(shares):.0%} of a card's memory, and did not test the rest."
             limits.append(Limit(check="gpu-burn", reason=reason))
     return limits

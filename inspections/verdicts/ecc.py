@@ -59,6 +59,15 @@ def _proves_clean(look: Look, unit: Unit) -> bool:
     return counts.volatile_uncorrected == 0 and lifetime and not look.reading.cut
 
 
+def read_only_before_the_burn(unit: Unit) -> bool:
+    """Only a single paste shows the order in which imported commands ran."""
+    counters = [source for source in unit.sources if any(gpu.ecc for gpu in source.reading.gpus)]
+    if not counters or any(source.evidence is not counters[0].evidence for source in counters):
+        return False
+    last = [reading for reading in counters[0].evidence.readings if any(gpu.ecc or gpu.burn for gpu in reading.gpus)]
+    return any(gpu.burn for gpu in last[-1].gpus)
+
+
 def _why_unproved(card: SeenCard, unit: Unit) -> str:
     gpu, counts = card.gpu, counts_of(card.gpu)
     proofs = [look for look in card.looks if _proves_clean(look, unit)]

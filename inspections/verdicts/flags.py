@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from statistics import median
 
 from common.text import counted, listed
-from inspections.observations import known
+from inspections.observations import Burn, known
 from inspections.verdicts.cards import SeenCard
 from inspections.verdicts.ecc import counts_of
 from inspections.verdicts.results import Flag
 
-SLOW = 0.85  # of the median of its siblings
+SLOW = 0.85  # of its fastest sound sibling: with a median, slow cards could hide by being many
+FADED = 0.75  # of its own best quarter of the burn
+HOT_C = 90  # about where cards slow themselves down
 
 _THROTTLING = {
     "hw_slowdown": "a hardware slowdown",
@@ -20,7 +22,7 @@ _THROTTLING = {
 
 
 def flags_of(card: SeenCard) -> tuple[Flag, ...]:
-    return (*_speed(card), *_set_up(card), *_memory(card), *_link_errors(card))
+    return (*_speed(card), *_heat(card), *_set_up(card), *_memory(card), *_link_errors(card))
 
 
 def _speed(card: SeenCard) -> Iterator[Flag]:
@@ -29,9 +31,11 @@ def _speed(card: SeenCard) -> Iterator[Flag]:
         if not own:
             continue
         siblings = [gpu for gpu in look.reading.gpus if gpu is not look.gpu and gpu.model == look.gpu.model]
-        speeds = [gpu.burn.gflops for gpu in siblings if gpu.burn and gpu.burn.gflops]
-        if speeds and own < SLOW * (usual := median(speeds)):
-            text = f"It was {1 - own / usual:.0%} slower than its siblings: {own:,.0f} against {usual:,.0f} Gflop/s."
+        speeds = [gpu.burn.gflops for gpu in siblings if gpu.burn and gpu.burn.gflops and gpu.burn.verdict != "fail"]
+        if speeds and own < SLOW * (best := max(speeds)):
+            text = (
+                f"It was {1 - own / best:.0%} slower than its fastest sibling: {own:,.0f} against {best:,.0f} Gflop/s."
+            )
             yield Flag(key="slow", text=text)
             break
     # Running at the power cap is what a sound card does under load.
@@ -43,6 +47,23 @@ def _speed(card: SeenCard) -> Iterator[Flag]:
         yield Flag(key="throttling", text=f"It was throttled{f' by {listed(causes)}' if causes else ''}.")
 
 
+def _heat(card: SeenCard) -> Iterator[Flag]:
+    burns = [look.gpu.burn for look in card.looks if look.gpu.burn]
+    if (peak := max((burn.max_temperature_c or 0 for burn in burns), default=0)) >= HOT_C:
+        yield Flag(key="hot", text=f"It reached {peak} °C during the burn.")
+    if (kept := min(map(_speed_kept, burns), default=1)) < FADED:
+        yield Flag(key="fading", text=f"Its throughput fell by {1 - kept:.0%} towards the end of the burn.")
+
+
+def _speed_kept(burn: Burn) -> float:
+    """The last quarter's throughput as a share of the best quarter's."""
+    speeds = [sample.gflops for sample in burn.series if sample.gflops]
+    if len(speeds) < 8:
+        return 1
+    quarters = [median(speeds[len(speeds) * n // 4 : len(speeds) * (n + 1) // 4]) for n in range(4)]
+    return quarters[-1] / max(quarters)
+
+
 def _set_up(card: SeenCard) -> Iterator[Flag]:
     gpu = card.gpu
     limit, default = known(gpu.power_limit_w), known(gpu.default_power_limit_w)
@@ -51,6 +72,8 @@ def _set_up(card: SeenCard) -> Iterator[Flag]:
     width, widest = known(gpu.pcie_width), known(gpu.max_pcie_width)
     if width and widest and width < widest:
         yield Flag(key="pcie-width", text=f"Its PCIe link runs at x{width} instead of x{widest}.")
+    if gpu.sensor_error:
+        yield Flag(key="sensor", text="One of its sensors reads ERR!: fan, temperature, power, load or error count.")
     if gpu.mig:
         yield Flag(key="mig", text="It is split into slices (MIG or partitions), so no program sees the whole card.")
 
