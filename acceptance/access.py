@@ -7,7 +7,7 @@ from django.db.models import Model, QuerySet
 from django.shortcuts import get_object_or_404
 
 from acceptance.actions.environments import environments_of
-from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, Run, Survey
+from acceptance.models import Environment, LaunchNote, ManifestVersion, Question, Retrieval, Run, Survey
 from accounts.models import User
 from orders.access import order_for
 from orders.models import Order
@@ -36,8 +36,12 @@ def retrieval_for(actor: User, pk: UUID) -> Retrieval:
     return _visible(actor, Retrieval.objects.select_related("plan", *_WORK), pk)
 
 
-def question_for(actor: User, pk: UUID) -> LaunchNote:
+def launch_question_for(actor: User, pk: UUID) -> LaunchNote:
     return _visible(actor, LaunchNote.objects.filter(kind=LaunchNote.Kind.QUESTION), pk, "version__environment__order")
+
+
+def question_for(actor: User, pk: UUID) -> Question:
+    return _visible(actor, Question.objects.select_related("order", "asked_by", "answer"), pk, "order")
 
 
 def _visible(actor: User, rows: QuerySet[Row], pk: UUID, order: str = "environment__order") -> Row:

@@ -62,7 +62,7 @@ class AdoptWithWaiverForm(AdoptForm):
 
 
 class RollbackForm(ReasonForm):
-    from_version = forms.IntegerField(widget=forms.HiddenInput)
+    from_switch = forms.UUIDField(widget=forms.HiddenInput)
 
 
 class SurveyForm(forms.Form):
@@ -79,6 +79,11 @@ class SurveyForm(forms.Form):
 
 class TextForm(forms.Form):
     text = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
+
+
+class QuestionForm(TextForm):
+    subject = forms.CharField(max_length=200)
+    field_order = ["subject", "text"]
 
 
 class FolderForm(forms.Form):

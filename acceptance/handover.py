@@ -5,6 +5,7 @@ from functools import cached_property
 
 from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
 from acceptance.standing import Standing
+from accounts.models import User
 from common.errors import Refused
 from common.text import counted
 from common.verdicts import Verdict
@@ -24,6 +25,13 @@ class LaunchReview:
         """Those on any version of the environment: writing a new version answers nothing."""
         answered = {note.question_id for note in self._all_notes}
         return [note for note in self._all_notes if note.kind == LaunchNote.Kind.QUESTION and note.pk not in answered]
+
+    @cached_property
+    def authors(self) -> set[User]:
+        """Whoever saved this version, and whoever first wrote its procedure."""
+        versions = self.version.environment.versions.select_related("written_by").order_by("number")
+        first = next(one for one in versions if one.manifest.launch == self.version.manifest.launch)
+        return {first.written_by, self.version.written_by}
 
     @property
     def shown_notes(self) -> list[LaunchNote]:
@@ -70,7 +78,11 @@ class FinalRetrieval:
     @classmethod
     def of(cls, environment: Environment) -> "FinalRetrieval":
         plan = environment.retrieval_plans.order_by("created_at").last()
-        return cls(plan, plan.retrievals.select_related("job").order_by("created_at").last() if plan else None)
+        if plan is None:
+            return cls(None, None)
+        # What was retrieved from a host that has since been replaced says nothing of the new one.
+        on_last_host = plan.retrievals.filter(delivery=environment.order.deliveries.order_by("created_at").last())
+        return cls(plan, on_last_host.select_related("job").order_by("created_at").last())
 
     @property
     def state(self) -> str:

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from acceptance.manifest import Manifest, load_manifest
 from accounts.models import User
-from common.models import AppendOnly, Entity
+from common.models import AppendOnly, AppendOnlyQuerySet, Entity
 from common.verdicts import VERDICT_CHOICES
 from orders.models import Delivery, Order
 from remote.models import Job
@@ -44,6 +44,9 @@ class Environment(Entity):
 
     def latest_version(self) -> "ManifestVersion | None":
         return self.versions.order_by("-number").first()
+
+    def open_rollback_request(self) -> "RollbackRequest | None":
+        return RollbackRequest.objects.open().filter(environment=self).select_related("requested_by").first()
 
 
 class ManifestVersion(AppendOnly):
@@ -247,8 +250,6 @@ class Survey(HostWork):
     source = models.TextField()  # the manifest that says where to look
     against = models.ForeignKey(Run, models.PROTECT, null=True, related_name="drift_checks")
     draft = models.TextField(blank=True)
-    differences = models.JSONField(default=list)  # [{"item", "before", "after"}]
-    drifted = models.BooleanField(default=False)
     problem = models.TextField(blank=True)  # why the host could not be surveyed whole
 
     def __str__(self) -> str:
@@ -260,6 +261,26 @@ class Survey(HostWork):
     @property
     def manifest(self) -> Manifest:
         return _loaded(self.source)
+
+    @cached_property
+    def differences(self) -> list[dict[str, str]]:
+        drift = Drift.objects.filter(run=self.against_id, found_by=self.job_id).first() if self.against_id else None
+        return drift.differences if drift else []
+
+    @property
+    def drifted(self) -> bool:
+        return bool(self.differences)
+
+
+class Drift(AppendOnly):
+    """A later run or survey found the host changed, so this run no longer speaks for it."""
+
+    run = models.OneToOneField(Run, models.PROTECT, related_name="drift")
+    found_by = models.ForeignKey(Job, models.PROTECT, related_name="+")
+    differences = models.JSONField()  # [{"item", "before", "after"}]
+
+    def __str__(self) -> str:
+        return f"drift since {self.run}"
 
 
 class LaunchNote(AppendOnly):
@@ -305,3 +326,61 @@ class Retrieval(HostWork):
 
     def get_absolute_url(self) -> str:
         return reverse("retrieval", args=[self.pk])
+
+
+class Question(AppendOnly):
+    """A question to the provider. One about a check carries what was expected and observed."""
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="questions")
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="questions")
+    check_key = models.CharField(max_length=140, blank=True)
+    subject = models.TextField()
+    expected = models.TextField(blank=True)
+    observed = models.TextField(blank=True)
+    text = models.TextField()
+    asked_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.subject
+
+    def get_absolute_url(self) -> str:
+        return reverse("question", args=[self.pk])
+
+
+class Answer(AppendOnly):
+    question = models.OneToOneField(Question, models.PROTECT, related_name="answer")
+    text = models.TextField()
+    answered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"answer to {self.question}"
+
+
+class RollbackRequestQuerySet(AppendOnlyQuerySet["RollbackRequest"]):
+    def open(self) -> "RollbackRequestQuerySet":
+        """Any later switch settles a request, the rollback that it asked for included."""
+        return self.filter(switch=models.F("environment__current_switch"), refusal=None)
+
+
+class RollbackRequest(AppendOnly):
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="rollback_requests")
+    switch = models.ForeignKey(Switch, models.PROTECT, related_name="+")  # the one to be undone
+    reason = models.TextField()
+    requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    objects = RollbackRequestQuerySet.as_manager()  # type: ignore[misc]
+
+    def __str__(self) -> str:
+        return f"request to roll back {self.environment}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("environment-rollback", args=[self.environment.order.code, self.environment.name])
+
+
+class RollbackRefusal(AppendOnly):
+    request = models.OneToOneField(RollbackRequest, models.PROTECT, related_name="refusal")
+    reason = models.TextField()
+    decided_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"refusal of the {self.request}"

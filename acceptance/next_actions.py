@@ -96,6 +96,9 @@ def _after_checks(user: User, standing: Standing, *, undecidable: bool) -> NextA
         reason = first.review.reason if first.review else first.check.reason
         text = f"{first.check.name}: {reason}"
         detail = f"{advice} Run {run.number} cannot be accepted as it is.".strip()
+        if first.check.step == "scope":
+            url = reverse("check-ask", args=[run.pk, first.check.key])
+            return _for_team(user, environment, text, detail, url, "Ask the provider")
         url = f"{_editor(environment)}?from={run.version.number}"
         return _for_team(user, environment, text, detail, url, "Write the next version")
     if reviews := [one for one in standing.open_checks if one not in half_signed]:
@@ -129,6 +132,16 @@ def environment_next(user: User, environment: Environment) -> NextAction:
     if version is None:
         detail = "It says what to run and what counts as a good result, before anything runs."
         return _for_team(user, environment, "Write a manifest.", detail, _editor(environment), "Write a manifest")
+    if asked := environment.open_rollback_request():
+        mine = owns_switch(user, environment.order)
+        return NextAction(
+            text=f"Decide on the request to roll back version {asked.switch.run.version.number}.",
+            detail=f"{asked.requested_by}: {asked.reason}",
+            owner=switch_owner_name(environment.order),
+            mine=mine,
+            url=asked.get_absolute_url() * mine,
+            button="Decide",
+        )
     runs = environment.runs.select_related("job", "version", "delivery").order_by("-number")
     run = runs.filter(diagnostic=False).first()
     if active := runs.filter(job__ended_at=None).first():

@@ -1,11 +1,13 @@
 """An environment at a glance, for its page, the order's page and the API."""
 
 from dataclasses import dataclass
+from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
-from acceptance.models import Decision, Environment, ManifestVersion, Run, Survey, Switch
-from orders.models import Delivery, Order
+from acceptance.models import Decision, Drift, Environment, ManifestVersion, Run, Switch
+from orders.models import Delivery
 
 
 def runs_with_state(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -25,7 +27,7 @@ def runs_with_state(runs: QuerySet[Run]) -> QuerySet[Run]:
             rejected=decided(Decision.Kind.REJECT),
             declined=decided(Decision.Kind.DECLINE),
             adopted=Exists(Switch.objects.filter(run=OuterRef("pk"))),
-            stale=Exists(Survey.objects.filter(against=OuterRef("pk"), drifted=True)) | Exists(later_deliveries),
+            stale=Exists(Drift.objects.filter(run=OuterRef("pk"))) | Exists(later_deliveries),
         )
         .order_by("-created_at")
     )
@@ -67,15 +69,20 @@ def version_rows(environment: Environment, most: int = 50) -> list[VersionRow]:
     ]
 
 
-def acceptance_state(order: Order) -> str:
-    """The order's third fact: `not_started`, `in_progress`, `accepted` or `stale`. The least advanced one counts."""
-    states = []
-    for environment in order.environments.select_related("current_switch"):
-        runs = runs_with_state(environment.runs.all())
-        if environment.current_switch:
-            runs = runs.filter(pk=environment.current_switch.run_id)
-        if accepted := runs.filter(decisions__kind=Decision.Kind.ACCEPT).first():
-            states.append("stale" if getattr(accepted, "stale", False) else "accepted")
-        elif environment.versions.exists():
-            states.append("in_progress")
-    return next((state for state in ("stale", "in_progress", "accepted") if state in states), "not_started")
+def acceptance_states(order_ids: list[UUID]) -> dict[UUID, str]:
+    """Each order's third fact: `not_started`, `in_progress`, `accepted` or `stale`. Its weakest environment counts."""
+    accepted = runs_with_state(Run.objects.filter(environment=OuterRef("pk"), decisions__kind=Decision.Kind.ACCEPT))
+    environments = Environment.objects.filter(
+        Exists(ManifestVersion.objects.filter(environment=OuterRef("pk"))), order__in=order_ids
+    ).annotate(
+        # Whether the reference's run is stale, else the latest accepted one; null when none was accepted.
+        stale=Coalesce(
+            Subquery(accepted.filter(pk=OuterRef("current_switch__run")).values("stale")[:1]),
+            Subquery(accepted.values("stale")[:1]),
+        )
+    )
+    found = set(environments.values_list("order", "stale"))
+    names = {True: "stale", None: "in_progress", False: "accepted"}
+    return {
+        pk: next((name for stale, name in names.items() if (pk, stale) in found), "not_started") for pk in order_ids
+    }

@@ -4,16 +4,15 @@ from typing import Any, cast
 
 from django.utils import timezone
 
-from acceptance.changes import loosened_criteria
-from acceptance.drift import differences
+from acceptance.drift import mark_drift
 from acceptance.judged_steps import store_findings, store_step, stored_steps
 from acceptance.manifest.drafts import draft_from_survey
 from acceptance.models import HostWork, Retrieval, Run, Survey
+from acceptance.sign_offs import loosened_criteria
 from acceptance.standing import LOOSENED
 from acceptance.steps import plan, retrieval
 from acceptance.steps.context import STEPS, Reference, Rental, RunContext, Selection, StepResult
 from common.live import announce
-from common.text import listed
 from common.verdicts import Verdict, worst
 from inspections.reports import pinned_report
 from orders.access import record_on
@@ -94,6 +93,7 @@ class RunProgram(_PlannedSteps):
             store_findings(job, LOOSENED, loosened_criteria(run.version, run.baseline_run))
         run.verdict, run.observed = plan.run_verdict(done), plan.observed(done)
         run.save(update_fields=["verdict", "observed"])
+        mark_drift(run, run.version.manifest, done, run.observed)
 
         findings = [finding for name in STEPS if name in done for finding in done[name].findings if finding.required]
         failure = next((finding.reason for finding in findings if finding.verdict == Verdict.FAILED), "")
@@ -126,15 +126,8 @@ class SurveyProgram(_PlannedSteps):
         if job.state != Job.State.FINISHED:
             survey.problem = job.reason or f"The survey was {job.state}."
         observed = plan.observed(done)
-        if run := survey.against:
-            survey.differences = differences(run, done, observed, whole=not survey.problem)
-            survey.drifted = bool(survey.differences)
-            if survey.drifted:
-                changed = listed([row["item"] for row in survey.differences], 5)
-                summary = f"The host has changed since {run} ({changed}), so its acceptance is stale."
-                record_on(order, None, "acceptance.stale", summary, link=link)
-                announce(run.job.group)
-        elif not survey.problem:
+        mark_drift(survey, survey.manifest, done, observed, repeats=None if survey.problem else survey.against)
+        if not survey.against and not survey.problem:
             survey.draft = draft_from_survey(
                 preset=order.preset,
                 login=survey.delivery.host.login,

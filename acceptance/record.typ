@@ -16,9 +16,9 @@
 #facts(data.summary.filter(row => row.first() != "Limits"), label-width: 38mm)
 #notice(plain(data.limits))
 
-#let signatures(check) = for signature in check.signed {
+#let signatures(check) = for decision in check.decisions {
   linebreak()
-  quiet(plain(signature.by + ": " + signature.reason))
+  quiet(plain(decision.by + " " + decision.did + ": " + decision.reason))
 }
 
 #if data.gaps.len() > 0 [

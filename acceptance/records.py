@@ -14,6 +14,7 @@ from common.envelopes import ACCEPTANCE_RECORD, statement
 from common.errors import Refused
 from common.pdf import render_pdf
 from common.text import counted, listed
+from common.verdicts import Verdict
 from inspections.reports import pinned_report
 from orders.access import switch_owner
 
@@ -102,6 +103,12 @@ def _summary(standing: Standing, accepted: Decision, inspection: str) -> list[li
         ["Decides next", f"{_person(next_decider) if next_decider else 'The provider’s approvers'}, on adoption"],
         ["Limits", LIMITS],
     ]
+    if disputes := _disputes(standing):
+        rows.insert(7, ["Refused or reassigned", disputes])
+    if standing.loosened:
+        rows.insert(
+            7, ["Loosened criteria", listed([one.check.name.removeprefix("Loosened: ") for one in standing.loosened])]
+        )
     if way_back := standing.rollback_check:
         rows.insert(7, ["Rollback check", way_back.verdict.label if way_back.verdict else "Not checked"])
     return rows
@@ -117,8 +124,27 @@ def _person(user: User) -> str:
 
 
 def _check(one: CheckStanding) -> dict[str, Any]:
-    signatures = one.gap_signatures if one.resolution == "gap" else [one.review] if one.review else []
+    """With every decision on it, so that an owner who was overruled or replaced shows."""
     return {name: getattr(one.check, name) for name in _EVIDENCE} | {
         "resolution": one.resolution,
-        "signed": [{"by": _person(decision.decided_by), "reason": decision.reason} for decision in signatures],
+        "named_owner": one.check.owner,
+        "decisions": [
+            {"by": _person(decision.decided_by), "did": _deed(decision), "reason": decision.reason}
+            for decision in one.decisions
+        ],
     }
+
+
+def _deed(decision: Decision) -> str:
+    if decision.new_owner:
+        return f"reassigned it to {_person(decision.new_owner)}"
+    return f"reviewed it as {decision.verdict}" if decision.verdict else "accepted the gap"
+
+
+def _disputes(standing: Standing) -> str:
+    return " ".join(
+        f"“{one.check.name}”: {decision.decided_by.email} {_deed(decision)}."
+        for one in standing.decidable
+        for decision in one.decisions
+        if decision.new_owner or decision.verdict == Verdict.FAILED
+    )

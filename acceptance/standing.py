@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from django.db.models import Q, QuerySet
 
-from acceptance.models import Check, Decision, Run, Switch
+from acceptance.models import Check, Decision, Drift, Run, Switch
 from acceptance.steps.context import DECISIONS, ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED
 from accounts.models import User
 from accounts.roles import WORKING_ROLES
@@ -37,9 +38,8 @@ class CheckStanding:
 
     @property
     def gap_signatures(self) -> list[Decision]:
-        """A later review reopens the question, so only signatures since then count."""
-        since = self.decisions[self.decisions.index(self.review) + 1 :] if self.review else self.decisions
-        return [one for one in since if one.kind == Decision.Kind.GAP]
+        """A review or a new owner reopens the question, so only signatures since then count."""
+        return list(takewhile(lambda one: one.kind == Decision.Kind.GAP, reversed(self.decisions)))[::-1]
 
     @property
     def gap_lacks_owner(self) -> bool:
@@ -183,13 +183,27 @@ class Standing:
         run = self.run
         if run.delivery.ended_at and run.order.deliveries.filter(created_at__gt=run.delivery.created_at).exists():
             return "The host was replaced after this run."
-        if drift := run.drift_checks.filter(drifted=True).order_by("created_at").first():
+        if drift := Drift.objects.filter(run=run).first():
             return f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."
         return ""
 
     @property
     def needs_waiver(self) -> bool:
         return self.rollback_check is not None and self.rollback_check.verdict != Verdict.PASSED
+
+    def _why_outdated(self) -> Refused | None:
+        if self.stale:
+            return Refused("stale_run", f"{self.stale} Start a new run.")
+        # Running again until one passes is no way round a fault, and neither is going back to the one that did.
+        run = self.run
+        later = run.environment.runs.filter(
+            manifest_sha256=run.manifest_sha256, diagnostic=False, number__gt=run.number
+        )
+        passed = [one.check.key for one in self.decidable if one.resolution in ("passed", "reviewed")]
+        if failure := Check.objects.filter(job__in=later.values("job"), key__in=passed, verdict=Verdict.FAILED).first():
+            message = f"A later run of this manifest failed “{failure.name}”. Find the cause, then start a new run."
+            return Refused("later_run_failed", message)
+        return None
 
     def why_undecidable(self) -> Refused | None:
         """What rules out accepting the run, or deciding its checks, whatever anyone signs."""
@@ -203,9 +217,7 @@ class Standing:
             return Refused("run_not_finished", f"This run is {run.job.state}. {advice}")
         if not any(one.check.key == WORKLOAD_FINISHED and one.check.verdict == Verdict.PASSED for one in self.checks):
             return Refused("workload_did_not_run", "The workload did not run to its end, and no gap can cover that.")
-        if self.stale:
-            return Refused("stale_run", f"{self.stale} Start a new run.")
-        return None
+        return self._why_outdated()
 
     def why_unacceptable(self) -> Refused | None:
         if refusal := self.why_undecidable():
@@ -223,11 +235,10 @@ class Standing:
             return Refused("already_declined", "The switch owner declined this run.")
         if not self.accepted:
             return Refused("run_not_accepted", "Only an accepted run can be adopted.")
-        if self.run.baseline_switch_id != self.run.environment.current_switch_id:
+        run, environment = self.run, self.run.environment
+        if (run.baseline_switch_id, run.baseline_run) != (environment.current_switch_id, environment.baseline_run):
             return Refused("reference_moved", "The reference changed after this run started. Start a new run.")
-        if self.stale:
-            return Refused("stale_run", f"{self.stale} Start a new run.")
-        return None
+        return self._why_outdated()
 
 
 def possible_owners(run: Run) -> QuerySet[User]:

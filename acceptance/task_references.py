@@ -9,11 +9,12 @@ from django.utils import timezone
 
 from acceptance.models import Switch, Task
 from acceptance.standing import Standing
+from common.text import printable
 from orders.models import Order
 
 
 def task_name(typed: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", typed).split())
+    return " ".join(printable(unicodedata.normalize("NFKC", typed)).split())
 
 
 def task_key(typed: str) -> str:

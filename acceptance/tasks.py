@@ -21,7 +21,8 @@ def check_due_drift() -> None:
         adoptable | Q(environment__current_switch__run=F("pk")),
         Exists(decisions.filter(kind=Decision.Kind.ACCEPT)),
         ~Exists(decisions.filter(kind=Decision.Kind.DECLINE)),
-        ~Exists(Survey.objects.filter(Q(drifted=True) | Q(created_at__gt=due), against=OuterRef("pk"))),
+        ~Exists(Survey.objects.filter(against=OuterRef("pk"), created_at__gt=due)),
+        drift=None,
         delivery__ended_at=None,
         job__ended_at__lte=due,
     )

@@ -4,10 +4,11 @@ from django.urls import URLPattern, path
 
 from acceptance.api import environments as environment_api
 from acceptance.api import handover as handover_api
+from acceptance.api import questions as question_api
 from acceptance.api import runs as run_api
 from acceptance.api import surveys as survey_api
 from acceptance.sockets import RetrievalSocket, RunSocket, SurveySocket
-from acceptance.views import decisions, environments, handover, runs, surveys
+from acceptance.views import decisions, environments, handover, questions, rollbacks, runs, surveys
 
 ORDER = "orders/<str:reference>"
 ENVIRONMENT = f"{ORDER}/environments/<slug:name>"
@@ -21,7 +22,11 @@ pages: list[URLPattern] = [
     path(f"{ORDER}/new-environment/", environments.new_environment, name="environment-new"),
     path(f"{ENVIRONMENT}/", environments.environment, name="environment"),
     path(f"{ENVIRONMENT}/new-manifest/", environments.editor, name="manifest-new"),
-    path(f"{ENVIRONMENT}/rollback/", environments.rollback, name="environment-rollback"),
+    path(f"{ENVIRONMENT}/rollback/", rollbacks.rollback, name="environment-rollback"),
+    path(f"{ENVIRONMENT}/request-rollback/", rollbacks.ask, name="rollback-request"),
+    path(f"{ENVIRONMENT}/decline-rollback/", rollbacks.decline, name="rollback-decline"),
+    path(f"{ORDER}/ask/", questions.ask, name="question-ask"),
+    path("questions/<uuid:pk>/", questions.question, name="question"),
     path(f"{ENVIRONMENT}/survey/", surveys.new_survey, name="survey-new"),
     path(f"{ENVIRONMENT}/plan-retrieval/", handover.plan_retrieval, name="retrieval-plan"),
     path(f"{ENVIRONMENT}/retrieve/", handover.start_retrieval, name="retrieval-start"),
@@ -46,6 +51,7 @@ pages: list[URLPattern] = [
     path(f"{CHECK}/review/", decisions.review, name="check-review"),
     path(f"{CHECK}/accept-gap/", decisions.gap, name="check-gap"),
     path(f"{CHECK}/reassign/", decisions.reassign, name="check-reassign"),
+    path(f"{CHECK}/ask/", questions.ask_about, name="check-ask"),
     path(f"{SURVEY}/", surveys.survey, name="survey"),
     path(f"{SURVEY}/cancel/", surveys.cancel_survey, name="survey-cancel"),
     path(f"{RETRIEVAL}/", handover.retrieval, name="retrieval"),
@@ -63,6 +69,11 @@ api: list[URLPattern] = [
     path(f"{ENVIRONMENT}/runs/", run_api.EnvironmentRuns.as_view(), name="environment-runs"),
     path(f"{ENVIRONMENT}/switches/", environment_api.Switches.as_view(), name="switches"),
     path(f"{ENVIRONMENT}/rollback/", environment_api.Rollback.as_view(), name="environment-rollback"),
+    path(f"{ENVIRONMENT}/request-rollback/", environment_api.RequestRollback.as_view(), name="rollback-request"),
+    path(f"{ENVIRONMENT}/decline-rollback/", environment_api.DeclineRollback.as_view(), name="rollback-decline"),
+    path(f"{ORDER}/questions/", question_api.Questions.as_view(), name="questions"),
+    path("questions/<uuid:pk>/", question_api.QuestionDetail.as_view(), name="question"),
+    path("questions/<uuid:pk>/answer/", question_api.AnswerQuestion.as_view(), name="question-answer"),
     path(f"{ENVIRONMENT}/surveys/", survey_api.Surveys.as_view(), name="surveys"),
     path(f"{ENVIRONMENT}/plan-retrieval/", handover_api.PlanRetrieval.as_view(), name="retrieval-plan"),
     path(f"{ENVIRONMENT}/retrievals/", handover_api.Retrievals.as_view(), name="retrievals"),
@@ -90,6 +101,7 @@ api: list[URLPattern] = [
     path(f"{CHECK}/review/", run_api.review, name="check-review"),
     path(f"{CHECK}/accept-gap/", run_api.accept_gap, name="check-gap"),
     path(f"{CHECK}/reassign/", run_api.reassign, name="check-reassign"),
+    path(f"{CHECK}/ask/", question_api.AskAboutCheck.as_view(), name="check-ask"),
     path(f"{SURVEY}/", survey_api.SurveyDetail.as_view(), name="survey"),
     path(f"{SURVEY}/cancel/", survey_api.CancelSurvey.as_view(), name="survey-cancel"),
     path(f"{RETRIEVAL}/", handover_api.RetrievalDetail.as_view(), name="retrieval"),

@@ -33,6 +33,14 @@ class ProblemSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="A sentence for a person.")
 
 
+class NoStrayKeys(serializers.Serializer):
+    # For a body whose optional keys hold something back: a misspelt one must not be passed over.
+    def validate(self, attrs: Any) -> Any:
+        if stray := sorted(self.initial_data.keys() - self.fields.keys()):
+            raise serializers.ValidationError(f"Unknown key {stray[0]!r}. This call takes {', '.join(self.fields)}.")
+        return attrs
+
+
 class ReasonSerializer(serializers.Serializer):
     reason = serializers.CharField(max_length=4000)
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from acceptance.manifest import load_manifest, read_source
-from acceptance.models import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
+from acceptance.models import DEFAULT_ENVIRONMENT, Environment, ManifestVersion, Task
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
@@ -49,6 +49,8 @@ def _carry_over(order: Order) -> None:
         missing = old.versions.filter(number__gt=new.versions.count())
         for fields in missing.values("number", "source", "sha256", "application", "written_by_id"):
             ManifestVersion.objects.create(environment=new, carried_over=True, **fields)
+        for task in old.tasks.exclude(key__in=order.tasks.values("key")):
+            Task.objects.create(order=order, environment=new, name=task.name, key=task.key)
 
 
 @transaction.atomic

@@ -43,7 +43,7 @@ def ask_about_launch(*, actor: User, version: ManifestVersion, text: str) -> Lau
 
 
 @transaction.atomic
-def answer_question(*, actor: User, question: LaunchNote, text: str) -> LaunchNote:
+def answer_about_launch(*, actor: User, question: LaunchNote, text: str) -> LaunchNote:
     if question not in _locked_review(actor, question.version).open_questions:
         raise Refused("already_answered", "This question has been answered. Ask a new one if something is left open.")
     return _note(actor, question.version, LaunchNote.Kind.ANSWER, text, question)
@@ -52,8 +52,8 @@ def answer_question(*, actor: User, question: LaunchNote, text: str) -> LaunchNo
 @transaction.atomic
 def approve_launch(*, actor: User, version: ManifestVersion, text: str) -> LaunchNote:
     review = _locked_review(actor, version)
-    if actor == version.written_by:
-        raise Forbidden("own_manifest", "You wrote this manifest, so someone else reviews its launch procedure.")
+    if actor in review.authors:
+        raise Forbidden("own_manifest", "You wrote this version or its launch procedure, so someone else reviews it.")
     if refusal := review.why_not_approvable():
         raise refusal
     if review.approval:

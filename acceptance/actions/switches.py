@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 
 from acceptance.actions.decisions import decide, locked_standing, written
 from acceptance.actions.environments import locked
-from acceptance.models import Decision, Environment, Run, Switch, Task
+from acceptance.models import Decision, Environment, RollbackRefusal, RollbackRequest, Run, Switch, Task
 from acceptance.task_references import task_key, task_name
 from accounts.models import User
+from accounts.roles import require_member
 from common.errors import BadInput, Refused
 from common.live import announce
 from common.text import listed
@@ -50,19 +52,21 @@ def decline_run(*, actor: User, run: Run, reason: str) -> Decision:
 
 
 @transaction.atomic
-def roll_back(*, actor: User, environment: Environment, reason: str, from_version: int | None = None) -> Switch:
-    """Restore the adoption before the current one. `from_version` guards against a reference that has just moved."""
+def roll_back(
+    *,
+    actor: User,
+    environment: Environment,
+    reason: str,
+    from_version: int | None = None,
+    from_switch: UUID | None = None,
+) -> Switch:
+    """Restore the adoption before the current one. Each `from_` guards against a reference that has just moved."""
     environment = locked(environment)
     require_switch_owner(actor, environment.order)
-    current = environment.current_switch
-    if current is None:
-        raise Refused("no_reference", "Nothing has been adopted here, so there is nothing to roll back.")
+    if from_switch and from_switch != environment.current_switch_id:
+        raise Refused("reference_moved", "The reference has changed in the meantime. Look again before rolling back.")
+    current, earlier = _way_back(environment, from_version)
     left = current.run.version
-    if from_version is not None and from_version != left.number:
-        raise Refused("reference_moved", f"The reference is version {left.number}, not version {from_version}.")
-    earlier = current.way_back
-    if earlier is None:
-        raise Refused("no_earlier_adoption", f"Version {left.number} is the first adoption: there is none before it.")
     switch = _switch(
         actor, environment, earlier.run, reason, kind=Switch.Kind.ROLLBACK, tasks=earlier.tasks, restores=earlier
     )
@@ -71,6 +75,47 @@ def roll_back(*, actor: User, environment: Environment, reason: str, from_versio
     link = environment.get_absolute_url()
     record_on(environment.order, actor, "reference.rolled_back", summary, link=link, version=number)
     return switch
+
+
+@transaction.atomic
+def request_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
+    require_member(actor, environment.order.tenant_id)
+    environment = locked(environment)
+    current, _ = _way_back(environment)
+    if waiting := environment.open_rollback_request():
+        raise Refused("already_requested", f"{waiting.requested_by} has already asked for this rollback.")
+    request = RollbackRequest.objects.create(
+        environment=environment, switch=current, reason=written(reason), requested_by=actor
+    )
+    summary = f"Asked to roll back {current.run.version}: {request.reason}"
+    record_on(environment.order, actor, "rollback.requested", summary, link=environment.get_absolute_url())
+    return request
+
+
+@transaction.atomic
+def decline_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
+    environment = locked(environment)
+    require_switch_owner(actor, environment.order)
+    request = environment.open_rollback_request()
+    if request is None:
+        raise Refused("not_requested", "No request to roll back is open.")
+    refusal = RollbackRefusal.objects.create(request=request, reason=written(reason), decided_by=actor)
+    summary = f"Declined to roll back {request.switch.run.version}: {refusal.reason}"
+    record_on(environment.order, actor, "rollback.declined", summary, link=environment.get_absolute_url())
+    return request
+
+
+def _way_back(environment: Environment, from_version: int | None = None) -> tuple[Switch, Switch]:
+    """The current switch, and the adoption that a rollback restores."""
+    current = environment.current_switch
+    if current is None:
+        raise Refused("no_reference", "Nothing has been adopted here, so there is nothing to roll back.")
+    number = current.run.version.number
+    if from_version is not None and from_version != number:
+        raise Refused("reference_moved", f"The reference is version {number}, not version {from_version}.")
+    if current.way_back is None:
+        raise Refused("no_earlier_adoption", f"Version {number} is the first adoption: there is none before it.")
+    return current, current.way_back
 
 
 def _switch(actor: User, environment: Environment, run: Run, reason: str, **fields: Any) -> Switch:

@@ -13,14 +13,14 @@ from rest_framework.response import Response
 
 from acceptance.access import environment_for, version_for
 from acceptance.actions.environments import add_environment, add_version, environments_of
-from acceptance.actions.switches import roll_back
+from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.api import serializers as out
 from acceptance.changes import changes_in_version
 from acceptance.drafts import first_draft, with_pasted_packages
 from acceptance.manifest import json_schema
 from acceptance.task_references import reference_of, task_for
 from accounts.api_base import ApiView
-from common.api import ReasonSerializer
+from common.api import NoStrayKeys, ReasonSerializer
 from orders.access import order_for
 
 
@@ -44,7 +44,8 @@ class PastedPackagesSerializer(SourceSerializer):
     packages = Source(help_text="The output of pip freeze or conda, or a requirements.txt.")
 
 
-class RollbackSerializer(ReasonSerializer):
+class RollbackSerializer(NoStrayKeys, ReasonSerializer):
+    from_switch = serializers.UUIDField(required=False, allow_null=True, help_text="Refuse if another is current.")
     from_version = serializers.IntegerField(required=False, allow_null=True, help_text="Refuse if it is another.")
 
 
@@ -151,6 +152,24 @@ class Rollback(ApiView):
         environment = environment_for(self.actor, reference, name)
         switch = roll_back(actor=self.actor, environment=environment, **self.body(RollbackSerializer))
         return self.one(out.SwitchSerializer, switch, 201)
+
+
+class RequestRollback(ApiView):
+    @extend_schema(request=ReasonSerializer, responses={201: out.RequestedRollbackSerializer})
+    def post(self, request: Request, reference: str, name: str) -> Response:
+        """Ask the switch owner to roll back."""
+        environment = environment_for(self.actor, reference, name)
+        asked = request_rollback(actor=self.actor, environment=environment, **self.body(ReasonSerializer))
+        return self.one(out.RequestedRollbackSerializer, asked, 201)
+
+
+class DeclineRollback(ApiView):
+    @extend_schema(request=ReasonSerializer, responses={201: out.RequestedRollbackSerializer})
+    def post(self, request: Request, reference: str, name: str) -> Response:
+        """Decline the open request to roll back. For the switch owner."""
+        environment = environment_for(self.actor, reference, name)
+        asked = decline_rollback(actor=self.actor, environment=environment, **self.body(ReasonSerializer))
+        return self.one(out.RequestedRollbackSerializer, asked, 201)
 
 
 class Tasks(ApiView):

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from acceptance.access import environment_for, question_for, retrieval_for, version_for
+from acceptance.access import environment_for, launch_question_for, retrieval_for, version_for
 from acceptance.actions import handover
 from acceptance.actions.runs import cancel
 from acceptance.api import serializers as out
@@ -54,8 +54,8 @@ class Answer(ApiView):
     @extend_schema(request=TextSerializer, responses={201: out.LaunchNoteSerializer})
     def post(self, request: Request, pk: UUID) -> Response:
         """Answer a question on a launch procedure."""
-        question = question_for(self.actor, pk)
-        note = handover.answer_question(actor=self.actor, question=question, **self.body(TextSerializer))
+        question = launch_question_for(self.actor, pk)
+        note = handover.answer_about_launch(actor=self.actor, question=question, **self.body(TextSerializer))
         return self.one(out.LaunchNoteSerializer, note, 201)
 
 

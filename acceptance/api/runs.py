@@ -22,12 +22,12 @@ from acceptance.overview import runs_with_state
 from acceptance.records import record_of, record_pdf, run_evidence
 from acceptance.steps.context import STEPS
 from accounts.api_base import ApiView
-from common.api import ReasonSerializer
+from common.api import NoStrayKeys, ReasonSerializer
 from remote.events_api import EventsView
 from remote.models import Job
 
 
-class NewRunSerializer(serializers.Serializer):
+class NewRunSerializer(NoStrayKeys):
     steps = serializers.ListField(
         child=serializers.ChoiceField(STEPS),
         required=False,

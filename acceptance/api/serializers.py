@@ -89,6 +89,12 @@ class SwitchSerializer(serializers.Serializer):
     decided_at = serializers.DateTimeField(source="created_at")
 
 
+class DifferenceSerializer(serializers.Serializer):
+    item = serializers.CharField()
+    before = serializers.CharField()
+    after = serializers.CharField()
+
+
 class HostWorkSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     state = serializers.ChoiceField(Job.State.choices, source="job.state")
@@ -126,6 +132,7 @@ class RunSerializer(RunFactsSerializer):
     loosened = CheckSerializer(source="standing.loosened", many=True, help_text="Each needs its owner's review.")
     acceptance = serializers.ChoiceField(["undecided", "accepted", "rejected"], source="standing.acceptance")
     stale = serializers.CharField(source="standing.stale", help_text="Why it no longer speaks for the host, or empty.")
+    drift = DifferenceSerializer(source="drift.differences", many=True, allow_null=True)
     decisions = DecisionSerializer(source="standing.decisions", many=True)
     adoption = SwitchSerializer(source="standing.adoption", allow_null=True)
 
@@ -155,11 +162,21 @@ class FinalRetrievalSerializer(serializers.Serializer):
     retrieval = serializers.UUIDField(source="latest.pk", allow_null=True)
 
 
+class RequestedRollbackSerializer(serializers.Serializer):
+    id = serializers.UUIDField()
+    from_version = serializers.IntegerField(source="switch.run.version.number")
+    reason = serializers.CharField()
+    requested_by = serializers.CharField(source="requested_by.email")
+    created_at = serializers.DateTimeField()
+    declined = serializers.CharField(source="refusal.reason", allow_null=True, help_text="The reason, once declined.")
+
+
 class EnvironmentSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     name = serializers.CharField()
     reference_version = serializers.IntegerField(source="reference_run.version.number", allow_null=True)
     current_switch = SwitchSerializer(allow_null=True)
+    rollback_request = RequestedRollbackSerializer(source="open_rollback_request", allow_null=True)
     latest_version = serializers.SerializerMethodField()
     stale = serializers.SerializerMethodField(help_text="Why the reference's acceptance is stale, or empty.")
     final_retrieval = serializers.SerializerMethodField()
@@ -174,12 +191,6 @@ class EnvironmentSerializer(serializers.Serializer):
     @extend_schema_field(FinalRetrievalSerializer)
     def get_final_retrieval(self, environment: Environment) -> object:
         return FinalRetrievalSerializer(FinalRetrieval.of(environment)).data
-
-
-class DifferenceSerializer(serializers.Serializer):
-    item = serializers.CharField()
-    before = serializers.CharField()
-    after = serializers.CharField()
 
 
 class ChangeRecordSerializer(serializers.Serializer):

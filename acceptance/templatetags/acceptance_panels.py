@@ -1,8 +1,11 @@
 """The panels that this app lends to the order pages."""
 
+from collections.abc import Iterable
 from typing import Any
+from uuid import UUID
 
 from django import template
+from django.db.models import F
 from django.urls import reverse
 
 from acceptance import overview
@@ -20,9 +23,20 @@ register.filter("run_state", overview.state_of)
 
 
 @register.simple_tag
+def acceptance_states(orders: Iterable[Order]) -> dict[UUID, str]:
+    """Each order's badge, by its id, for `states|of:order`."""
+    states = overview.acceptance_states([order.pk for order in orders])
+    return {pk: state(value, tone="busy" if value == "in_progress" else "") for pk, value in states.items()}
+
+
+@register.filter
+def of(states: dict[UUID, str], order: Order) -> str:
+    return states[order.pk]
+
+
+@register.simple_tag
 def acceptance_state(order: Order) -> str:
-    value = overview.acceptance_state(order)
-    return state(value, tone="busy" if value == "in_progress" else "")
+    return acceptance_states([order])[order.pk]
 
 
 @register.inclusion_tag("parts/next_action.html", takes_context=True)
@@ -38,7 +52,15 @@ def order_environments(context: Any, order: Order) -> dict[str, object]:
         {"environment": one, "rows": overview.version_rows(one, 5), "retrieval": FinalRetrieval.of(one)}
         for one in environments_of(order)
     ]
-    return {"order": order, "environments": environments, "member": works_in(context["user"], order.tenant_id)}
+    user = context["user"]
+    questions = order.questions.select_related("asked_by", "answer__answered_by")
+    return {
+        "order": order,
+        "environments": environments,
+        "questions": questions.order_by(F("answer__created_at").desc(nulls_first=True))[:10],
+        "member": works_in(user, order.tenant_id),
+        "staff": user.is_staff,
+    }
 
 
 @register.inclusion_tag("acceptance/parts/log.html", takes_context=True)

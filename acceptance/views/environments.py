@@ -12,7 +12,6 @@ from django.utils.translation import gettext as _
 from acceptance import forms
 from acceptance.access import environment_for, survey_for, version_for
 from acceptance.actions.environments import add_environment, add_version
-from acceptance.actions.switches import roll_back
 from acceptance.changes import changes_in_version
 from acceptance.drafts import first_draft, with_pasted_packages
 from acceptance.handover import FinalRetrieval, LaunchReview
@@ -26,7 +25,7 @@ from accounts.roles import actor_of, require_member, works_in
 from common.errors import BadInput, TooLarge
 from common.pages import form_page
 from common.text import decode
-from orders.access import acceptance_owner, order_for, owns_switch, require_switch_owner
+from orders.access import acceptance_owner, order_for, owns_switch
 
 
 def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
@@ -67,6 +66,7 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
         "page": Paginator(runs_with_state(environment.runs.all()), 20).get_page(request.GET.get("page")),
         "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:50],
         "retrieval": FinalRetrieval.of(environment),
+        "rollback_request": environment.open_rollback_request(),
         "switch_owner": switch_owner_name(environment.order),
     }
     if reference_run:
@@ -88,14 +88,15 @@ def editor(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     try:
         if request.method != "POST":
             source = _starting_text(request, environment)
-        elif "add_packages" in request.POST:
-            source, packages = with_pasted_packages(source, packages), ""
-            messages.success(request, _("The packages are now under dependencies. Look them over, then save."))
         else:
             if upload := request.FILES.get("file"):
                 saved = upload.read(MOST_SAVED_BYTES + 1)
                 source = read_source(saved) if len(saved) > MOST_SAVED_BYTES else decode(saved)
-            return redirect(add_version(actor=actor, environment=environment, source=source))
+            # A version cannot be changed, so a list still in the paste box is never saved unseen, or lost.
+            if not packages.strip() and "add_packages" not in request.POST:
+                return redirect(add_version(actor=actor, environment=environment, source=source))
+            source, packages = with_pasted_packages(source, packages), ""
+            messages.success(request, _("The packages are now under dependencies. Look them over, then save."))
     except (BadInput, TooLarge) as problem:
         errors, status = problem.details.get("errors") or [{"message": problem.message}], problem.status
     context = {"source": source, "packages": packages, "errors": errors, "number": environment.versions.count() + 1}
@@ -124,29 +125,3 @@ def version(request: HttpRequest, pk: UUID) -> HttpResponse:
         "launch": LaunchReview(version),
     }
     return render(request, "acceptance/version.html", rights(request, version.environment) | context)
-
-
-def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
-    actor = actor_of(request)
-    environment = environment_for(actor, reference, name)
-    require_switch_owner(actor, environment.order)
-    current = environment.current_switch
-    if current is None or current.way_back is None:
-        messages.error(request, _("There is no earlier adoption to restore."))
-        return redirect(environment)
-    numbers = {"now": current.run.version.number, "earlier": current.way_back.run.version.number}
-    return form_page(
-        request,
-        forms.RollbackForm,
-        lambda data: roll_back(actor=actor, environment=environment, **data),
-        title=_("Roll back from version %(now)s to version %(earlier)s") % numbers,
-        intro=_(
-            "This changes the record, not the host: launch scripts that ask for the reference get the earlier one."
-        ),
-        button=_("Roll back"),
-        back=environment.get_absolute_url(),
-        done=_("Version %(earlier)s is the reference again.") % numbers,
-        initial={"from_version": numbers["now"]},
-        template="acceptance/rollback.html",
-        context={"restored": Standing(current.way_back.run), "left": Standing(current.run), "switch": current.way_back},
-    )

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from acceptance import forms
-from acceptance.access import environment_for, question_for, retrieval_for, version_for
+from acceptance.access import environment_for, launch_question_for, retrieval_for, version_for
 from acceptance.actions import handover
 from acceptance.actions.runs import cancel
 from acceptance.models import ManifestVersion
@@ -50,11 +50,11 @@ def ask(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
     actor = actor_of(request)
-    question = question_for(actor, pk)
+    question = launch_question_for(actor, pk)
     return _note_page(
         request,
         question.version,
-        lambda text: handover.answer_question(actor=actor, question=question, text=text),
+        lambda text: handover.answer_about_launch(actor=actor, question=question, text=text),
         _("Answer a question"),
         _("Answer"),
         f"{question.written_by}: {question.text}",

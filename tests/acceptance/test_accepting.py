@@ -2,7 +2,7 @@
 
 import pytest
 
-from acceptance.models import Check, Decision, ManifestVersion
+from acceptance.models import AcceptanceRecord, Check, Decision, ManifestVersion
 from common.models import HistoryRewritten
 from orders.actions import assign_owner
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, checks_of
@@ -141,3 +141,26 @@ def test_a_cancelled_run_is_not_checked_and_cannot_be_accepted(rental):
     run = rental.finish("runs", run)
     assert (run["state"], run["verdict"]) == ("cancelled", "not_checked")
     assert rental.refusal(run, "accept") == "run_not_finished"
+
+
+def test_an_earlier_pass_does_not_outvote_a_later_failure(rental):
+    version = rental.version(run='cd "$RACKPROOF_OUTPUT"; touch {1,2,3}.txt; rm -f $(cat ~/drop)')
+    lucky = rental.run_version(version)
+    (rental.server.home / "drop").write_text("2.txt")
+    assert (lucky["verdict"], rental.run_version(version)["verdict"]) == ("passed", "failed")
+    assert rental.refusal(lucky, "accept") == "later_run_failed"
+
+
+def test_an_overruled_owner_shows_in_the_record(rental):
+    run = rental.run(result=[LOOKS_RIGHT | {"owner": "colleague@example.com"}])
+    rental.decide(run, REVIEW, "colleague", verdict="failed")
+    rental.decide(run, "checks/result-looks-right/reassign", "admin", owner="admin@example.com")
+    rental.decide(run, REVIEW, "admin", verdict="passed")
+    rental.decide(run, "accept")
+    said = dict(AcceptanceRecord.objects.get().predicate["summary"])["Refused or reassigned"]
+    assert "colleague@example.com reviewed it as failed" in said
+    assert "admin@example.com reassigned it to admin@example.com" in said
+
+
+def test_a_misspelt_diagnostic_option_starts_no_full_run(rental):
+    assert "'step'" in rental.post(f"manifests/{rental.version()['id']}/runs/", status=400, step=["scope"])["detail"]

@@ -1,6 +1,6 @@
 """Change records, and criteria that were loosened."""
 
-from tests.support.qualifying import ALL_THREE, DROPS_ONE
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
 
 OWNED = ALL_THREE | {"owner": "colleague@example.com"}
 ANY_FILE = {"name": "Some output", "files": {"files": "*.txt", "min_bytes": 1}}
@@ -13,7 +13,7 @@ def test_a_criterion_removed_after_it_failed_needs_its_owners_sign_off(rental):
 
     version = rental.version(run=DROPS_ONE, result=[ANY_FILE])
     [flagged] = rental.get(f"manifests/{version['id']}/changes/")["loosened"]
-    assert flagged["expected"] == "As strict as version 1, which failed it"
+    assert flagged["expected"] == "As strict as version 1, which did not pass it"
     run = rental.run_version(version)
     assert (run["verdict"], rental.refusal(run, "accept")) == ("passed", "checks_open")
     rental.decide(run, SIGN_OFF, "customer", 403, verdict="passed")
@@ -47,3 +47,25 @@ def test_the_change_record_shows_what_moved_and_warns_of_a_broad_change(rental):
 
     broad = rental.version(data_format="v2", system={"driver": ">=570"}, change=change)
     assert len(rental.get(f"manifests/{broad['id']}/changes/")["broad"]) == 2
+
+
+def test_what_its_owner_has_not_passed_cannot_be_dropped_quietly(rental):
+    owner = {"owner": "colleague@example.com"}
+    first = rental.run(result=[ALL_THREE, LOOKS_RIGHT | owner], missing=[{"item": "licence"} | owner])
+    without = f"manifests/{rental.version()['id']}/changes/"
+    assert [check["name"] for check in rental.get(without)["loosened"]] == [
+        "Loosened: Looks right",
+        "Loosened: licence",
+    ]
+    for key in rental.decide(first, "accept", status=409)["checks"]:
+        rental.decide(first, f"checks/{key}/review", "colleague", verdict="passed")
+    assert rental.get(without)["loosened"] == []
+
+
+def test_a_failure_follows_its_application_into_a_new_environment(rental):
+    rental.run(run=DROPS_ONE, result=[OWNED])
+    rental.post(f"orders/{rental.order.code}/environments/", name="fresh")
+    rental.environment = rental.environment.replace("default", "fresh")
+    assert rental.refusal(rental.run(run=DROPS_ONE, result=[ANY_FILE]), "accept") == "checks_open"
+    other = rental.version(application={"name": "render"}, result=[ANY_FILE])
+    assert rental.get(f"manifests/{other['id']}/changes/")["loosened"] == []

@@ -129,4 +129,20 @@ def test_a_renewal_keeps_manifests_and_baseline_but_needs_its_own_run(rental, ca
             run = renewed.run_version(version)
             assert (checks_of(run)["result-mean"]["verdict"], run["reference_run"]) == (verdict, first["id"])
         assert run["rollback_check"] is None
+        assert renewed.get(f"orders/{renewal.code}/tasks/nightly/")["reference_version"] is None
         renewed.adopt(run)
+
+
+def test_any_later_look_at_the_host_outdates_every_run_that_it_contradicts(rental, machine, simulated_gpus):
+    activate = install_package(rental, "1.0")
+    reference, candidate = rental.adopt(rental.run(activate=activate)), rental.run()
+    assert rental.reread(reference)["stale"] == ""  # another environment's packages are no drift
+
+    install_package(rental, "2.0")
+    rental.run_version(rental.version(activate=activate), steps=["inventory"])
+    assert rental.reread(reference)["drift"] == [{"item": "sample-decoder", "before": "1.0", "after": "2.0"}]
+    assert rental.reread(candidate)["drift"] is None
+
+    rental.server.set_environment(simulated_gpus(replace(machine, driver="580.65.06")))
+    rental.finish("surveys", rental.post(f"{rental.environment}surveys/"))
+    assert rental.refusal(candidate, "accept") == "stale_run"

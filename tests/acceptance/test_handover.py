@@ -13,6 +13,8 @@ def test_an_open_question_holds_the_handover(rental):
     assert held() == "launch_not_reviewed"
     rental.post(f"{path}approve-launch/", "customer", 403, text="I wrote it, and it is fine.")
     rental.post(f"{path}approve-launch/", "viewer", 403, text="Fine.")
+    saved_again = rental.version("colleague", launch=launch)
+    rental.post(f"manifests/{saved_again['id']}/approve-launch/", "customer", 403, text="It is not mine any more.")
     question = rental.post(f"{earlier}launch-questions/", "colleague", text="Which tmux session?")
     assert rental.post(f"{path}approve-launch/", "admin", 409, text="Fine.")["code"] == held() == "question_open"
     rental.post(f"launch-questions/{question['id']}/answer/", text="The one named campaign.")

@@ -45,7 +45,10 @@ def test_each_rollback_restores_the_adoption_before_the_current_one(rental):
     rental.adopt(rental.run(), tasks=["second"])
     roll_back(rental, "customer", 403)
     assert roll_back(rental, status=409, from_version=1)["code"] == "reference_moved"
-    back = roll_back(rental, from_version=2)
+    roll_back(rental, status=400, from_verison=1)
+    seen = rental.get(rental.environment)["current_switch"]["id"]
+    back = roll_back(rental, from_version=2, from_switch=seen)
+    assert roll_back(rental, status=409, from_switch=seen)["code"] == "reference_moved"
     assert (back["kind"], back["version"], back["tasks"]) == ("rollback", 1, ["first"])
     rental.adopt(rental.run())
     assert roll_back(rental)["version"] == 1  # not 2, which was rolled back

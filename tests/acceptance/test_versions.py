@@ -71,7 +71,7 @@ def test_the_editor_starts_from_the_preset_and_takes_pasted_dependencies(api, si
     client = signed_in(cast.customer)
     starter = client.get(editor).context["source"]
     assert starter.count("#") > 5
-    page = client.post(editor, {"source": starter, "packages": "numpy==1.26.4\r\ntorch==2.10\r\n", "add_packages": ""})
+    page = client.post(editor, {"source": starter, "packages": "numpy==1.26.4\r\ntorch==2.10\r\n"})
     assert not ManifestVersion.objects.exists()
     client.post(editor, {"source": page.context["source"]})
     dependencies = ManifestVersion.objects.get().manifest.dependencies

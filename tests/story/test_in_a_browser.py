@@ -48,7 +48,7 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     }.items():
         customer.locator(f"[name={name}]").fill(text)
     customer.get_by_role("button", name="Sign up").click()
-    customer.get_by_label(re.compile("^3 days")).check()
+    customer.get_by_label("3 days").check()
     customer.get_by_label("Custom").check()
     click(customer, "Place the order")
     expect(customer.locator("h1")).to_have_text(re.compile(r"^RP(-\w{4}){3}$"))

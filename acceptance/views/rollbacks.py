@@ -1,0 +1,75 @@
+"""The pages on which a rollback is asked for and decided."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from acceptance import forms
+from acceptance.access import environment_for
+from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
+from acceptance.changes import changes_in_run
+from acceptance.next_actions import switch_owner_name
+from acceptance.standing import Standing
+from accounts.roles import actor_of, require_member
+from common.pages import ReasonForm, form_page
+from orders.access import require_switch_owner
+
+
+def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    require_switch_owner(actor, environment.order)
+    current = environment.current_switch
+    if current is None or current.way_back is None:
+        messages.error(request, _("There is no earlier adoption to restore."))
+        return redirect(environment)
+    numbers = {"now": current.run.version.number, "earlier": current.way_back.run.version.number}
+    return form_page(
+        request,
+        forms.RollbackForm,
+        lambda data: roll_back(actor=actor, environment=environment, **data),
+        title=_("Roll back from version %(now)s to version %(earlier)s") % numbers,
+        intro=_("This changes the record, not the host: scripts that ask for the reference get the earlier one."),
+        button=_("Roll back"),
+        back=environment.get_absolute_url(),
+        done=_("Version %(earlier)s is the reference again.") % numbers,
+        initial={"from_switch": current.pk},
+        template="acceptance/rollback.html",
+        context={
+            "restored": Standing(current.way_back.run),
+            "left": Standing(current.run),
+            "switch": current.way_back,
+            "changes": changes_in_run(current.run),
+            "asked": environment.open_rollback_request(),
+        },
+    )
+
+
+def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    require_member(actor, environment.order.tenant_id)
+    return form_page(
+        request,
+        ReasonForm,
+        lambda data: request_rollback(actor=actor, environment=environment, **data).environment,
+        title=_("Ask for a rollback"),
+        intro=_("The decision is for %(owner)s.") % {"owner": switch_owner_name(environment.order)},
+        button=_("Ask"),
+        back=environment.get_absolute_url(),
+    )
+
+
+def decline(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    actor = actor_of(request)
+    environment = environment_for(actor, reference, name)
+    require_switch_owner(actor, environment.order)
+    return form_page(
+        request,
+        ReasonForm,
+        lambda data: decline_rollback(actor=actor, environment=environment, **data).environment,
+        title=_("Decline the rollback"),
+        button=_("Decline"),
+        back=environment.get_absolute_url(),
+    )
