@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint requirements
+.PHONY: setup demo test test-packaging test-kills lint requirements
 
 setup: .venv/installed
 
@@ -16,7 +16,13 @@ demo: setup
 	$(BIN)/rackproof demo $(ARGS)
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not packaging" $(ARGS)
+
+test-packaging: setup
+	$(BIN)/pytest tests/packaging
+
+test-kills: setup
+	FAULTS_KILLS=100 $(BIN)/pytest tests/faults/test_kills.py -s
 
 lint: setup
 	$(BIN)/ruff check
@@ -25,6 +31,6 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
 
-# After a change to pyproject.toml. Needs uv.
+# After a change to pyproject.toml.
 requirements:
-	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate pyproject.toml -o requirements.txt

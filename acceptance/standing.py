@@ -85,6 +85,12 @@ class StepStanding:
         return DECISIONS[self.name] if self.verdict == Verdict.FAILED else ""
 
     @property
+    def gist(self) -> str:
+        required = [one.check for one in self.checks if one.check.required]
+        passed = sum(check.verdict == Verdict.PASSED for check in required)
+        return f"{passed} of {counted(len(required), 'check')} passed" if required else "Recorded, not judged"
+
+    @property
     def judged(self) -> bool:
         return any(one.check.required for one in self.checks)
 

@@ -1,5 +1,6 @@
 """The API's conventions: one list shape and one error shape (RFC 9457)."""
 
+from difflib import get_close_matches
 from http import HTTPStatus
 from typing import Any
 
@@ -33,11 +34,12 @@ class ProblemSerializer(serializers.Serializer):
     detail = serializers.CharField(help_text="A sentence for a person.")
 
 
-class NoStrayKeys(serializers.Serializer):
+class NoMisspeltKeys(serializers.Serializer):
     # For a body whose optional keys hold something back: a misspelt one must not be passed over.
     def validate(self, attrs: Any) -> Any:
-        if stray := sorted(self.initial_data.keys() - self.fields.keys()):
-            raise serializers.ValidationError(f"Unknown key {stray[0]!r}. This call takes {', '.join(self.fields)}.")
+        for stray in sorted(self.initial_data.keys() - self.fields.keys())[:20]:
+            for meant in get_close_matches(stray[:50], list(self.fields), n=1, cutoff=0.65):
+                raise serializers.ValidationError(f"Unknown key {stray[:50]!r}. Did you mean {meant!r}?")
         return attrs
 
 

@@ -20,7 +20,7 @@ from acceptance.drafts import first_draft, with_pasted_packages
 from acceptance.manifest import json_schema
 from acceptance.task_references import reference_of, task_for
 from accounts.api_base import ApiView
-from common.api import NoStrayKeys, ReasonSerializer
+from common.api import NoMisspeltKeys, ReasonSerializer
 from orders.access import order_for
 
 
@@ -44,7 +44,7 @@ class PastedPackagesSerializer(SourceSerializer):
     packages = Source(help_text="The output of pip freeze or conda, or a requirements.txt.")
 
 
-class RollbackSerializer(NoStrayKeys, ReasonSerializer):
+class RollbackSerializer(NoMisspeltKeys, ReasonSerializer):
     from_switch = serializers.UUIDField(required=False, allow_null=True, help_text="Refuse if another is current.")
     from_version = serializers.IntegerField(required=False, allow_null=True, help_text="Refuse if it is another.")
 

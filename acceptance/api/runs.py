@@ -22,12 +22,12 @@ from acceptance.overview import runs_with_state
 from acceptance.records import record_of, record_pdf, run_evidence
 from acceptance.steps.context import STEPS
 from accounts.api_base import ApiView
-from common.api import NoStrayKeys, ReasonSerializer
+from common.api import NoMisspeltKeys, ReasonSerializer
 from remote.events_api import EventsView
 from remote.models import Job
 
 
-class NewRunSerializer(NoStrayKeys):
+class NewRunSerializer(NoMisspeltKeys):
     steps = serializers.ListField(
         child=serializers.ChoiceField(STEPS),
         required=False,

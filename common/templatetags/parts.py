@@ -14,10 +14,10 @@ register = template.Library()
 # Each tone has its own sign, so colour never carries the meaning alone.
 _SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "busy": "●", "idle": "–"}
 _TONES = {
-    "good": "passed confirmed delivered accepted adopted reference issued available checked",
+    "good": "passed confirmed delivered accepted adopted reference issued available checked granted",
     "bad": "failed rejected interrupted declined quarantined",
-    "warn": "needs_review not_checked signalled stale rolled_back simulated",
-    "busy": "running queued preparing",
+    "warn": "needs_review not_checked signalled stale reclaiming simulated",
+    "busy": "running queued preparing reserved rented requested",
 }
 _TONE_OF = {state: tone for tone, states in _TONES.items() for state in states.split()}
 

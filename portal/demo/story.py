@@ -55,7 +55,7 @@ def play(people: People, order: Order, home: Path, say: Callable[[str], None]) -
         job = ended((started or start_run(actor=people.customer, version=version)).job)
         finished = Run.objects.get(job=job)
         failures = [check.reason for check in job.checks.filter(verdict="failed")]
-        say(f"  {version.application}: {finished.verdict}. {' '.join(failures)}")
+        say(f"  {version.application}: {finished.verdict}. {' '.join(failures)}".rstrip())
         return finished
 
     def accept_and_adopt(run: Run, accepted: str, adopted: str) -> None:

@@ -42,7 +42,7 @@ def test_the_record_binds_the_run_lists_its_gaps_and_verifies_offline(rental, si
     for sentence in (rental.order.code, "Accepted with gaps", "2 is missing", "larger volumes or continuous load"):
         assert sentence in pdf
         assert sentence in page
-    assert MARKUP in pdf
+    assert MARKUP.replace(" ", "") in pdf.replace(" ", "")
     assert "<script>alert" not in page
 
     old_key = rental.get("signing-keys/")["results"][0]

@@ -248,4 +248,4 @@ def test_no_sequence_of_decisions_breaks_a_rule(rental, cast, api, closed_host):
     )
     # The walk went everywhere: each of these was both carried out and turned down.
     for verb in ("accept", "accept-gap", "review", "adopt", "rollback", "signal-payment"):
-        assert reached[verb, True] and reached[verb, False], verb
+        assert reached[verb, True] and reached[verb, False], f"{verb}: {dict(reached)}"
