@@ -1,7 +1,36 @@
 from typing import Any
 
-from django.urls import URLPattern
+from django.urls import URLPattern, path
 
-pages: list[URLPattern] = []
-api: list[URLPattern] = []
-sockets: list[Any] = []
+from notices.api import inbox as inbox_api
+from notices.api import webhooks as webhooks_api
+from notices.sockets import InboxSocket
+from notices.views import inbox, webhooks
+
+TEAM = "teams/<uuid:team_id>"
+WEBHOOK = "webhooks/<uuid:webhook_id>"
+MESSAGE = f"{WEBHOOK}/messages/<uuid:message_id>"
+
+pages: list[URLPattern] = [
+    path("inbox/", inbox.inbox, name="inbox"),
+    path("accounts/notices/", inbox.mail_settings, name="notice-settings"),
+    path(f"{TEAM}/webhooks/", webhooks.webhooks, name="webhooks"),
+    path(f"{TEAM}/webhooks/add/", webhooks.add, name="webhook-add"),
+    path(f"{WEBHOOK}/", webhooks.webhook, name="webhook"),
+    path(f"{WEBHOOK}/edit/", webhooks.edit, name="webhook-edit"),
+    path(f"{WEBHOOK}/replace-secret/", webhooks.replace_secret, name="webhook-replace-secret"),
+    path(f"{WEBHOOK}/remove/", webhooks.remove, name="webhook-remove"),
+    path(f"{WEBHOOK}/test/", webhooks.send_test, name="webhook-test"),
+    path(f"{MESSAGE}/resend/", webhooks.resend, name="webhook-resend"),
+]
+api: list[URLPattern] = [
+    path("inbox/", inbox_api.Items.as_view(), name="inbox"),
+    path("me/notices/", inbox_api.NoticeSettings.as_view(), name="notice-settings"),
+    path(f"{TEAM}/webhooks/", webhooks_api.Webhooks.as_view(), name="webhooks"),
+    path(f"{WEBHOOK}/", webhooks_api.OneWebhook.as_view(), name="webhook"),
+    path(f"{WEBHOOK}/replace-secret/", webhooks_api.ReplaceSecret.as_view(), name="webhook-replace-secret"),
+    path(f"{WEBHOOK}/test/", webhooks_api.SendTest.as_view(), name="webhook-test"),
+    path(f"{WEBHOOK}/messages/", webhooks_api.Messages.as_view(), name="webhook-messages"),
+    path(f"{MESSAGE}/resend/", webhooks_api.Resend.as_view(), name="webhook-resend"),
+]
+sockets: list[Any] = [path("ws/inbox/<uuid:person_id>/", InboxSocket.as_asgi(), name="inbox-socket")]

@@ -1,0 +1,142 @@
+"""Calls on a team's webhooks, for its admins."""
+
+import json
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api_base import ApiView
+from notices.models import Webhook, WebhookAttempt, WebhookMessage
+from notices.webhooks import actions
+from notices.webhooks.events import EVENTS
+
+_TAGS = ["webhooks"]
+
+
+class WebhookSerializer(serializers.ModelSerializer):
+    team = serializers.UUIDField(source="tenant_id", read_only=True)
+    events = serializers.ListField(
+        child=serializers.ChoiceField(EVENTS), required=False, max_length=100, help_text="Empty for all."
+    )
+
+    class Meta:
+        model = Webhook
+        fields = ["id", "team", "name", "url", "events", "active", "created_at"]
+
+
+class WebhookWithSecretSerializer(WebhookSerializer):
+    secret = serializers.CharField(read_only=True, allow_null=True, help_text="Shown once. Null in a replay.")
+
+    class Meta(WebhookSerializer.Meta):
+        fields = [*WebhookSerializer.Meta.fields, "secret"]
+
+
+class WebhookAttemptSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = WebhookAttempt
+        fields = ["created_at", "status", "error", "response", "milliseconds"]
+
+
+class WebhookMessageSerializer(serializers.ModelSerializer):
+    payload = serializers.SerializerMethodField()
+    next_attempt_at = serializers.SerializerMethodField()
+    attempts = WebhookAttemptSerializer(many=True, help_text="Newest first.")
+
+    class Meta:
+        model = WebhookMessage
+        fields = ["id", "type", "state", "created_at", "next_attempt_at", "payload", "attempts"]
+
+    def get_payload(self, message: WebhookMessage) -> dict[str, Any]:
+        return dict(json.loads(message.body))
+
+    def get_next_attempt_at(self, message: WebhookMessage) -> datetime | None:
+        return message.due_at if message.state == WebhookMessage.State.PENDING else None
+
+
+class MessageFilter(filters.FilterSet):
+    class Meta:
+        model = WebhookMessage
+        fields = ["state", "type"]
+
+
+def _with_secret(webhook: Webhook, secret: str) -> Response:
+    return Response({**WebhookSerializer(webhook).data, "secret": secret}, status=201)
+
+
+class WebhookView(ApiView):
+    queryset = Webhook.objects.none()
+
+
+class Webhooks(WebhookView):
+    shown_once = ("secret",)
+
+    @extend_schema(summary="List webhooks (admin)", tags=_TAGS, responses=WebhookSerializer(many=True))
+    def get(self, request: Request, team_id: UUID) -> Response:
+        return self.page(WebhookSerializer, actions.administered_team(self.actor, team_id).webhooks.all())
+
+    @extend_schema(
+        summary="Add a webhook (admin)",
+        tags=_TAGS,
+        request=WebhookSerializer,
+        responses={201: WebhookWithSecretSerializer},
+    )
+    def post(self, request: Request, team_id: UUID) -> Response:
+        tenant = actions.administered_team(self.actor, team_id)
+        return _with_secret(*actions.add_webhook(actor=self.actor, tenant=tenant, **self.body(WebhookSerializer)))
+
+
+class OneWebhook(WebhookView):
+    @extend_schema(summary="Read a webhook (admin)", responses=WebhookSerializer)
+    def get(self, request: Request, webhook_id: UUID) -> Response:
+        return self.one(WebhookSerializer, actions.webhook_for(self.actor, webhook_id))
+
+    @extend_schema(summary="Change or pause a webhook (admin)", request=WebhookSerializer, responses=WebhookSerializer)
+    def patch(self, request: Request, webhook_id: UUID) -> Response:
+        webhook = actions.webhook_for(self.actor, webhook_id)
+        body = self.body(WebhookSerializer, partial=True)
+        return self.one(WebhookSerializer, actions.change_webhook(actor=self.actor, webhook=webhook, **body))
+
+    @extend_schema(summary="Remove a webhook and its log (admin)", responses={204: None})
+    def delete(self, request: Request, webhook_id: UUID) -> Response:
+        actions.remove_webhook(actor=self.actor, webhook=actions.webhook_for(self.actor, webhook_id))
+        return Response(status=204)
+
+
+class ReplaceSecret(WebhookView):
+    shown_once = ("secret",)
+
+    @extend_schema(summary="Make a new secret (admin)", request=None, responses={201: WebhookWithSecretSerializer})
+    def post(self, request: Request, webhook_id: UUID) -> Response:
+        webhook = actions.webhook_for(self.actor, webhook_id)
+        return _with_secret(webhook, actions.replace_secret(actor=self.actor, webhook=webhook))
+
+
+class SendTest(WebhookView):
+    @extend_schema(summary="Send a test event (admin)", request=None, responses={201: WebhookMessageSerializer})
+    def post(self, request: Request, webhook_id: UUID) -> Response:
+        message = actions.send_test(actor=self.actor, webhook=actions.webhook_for(self.actor, webhook_id))
+        return self.one(WebhookMessageSerializer, message, 201)
+
+
+class Messages(ApiView):
+    queryset = WebhookMessage.objects.none()
+    filterset_class = MessageFilter
+
+    @extend_schema(summary="A webhook's delivery log (admin)", responses=WebhookMessageSerializer(many=True))
+    def get(self, request: Request, webhook_id: UUID) -> Response:
+        messages = actions.webhook_for(self.actor, webhook_id).messages.prefetch_related("attempts")
+        return self.page(WebhookMessageSerializer, messages)
+
+
+class Resend(WebhookView):
+    @extend_schema(summary="Send a message again (admin)", request=None, responses={200: WebhookMessageSerializer})
+    def post(self, request: Request, webhook_id: UUID, message_id: UUID) -> Response:
+        message = get_object_or_404(actions.webhook_for(self.actor, webhook_id).messages, pk=message_id)
+        return self.one(WebhookMessageSerializer, actions.resend(actor=self.actor, message=message))

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_save
+
+
+class NoticesConfig(AppConfig):
+    name = "notices"
+
+    def ready(self) -> None:
+        from notices.hooks import on_history
+
+        post_save.connect(on_history, sender="accounts.HistoryEntry")

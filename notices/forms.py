@@ -1,0 +1,43 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from notices.kinds import Kind
+from notices.webhooks.events import EVENTS
+
+
+class InboxSearch(forms.Form):
+    q = forms.CharField(required=False, max_length=100)
+    kind = forms.ChoiceField(required=False, choices=Kind.choices)
+    team = forms.UUIDField(required=False)
+    cursor = forms.RegexField(r"^[0-9a-f]{1,50}\Z", required=False)
+
+
+class MailKindsForm(forms.Form):
+    def __init__(self, *args: Any, kinds: list[Kind], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.update({kind.value: forms.BooleanField(label=kind.label, required=False) for kind in kinds})
+
+
+class WebhookForm(forms.Form):
+    name = forms.CharField(label=_("Name"), max_length=100, help_text=_("What receives it, such as “CI”."))
+    url = forms.CharField(
+        label=_("Address"),
+        max_length=2000,
+        widget=forms.URLInput(attrs={"placeholder": "https://ci.example.com/hooks/rackproof"}),
+        help_text=_("A public address. Prefer https: events name your orders and people."),
+    )
+    events = forms.MultipleChoiceField(
+        label=_("Events"),
+        required=False,
+        choices=[(event, event) for event in EVENTS],
+        widget=forms.CheckboxSelectMultiple(attrs={"class": "event-choices"}),
+        help_text=_("Tick none to get everything that happens on the team’s orders."),
+    )
+    active = forms.BooleanField(
+        label=_("Send events"),
+        required=False,
+        initial=True,
+        help_text=_("A paused webhook misses what happens meanwhile."),
+    )

@@ -1,0 +1,28 @@
+"""How this app hears of the others, which cannot import it: through the history that every change writes."""
+
+import logging
+from typing import Any
+
+from django.db import transaction
+
+from accounts.models import HistoryEntry
+from notices.models import Change
+from notices.webhooks.events import store_event
+
+logger = logging.getLogger(__name__)
+
+
+def _mark_changed(entry: HistoryEntry) -> None:
+    Change.objects.create(subject=entry.subject, actor=entry.actor_id)
+
+
+def on_history(instance: HistoryEntry, created: bool, raw: bool, **_: Any) -> None:
+    """Runs inside the decision's transaction, so it only stores. A failure here does not undo the decision."""
+    if not created or raw or instance.subject is None:
+        return
+    for store in (_mark_changed, store_event):
+        try:
+            with transaction.atomic():
+                store(instance)
+        except Exception:
+            logger.exception("The notices for %s (%s) could not be stored.", instance.action, instance.pk)

@@ -1,0 +1,157 @@
+"""Keep the stored items equal to what the orders, units and hosts need now."""
+
+import hashlib
+import logging
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from accounts.models import User
+from common.live import announce
+from common.text import printable
+from notices import mail
+from notices.inbox import audiences, of_fleet, of_orders
+from notices.inbox.needs import REMINDER_HOURS, SHORTEST_DAYS, Need
+from notices.kinds import Kind
+from notices.models import Change, Item
+from orders.models import Order, Unit
+from remote.models import Host
+
+logger = logging.getLogger(__name__)
+
+_RETRY_AFTER = timedelta(minutes=1)
+_RANKS = {kind: rank for rank, kind in enumerate(Kind)}
+
+
+def _needs_of(subject: UUID) -> list[Need]:
+    if order := Order.objects.select_related("tenant").filter(pk=subject).first():
+        return [replace(need, order=order) for need in of_orders.order_needs(order)]
+    if unit := Unit.objects.filter(pk=subject).first():
+        return list(of_fleet.unit_needs(unit))
+    host = Host.objects.filter(pk=subject).first()
+    return list(of_fleet.host_needs(host)) if host else []
+
+
+def _line(text: str, most: int) -> str:
+    return Truncator(" ".join(printable(text).split())).chars(most)
+
+
+def position_of(kind: Kind, moment: datetime, key: str) -> str:
+    return f"{_RANKS[kind]:02}{moment.astimezone(UTC):%Y%m%d%H%M%S%f}{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+
+
+def _fields(need: Need, stored: Item | None) -> dict[str, Any]:
+    since = need.since or (stored.since if stored else timezone.now())
+    return {
+        "kind": need.kind,
+        "audience": need.audience,
+        "position": position_of(need.kind, need.due_at or since, need.key),
+        "order_id": need.order.pk if need.order else None,
+        "tenant_id": need.order.tenant_id if need.order else None,
+        "text": _line(need.text, 200),
+        "detail": _line(need.detail, 300),
+        "link": need.link,
+        "since": since,
+        "due_at": need.due_at,
+        "reminder": need.reminder,
+    }
+
+
+def _bring_in_line(subject: UUID, actor: UUID | None, *, with_mail: bool) -> bool:
+    """Whether anything had to be written."""
+    stored = {item.key: item for item in Item.objects.filter(subject=subject)}
+    differing = []
+    for need in _needs_of(subject):
+        old = stored.pop(need.key, None)
+        fields = _fields(need, old)
+        if old is None or any(getattr(old, name) != value for name, value in fields.items()):
+            differing.append((need, old, fields))
+    if not differing and not stored:
+        return False
+    touched = list(stored.values())
+    with transaction.atomic():
+        Item.objects.filter(key__in=stored).delete()
+        for need, old, fields in differing:
+            item, _ = Item.objects.update_or_create(key=need.key, defaults={"subject": subject, **fields})
+            touched += [item, old] if old else [item]
+            handed_on = old is not None and old.audience != item.audience
+            if with_mail and (old is None or handed_on or old.reminder != item.reminder):
+                mail.queue(item, skipping=actor if handed_on else need.caused_by)
+    for item in {item.audience: item for item in touched}.values():
+        announce(*map(audiences.inbox_group, audiences.readers(item).values_list("pk", flat=True)))
+    return True
+
+
+def refresh(subject: UUID, actor: UUID | None = None, *, with_mail: bool = True) -> None:
+    """Takes no lock that a decision could wait for.
+
+    Instead it looks again after each write, so a worker that wrote from an older reading corrects itself.
+    """
+    for _ in range(5):
+        if not _bring_in_line(subject, actor, with_mail=with_mail):
+            return
+    Change.objects.create(subject=subject, actor=actor)
+
+
+def _orders_affected_by(subject: UUID) -> Iterable[UUID]:
+    """A change to a team or to a person can move the items of their orders to someone else."""
+    theirs = Item.objects.filter(Q(tenant=subject) | Q(audience=audiences.person(User(pk=subject))))
+    return set(theirs.values_list("subject", flat=True))
+
+
+def follow_changes(*, of: User | None = None, most: int = 200) -> int:
+    """Redo the subjects that history has touched, or only those that this person touched. Gives how many changes."""
+    due = Change.objects.filter(due_at__lte=timezone.now(), **({"actor": of.pk} if of else {}))
+    changes = list(due.order_by("due_at")[:most])
+    for subject, actor in {change.subject: change.actor for change in changes}.items():
+        followed = Change.objects.filter(pk__in=[change.pk for change in changes if change.subject == subject])
+        try:
+            for affected in (subject, *_orders_affected_by(subject)):
+                refresh(affected, actor)
+        except Exception:
+            logger.exception("Could not bring the inbox up to date for %s; trying again in a minute.", subject)
+            followed.update(due_at=timezone.now() + _RETRY_AFTER)
+        else:
+            followed.delete()
+    return len(changes)
+
+
+def _orders_at_a_new_mark() -> Iterator[UUID]:
+    now = timezone.now()
+    for nearer, hours in zip((0, *REMINDER_HOURS), REMINDER_HOURS, strict=False):
+        orders = Order.objects.filter(
+            ~Exists(Item.objects.filter(subject=OuterRef("pk"), kind=Kind.ENDING, reminder=hours)),
+            provisioning=Order.Provisioning.DELIVERED,
+            ends_at__gt=now + timedelta(hours=nearer),
+            ends_at__lte=now + timedelta(hours=hours),
+            days__gt=SHORTEST_DAYS if hours == REMINDER_HOURS[-1] else 0,
+        )
+        yield from orders.values_list("pk", flat=True)
+
+
+def notice_unrecorded_changes() -> None:
+    """Time passes, and hosts come and go, without a history entry."""
+    shown = Item.objects.filter(kind=Kind.UNREACHABLE).values_list("subject", flat=True)
+    subjects = {*_orders_at_a_new_mark(), *of_fleet.hosts_in_trouble(), *shown}
+    subjects -= set(Change.objects.filter(subject__in=subjects).values_list("subject", flat=True))
+    Change.objects.bulk_create(Change(subject=subject) for subject in subjects)
+
+
+def rebuild() -> int:
+    """Derive every item anew, and e-mail nobody. Gives how many there are."""
+    subjects = {
+        *Item.objects.values_list("subject", flat=True),
+        *of_orders.orders_that_may_need(),
+        *Unit.objects.values_list("pk", flat=True),
+        *of_fleet.hosts_in_trouble(),
+    }
+    for subject in subjects:
+        refresh(subject, with_mail=False)
+    return Item.objects.count()

@@ -1,0 +1,131 @@
+"""What a team's admins do with its webhooks, and the one door to them."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from accounts.access import team_for
+from accounts.history import record
+from accounts.models import Tenant, User
+from accounts.roles import require_admin
+from common.encryption import encrypt
+from common.errors import BadInput, Refused
+from common.text import listed
+from notices.models import Webhook, WebhookMessage
+from notices.webhooks.destinations import destination_of
+from notices.webhooks.events import EVENTS, TEST_EVENT, store_test
+from notices.webhooks.sending import new_secret
+
+MOST_WEBHOOKS = 10
+_SETTINGS = ("name", "url", "events", "active")
+
+
+def administered_team(actor: User, team_id: UUID) -> Tenant:
+    tenant = team_for(actor, team_id)
+    require_admin(actor, tenant.pk)
+    return tenant
+
+
+def webhook_for(actor: User, webhook_id: UUID) -> Webhook:
+    """Another team's looks absent. An address often holds a secret, so only admins read it."""
+    visible = Webhook.objects.filter(tenant__in=Tenant.objects.visible_to(actor)).select_related("tenant")
+    webhook = get_object_or_404(visible, pk=webhook_id)
+    require_admin(actor, webhook.tenant_id)
+    return webhook
+
+
+def _locked(actor: User, webhook: Webhook) -> Webhook:
+    require_admin(actor, webhook.tenant_id)
+    return get_object_or_404(Webhook.objects.select_for_update(no_key=True), pk=webhook.pk)
+
+
+def _record(actor: User, action: str, summary: str, webhook: Webhook) -> None:
+    record(actor, action, summary, tenant=webhook.tenant, subject=webhook.tenant_id, webhook=str(webhook.pk))
+
+
+def _known(events: Sequence[str]) -> list[str]:
+    if unknown := sorted(set(events) - set(EVENTS)):
+        raise BadInput("unknown_event", f"There is no event {listed(unknown)}.")
+    return sorted(set(events))
+
+
+@transaction.atomic
+def add_webhook(
+    *, actor: User, tenant: Tenant, name: str, url: str, events: Sequence[str] = (), active: bool = True
+) -> tuple[Webhook, str]:
+    """Gives the webhook and its secret, which is never shown again."""
+    require_admin(actor, tenant.pk)
+    destination_of(url, settings.WEBHOOK_NETWORKS)
+    Tenant.objects.select_for_update(no_key=True).get(pk=tenant.pk)
+    if tenant.webhooks.count() >= MOST_WEBHOOKS:
+        raise Refused("too_many_webhooks", f"A team can have {MOST_WEBHOOKS} webhooks. Remove one first.")
+    secret = new_secret()
+    webhook = tenant.webhooks.create(
+        name=name, url=url, events=_known(events), active=active, encrypted_secret=encrypt(secret)
+    )
+    _record(actor, "webhook.added", f"Added the webhook “{webhook}”.", webhook)
+    return webhook, secret
+
+
+@transaction.atomic
+def change_webhook(*, actor: User, webhook: Webhook, **wanted: Any) -> Webhook:
+    webhook = _locked(actor, webhook)
+    wanted["events"] = _known(wanted.get("events", webhook.events))
+    changed = [name for name in _SETTINGS if name in wanted and wanted[name] != getattr(webhook, name)]
+    if "url" in changed:
+        destination_of(wanted["url"], settings.WEBHOOK_NETWORKS)
+    if changed:
+        for name in changed:
+            setattr(webhook, name, wanted[name])
+        webhook.save(update_fields=changed)
+        words = {"url": "address", "active": f"state (now {'on' if webhook.active else 'paused'})"}
+        summary = f"Changed the {listed([words.get(name, name) for name in changed])} of the webhook “{webhook}”."
+        _record(actor, "webhook.changed", summary, webhook)
+    return webhook
+
+
+@transaction.atomic
+def replace_secret(*, actor: User, webhook: Webhook) -> str:
+    webhook, secret = _locked(actor, webhook), new_secret()
+    webhook.encrypted_secret = encrypt(secret)
+    webhook.save(update_fields=["encrypted_secret"])
+    _record(actor, "webhook.secret_replaced", f"Made a new secret for the webhook “{webhook}”.", webhook)
+    return secret
+
+
+@transaction.atomic
+def remove_webhook(*, actor: User, webhook: Webhook) -> None:
+    require_admin(actor, webhook.tenant_id)
+    webhook = get_object_or_404(Webhook.objects.select_for_update(), pk=webhook.pk)  # waits for events being stored
+    _record(actor, "webhook.removed", f"Removed the webhook “{webhook}”.", webhook)
+    webhook.delete()
+
+
+def _require_active(webhook: Webhook) -> None:
+    if not webhook.active:
+        raise Refused("webhook_paused", "This webhook is paused. Turn it on first.")
+
+
+@transaction.atomic
+def send_test(*, actor: User, webhook: Webhook) -> WebhookMessage:
+    """Takes the place of a test that still waits, so that pressing the button again piles nothing up."""
+    webhook = _locked(actor, webhook)
+    _require_active(webhook)
+    if waiting := webhook.messages.filter(type=TEST_EVENT, state=WebhookMessage.State.PENDING).first():
+        return resend(actor=actor, message=waiting)
+    return store_test(actor, webhook)
+
+
+@transaction.atomic
+def resend(*, actor: User, message: WebhookMessage) -> WebhookMessage:
+    """The same id and body, signed afresh, with a new round of retries."""
+    webhook = _locked(actor, message.webhook)
+    _require_active(webhook)
+    message.state, message.tries, message.due_at = WebhookMessage.State.PENDING, 0, timezone.now()
+    message.save(update_fields=["state", "tries", "due_at"])
+    return message

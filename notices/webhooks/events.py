@@ -1,0 +1,104 @@
+"""Turn the history of a team's orders into messages for its webhooks."""
+
+import json
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import connection
+from django.urls import Resolver404, resolve
+from django.utils import timezone
+
+from accounts.models import HistoryEntry, Tenant, User
+from notices.models import Webhook, WebhookMessage
+from orders.models import Order
+
+TEST_EVENT = "webhook.test"
+
+# Those that a webhook can be narrowed to. One that takes everything also gets the rest of an order's history.
+EVENTS = (
+    "order.placed",
+    "order.delivered",
+    "order.host_replaced",
+    "order.ended",
+    "order.cancelled",
+    "payment.signalled",
+    "payment.confirmed",
+    "hold.expired",
+    "extension.requested",
+    "extension.granted",
+    "extension.payment_confirmed",
+    "manifest.written",
+    "run.started",
+    "run.ended",
+    "check.reviewed",
+    "gap.accepted",
+    "run.accepted",
+    "run.rejected",
+    "run.adopted",
+    "run.declined",
+    "acceptance.stale",
+    "rollback.requested",
+    "rollback.declined",
+    "reference.rolled_back",
+    "question.asked",
+    "question.answered",
+    "launch.handover",
+    "retrieval.ended",
+)
+
+
+def _team_and_actor(tenant: Tenant, actor: User | None) -> dict[str, Any]:
+    return {"team": {"id": str(tenant.pk), "name": tenant.name}, "actor": actor.email if actor else None}
+
+
+def _linked(link: str) -> dict[str, str]:
+    """The ids with which a receiver can ask the API for more."""
+    try:
+        match = resolve(link)
+    except Resolver404:
+        return {}
+    if match.url_name in ("run", "manifest", "survey", "retrieval", "question"):
+        return {match.url_name: str(match.kwargs["pk"])}
+    return {"environment": match.kwargs["name"]} if match.url_name in ("environment", "environment-rollback") else {}
+
+
+def store_event(entry: HistoryEntry) -> None:
+    """In the entry's own transaction: a decision and its messages exist together or not at all."""
+    if entry.tenant_id is None:
+        return
+    webhooks = Webhook.objects.filter(tenant=entry.tenant_id, active=True)
+    wanting = [webhook for webhook in webhooks if not webhook.events or entry.action in webhook.events]
+    order = Order.objects.filter(pk=entry.subject, tenant=entry.tenant_id).first() if wanting else None
+    if order is None:
+        return
+    data = {
+        **_team_and_actor(order.tenant, entry.actor),
+        "order": order.code,
+        **_linked(entry.link),
+        "summary": entry.summary,
+        "url": settings.SITE_URL + (entry.link or order.get_absolute_url()),
+        "details": entry.details,
+    }
+    body = json.dumps({"type": entry.action, "timestamp": entry.created_at.isoformat(), "data": data})
+    WebhookMessage.objects.bulk_create(
+        [
+            WebhookMessage(webhook=webhook, event_id=entry.pk, type=entry.action, body=body)
+            for webhook in _kept(wanting)
+        ],
+        ignore_conflicts=True,
+    )
+
+
+def _kept(webhooks: list[Webhook]) -> list[Webhook]:
+    """Those not being removed. PostgreSQL checks a foreign key at commit, where it would fail the decision itself."""
+    if connection.vendor != "postgresql":
+        return webhooks
+    query = "SELECT id FROM notices_webhook WHERE id = ANY(%s) FOR KEY SHARE SKIP LOCKED"
+    return list(Webhook.objects.raw(query, [[webhook.pk for webhook in webhooks]]))
+
+
+def store_test(actor: User, webhook: Webhook) -> WebhookMessage:
+    data = {**_team_and_actor(webhook.tenant, actor), "summary": f"A test of the webhook “{webhook}”."}
+    body = json.dumps({"type": TEST_EVENT, "timestamp": timezone.now().isoformat(), "data": data})
+    return webhook.messages.create(event_id=uuid4(), type=TEST_EVENT, body=body)
