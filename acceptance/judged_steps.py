@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import Any
 
 from acceptance.models import Check, JudgedStep
 from acceptance.steps.context import StepResult
@@ -28,7 +29,7 @@ def findings_of(job: Job) -> dict[str, list[Finding]]:
     """By step."""
     findings: dict[str, list[Finding]] = {}
     for row in job.checks.values("step", *_FIELDS):
-        fields = {name: row[name] for name in _FIELDS} | {
+        fields: dict[str, Any] = {name: row[name] for name in _FIELDS} | {
             "verdict": Verdict(row["verdict"]),
             "files": tuple(row["files"]),
         }

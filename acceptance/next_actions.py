@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from acceptance.models import Environment, Run
-from acceptance.standing import LOOSENED, CheckStanding, Standing
+from acceptance.standing import LOOSENED, Standing
 from accounts.models import User
 from accounts.roles import works_in
 from common.pages import NextAction
@@ -15,144 +16,131 @@ from orders.models import Order
 
 
 def switch_owner_name(order: Order) -> str:
-    return str(switch_owner(order) or "the provider’s approvers")
+    return str(switch_owner(order) or _("the provider’s approvers"))
 
 
-def _for_team(user: User, environment: Environment, text: str, detail: str, url: str, button: str) -> NextAction:
-    order = environment.order
-    if order.time_left is None and order.starts_at:
-        return NextAction(text="The rental has ended.", detail="Its runs, decisions and records stay here.")
-    if works_in(user, order.tenant_id):
-        return NextAction(text=text, detail=detail, mine=True, url=url, button=button)
-    return NextAction(text=text, detail=detail, owner=order.tenant.name)
+def environment_next(user: User, environment: Environment) -> NextAction:
+    order, version = environment.order, environment.latest_version()
+    if version is None:
+        detail = _("It says what to run and what counts as a good result, before anything runs.")
+        return _for_team(user, order, _("Write a manifest."), detail, _editor(environment), _("Write a manifest"))
+    if asked := environment.open_rollback_request():
+        text = _("Decide on the request to roll back version %d.") % asked.switch.run.version.number
+        detail = f"{asked.requested_by}: {asked.reason}"
+        return _for_switch_owner(user, order, text, detail, asked.get_absolute_url(), _("Decide"))
+
+    runs = environment.runs.select_related("job", "version", "delivery").order_by("-number")
+    run = runs.filter(job__ended_at=None).first() or runs.filter(diagnostic=False).first()
+    if run is None or (not run.job.active and version.created_at > run.created_at):
+        detail = "" if order.starts_at else _("It can start once the host is delivered.")
+        text = _("Run version %d.") % version.number
+        return _for_team(user, order, text, detail, version.get_absolute_url(), _("Go to the version"))
+    standing = Standing(run)
+    if standing.adoption and (reference := environment.reference_run) and reference != run:
+        standing = Standing(reference)
+    action = run_next(user, standing)
+    return action if action.url else replace(action, url=standing.run.get_absolute_url())
+
+
+def run_next(user: User, standing: Standing) -> NextAction:
+    run, job = standing.run, standing.run.job
+    if job.active and job.cancel_requested_at:
+        return NextAction(text=_("Cancelling: waiting for the host to confirm."), detail=job.trouble)
+    if job.active:
+        text = _("Run %d is under way.") if job.started_at else _("Run %d is waiting for its host.")
+        return NextAction(text=text % run.number, detail=job.trouble or _("Results appear as each step ends."))
+    if standing.adoption:
+        return _after_adoption(user, standing)
+    if decision := standing.declined or standing.rejected:
+        text = _("Run %d was declined.") if standing.declined else _("Run %d was rejected.")
+        return _write_next_version(user, run, text % run.number, decision.reason)
+    if standing.accepted:
+        if refusal := standing.why_unadoptable():
+            return _run_again(user, run, _("Run %d can no longer be adopted.") % run.number, refusal.message)
+        text = _("Adopt or decline version %d.") % run.version.number
+        detail = _("The rollback check did not pass, so adopting needs a waiver.") if standing.needs_waiver else ""
+        return _for_switch_owner(user, run.order, text, detail, reverse("run-adopt", args=[run.pk]), _("Adopt"))
+    refusal = standing.why_undecidable()
+    if refusal and refusal.code != "workload_did_not_run":
+        return _run_again(user, run, refusal.message, job.reason)
+    return _fault(user, standing) or _review(user, standing) or _signature(user, standing) or _accept(user, standing)
+
+
+def _after_adoption(user: User, standing: Standing) -> NextAction:
+    run, current = standing.run, standing.run.environment.current_switch
+    if current is None or current.run_id != run.pk:
+        return NextAction(text=_("Version %d was adopted, and is no longer the reference.") % run.version.number)
+    if standing.stale:
+        return _run_again(user, run, _("Start a new run: this acceptance is stale."), standing.stale)
+    detail = _("Adopted for %s.") % ", ".join(current.tasks)
+    return NextAction(text=_("Version %d is the reference.") % run.version.number, detail=detail)
+
+
+def _fault(user: User, standing: Standing) -> NextAction | None:
+    """The first thing that is wrong and that nobody has begun to sign for."""
+    run = standing.run
+    faults = [one for one in standing.open_checks if not one.awaits_review and not one.gap_signatures]
+    if not faults:
+        return None
+    first = min(faults, key=lambda one: one.check.verdict != Verdict.FAILED)
+    advice = next((step.decision for step in standing.steps if step.name == first.check.step), "")
+    text = f"{first.check.name}: {first.review.reason if first.review else first.check.reason}"
+    detail = f"{advice} {_('Run %d cannot be accepted as it is.') % run.number}".strip()
+    if first.check.step != "scope":
+        return _write_next_version(user, run, text, detail)
+    url = reverse("check-ask", args=[run.pk, first.check.key])
+    return _for_team(user, run.order, text, detail, url, _("Ask the provider"))
+
+
+def _review(user: User, standing: Standing) -> NextAction | None:
+    waiting = [one for one in standing.open_checks if not one.gap_signatures]
+    if not waiting:
+        return None
+    one = min(waiting, key=lambda one: one.owner != user)
+    text = _("Sign off or refuse “%s”.") if one.check.step == LOOSENED else _("Review “%s”.")
+    url = reverse("check-review", args=[standing.run.pk, one.check.key])
+    return _turn(user == one.owner, one.owner_name, text % one.check.name, one.check.reason, url, _("Review"))
+
+
+def _signature(user: User, standing: Standing) -> NextAction | None:
+    for one in standing.open_checks:
+        text = _("The gap in “%s” affects the service and needs a second signature.") % one.check.name
+        url = reverse("check-gap", args=[standing.run.pk, one.check.key])
+        if one.gap_lacks_owner:
+            return _turn(user == one.owner, one.owner_name, text, "", url, _("Decide"))
+        return _for_switch_owner(user, standing.run.order, text, "", url, _("Decide"))
+    return None
+
+
+def _accept(user: User, standing: Standing) -> NextAction:
+    run, owner = standing.run, standing.acceptance_owner
+    name = str(owner or _("a team admin to name an acceptance owner"))
+    text, detail = _("Accept or reject run %d.") % run.number, _("No required check is open.")
+    return _turn(user == owner, name, text, detail, reverse("run-accept", args=[run.pk]), _("Accept"))
+
+
+def _run_again(user: User, run: Run, text: str, detail: str) -> NextAction:
+    return _for_team(user, run.order, text, detail, run.version.get_absolute_url(), _("Go to the version"))
+
+
+def _write_next_version(user: User, run: Run, text: str, detail: str) -> NextAction:
+    url = f"{_editor(run.environment)}?from={run.version.number}"
+    return _for_team(user, run.order, text, detail, url, _("Write the next version"))
 
 
 def _editor(environment: Environment) -> str:
     return reverse("manifest-new", args=[environment.order.code, environment.name])
 
 
-def _check_turn(user: User, run: Run, one: CheckStanding) -> NextAction:
-    url = reverse("check-review", args=[run.pk, one.check.key])
-    text, button = f"Review “{one.check.name}”.", "Review"
-    if one.check.step == LOOSENED:
-        text, button = f"Sign off or refuse “{one.check.name}”.", "Decide"
-    mine = user == one.owner
-    return NextAction(
-        text=text, detail=one.check.reason, owner=one.owner_name, mine=mine, url=url * mine, button=button
-    )
+def _for_team(user: User, order: Order, text: str, detail: str, url: str, button: str) -> NextAction:
+    if order.time_left is None and order.starts_at:
+        return NextAction(text=_("The rental has ended."), detail=_("Its runs, decisions and records stay here."))
+    return _turn(works_in(user, order.tenant_id), order.tenant.name, text, detail, url, button)
 
 
-def run_next(user: User, standing: Standing) -> NextAction:
-    run, order, environment = standing.run, standing.run.order, standing.run.environment
-    job = run.job
-    if job.active:
-        if job.cancel_requested_at:
-            return NextAction(text="Cancelling: waiting for the host to confirm.", detail=job.trouble)
-        text = f"Run {run.number} is under way." if job.started_at else f"Run {run.number} is waiting for its host."
-        return NextAction(text=text, detail=job.trouble or "Results appear here as each step ends.")
-
-    def again(text: str, detail: str) -> NextAction:
-        return _for_team(user, environment, text, detail, run.version.get_absolute_url(), "Go to the version")
-
-    def correct(text: str, detail: str) -> NextAction:
-        url = f"{_editor(environment)}?from={run.version.number}"
-        return _for_team(user, environment, text, detail, url, "Write the next version")
-
-    if run == environment.reference_run and standing.adoption:
-        if standing.stale:
-            return again("Start a new run: this acceptance is stale.", standing.stale)
-        tasks = ", ".join(standing.adoption.tasks)
-        return NextAction(text=f"Version {run.version.number} is the reference.", detail=f"Adopted for {tasks}.")
-    if standing.adoption:
-        return NextAction(text=f"Version {run.version.number} was adopted, and is no longer the reference.")
-    if standing.declined or standing.acceptance == "rejected":
-        state = "declined" if standing.declined else "rejected"
-        return correct(f"Run {run.number} was {state}. Correct the environment and run again.", "")
-    if standing.accepted:
-        if refusal := standing.why_unadoptable():
-            return again(f"Run {run.number} can no longer be adopted.", refusal.message)
-        mine = owns_switch(user, order)
-        return NextAction(
-            text=f"Adopt or decline version {run.version.number}.",
-            detail="The rollback check did not pass, so adopting needs a waiver." * standing.needs_waiver,
-            owner=switch_owner_name(order),
-            mine=mine,
-            url=reverse("run-adopt", args=[run.pk]) * mine,
-            button="Adopt",
-        )
-    refusal = standing.why_undecidable()
-    if refusal and refusal.code != "workload_did_not_run":
-        return again(refusal.message, job.reason)
-    return _after_checks(user, standing, undecidable=refusal is not None) or _accept_turn(user, standing)
+def _for_switch_owner(user: User, order: Order, text: str, detail: str, url: str, button: str) -> NextAction:
+    return _turn(owns_switch(user, order), switch_owner_name(order), text, detail, url, button)
 
 
-def _after_checks(user: User, standing: Standing, *, undecidable: bool) -> NextAction | None:
-    run, environment = standing.run, standing.run.environment
-    half_signed = [one for one in standing.open_checks if one.gap_signatures]
-    blocked = [one for one in standing.open_checks if not one.awaits_review and one not in half_signed]
-    if blocked or undecidable:
-        first = min(blocked or standing.open_checks, key=lambda one: one.check.verdict != Verdict.FAILED)
-        advice = next((step.decision for step in standing.steps if step.name == first.check.step), "")
-        reason = first.review.reason if first.review else first.check.reason
-        text = f"{first.check.name}: {reason}"
-        detail = f"{advice} Run {run.number} cannot be accepted as it is.".strip()
-        if first.check.step == "scope":
-            url = reverse("check-ask", args=[run.pk, first.check.key])
-            return _for_team(user, environment, text, detail, url, "Ask the provider")
-        url = f"{_editor(environment)}?from={run.version.number}"
-        return _for_team(user, environment, text, detail, url, "Write the next version")
-    if reviews := [one for one in standing.open_checks if one not in half_signed]:
-        return _check_turn(user, run, min(reviews, key=lambda one: one.owner != user))
-    for one in half_signed:
-        mine = user == one.owner if one.gap_lacks_owner else owns_switch(user, run.order)
-        return NextAction(
-            text=f"The gap in “{one.check.name}” affects the service and needs a second signature.",
-            owner=one.owner_name if one.gap_lacks_owner else switch_owner_name(run.order),
-            mine=mine,
-            url=reverse("check-gap", args=[run.pk, one.check.key]) * mine,
-            button="Decide",
-        )
-    return None
-
-
-def _accept_turn(user: User, standing: Standing) -> NextAction:
-    mine = user == standing.acceptance_owner
-    return NextAction(
-        text=f"Accept or reject run {standing.run.number}.",
-        detail="No required check is open.",
-        owner=str(standing.acceptance_owner or "a team admin to name an acceptance owner"),
-        mine=mine,
-        url=reverse("run-accept", args=[standing.run.pk]) * mine,
-        button="Accept",
-    )
-
-
-def environment_next(user: User, environment: Environment) -> NextAction:
-    version = environment.latest_version()
-    if version is None:
-        detail = "It says what to run and what counts as a good result, before anything runs."
-        return _for_team(user, environment, "Write a manifest.", detail, _editor(environment), "Write a manifest")
-    if asked := environment.open_rollback_request():
-        mine = owns_switch(user, environment.order)
-        return NextAction(
-            text=f"Decide on the request to roll back version {asked.switch.run.version.number}.",
-            detail=f"{asked.requested_by}: {asked.reason}",
-            owner=switch_owner_name(environment.order),
-            mine=mine,
-            url=asked.get_absolute_url() * mine,
-            button="Decide",
-        )
-    runs = environment.runs.select_related("job", "version", "delivery").order_by("-number")
-    run = runs.filter(diagnostic=False).first()
-    if active := runs.filter(job__ended_at=None).first():
-        run = active
-    elif run is None or (version.created_at > run.created_at):
-        detail = "" if environment.order.starts_at else "It can start once the host is delivered."
-        url = version.get_absolute_url()
-        return _for_team(user, environment, f"Run version {version.number}.", detail, url, "Go to the version")
-    standing = Standing(run)
-    reference = environment.reference_run
-    if standing.adoption and reference and reference != run:
-        run, standing = reference, Standing(reference)
-    action = run_next(user, standing)
-    return action if action.url else replace(action, url=run.get_absolute_url())
+def _turn(mine: bool, owner: str, text: str, detail: str, url: str, button: str) -> NextAction:
+    return NextAction(text=text, detail=detail, owner=owner, mine=mine, url=url if mine else "", button=button)

@@ -71,7 +71,9 @@ def version_rows(environment: Environment, most: int = 50) -> list[VersionRow]:
 
 def acceptance_states(order_ids: list[UUID]) -> dict[UUID, str]:
     """Each order's third fact: `not_started`, `in_progress`, `accepted` or `stale`. Its weakest environment counts."""
-    accepted = runs_with_state(Run.objects.filter(environment=OuterRef("pk"), decisions__kind=Decision.Kind.ACCEPT))
+    accepted: QuerySet = runs_with_state(
+        Run.objects.filter(environment=OuterRef("pk"), decisions__kind=Decision.Kind.ACCEPT)
+    )
     environments = Environment.objects.filter(
         Exists(ManifestVersion.objects.filter(environment=OuterRef("pk"))), order__in=order_ids
     ).annotate(

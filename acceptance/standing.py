@@ -171,13 +171,17 @@ class Standing:
         return self._decision(Decision.Kind.ACCEPT)
 
     @property
+    def rejected(self) -> Decision | None:
+        return self._decision(Decision.Kind.REJECT)
+
+    @property
     def declined(self) -> Decision | None:
         return self._decision(Decision.Kind.DECLINE)
 
     @property
     def acceptance(self) -> str:
         """`accepted`, `rejected` or `undecided`."""
-        return "accepted" if self.accepted else "rejected" if self._decision(Decision.Kind.REJECT) else "undecided"
+        return "accepted" if self.accepted else "rejected" if self.rejected else "undecided"
 
     @cached_property
     def adoption(self) -> Switch | None:

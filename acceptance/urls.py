@@ -109,8 +109,7 @@ api: list[URLPattern] = [
     path(f"{RETRIEVAL}/cancel/", handover_api.CancelRetrieval.as_view(), name="retrieval-cancel"),
 ]
 
-sockets: list[Any] = [
-    path(f"ws/{RUN}/", RunSocket.as_asgi(), name="run-socket"),
-    path(f"ws/{SURVEY}/", SurveySocket.as_asgi(), name="survey-socket"),
-    path(f"ws/{RETRIEVAL}/", RetrievalSocket.as_asgi(), name="retrieval-socket"),
+_consumers: dict[str, Any] = {"run": RunSocket, "survey": SurveySocket, "retrieval": RetrievalSocket}
+sockets: list[URLPattern] = [
+    path(f"ws/{name}s/<uuid:pk>/", consumer.as_asgi(), name=f"{name}-socket") for name, consumer in _consumers.items()
 ]

@@ -28,7 +28,7 @@ class Source(serializers.CharField):
     """Any text at all: the manifest reader names what is wrong with it, and on which line."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"trim_whitespace": False})
+        super().__init__(trim_whitespace=False, **options)
         self.validators = []
 
 

@@ -25,7 +25,7 @@ class FinalVerdict(serializers.ChoiceField):
     """Null until the work ends."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(VERDICT_CHOICES, **options | {"allow_null": True})
+        super().__init__(VERDICT_CHOICES, allow_null=True, **options)
 
     def to_representation(self, value: Any) -> Any:
         return Verdict(value).value if value else None

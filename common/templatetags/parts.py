@@ -48,7 +48,8 @@ def duration(span: timedelta | None) -> str:
     """The two largest units: `6 days 23 hours`."""
     if span is None:
         return ""
-    left, parts = int(span.total_seconds()), []
+    left = int(span.total_seconds())
+    parts: list[str] = []
     for noun, size in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
         count, left = divmod(left, size)
         if count or parts:

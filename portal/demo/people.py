@@ -37,7 +37,7 @@ class People:
 def _person(role: str, **staff_roles: bool) -> User:
     email = f"{role}@example.com"
     known = User.objects.filter(email=email).first()
-    return known or User.objects.create_user(email, name=f"Sample {role.capitalize()}", **staff_roles)
+    return known or User.objects.create_user(email, None, name=f"Sample {role.capitalize()}", **staff_roles)
 
 
 def team_of(user: User) -> Tenant:

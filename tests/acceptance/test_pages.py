@@ -1,0 +1,88 @@
+"""Each decision has its page, and each page says whose turn it is."""
+
+import io
+
+from PIL import Image
+
+from remote.following import run_to_end
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
+
+
+def turn(client, path):
+    """The next action, and its button's address when it is the reader's turn."""
+    action = client.get(path).context["next"]
+    return action.text, action.url if action.mine else f"waiting for {action.owner}"
+
+
+def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(rental, cast, signed_in):
+    customer, colleague, approver = (signed_in(user) for user in (cast.customer, cast.colleague, cast.approver))
+    rental.adopt(rental.run(rollback={"resume": "false"}, result=[ALL_THREE | {"affects_service": True}]))
+    criteria = [ALL_THREE | {"affects_service": True}, LOOKS_RIGHT | {"owner": "colleague@example.com"}]
+    page = f"/runs/{rental.run(run=DROPS_ONE, result=criteria)['id']}/"
+
+    def follow(client, url, **fields):
+        assert client.get(url).status_code == 200
+        assert client.post(url, {"reason": "Agreed."} | fields).url == page
+
+    assert turn(customer, page)[0] == "All three: 2 of 3 results; 2 is missing"
+    gap = f"{page}checks/result-all-three/accept-gap/"
+    assert gap in customer.get(page).text
+    assert gap not in colleague.get(page).text
+    follow(customer, gap)
+    assert turn(customer, page) == ("Review “Looks right”.", "waiting for colleague@example.com")
+    follow(colleague, turn(colleague, page)[1], verdict="passed")
+    assert turn(customer, page)[1] == "waiting for the provider’s approvers"
+    follow(approver, turn(approver, page)[1])
+    assert turn(customer, page) == ("Accept or reject run 2.", f"{page}accept/")
+    follow(customer, f"{page}accept/")
+
+    adopt = turn(approver, f"/{rental.environment}")[1]
+    refused = approver.post(adopt, {"reason": "Typed with care.", "tasks": "nightly"})
+    assert refused.status_code == 400
+    for shown in ("Typed with care.", "Covered by a gap", "Change record", "Waiver of the rollback check"):
+        assert shown in refused.text
+    follow(approver, adopt, tasks="nightly\r\n\r\nweekly", waive_rollback="A copy is kept.")
+    assert customer.get(page).context["next"].detail == "Adopted for nightly, weekly."
+
+
+def test_the_contact_sheet_puts_the_candidate_beside_the_reference(rental, cast, signed_in):
+    def render(colour):
+        Image.new("RGB", (8, 8), colour).save(rental.workdir / "frame.png")
+        (rental.workdir / "page.html").write_text("<script>alert(1)</script>")
+        criteria = [{"name": "Frames", "review": {"files": "*"}}]
+        return rental.run(run='cp frame.png page.html "$RACKPROOF_OUTPUT"', result=criteria)
+
+    reference = render("red")
+    rental.decide(reference, "checks/result-frames/review", verdict="passed")
+    rental.adopt(reference)
+    candidate, client = render("blue"), signed_in(cast.customer)
+    sheet = client.get(f"/runs/{candidate['id']}/checks/result-frames/review/").text
+    for run, pixel in [(candidate, (0, 0, 255)), (reference, (255, 0, 0))]:
+        preview = f"/runs/{run['id']}/previews/frame.png"
+        assert f'<img src="{preview}"' in sheet
+        assert Image.open(io.BytesIO(client.get(preview).content)).convert("RGB").getpixel((0, 0)) == pixel
+
+    download = client.get(f"/api/v1/runs/{candidate['id']}/files/page.html")
+    assert download["Content-Type"] == "application/octet-stream"
+    assert download["Content-Disposition"].startswith("attachment")
+    assert client.get(f"/runs/{candidate['id']}/previews/page.html").status_code == 400
+
+
+def test_a_survey_a_diagnostic_run_and_a_retrieval_start_from_pages(rental, cast, signed_in):
+    client, environment = signed_in(cast.customer), f"/{rental.environment}"
+
+    def started(path, **fields):
+        page = client.post(path, fields).url
+        run_to_end(page.split("/")[-2])
+        return page, client.get(page).text
+
+    page, text = started(f"{environment}survey/", workdir=str(rental.workdir))
+    assert "Edit this draft" in text
+    assert "570.133.20" in client.get(f"{environment}new-manifest/?survey={page.split('/')[-2]}").context["source"]
+    _, text = started(f"/manifests/{rental.version()['id']}/diagnose/", steps=["access"])
+    assert "A diagnostic run can never be accepted" in text
+
+    client.post(f"{environment}plan-retrieval/", {"folder": "inputs"})
+    assert "Planned, not checked" in client.get(rental.order.get_absolute_url()).text
+    assert "3 files" in started(f"{environment}retrieve/")[1]
+    assert "</span> Checked</span>" in client.get(rental.order.get_absolute_url()).text
