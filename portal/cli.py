@@ -1,40 +1,67 @@
-"""The `rackproof` command. Each subcommand is a module of `portal.commands`, loaded only when it is called."""
+"""The `rackproof` command. Each subcommand lives in `portal.commands`, and is loaded only when it is called."""
 
 import argparse
+import difflib
 import importlib
 import os
 import sys
 from importlib.metadata import version
+from typing import NoReturn
 
 from common.errors import Problem
 from common.text import printable
 
-COMMANDS = {
-    "demo": "Start the whole portal with sample data and simulated GPU hosts.",
-    "serve": "Serve the portal.",
-    "worker": "Run checks for a portal that uses Redis.",
-    "backup": "Save the portal's database, files and keys in one file.",
-    "restore": "Restore a backup into an empty installation.",
-    "manage": "Run one of Django's management commands.",
-    "check": "Run a manifest on this machine, with no server.",
-    "read": "Read GPU tool output or a package list.",
-    "verify": "Check a signed record offline.",
+# By heading: a command's name, its function in `portal.commands`, and what it does.
+GROUPS = {
+    "run a portal": {
+        "demo": ("demo.main", "Start the whole portal with sample data and simulated GPU hosts."),
+        "serve": ("serve.main", "Serve the portal."),
+        "worker": ("worker.main", "Run checks for a portal that uses Redis."),
+        "backup": ("backup.main", "Save the database, files and keys in one archive."),
+        "restore": ("restore.main", "Restore a backup into an empty installation."),
+        "manage": ("manage.main", "Run one of Django's management commands."),
+    },
+    "work with no portal": {
+        "check": ("check.main", "Run a manifest on this machine, with no server."),
+        "read": ("read.main", "Read GPU tool output or a package list."),
+        "verify": ("verify.main", "Check a signed record offline."),
+        "manifest-schema": ("fetching.manifest_schema", "Print the manifest's JSON Schema, for editors."),
+    },
+    "qualify on a portal (set RACKPROOF_URL and RACKPROOF_TOKEN)": {
+        "run": ("running.run", "Push a manifest, start a run and watch it to its end."),
+        "push": ("running.push", "Store a manifest as an environment's next version."),
+        "start": ("running.start", "Start a run, and print its id."),
+        "watch": ("running.watch", "Follow a run to its end, or show one that has ended."),
+        "cancel": ("running.cancel", "Cancel a run."),
+    },
+    "decide on a portal": {
+        "review": ("deciding.review", "Review a check, or sign off a loosened criterion."),
+        "accept-gap": ("deciding.accept_gap", "Sign for going on despite a check."),
+        "accept": ("deciding.accept", "Accept a run."),
+        "reject": ("deciding.reject", "Reject a run."),
+        "adopt": ("deciding.adopt", "Make an accepted run's version the reference for named tasks."),
+        "decline": ("deciding.decline", "Decline to adopt an accepted run."),
+        "rollback": ("deciding.rollback", "Restore the adoption before the current one."),
+    },
+    "ask a portal": {
+        "orders": ("asking.orders", "List your orders."),
+        "runs": ("asking.runs", "List an environment's runs."),
+        "reference": ("asking.reference", "Print a task's reference, now or at a date."),
+        "record": ("fetching.record", "Download an accepted run's record."),
+        "signing-key": ("fetching.signing_key", "Download the public key that verifies records."),
+    },
 }
+COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
 
 
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    parser = argparse.ArgumentParser(prog="rackproof", description="Rent out GPU machines and prove that they work.")
-    parser.add_argument("--version", action="version", version=f"rackproof {version('rackproof')}")
-    subcommands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        subcommands.add_parser(name, help=summary)
-    name = parser.parse_args(argv[:1]).command
-    command = importlib.import_module(f"portal.commands.{name}")
+    name = argv[0] if argv and argv[0] in COMMANDS else _help_or_refuse(argv)
+    where, summary = COMMANDS[name]
+    module, function = where.split(".")
     try:
-        return int(
-            command.main(argparse.ArgumentParser(prog=f"rackproof {name}", description=COMMANDS[name]), argv[1:])
-        )
+        command = getattr(importlib.import_module(f"portal.commands.{module}"), function)
+        return int(command(argparse.ArgumentParser(prog=f"rackproof {name}", description=summary), argv[1:]))
     except Problem as problem:
         print(f"rackproof {name}: {printable(problem.message)}", file=sys.stderr)
         return 2
@@ -43,3 +70,24 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit complains
         return 141
+
+
+def _help_or_refuse(argv: list[str]) -> NoReturn:
+    listing = [
+        "\n".join([f"{heading}:", *(f"  {name:<17}{summary}" for name, (_, summary) in group.items())])
+        for heading, group in GROUPS.items()
+    ]
+    parser = argparse.ArgumentParser(
+        prog="rackproof",
+        usage="rackproof COMMAND [--help] ...",
+        description="\n\n".join(["Rent out GPU machines and prove that they work.", *listing]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"rackproof {version('rackproof')}")
+    parser.parse_known_args(argv[:1])
+    if not argv:
+        parser.print_help(sys.stderr)
+        parser.exit(2)
+    close = difflib.get_close_matches(argv[0], COMMANDS, 1)
+    advice = f"Did you mean `rackproof {close[0]}`?" if close else "`rackproof --help` lists them."
+    parser.error(f"the first word must be a command. {advice}")

@@ -1,1 +1,1 @@
-"""Each module is a subcommand: `main(parser, argv) -> exit code`. A raised Problem is printed and exits 2."""
+"""Each module holds subcommands: `function(parser, argv) -> exit code`. A raised Problem is printed and exits 2."""

@@ -1,0 +1,60 @@
+"""Whether a run, as the API or `rackproof check` gives it, is a pass that a CI job may rely on."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from acceptance.steps.context import STEPS
+from common.text import counted, listed
+from common.verdicts import Verdict
+
+Run = Mapping[str, Any]
+ENDED = ("finished", "cancelled", "interrupted")
+
+
+def shown_steps(run: Run) -> list[Mapping[str, Any]]:
+    return [*run["steps"], *filter(None, [run.get("rollback_check")])]
+
+
+def required_checks(run: Run) -> list[Mapping[str, Any]]:
+    return [check for step in run["steps"] for check in step["checks"] if check["required"]]
+
+
+def is_settled(loosened: Mapping[str, Any]) -> bool:
+    return loosened.get("resolution") in ("passed", "reviewed", "gap", "not_required")
+
+
+def way_back_unproven(run: Run) -> bool:
+    return bool(run.get("rollback_check")) and run["rollback_check"]["verdict"] != Verdict.PASSED
+
+
+def reservations(run: Run) -> list[str]:
+    """What keeps a run from being a pass, whatever its checks say."""
+    found = []
+    if run["state"] != "finished":
+        tense = "was" if run["state"] in ENDED else "is still"
+        found.append(f"The run {tense} {run['state']}. {run.get('reason', '')}".strip())
+    if run.get("diagnostic"):
+        found.append("This was a diagnostic run: it qualifies nothing.")
+    if loosened := [check["name"] for check in run.get("loosened", ()) if not is_settled(check)]:
+        count = counted(len(loosened), "loosened criterion awaits", "loosened criteria await")
+        found.append(f"{count} review: {listed(loosened, 5)}.")
+    if run.get("stale"):
+        found.append(f"The run is stale. {run['stale']}")
+    if run.get("acceptance") == "rejected":
+        found.append("The acceptance owner rejected this run.")
+    return found
+
+
+def objections(run: Run) -> list[str]:
+    """Empty only for an earned pass. The verdict is believed only with the checks that it rests on."""
+    found = reservations(run)
+    required = required_checks(run)
+    if held := [check["name"] for check in required if check["verdict"] != Verdict.PASSED]:
+        found.append(f"{counted(len(held), 'required check')} did not pass: {listed(held, 5)}.")
+    elif run["verdict"] != Verdict.PASSED or not required or not set(STEPS) <= _steps_with_checks(run):
+        found.append("The run has not shown a pass of all seven steps.")
+    return found
+
+
+def _steps_with_checks(run: Run) -> set[str]:
+    return {step["name"] for step in run["steps"] if step["checks"]}
