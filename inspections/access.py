@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from accounts.models import User
 from common.references import tidy_reference
 from inspections.models import REFERENCE_PREFIX, Inspection, LiveRun, Report, ShareLink
+from inspections.reports import units_behind
 from orders.models import Delivery, Order, Unit
 
 
@@ -35,7 +36,7 @@ def reports_for(reader: Any) -> QuerySet[Report]:
     reports = Report.objects.select_related("superseded_by")
     if reader.is_staff:
         return reports
-    allowed = Q(unit__offer__listed=True)
+    allowed = Q(unit__in=units_behind(Q(listed=True)))
     if reader.is_authenticated:
         given = Delivery.objects.filter(unit=OuterRef("unit"), order__in=Order.objects.visible_to(reader))
         allowed |= Q(Exists(given), superseded_by=None)

@@ -39,12 +39,12 @@ def terms_of(unit: Unit) -> Terms:
 
 def evidence_files(inspection: Inspection) -> dict[str, Evidence]:
     """By the names that readers see. An uploaded file's own name may hold a host's."""
-    rows = inspection.evidence.defer("content")
+    rows = inspection.evidence.all()
     return {f"evidence-{number:02}.txt": row for number, row in enumerate(rows, 1)}
 
 
 def photo_files(inspection: Inspection) -> dict[str, Photo]:
-    return {f"photo-{number:02}.jpg": row for number, row in enumerate(inspection.photos.defer("content"), 1)}
+    return {f"photo-{number:02}.jpg": row for number, row in enumerate(inspection.photos.all(), 1)}
 
 
 def is_simulated(inspection: Inspection) -> bool:
@@ -129,7 +129,7 @@ def _assess(unit: Unit, terms: Terms, evidence: dict[str, Evidence], *, fresh: b
         read = [
             verdicts.Evidence(
                 name=name,
-                readings=readers.read(bytes(row.content)),
+                readings=readers.read(row.read()),
                 moment=row.moment,  # type: ignore[arg-type]
                 pci_order=row.pci_order,
             )
@@ -139,6 +139,19 @@ def _assess(unit: Unit, terms: Terms, evidence: dict[str, Evidence], *, fresh: b
         assessment = verdicts.assess(terms, read, known_uuids=known).as_json()
         cache.set(key, assessment, 600)
     return dict(assessment)
+
+
+def gathered_at(inspection: Inspection) -> datetime | None:
+    """When the oldest evidence that the verdicts rest on was gathered. A correction keeps its original's times."""
+    evidence, unit = evidence_files(inspection), inspection.unit
+    if run := inspection.live_runs.last():
+        own = {name: row for name, row in evidence.items() if row.live_run_id == run.pk}
+        if len(own) < len(evidence) and _assess(unit, terms_of(unit), own, fresh=True)["verdict"] == Verdict.PASSED:
+            return run.created_at  # it proves all by itself; older evidence can only have lowered the result
+    # A burn log that was imported before is as old as it was then.
+    burns = [row.sha256 for row in evidence.values() if not row.live_run_id and "gpu-burn" in row.formats]
+    times = [row.live_run.created_at if row.live_run else row.created_at for row in evidence.values()]
+    return min([*times, *Evidence.objects.filter(sha256__in=burns).values_list("created_at", flat=True)], default=None)
 
 
 def _why_untested(inspection: Inspection) -> str:

@@ -1,23 +1,19 @@
 """A report as files: PDF, CSV, JSON, its signed envelope, its photos and its raw evidence."""
 
 import csv
-import hashlib
 import io
 import json
 import re
-from pathlib import Path
 from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
-from common.errors import Refused
-from common.pdf import render_pdf
 from inspections import document
 from inspections.display import display
 from inspections.models import Evidence, Inspection, Photo, Report
+from inspections.printouts import print_draft, print_report
 
-TEMPLATE = Path(__file__).with_name("report.typ")
 _FORMULA = re.compile(r"(^|[;\t\n])(?=\s*[=+\-@＝＋－＠])")
 _NUMBER_OR_DATE = re.compile(r"\d[\d\s./:,-]*|\d+[eE][+-]?\d+")
 
@@ -26,8 +22,7 @@ def report_file(report: Report, name: str, *, staff: bool) -> HttpResponse:
     content = report.document
     saved_as = f"{'SIMULATED-' if report.simulated else ''}{report.code}{name.removeprefix('report')}"
     if name == "report.pdf":
-        stamp = "Superseded" if hasattr(report, "superseded_by") else ""
-        return _file(as_pdf(content, report.inspection, stamp, report.sha256), "application/pdf", saved_as, inline=True)
+        return _file(print_report(report), "application/pdf", saved_as, inline=True)
     if name == "report.json":
         return _file(report.source.encode(), "application/json", saved_as)
     if name == "report.csv":
@@ -43,24 +38,16 @@ def report_file(report: Report, name: str, *, staff: bool) -> HttpResponse:
 
 
 def draft_pdf(inspection: Inspection) -> HttpResponse:
-    pdf = as_pdf(document.build(inspection), inspection, "Draft", "")
-    return _file(pdf, "application/pdf", f"DRAFT-{inspection.code}.pdf", inline=True)
+    return _file(print_draft(inspection), "application/pdf", f"DRAFT-{inspection.code}.pdf", inline=True)
 
 
 def photo_file(photo: Photo) -> HttpResponse:
-    return _file(_intact(photo), "image/jpeg", "photo.jpg", inline=True)
+    return _file(photo.read(), "image/jpeg", "photo.jpg", inline=True)
 
 
 def evidence_file(evidence: Evidence, name: str) -> HttpResponse:
     """Only ever a download: a host or a stranger wrote it."""
-    return _file(_intact(evidence), "application/octet-stream", name)
-
-
-def _intact(row: Evidence | Photo) -> bytes:
-    content = bytes(row.content)
-    if hashlib.sha256(content).hexdigest() != row.sha256:
-        raise Refused("file_damaged", "The stored file no longer matches its hash. Restore it from a backup.")
-    return content
+    return _file(evidence.read(), "application/octet-stream", name)
 
 
 def _file(content: bytes, content_type: str, name: str, *, inline: bool = False) -> HttpResponse:
@@ -70,11 +57,6 @@ def _file(content: bytes, content_type: str, name: str, *, inline: bool = False)
         "X-Robots-Tag": "noindex",
     }
     return HttpResponse(content, content_type=content_type, headers=headers)
-
-
-def as_pdf(content: dict[str, Any], inspection: Inspection, stamp: str, sha256: str) -> bytes:
-    photos = {name: _intact(photo) for name, photo in document.photo_files(inspection).items()}
-    return render_pdf(TEMPLATE, {**content, "shown": display(content), "stamp": stamp, "sha256": sha256}, photos)
 
 
 def as_csv(content: dict[str, Any]) -> bytes:

@@ -1,5 +1,7 @@
 """What staff type and upload."""
 
+import hashlib
+import json
 import re
 from typing import Any
 
@@ -111,6 +113,7 @@ class DraftForm(forms.Form):
     def __init__(self, *args: Any, inspection: Inspection, **options: Any) -> None:
         options["initial"] = {name: getattr(inspection, name) for name in self.base_fields}
         super().__init__(*args, **options)
+        self.revision = inspection.revision
         for part in Inspection.PARTS:
             seen = inspection.condition.get(part, {})
             choices = list(DAMAGE_NAMES.items()) if part == "damage" else Condition.choices
@@ -120,14 +123,41 @@ class DraftForm(forms.Form):
             self.fields[f"{part}_note"] = forms.CharField(
                 label=_("Note on %(part)s") % {"part": part}, max_length=500, required=False, initial=seen.get("note")
             )
+        self.saved = {name: _digest(self[name].initial) for name in self.fields}
+        self.fields["opened_with"] = forms.JSONField(required=False, widget=forms.HiddenInput, initial=self.saved)
 
     def condition_fields(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
         return [(self[part], self[f"{part}_note"]) for part in Inspection.PARTS]
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
+        self._keep_others_changes(data)
         condition = {part: {"state": data.pop(part, ""), "note": data.pop(f"{part}_note", "")} for part in PART_NAMES}
-        return data | {"condition": condition}
+        return data | {"condition": condition, "revision": self.revision}
+
+    def _keep_others_changes(self, data: dict[str, Any]) -> None:
+        """A field that was left alone takes what was saved since. One that both changed is shown once more."""
+        opened = data.pop("opened_with", None)
+        if not isinstance(opened, dict):
+            return
+        for name, saved in self.saved.items():
+            if name not in data or opened.get(name) == saved or (typed := _digest(data[name])) == saved:
+                continue
+            field = self[name]
+            if typed == opened.get(name):
+                data[name] = "" if field.initial is None else field.initial
+                continue
+            shown = field.field.prepare_value(field.initial)
+            shown = dict(getattr(field.field, "choices", ())).get(shown, shown) or ""
+            message = _("Someone else has since saved “%(value)s” here. Save again to replace that with yours.")
+            self.add_error(name, message % {"value": shown})
+            opened[name] = saved
+        self.data = {**{name: self.data[name] for name in self.data}, "opened_with": json.dumps(opened)}
+
+
+def _digest(value: Any) -> str:
+    text = printable(value) if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode() if value else b"").hexdigest()[:16]
 
 
 class ImportForm(forms.Form):

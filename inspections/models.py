@@ -1,15 +1,18 @@
 """An inspection is the draft that staff work on. Issuing it writes a report, and from then on neither changes."""
 
+import hashlib
 import json
 import secrets
 from functools import cached_property
 from typing import Any, TypeVar
 
-from django.db import models
+from django.core.files.base import ContentFile
+from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
+from common.errors import Refused
 from common.models import AppendOnly, Entity, HistoryRewritten
 from common.references import new_reference
 from common.verdicts import VERDICT_CHOICES
@@ -29,6 +32,42 @@ def new_report_code() -> str:
 
 def new_share_token() -> str:
     return secrets.token_urlsafe(24)
+
+
+def file_path(row: Entity, name: str) -> str:
+    return f"inspections/{row._meta.model_name}/{row.pk}"
+
+
+def stored(content: bytes) -> dict[str, Any]:
+    """The fields of a StoredFile. The file is written when its row is saved."""
+    return {"file": ContentFile(content, name="new"), "sha256": hashlib.sha256(content).hexdigest()}
+
+
+class StoredFile(models.Model):
+    """Bytes in the portal's file storage, which count only while they match their hash."""
+
+    file = models.FileField(max_length=200, upload_to=file_path)
+    sha256 = models.CharField(max_length=64)
+
+    class Meta:
+        abstract = True
+
+    def read(self) -> bytes:
+        try:
+            with self.file.storage.open(self.file.name) as file:
+                content = bytes(file.read())
+        except FileNotFoundError:
+            raise Refused("file_damaged", "A stored file is missing. Restore it from a backup.") from None
+        if hashlib.sha256(content).hexdigest() != self.sha256:
+            raise Refused("file_damaged", "A stored file no longer matches its hash. Restore it from a backup.")
+        return content
+
+    def discard(self) -> None:
+        """Delete the row, and its file unless another row has it too: a correction shares its original's."""
+        storage, name = self.file.storage, self.file.name
+        self.delete()
+        if name and not type(self)._default_manager.filter(file=name).exists():
+            transaction.on_commit(lambda: storage.delete(name), robust=True)
 
 
 class DraftedQuerySet(models.QuerySet[Row]):
@@ -145,7 +184,7 @@ class LiveRun(Entity):
         return [step for step in steps if self.burn_seconds or step.name != "burn"]
 
 
-class Evidence(Drafted):
+class Evidence(Drafted, StoredFile):
     """Tool output, byte for byte as it came."""
 
     class Moment(models.TextChoices):
@@ -160,8 +199,6 @@ class Evidence(Drafted):
     name = models.CharField(max_length=200)  # for staff only: an uploaded file's name may hold a host's
     formats = models.JSONField(default=list)
     size = models.PositiveIntegerField()
-    sha256 = models.CharField(max_length=64)
-    content = models.BinaryField()
 
     class Meta:
         ordering = ["created_at", "id"]
@@ -170,13 +207,11 @@ class Evidence(Drafted):
         return self.name
 
 
-class Photo(Drafted):
+class Photo(Drafted, StoredFile):
     """A re-encoded JPEG. The original, with its location data, is never kept."""
 
     inspection = models.ForeignKey(Inspection, models.CASCADE, related_name="photos")
     caption = models.CharField(max_length=200, blank=True)
-    sha256 = models.CharField(max_length=64)
-    content = models.BinaryField()
 
     class Meta:
         ordering = ["created_at", "id"]
@@ -219,6 +254,44 @@ class Report(AppendOnly):
     def judged_against(self, offer: StatedTerms) -> bool:
         """Whether the offer still states the GPUs that this report compared the unit with."""
         return all(getattr(offer, name) == value for name, value in self.document["offered"].items())
+
+
+class Printout(Entity, StoredFile):
+    """A report's PDF, kept only to save printing it again."""
+
+    report = models.ForeignKey(Report, models.PROTECT, related_name="printouts")
+    made_from = models.CharField(max_length=64)  # a digest of the layout and of all that it shows
+
+    def __str__(self) -> str:
+        return f"PDF of {self.report}"
+
+
+class Measurement(AppendOnly):
+    """One GPU's line of an issued report, copied out so that the fleet can be searched."""
+
+    report = models.ForeignKey(Report, models.PROTECT, related_name="measurements")
+    index = models.PositiveIntegerField()
+    card = models.CharField(max_length=100, blank=True, db_index=True)  # its UUID in lower case, if it has one
+    present = models.BooleanField()
+    verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES)
+    flagged = models.BooleanField()
+    result = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"GPU {self.index} in {self.report}"
+
+
+def measured(gpu: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a Measurement, from an entry of a report's `gpus`."""
+    kept = ("uuid", "model", "serial", "reason", "flags", "cells", "ecc_counts", "gflops", "max_temperature_c")
+    return {
+        "index": min(gpu["index"], 2**31 - 1),
+        "card": (gpu["uuid"] or "").lower()[:100],
+        "present": gpu["present"],
+        "verdict": gpu["verdict"],
+        "flagged": bool(gpu["flags"]),
+        "result": {name: gpu[name] for name in kept},
+    }
 
 
 class ShareLink(Entity):

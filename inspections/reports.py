@@ -1,7 +1,15 @@
 """Which report speaks for a unit, and which for a delivery."""
 
+from django.db.models import Q, QuerySet
+
 from inspections.models import Report
-from orders.models import Delivery, Unit
+from orders.models import Delivery, Offer, Unit
+
+
+def units_behind(which: Q) -> QuerySet[Unit]:
+    """The units of these offers, whether they are rented whole or in parts."""
+    offers = Offer.objects.filter(which)
+    return Unit.objects.filter(Q(offer__in=offers) | Q(pk__in=offers.values("split_units")))
 
 
 def current_report(unit: Unit) -> Report | None:

@@ -2,14 +2,18 @@ from django.urls import URLPattern, path
 
 from inspections import sockets as consumers
 from inspections.api import drafts as draft_calls
+from inspections.api import fleet as fleet_calls
 from inspections.api import reports as report_calls
-from inspections.views import drafts, live_runs, reports
+from inspections.views import drafts, fleet, live_runs, reports
 
 _DRAFT = "inspections/<uuid:inspection_id>"
 _LIVE = "live-inspections/<uuid:run_id>"
 _REPORT = "reports/<slug:code>"
 
 pages: list[URLPattern] = [
+    path("fleet/", fleet.units, name="fleet"),
+    path("fleet/gpus/", fleet.gpus, name="fleet-gpus"),
+    path("fleet/cards/<path:uuid>/", fleet.card, name="card"),
     path("inspections/", drafts.inspections, name="inspections"),
     path("inspections/live/", live_runs.start, name="inspect-live"),
     path("inspections/live/<uuid:run_id>/", live_runs.watch, name="live-inspection"),
@@ -36,6 +40,9 @@ pages: list[URLPattern] = [
     path("shared/<slug:token>/<str:name>", reports.shared_file, name="shared-file"),
 ]
 api: list[URLPattern] = [
+    path("fleet/units/", fleet_calls.FleetUnits.as_view(), name="fleet"),
+    path("fleet/gpus/", fleet_calls.FleetGpus.as_view(), name="fleet-gpus"),
+    path("fleet/cards/<path:uuid>/", fleet_calls.OneCard.as_view(), name="card"),
     path("inspections/", draft_calls.Inspections.as_view(), name="inspections"),
     path("units/<uuid:unit_id>/inspections/", draft_calls.UnitInspections.as_view(), name="inspection-open"),
     path(f"{_DRAFT}/", draft_calls.OneInspection.as_view(), name="inspection"),

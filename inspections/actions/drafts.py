@@ -1,6 +1,5 @@
 """Open a draft report and work on it."""
 
-import hashlib
 from typing import Any
 from uuid import UUID
 
@@ -17,7 +16,7 @@ from common.live import announce
 from common.text import printable
 from inspections import readers
 from inspections.checks import PART_NAMES
-from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo
+from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, stored
 from orders.actions import lock_unit
 from orders.models import Unit
 from remote.models import Job
@@ -81,9 +80,11 @@ def open_draft(*, actor: User, unit: Unit) -> Inspection:
 
 
 @transaction.atomic
-def edit_draft(*, actor: User, inspection: Inspection, **changes: Any) -> Inspection:
-    """Change the fields named. `condition` may name only some parts."""
+def edit_draft(*, actor: User, inspection: Inspection, revision: int | None = None, **changes: Any) -> Inspection:
+    """Change the fields named. `condition` may name only some parts. `revision` is the one that was read."""
     draft = lock_draft(actor, inspection)
+    if revision is not None and revision != draft.revision:
+        raise Refused("draft_changed", "The draft changed in the meantime. Nothing was saved; try again.")
     if unknown := changes.keys() - set(EDITABLE):
         raise TypeError(f"A draft has no editable {sorted(unknown)}.")
     if "condition" in changes:
@@ -130,7 +131,8 @@ def discard_draft(*, actor: User, inspection: Inspection) -> None:
         raise Refused("live_evidence", "This draft holds live evidence, so it cannot be discarded. Issue it instead.")
     record(actor, "inspection.discarded", f"Discarded the draft report {draft}.", subject=draft.unit_id)
     announce(draft.group, LIST_GROUP)
-    draft.evidence.all().delete()
+    for row in [*draft.evidence.all(), *draft.photos.all()]:
+        row.discard()
     LiveRun.objects.filter(inspection=draft).delete()
     draft.delete()
 
@@ -159,9 +161,12 @@ def import_evidence(
         draft = lock_draft(actor, inspection)
         if draft.evidence.filter(live_run=None).count() + len(rows) > MOST_IMPORTS:
             raise TooLarge("too_much_evidence", f"A report takes at most {MOST_IMPORTS} imported files.")
+        names = dict(draft.evidence.filter(moment=moment).values_list("sha256", "name"))
+        for row in rows:  # before any file is written, since a rollback would not remove it
+            if row.sha256 in names:
+                raise Refused("evidence_twice", f"{row.name} is already in this draft, as {names[row.sha256]}.")
+            names[row.sha256] = row.name
         for row in rows:
-            if twin := draft.evidence.filter(sha256=row.sha256, moment=row.moment).defer("content").first():
-                raise Refused("evidence_twice", f"{row.name} is already in this draft, as {twin.name}.")
             seen_simulated = Evidence.objects.filter(sha256=row.sha256, live_run__job__host__simulated=True).exists()
             draft.simulated |= simulated or seen_simulated
             row.inspection, row.created_at = draft, timezone.now()
@@ -171,17 +176,16 @@ def import_evidence(
 
 
 def new_evidence(name: str, data: bytes, formats: list[str], **fields: Any) -> Evidence:
-    digest = hashlib.sha256(data).hexdigest()
-    return Evidence(name=printable(name)[:200], content=data, size=len(data), sha256=digest, formats=formats, **fields)
+    return Evidence(name=printable(name)[:200], size=len(data), formats=formats, **stored(data), **fields)
 
 
 @transaction.atomic
 def remove_evidence(*, actor: User, inspection: Inspection, evidence_id: UUID) -> None:
     draft = lock_draft(actor, inspection)
-    row = get_object_or_404(draft.evidence.defer("content"), pk=evidence_id)
+    row = get_object_or_404(draft.evidence.all(), pk=evidence_id)
     if row.live_run_id:
         raise Refused("live_evidence", "Evidence that was gathered live stays in the report, whatever it shows.")
-    row.delete()
+    row.discard()
     changed(draft, actor, "evidence.removed", f"Removed {row.name} from {draft}.", sha256=row.sha256)
 
 
@@ -203,10 +207,7 @@ def add_photos(
         draft = lock_draft(actor, inspection)
         if draft.photos.count() + len(pictures) > MOST_PHOTOS:
             raise too_many
-        photos = [
-            draft.photos.create(caption=printable(caption), content=picture, sha256=hashlib.sha256(picture).hexdigest())
-            for picture in pictures
-        ]
+        photos = [draft.photos.create(caption=printable(caption), **stored(picture)) for picture in pictures]
         changed(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")
     return photos
 
@@ -214,5 +215,5 @@ def add_photos(
 @transaction.atomic
 def remove_photo(*, actor: User, inspection: Inspection, photo_id: UUID) -> None:
     draft = lock_draft(actor, inspection)
-    get_object_or_404(draft.photos.defer("content"), pk=photo_id).delete()
+    get_object_or_404(draft.photos.all(), pk=photo_id).discard()
     changed(draft, actor, "photo.removed", f"Removed a photo from {draft}.")

@@ -19,8 +19,9 @@ from common.live import announce
 from common.text import printable
 from inspections import document
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, changed, lock_draft, open_draft, require_idle
-from inspections.models import Inspection, Report, ShareLink
+from inspections.models import Inspection, Measurement, Report, ShareLink, measured
 from inspections.reports import current_report
+from orders.actions import InspectedCard, take_report
 
 
 @transaction.atomic
@@ -50,8 +51,24 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
         simulated=content["simulated"],
         gpu_uuids=[gpu["uuid"] for gpu in content["gpus"] if gpu["present"] and gpu["uuid"]],
     )
+    Measurement.objects.bulk_create(
+        Measurement(report=report, created_at=now, **measured(gpu)) for gpu in content["gpus"]
+    )
     summary = f"Issued the report {report}: {content['headline'].lower()}."
     record(actor, "report.issued", summary, subject=draft.unit_id, link=report.get_absolute_url(), sha256=digest)
+    take_report(
+        actor=actor,
+        unit=draft.unit,
+        verdict=report.verdict,
+        cards=[
+            InspectedCard(index=gpu["index"], uuid=gpu["uuid"] or "", verdict=gpu["verdict"], reason=gpu["reason"])
+            for gpu in content["gpus"]
+        ],
+        gathered_at=document.gathered_at(draft),
+        reference=report.code,
+        link=report.get_absolute_url(),
+        simulated=report.simulated,
+    )
     announce(draft.group, LIST_GROUP)
     return report
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django_filters import BooleanFilter, FilterSet, UUIDFilter
+from django_filters import FilterSet, UUIDFilter
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
@@ -20,6 +20,7 @@ from inspections import exports, forms
 from inspections.access import inspection_for, live_run_for, unit_for
 from inspections.actions import drafts, issuing, live_runs
 from inspections.api import serializers as shapes
+from inspections.filters import InspectionFilter
 from inspections.models import Inspection, LiveRun
 from remote.events_api import EventsView
 from remote.models import Job
@@ -33,11 +34,6 @@ class DraftView(ApiView):
         inspection = inspection_for(self.actor, inspection_id)
         require_staff(self.actor, StaffRole.OPERATIONS)
         return inspection
-
-
-class InspectionFilter(FilterSet):
-    unit = UUIDFilter("unit_id")
-    issued = BooleanFilter("report", lookup_expr="isnull", exclude=True)
 
 
 class Inspections(ApiView):
@@ -66,11 +62,11 @@ class OneInspection(DraftView):
         """A draft, with its results as they now stand."""
         return self.one(shapes.InspectionSerializer, inspection_for(self.actor, inspection_id))
 
-    @extend_schema(tags=TAGS, request=shapes.DraftFieldsSerializer, responses=shapes.InspectionSerializer)
+    @extend_schema(tags=TAGS, request=shapes.DraftEditSerializer, responses=shapes.InspectionSerializer)
     def patch(self, request: Request, inspection_id: UUID) -> Response:
         """Change the fields given."""
         draft = self.to_change(inspection_id)
-        draft = drafts.edit_draft(actor=self.actor, inspection=draft, **self.body(shapes.DraftFieldsSerializer))
+        draft = drafts.edit_draft(actor=self.actor, inspection=draft, **self.body(shapes.DraftEditSerializer))
         return self.one(shapes.InspectionSerializer, draft)
 
     @extend_schema(tags=TAGS, responses={204: None})

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.http import Http404, HttpResponse
-from django_filters import BooleanFilter, FilterSet, UUIDFilter
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -15,17 +14,12 @@ from inspections import exports
 from inspections.access import report_for, reports_for
 from inspections.actions import issuing
 from inspections.api import serializers as shapes
+from inspections.filters import ReportFilter
 from inspections.models import Report, ShareLink
 from inspections.reports import pinned_report
 from orders.access import order_for
 
 TAGS = ["reports"]
-
-
-class ReportFilter(FilterSet):
-    offer = UUIDFilter("unit__offer_id")
-    unit = UUIDFilter("unit_id")
-    current = BooleanFilter("superseded_by", lookup_expr="isnull")
 
 
 class Reports(ApiView):

@@ -61,6 +61,10 @@ class DraftFieldsSerializer(NoStrays):
     publish_evidence = serializers.BooleanField(required=False)
 
 
+class DraftEditSerializer(DraftFieldsSerializer):
+    revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has changed since this one.")
+
+
 class InspectionEvidenceSerializer(serializers.ModelSerializer):
     formats = serializers.ListField(child=serializers.CharField())
 
@@ -91,11 +95,11 @@ class InspectionSerializer(InspectionRowSerializer, DraftFieldsSerializer):
 
     @extend_schema_field(InspectionEvidenceSerializer(many=True))
     def get_evidence(self, inspection: Inspection) -> Any:
-        return InspectionEvidenceSerializer(inspection.evidence.defer("content"), many=True).data
+        return InspectionEvidenceSerializer(inspection.evidence.all(), many=True).data
 
     @extend_schema_field(InspectionPhotoSerializer(many=True))
     def get_photos(self, inspection: Inspection) -> Any:
-        return InspectionPhotoSerializer(inspection.photos.defer("content"), many=True).data
+        return InspectionPhotoSerializer(inspection.photos.all(), many=True).data
 
     @extend_schema_field(OpenApiTypes.OBJECT)
     def get_document(self, inspection: Inspection) -> dict[str, Any]:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from django import template
+from django.db.models import Q
 from django.template import Context
 
 from inspections.models import Inspection, LiveRun, Report
-from inspections.reports import current_report, pinned_report
+from inspections.reports import current_report, pinned_report, units_behind
 from orders.models import Offer, Order, Unit
 from remote.models import Job
 
@@ -15,9 +16,10 @@ register = template.Library()
 
 @register.inclusion_tag("inspections/panels/offer.html")
 def offer_reports(offer: Offer) -> dict[str, Any]:
-    current = Report.objects.filter(unit__offer=offer, superseded_by=None).defer("envelope").order_by("unit__name")
+    units = units_behind(Q(pk=offer.pk))
+    current = Report.objects.filter(unit__in=units, superseded_by=None).defer("envelope").order_by("unit__name")
     rows = [{"report": report, "other_terms": not report.judged_against(offer)} for report in current]
-    return {"rows": rows, "uninspected": offer.units.filter(reports=None).count()}
+    return {"rows": rows, "uninspected": units.filter(reports=None).count()}
 
 
 @register.inclusion_tag("inspections/panels/unit.html", takes_context=True)

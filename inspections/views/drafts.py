@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.core.paginator import Paginator
-from django.db.models import Q
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,11 +14,12 @@ from django.views.decorators.http import require_POST
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
 from common.pages import NextAction, button_press, form_page
-from common.verdicts import VERDICT_CHOICES, Verdict
+from common.verdicts import VERDICT_CHOICES
 from inspections import document, exports, forms
 from inspections.access import inspection_for, unit_for
 from inspections.actions import drafts, issuing
 from inspections.display import display
+from inspections.filters import InspectionFilter, ReportFilter
 from inspections.models import Inspection, LiveRun, Report
 from remote.models import Job
 
@@ -27,13 +27,16 @@ from remote.models import Job
 def inspections(request: HttpRequest) -> HttpResponse:
     require_staff(actor_of(request))
     reports = Report.objects.select_related("unit", "superseded_by").defer("envelope").order_by("-created_at")
-    if words := request.GET.get("q", "").replace("\0", "").strip():
-        reports = reports.filter(Q(code__icontains=words) | Q(unit__name__icontains=words))
-    if (verdict := request.GET.get("verdict")) in list(Verdict):
-        reports = reports.filter(verdict=verdict)
+    found = ReportFilter(request.GET, reports)
+    unissued = Inspection.objects.filter(report=None).select_related("unit", "opened_by").order_by("-created_at")
+    running = LiveRun.objects.filter(job__state__in=Job.ACTIVE).select_related("job", "inspection__unit__offer")
+    if not found.is_valid():
+        reports, unissued = reports.none(), unissued.none()
+    else:
+        reports, unissued = found.qs, InspectionFilter(request.GET, unissued).qs
     context = {
-        "running": LiveRun.objects.filter(job__state__in=Job.ACTIVE).select_related("job", "inspection__unit"),
-        "drafts": Inspection.objects.filter(report=None).select_related("unit", "opened_by").order_by("-created_at"),
+        "running": running,
+        "drafts": Paginator(unissued, 20).get_page(request.GET.get("drafts")),
         "page": Paginator(reports, 50).get_page(request.GET.get("page")),
         "verdicts": VERDICT_CHOICES,
     }
@@ -54,7 +57,7 @@ def draft(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
         return redirect(inspection.report)
     content = document.build(inspection)
     runs = list(inspection.live_runs.select_related("job"))
-    photos = inspection.photos.defer("content")
+    photos = inspection.photos.all()
     context = {
         "inspection": inspection,
         "report": content,

@@ -199,3 +199,54 @@ def test_staff_read_drafts_and_operations_change_them(cast, api, signed_in, draf
     assert calls.post(reverse("api:inspection-photos", args=[draft.pk]), photo, "multipart").status_code == changes
     assert calls.post(reverse("api:inspection-issue", args=[draft.pk])).status_code == changes
     assert Report.objects.exists() == (changes == 201)
+
+
+def open_editor(client, draft):
+    """A function that saves the form as it was opened, with some fields typed over."""
+    url = reverse("inspection-edit", args=[draft.pk])
+
+    def filled(response):
+        return {field.name: field.value() or "" for field in response.context["form"]}
+
+    shown = filled(client.get(url))
+
+    def save(**typed):
+        response = client.post(url, shown | typed)
+        shown.update(filled(response) if response.status_code != 302 else {})
+        return response
+
+    return save
+
+
+def test_two_editors_keep_each_others_changes(cast, signed_in, draft, fill):
+    fill(draft, notes="Two\nlines")
+    first, second = (open_editor(signed_in(cast.operator), draft) for _ in range(2))
+    assert first(fans="defective", fans_note="Seized", serials="Chassis: S200", notes="").status_code == 302
+
+    assert second(model="R760", notes="Two\r\nlines").status_code == 302
+
+    draft.refresh_from_db()
+    assert (draft.model, draft.notes, draft.serials[0]["serial"]) == ("R760", "", "S200")
+    assert draft.condition["fans"] == {"state": "defective", "note": "Seized"}
+
+
+def test_a_field_that_two_editors_changed_is_replaced_only_knowingly(cast, signed_in, draft, fill):
+    fill(draft)
+    first, second = (open_editor(signed_in(cast.operator), draft) for _ in range(2))
+    first(fans="defective", fans_note="Seized", manufacturer="Sample")
+
+    refused = second(fans="worn", fans_note="Dusty")
+
+    assert "Someone else has since saved “Defective” here." in refused.text
+    assert Inspection.objects.get().condition["fans"]["state"] == "defective"
+    assert second().status_code == 302
+    draft.refresh_from_db()
+    assert (draft.condition["fans"], draft.manufacturer) == ({"state": "worn", "note": "Dusty"}, "Sample")
+
+
+def test_the_api_refuses_an_edit_of_an_older_revision(cast, api, draft):
+    client, url = api(cast.operator), reverse("api:inspection", args=[draft.pk])
+    read = {"revision": client.get(url).json()["revision"]}
+    assert client.patch(url, read | {"notes": "First"}).status_code == 200
+    assert client.patch(url, read | {"notes": "Second"}).json()["code"] == "draft_changed"
+    assert Inspection.objects.get().notes == "First"

@@ -50,6 +50,11 @@ def test_an_operator_goes_from_a_live_inspection_to_a_pdf_that_a_buyer_can_read(
     expect(page.locator("#outcome strong")).to_have_text("Passed")
     reference = page.locator("h1 .reference").inner_text()
 
+    page.get_by_role("link", name="Fleet", exact=True).click()
+    page.get_by_role("row", name="h100-01").get_by_role("link", name="GPU 5").click()
+    expect(page.locator("#history tbody tr")).to_have_count(2)
+    expect(page.locator("#history-plots .u-series", has_text=re.compile("^Corrected"))).to_have_text("Corrected2")
+
     buyer = browser_as(f"{demo.url}/offers/")
     buyer.get_by_role("link", name="H100 server").first.click()
     buyer.get_by_role("link", name=reference, exact=True).click()

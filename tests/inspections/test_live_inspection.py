@@ -1,5 +1,6 @@
 """Over real OpenSSH, to simulated GPUs."""
 
+import shutil
 import threading
 from dataclasses import replace
 
@@ -15,7 +16,8 @@ from inspections.actions.live_runs import inspect_live
 from inspections.models import LiveRun
 from inspections.program import burn_samples
 from orders.actions import add_unit
-from remote.following import run_to_end
+from remote import links
+from remote.following import run_to_end, visit
 from remote.models import Job
 from remote.simulated import gpus
 from tests.inspections.samples import GOOD_CONDITION
@@ -128,6 +130,24 @@ def test_a_cancelled_burn_says_what_is_missing_and_hides_no_error(
     assert report.verdict == verdict
     stated = " ".join(row["reason"] for row in report.document["limits"])
     assert "was cancelled without completing: gpu-burn, ECC after the burn, Links between GPUs and Kernel log" in stated
+
+
+def test_an_interrupted_inspection_is_no_pass_until_a_later_one_completes(cast, unit, openssh, machine, inspect):
+    run = inspect_live(actor=cast.operator, unit=unit, burn_seconds=8)
+    wait_for(lambda: (visit(run.job_id), burn_samples(run.job))[1], "the burn")
+    links.drop(run.job_id)
+    shutil.rmtree(openssh.home / ".rackproof")  # as when the machine is reinstalled
+
+    assert run_to_end(run.job_id).state == "interrupted"
+
+    draft = drafts.edit_draft(actor=cast.operator, inspection=run.inspection, condition=GOOD_CONDITION)
+    content, then = document.build(draft), timezone.now()
+    assert content["verdict"] == "not_checked"
+    assert any("was interrupted without completing: gpu-burn" in row["reason"] for row in content["limits"])
+    assert document.gathered_at(draft) < then
+
+    assert document.build(inspect())["verdict"] == "passed"
+    assert document.gathered_at(draft) > then
 
 
 def test_a_burn_is_refused_on_rented_gpus_but_reading_them_is_not(cast, api, unit, delivered, closed_host):

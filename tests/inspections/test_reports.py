@@ -126,10 +126,10 @@ def test_raw_output_reaches_buyers_only_when_staff_publish_it(client, draft, fil
         lambda report: report.inspection.save(),
         lambda report: Inspection.objects.update(notes="Later"),
         lambda report: Inspection.objects.all().delete(),
-        lambda report: Evidence.objects.update(content=b""),
+        lambda report: Evidence.objects.update(sha256=""),
         lambda report: report.inspection.evidence.get().delete(),
         lambda report: report.inspection.photos.all().delete(),
-        lambda report: Photo.objects.create(inspection=report.inspection, content=b""),
+        lambda report: Photo.objects.create(inspection=report.inspection, file="x"),
     ],
 )
 def test_no_code_can_change_an_issued_report(report, change):

@@ -1,0 +1,132 @@
+"""The provider's hardware with what its latest reports say, in a fixed number of queries."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Lower, NullIf
+from django.http import Http404
+
+from accounts.models import User
+from accounts.roles import require_staff
+from inspections.models import Inspection, Measurement, Report
+from orders.models import Gpu, Unit
+from orders.stock import gpus_with_state
+
+NOT_INSPECTED = "not_inspected"
+
+
+def gpus() -> QuerySet[Gpu]:
+    """Adds `state`, and `verdict`, `flagged` and `result` from the current report on the GPU's unit.
+    `card` is its UUID on record, or else the one in that report.
+
+    A GPU with a UUID is found there by that alone, so a card that was swapped in never inherits its slot's pass.
+    """
+    current = Measurement.objects.filter(report__unit=OuterRef("unit"), report__superseded_by=None)
+    same = Q(card=Lower(OuterRef("uuid"))) & ~Q(card="") | Q(slot_uuid="", index=OuterRef("index"))
+    latest = current.alias(slot_uuid=Coalesce(OuterRef("uuid"), Value(""), output_field=Gpu._meta.get_field("uuid")))
+    latest = latest.filter(same)
+    return gpus_with_state().annotate(
+        verdict=Coalesce(Subquery(latest.values("verdict")[:1]), Value(NOT_INSPECTED)),
+        flagged=Coalesce(Subquery(latest.values("flagged")[:1]), Value(False)),
+        result=Subquery(latest.values("result")[:1]),
+        card=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("card")[:1]), Value("")),
+    )
+
+
+def gpus_for(actor: User) -> QuerySet[Gpu]:
+    require_staff(actor)
+    report = Report.objects.filter(unit=OuterRef("unit"), superseded_by=None)
+    return (
+        gpus()
+        .select_related("unit__offer")
+        .annotate(
+            unit_name=F("unit__name"),
+            report=Subquery(report.values("code")[:1]),
+            simulated=Exists(report.filter(simulated=True)),
+        )
+        .order_by("unit_name", "index")
+    )
+
+
+def units_for(actor: User) -> QuerySet[Unit]:
+    """Adds `cards`, and `verdict`, `report`, `issued_at` and `simulated` from the current report."""
+    require_staff(actor)
+    report = Report.objects.filter(unit=OuterRef("pk"), superseded_by=None)
+    return (
+        Unit.objects.select_related("offer")
+        .annotate(
+            verdict=Coalesce(Subquery(report.values("verdict")[:1]), Value(NOT_INSPECTED)),
+            report=Subquery(report.values("code")[:1]),
+            issued_at=Subquery(report.values("created_at")[:1]),
+            simulated=Exists(report.filter(simulated=True)),
+            draft=Subquery(Inspection.objects.filter(unit=OuterRef("pk"), report=None).values("pk")[:1]),
+        )
+        .prefetch_related(Prefetch("gpus", gpus(), "cards"))
+        .order_by("name")
+    )
+
+
+def totals() -> Counter[str]:
+    """How many GPUs there are in each state and with each verdict, and how many are `flagged`."""
+    counts: Counter[str] = Counter()
+    groups = gpus().order_by().values_list("state", "verdict", "flagged").annotate(count=Count("pk"))
+    for state, verdict, flagged, count in groups:
+        counts.update({state: count, verdict: count, "flagged": count * flagged})
+    return counts
+
+
+@dataclass(frozen=True)
+class Card:
+    """One physical card, wherever it has been."""
+
+    uuid: str
+    slot: Gpu | None  # where it is on record now
+    history: list[Any]  # measurements, newest first
+
+    @property
+    def model(self) -> str:
+        seen = next((row.result["model"] for row in self.history if row.result["model"]), "")
+        return seen or (self.slot.unit.offer.gpu_model if self.slot else "")
+
+    @property
+    def serial(self) -> str:
+        seen = next((row.result["serial"] for row in self.history if row.result["serial"]), "")
+        return seen or (self.slot.serial if self.slot else "")
+
+    @property
+    def points(self) -> list[dict[str, Any]]:
+        """For the plots, oldest first. A correction repeats its original's figures, so only it is drawn."""
+        return [
+            {"date": row.inspected_on, "gflops": row.result["gflops"], "temperature": row.result["max_temperature_c"]}
+            | {kind: _lifetime(row.result["ecc_counts"], kind) for kind in ("corrected", "uncorrected")}
+            for row in reversed(self.history)
+            if not row.corrected
+        ]
+
+
+def _lifetime(counts: dict[str, int | None], kind: str) -> int | None:
+    each = [counts[f"{span}_{kind}"] for span in ("volatile", "aggregate")]
+    return max((count for count in each if count is not None), default=None)
+
+
+def card_for(actor: User, uuid: str) -> Card:
+    if not actor.is_staff or "\0" in uuid:
+        raise Http404
+    slot = gpus_for(actor).filter(uuid__iexact=uuid).first()
+    history = list(
+        Measurement.objects.filter(card=uuid.lower())
+        .annotate(
+            reference=F("report__code"),
+            unit_id=F("report__unit"),
+            unit_name=F("report__unit__name"),
+            simulated=F("report__simulated"),
+            inspected_on=F("report__inspection__inspected_on"),
+            corrected=Exists(Report.objects.filter(inspection__corrects=OuterRef("report"))),
+        )
+        .order_by("-inspected_on", "-created_at")
+    )
+    if not (slot or history):
+        raise Http404
+    return Card(slot.uuid if slot else history[0].result["uuid"], slot, history)

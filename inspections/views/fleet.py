@@ -1,0 +1,48 @@
+"""Every unit and GPU at a glance, and one card's history."""
+
+from collections import Counter
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+from django_filters import FilterSet
+
+from accounts.roles import actor_of
+from inspections import fleet
+from inspections.filters import RESULTS, FleetGpuFilter, FleetUnitFilter
+from orders.models import Gpu
+
+
+def units(request: HttpRequest) -> HttpResponse:
+    context = _listing(request, FleetUnitFilter(request.GET, fleet.units_for(actor_of(request))), 50)
+    for unit in context["page"]:
+        unit.states = list(Counter(gpu.state for gpu in unit.cards).items())
+        unit.unseen = sum(gpu.result is None for gpu in unit.cards)
+        unit.flagged = [gpu for gpu in unit.cards if gpu.flagged]
+    return render(request, "inspections/fleet/units.html", context)
+
+
+def gpus(request: HttpRequest) -> HttpResponse:
+    context = _listing(request, FleetGpuFilter(request.GET, fleet.gpus_for(actor_of(request))), 100)
+    return render(request, "inspections/fleet/gpus.html", context)
+
+
+def _listing(request: HttpRequest, found: FilterSet, size: int) -> dict[str, Any]:
+    totals = fleet.totals()
+    tiles = [(label, f"state={state}", totals[state]) for state, label in Gpu.State.choices]
+    tiles += [
+        (_("Failed"), "verdict=failed", totals["failed"]),
+        (_("Flagged"), "flagged=true", totals["flagged"]),
+        (_("Not inspected"), f"verdict={fleet.NOT_INSPECTED}", totals[fleet.NOT_INSPECTED]),
+    ]
+    rows = found.qs if found.is_valid() else found.queryset.none()
+    page = Paginator(rows, size).get_page(request.GET.get("page"))
+    return {"page": page, "tiles": tiles, "states": Gpu.State.choices, "results": RESULTS}
+
+
+def card(request: HttpRequest, uuid: str) -> HttpResponse:
+    found = fleet.card_for(actor_of(request), uuid)
+    simulated = any(row.simulated for row in found.history)
+    return render(request, "inspections/fleet/card.html", {"card": found, "simulated": simulated})
