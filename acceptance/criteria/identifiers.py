@@ -1,19 +1,15 @@
 """`identifiers`: each expected identifier occurs exactly once among the files' names."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from pathlib import PurePosixPath
 
-import regex
-
+from acceptance.criteria import confined, patterns
 from acceptance.criteria.case import Case, Judgement, are, joined, matches
 from acceptance.manifest import IdentifiersRule
 from acceptance.steps.evidence import Unusable
 from common.text import counted, listed
 from common.verdicts import Verdict
-
-PATTERN_SECONDS = 10.0  # for all the names together
 
 Identify = Callable[[str], str | None]
 
@@ -25,7 +21,8 @@ def expected(rule: IdentifiersRule) -> str:
 
 def judge(rule: IdentifiersRule, case: Case) -> Judgement:
     found = matches(case, rule.files)
-    identify = _by_pattern(rule.pattern) if rule.pattern else _stem
+    paths = [*(file.name for file in found.files), *(case.inputs or ()), case.one_input]
+    identify = _by_pattern(rule.pattern, paths) if rule.pattern else _stem
     names: dict[str, list[str]] = defaultdict(list)
     unfit: list[str] = []
     for file in found.files:
@@ -53,7 +50,11 @@ def judge(rule: IdentifiersRule, case: Case) -> Judgement:
     if found.faults:
         parts.append(joined(found.faults))
     sentence = "; ".join(parts)
-    return Judgement(Verdict.FAILED, sentence, sentence) if parts[1:] else Judgement(Verdict.PASSED, sentence)
+    if parts[1:]:
+        return Judgement(Verdict.FAILED, sentence, sentence)
+    empty = [file.name for file in found.files if not file.size]
+    # Markers are meant to be empty, but one empty file among full ones is worth a reader's notice.
+    return Judgement(Verdict.PASSED, sentence + (f"; {are(empty)} empty" if 0 < len(empty) < len(found.files) else ""))
 
 
 def _name(path: str) -> str:
@@ -64,25 +65,12 @@ def _stem(path: str) -> str:
     return PurePosixPath(_name(path)).stem
 
 
-def _by_pattern(pattern: str) -> Identify:
+def _by_pattern(pattern: str, paths: Sequence[str]) -> Identify:
     try:
-        compiled = regex.compile(pattern)
-    except regex.error as error:
-        raise Unusable(f"The pattern cannot be used: {error}.") from None
-    deadline = time.monotonic() + PATTERN_SECONDS
-
-    def identify(path: str) -> str | None:
-        try:
-            if (seconds := deadline - time.monotonic()) <= 0:
-                raise TimeoutError
-            match = compiled.search(_name(path), timeout=seconds)
-        except TimeoutError:
-            raise Unusable(
-                f"The pattern passed its limit of {PATTERN_SECONDS:g} s at {path}. Avoid repeats inside repeats."
-            ) from None
-        return match[1] if match else None
-
-    return identify
+        groups = patterns.first_groups(pattern, [_name(path) for path in paths])
+    except confined.Stopped as stopped:
+        raise Unusable(f"The pattern {stopped}. Simplify it, and avoid repeats inside repeats.") from None
+    return dict(zip(paths, groups, strict=True)).get
 
 
 def _wanted(rule: IdentifiersRule, case: Case, identify: Identify, found: Collection[str]) -> Sequence[str]:

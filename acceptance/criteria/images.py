@@ -10,6 +10,9 @@ from common.text import counted, listed
 from common.verdicts import Verdict, worst
 
 MOST_SHOWN = 200
+# A mean hides a fault that covers little of the frame. Noise is uneven too, so a region gets far more room.
+REGION_FACTOR = 10
+REGION_FLOOR = 0.1
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,11 @@ class _Frame:
     why: str = ""
     sha256: str = ""  # only of an image that decoded
     difference: float | None = None
+
+    @property
+    def sound(self) -> bool:
+        """It passed, or only lacks a reference to be compared with."""
+        return self.verdict is Verdict.PASSED or (self.verdict is Verdict.NEEDS_REVIEW and self.difference is None)
 
 
 def expected(rule: ImagesRule) -> str:
@@ -38,7 +46,7 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
     if verdict is Verdict.NEEDS_REVIEW and not faults:
         reason = case.no_baseline()
 
-    sound = sum(frame.verdict in (Verdict.PASSED, Verdict.NEEDS_REVIEW) for frame in frames.values())
+    sound = sum(frame.sound for frame in frames.values())
     observed = f"{sound:,} of {counted(len(frames), 'image')} sound"
     if differences := [(frame.difference, name) for name, frame in frames.items() if frame.difference is not None]:
         most, name = max(differences)
@@ -58,7 +66,7 @@ def _frame(rule: ImagesRule, case: Case, file: File) -> _Frame:
     if isinstance(attachment, str):
         return _Frame(Verdict.NOT_CHECKED, attachment)
     try:
-        picture = pixels.decode(attachment.read())
+        picture = pixels.measure(attachment.read(), _reference_copy(case, file.name) if rule.equals else None)
     except pixels.Unsupported as problem:
         return _Frame(Verdict.NOT_CHECKED, f"{file.name} {problem}")
     except pixels.Unreadable as problem:
@@ -68,8 +76,8 @@ def _frame(rule: ImagesRule, case: Case, file: File) -> _Frame:
     difference = None
     if rule.size and picture.size != rule.size:
         verdict, why = Verdict.FAILED, f"{file.name} is {_size(picture.size)}, not {_size(rule.size)}"
-    elif rule.not_blank and (colour := pixels.flat_colour(picture)):
-        verdict, why = Verdict.FAILED, f"{file.name} is blank: one near-flat colour, {colour}"
+    elif rule.not_blank and picture.flat_colour:
+        verdict, why = Verdict.FAILED, f"{file.name} is blank: one near-flat colour, {picture.flat_colour}"
     elif rule.equals:
         verdict, why, difference = _compare(rule, case, file.name, picture)
     else:
@@ -77,24 +85,33 @@ def _frame(rule: ImagesRule, case: Case, file: File) -> _Frame:
     return _Frame(verdict, why, attachment.sha256, difference)
 
 
-def _compare(rule: ImagesRule, case: Case, name: str, picture: pixels.Picture) -> tuple[Verdict, str, float | None]:
+def _reference_copy(case: Case, name: str) -> bytes | None:
+    stored = case.reference_files.get(name)
+    try:
+        return stored.read() if stored and stored.sha256 == baseline_files(case).get(name) else None
+    except OSError:
+        return None
+
+
+def _compare(rule: ImagesRule, case: Case, name: str, picture: pixels.Measures) -> tuple[Verdict, str, float | None]:
     reference = baseline_files(case)
     if not reference.get(name):
         return Verdict.NEEDS_REVIEW, f"the reference has no usable {name} to compare with" if reference else "", None
-    gone = Verdict.NOT_CHECKED, f"the reference's copy of {name} is no longer available", None
-    stored = case.reference_files.get(name)
-    if stored is None or stored.sha256 != reference[name]:
-        return gone
-    try:
-        theirs = pixels.decode(stored.read())
-    except (pixels.Unreadable, OSError):
-        return gone
-    if theirs.size != picture.size:
-        return Verdict.FAILED, f"{name} is {_size(picture.size)}, but the reference's is {_size(theirs.size)}", None
-    difference = pixels.difference(picture, theirs)
+    theirs, difference = picture.reference_size, picture.difference
+    if theirs is None:
+        return Verdict.NOT_CHECKED, f"the reference's copy of {name} is no longer available", None
+    if difference is None:
+        return Verdict.FAILED, f"{name} is {_size(picture.size)}, but the reference's is {_size(theirs)}", None
     if difference > _allowed(rule):
         why = f"{name} differs from the reference's by {difference:.3g}, where {_allowed(rule):g} is allowed"
         return Verdict.FAILED, why, difference
+    if picture.region_difference > max(REGION_FLOOR, REGION_FACTOR * _allowed(rule)):
+        left, top, width, height = picture.region
+        why = (
+            f"{name} is close to the reference's overall, but differs by {picture.region_difference:.3g} "
+            f"in the {width}x{height} pixels at x={left}, y={top}"
+        )
+        return Verdict.NEEDS_REVIEW, why, difference
     return Verdict.PASSED, "", difference
 
 

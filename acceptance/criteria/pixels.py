@@ -1,32 +1,13 @@
-"""Decodes a host's images and measures them. Alpha is ignored throughout."""
+"""What is in a host's image. The decoders run in a confined process, and are never loaded in this one."""
 
-import io
-import sys
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import OpenEXR
-from numpy.typing import NDArray
-from PIL import Image
+from acceptance.criteria import confined
 
 MAX_BYTES = 25 * 1024 * 1024
 MAX_PIXELS = 100_000_000
-# A frame is blank when at most one pixel in FLAT_OUTLIERS is over FLAT_LEVELS (of 255) from the median colour.
-FLAT_LEVELS = 4
-FLAT_OUTLIERS = 10_000
-
-_FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM", "TGA")
-_UNSUPPORTED = (b"SDPX", b"XPDS", b"\x80\x2a\x5f\xd7", b"#?RADIANCE", b"#?RGBE", b"\0\0\0\x0cjP  ", b"\x01\xda")
-_EXR = b"\x76\x2f\x31\x01"
-_PNG_END = b"IEND\xaeB`\x82"
-_PIXELS_AT_ONCE = 250_000
-_DAMAGED = "does not decode: it is cut short, damaged or not an image"
-_STDOUT_LOCK = threading.Lock()
+SECONDS = 120.0
 
 
 class Unreadable(Exception):
@@ -38,126 +19,30 @@ class Unsupported(Unreadable):
 
 
 @dataclass(frozen=True)
-class Picture:
-    levels: NDArray[Any]  # height x width x (1 or 3), of 8 or 16 bits
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.levels.shape[1], self.levels.shape[0]
-
-    @property
-    def scale(self) -> int:
-        return int(np.iinfo(self.levels.dtype).max)
-
-    def strips(self) -> Iterator[NDArray[np.int32]]:
-        """The pixels on a 16-bit scale, a part at a time so that a large frame is never copied whole."""
-        pixels = self.levels.reshape(-1, self.levels.shape[2])
-        for start in range(0, len(pixels), _PIXELS_AT_ONCE):
-            yield pixels[start : start + _PIXELS_AT_ONCE].astype(np.int32) * (65535 // self.scale)
+class Measures:
+    size: tuple[int, int]
+    flat_colour: str  # of a blank frame, such as `#000000`; empty when it shows something
+    reference_size: tuple[int, int] | None = None  # None without a reference that decodes
+    # Only where both have one size. 0 is the same, 1 is black against white.
+    difference: float | None = None
+    region_difference: float = 0.0
+    region: tuple[int, int, int, int] = (0, 0, 0, 0)  # where they differ most: left, top, width, height
 
 
-def decode(data: bytes) -> Picture:
-    if not data:
-        raise Unreadable("is empty (0 bytes)")
-    if len(data) > MAX_BYTES:
-        raise Unsupported(f"is larger than the limit of {MAX_BYTES >> 20} MiB for an image")
-    if data.startswith(_UNSUPPORTED) or data[4:8] == b"ftyp":
-        raise Unsupported(f"is in a format that is not read; use OpenEXR, {', '.join(_FORMATS)}")
-    try:
-        return _decode_exr(data) if data.startswith(_EXR) else _decode_with_pillow(data)
-    except Unreadable:
-        raise
-    except (Image.DecompressionBombError, MemoryError):
-        raise _too_many_pixels() from None
-    except Exception as error:  # decoders raise nearly anything on damaged data
-        raise Unreadable(_DAMAGED) from error
-
-
-def flat_colour(picture: Picture) -> str:
-    """The colour of a blank frame, such as `#000000`; empty when the frame shows something."""
-    width, height = picture.size
-    step = max(1, min(width, height) // 200)  # a sample finds the colour of a frame that has only one
-    median = np.median(picture.levels[::step, ::step], axis=(0, 1)) * (65535 // picture.scale)
-    allowed, outliers = width * height // FLAT_OUTLIERS, 0
-    for strip in picture.strips():
-        outliers += int((np.abs(strip - median) > FLAT_LEVELS * 257).any(axis=1).sum())
-        if outliers > allowed:
-            return ""
-    return "#" + "".join(f"{round(level / 257):02x}" for level in np.broadcast_to(median, 3))
-
-
-def difference(one: Picture, other: Picture) -> float:
-    """The mean absolute difference of red, green and blue over all pixels: 0 is the same, 1 is black against white."""
-    total = values = 0
-    for ours, theirs in zip(one.strips(), other.strips(), strict=True):
-        distances = np.abs(ours - theirs)
-        total += int(distances.sum(dtype=np.int64))
-        values += distances.size
-    return total / values / 65535
+def measure(data: bytes, reference: bytes | None = None) -> Measures:
+    return Measures(**_ask("measure", data, reference))
 
 
 def preview(data: bytes, longest_side: int = 1024) -> bytes:
     """A PNG of the colours that were judged."""
-    picture = decode(data)
-    levels = picture.levels if picture.scale == 255 else (picture.levels >> 8).astype(np.uint8)
-    image = Image.fromarray(levels if levels.shape[2] == 3 else levels[:, :, 0])
-    image.thumbnail((longest_side, longest_side))
-    image.save(encoded := io.BytesIO(), "PNG")
-    return encoded.getvalue()
+    return bytes(_ask("preview", data, longest_side))
 
 
-def _too_many_pixels() -> Unsupported:
-    return Unsupported(f"is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
-
-
-def _decode_with_pillow(data: bytes) -> Picture:
-    with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-        if image.width * image.height > MAX_PIXELS:
-            raise _too_many_pixels()
-        # Loading alone accepts a PNG that lost its end or has a wrong checksum.
-        Image.open(io.BytesIO(data), formats=_FORMATS).verify()
-        if image.format == "PNG" and _PNG_END not in data:
-            raise Unreadable(_DAMAGED)
-        if image.mode == "F":
-            return Picture(_from_linear(np.asarray(image))[:, :, None])
-        if image.mode.startswith("I"):
-            return Picture(np.asarray(image).clip(0, 65535).astype(np.uint16)[:, :, None])
-        return Picture(np.asarray(image.convert("RGB")))
-
-
-def _decode_exr(data: bytes) -> Picture:
-    headers, values = _exr_parts(data, header_only=True), 0
-    for part in headers:
-        (left, top), (right, bottom) = part.header["dataWindow"]
-        pixels = (int(right) - int(left) + 1) * (int(bottom) - int(top) + 1)
-        values += pixels * len(part.header["channels"])
-        if pixels > MAX_PIXELS or values > 4 * MAX_PIXELS:
-            raise _too_many_pixels()
-        if part.header["type"] not in (OpenEXR.scanlineimage, OpenEXR.tiledimage):
-            raise Unsupported("is a deep OpenEXR image, which is not read")
-    parts = _exr_parts(data, separate_channels=True)
-    channels = {name: channel.pixels for part in reversed(parts) for name, channel in part.channels.items()}
-    if not channels or len(parts) != len(headers):  # a damaged part is left out, with no error
-        raise Unreadable(_DAMAGED)
-    layers = [name[:-1] for name in channels if name.split(".")[-1] == "R"]
-    # The plain layer first, then the one that a renderer calls Combined.
-    layers.sort(key=lambda layer: (layer != "", not layer.endswith("Combined."), layer))
-    for names in [*([layer + colour for colour in "RGB"] for layer in layers), ["Y"], ["V"]]:
-        if all(name in channels for name in names):
-            return Picture(np.dstack([_from_linear(channels[name]) for name in names]))
-    raise Unsupported("is an OpenEXR image with no R, G and B or Y channel")
-
-
-def _exr_parts(data: bytes, **options: bool) -> list[Any]:
-    # The library prints its warnings, which would spoil the output of `rackproof check --json`.
-    with _STDOUT_LOCK, redirect_stdout(sys.stderr):
-        return list(OpenEXR.File(io.BytesIO(data), **options).parts)
-
-
-def _from_linear(light: NDArray[Any]) -> NDArray[np.uint16]:
-    """Linear light, clipped to 0..1 and encoded as sRGB, so that a tolerance means the same as for a PNG."""
-    if broken := int(light.size - np.isfinite(light).sum()):
-        raise Unreadable(f"has pixels that are NaN or infinite ({broken:,})")
-    light = light.astype(np.float32).clip(0, 1)
-    encoded = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
-    return np.rint(encoded * 65535).astype(np.uint16)
+def _ask(question: str, *arguments: Any) -> Any:
+    try:
+        problem, answer = confined.call("acceptance.criteria.decoding:answer", question, *arguments, seconds=SECONDS)
+    except confined.Stopped as stopped:
+        raise Unsupported(f"could not be read: its decoder {stopped}") from None
+    if problem:
+        raise (Unsupported if problem == Unsupported.__name__ else Unreadable)(answer)
+    return answer

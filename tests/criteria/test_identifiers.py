@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.criteria import identifiers
+from acceptance.criteria import patterns
 
 HUNDRED = {f"results/{number:03}.json": "{}" for number in range(1, 101)}
 ONE_EACH = {"identifiers": {"files": "results/*.json", "expect": "001..100"}}
@@ -88,11 +88,17 @@ def test_a_diagnostic_run_expects_only_its_input(check):
 
 
 def test_a_pattern_that_never_ends_is_stopped(check, monkeypatch):
-    monkeypatch.setattr(identifiers, "PATTERN_SECONDS", 0.2)
+    monkeypatch.setattr(patterns, "SECONDS", 0.2)
     rule = {"identifiers": {"files": "*", "expect": ["a"], "pattern": r"^((?:a|aa|aaa)+)\1+$"}}
     verdict, reason = check({"a" * 200 + "!": ""}, rule).said
     assert verdict == "not_checked"
     assert "The pattern passed its limit of 0.2 s" in reason
+
+
+def test_an_empty_result_among_full_ones_is_pointed_out(check):
+    rule = {"identifiers": {"files": "*", "expect": "1..2"}}
+    assert check({"1.json": "{}", "2.json": ""}, rule).finding.observed == "2 of 2 results; 2.json is empty"
+    assert check({"1.done": "", "2.done": ""}, rule).finding.observed == "2 of 2 results"
 
 
 def test_odd_names_are_shown_as_text(check):

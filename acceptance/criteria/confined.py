@@ -1,0 +1,133 @@
+"""Calls a function in another process, under limits of memory and time.
+
+A host's image can crash its decoder or exhaust memory, and a manifest's pattern may never finish. Neither may take the
+portal with it.
+"""
+
+import importlib
+import marshal
+import os
+import resource
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+MEMORY = 3 * 2**30
+_AT_ONCE = 2
+_IDLE_SECONDS = 30  # a process is used again, because loading the decoders takes longer than decoding a frame
+_PATIENCE = 20  # on a busy machine, seconds on the clock for each second of processor time
+_ROOT = str(Path(__file__).parents[2])
+
+
+class Stopped(Exception):
+    """The call did not return. The message follows a subject: "crashed (signal 11)"."""
+
+
+class _Process:
+    def __init__(self) -> None:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            start = f"import sys; sys.path[:0] = sys.argv[2:]; from {__name__} import serve; serve(int(sys.argv[1]))"
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-c", start, str(theirs.fileno()), _ROOT],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,  # OpenEXR prints its warnings
+                stderr=subprocess.DEVNULL,
+                # None of the portal's secrets. NumPy would otherwise reserve memory for every core.
+                env={
+                    **{name: value for name, value in os.environ.items() if name.startswith(("PYTHON", "LD_", "HOME"))},
+                    "OPENBLAS_NUM_THREADS": "1",
+                },
+                start_new_session=True,
+            )
+        ours.setblocking(True)
+        self.connection = Connection(ours.detach())
+        self.used = time.monotonic()
+
+    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+        try:
+            self.connection.send_bytes(marshal.dumps((function, arguments, seconds)))
+            if not self.connection.poll(_PATIENCE * (seconds + 1)):
+                raise _out_of_time(seconds)
+            problem, answer = marshal.loads(self.connection.recv_bytes())
+        except (EOFError, OSError):
+            if (code := self.process.wait()) == -signal.SIGPROF:
+                raise _out_of_time(seconds) from None
+            raise Stopped(f"crashed ({f'signal {-code}' if code < 0 else f'exit code {code}'})") from None
+        if problem:
+            raise Stopped(problem)
+        self.used = time.monotonic()
+        return answer
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.connection.close()
+
+
+_idle: list[_Process] = []
+_turns = threading.BoundedSemaphore(_AT_ONCE)
+os.register_at_fork(after_in_child=_idle.clear)
+
+
+def call(function: str, *arguments: Any, seconds: float) -> Any:
+    """`function` is `module:name`, and takes and returns plain data. `seconds` is processor time. Raises Stopped."""
+    with _turns:
+        process = _take()
+        try:
+            answer = process.ask(function, arguments, seconds)
+        except BaseException:
+            process.end()
+            raise
+        _idle.append(process)
+        return answer
+
+
+def _take() -> _Process:
+    with suppress(IndexError):
+        while process := _idle.pop():
+            if time.monotonic() - process.used < _IDLE_SECONDS and process.process.poll() is None:
+                return process
+            process.end()
+    try:
+        return _Process()
+    except OSError as error:
+        raise Stopped(f"could not be started: {error.strerror}") from None
+
+
+def _out_of_time(seconds: float) -> Stopped:
+    return Stopped(f"passed its limit of {seconds:g} s")
+
+
+def serve(descriptor: int) -> None:
+    """The other process. It ends with its caller, or once it has been idle for longer than a caller relies on."""
+    for limit, most in ((resource.RLIMIT_AS, MEMORY), (resource.RLIMIT_CORE, 0)):
+        with suppress(ValueError, OSError):  # a lower limit is in force already
+            resource.setrlimit(limit, (most, most))
+    with suppress(OSError):  # where memory runs out sooner, the kernel ends this process and not the portal
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    connection = Connection(descriptor)
+    while connection.poll(2 * _IDLE_SECONDS):
+        connection.send_bytes(marshal.dumps(_answer(*marshal.loads(connection.recv_bytes()))))
+
+
+def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> tuple[str, Any]:
+    module, _, name = function.partition(":")
+    try:
+        target = getattr(importlib.import_module(module), name)
+        signal.setitimer(signal.ITIMER_PROF, seconds)  # unhandled, its signal ends even a loop in C
+        return "", target(*arguments)
+    except MemoryError:
+        return f"passed its limit of {MEMORY / 2**30:g} GiB of memory", None
+    except Exception as error:
+        return f"failed: {str(error)[:200] or type(error).__name__}", None
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
