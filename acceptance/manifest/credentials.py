@@ -7,6 +7,7 @@ from acceptance.manifest.document import Node
 from acceptance.manifest.errors import LineError
 
 _ADVICE = "Remove it, keep the value on the host, and list its variable's name under `secrets`."
+_SHORTEST = len("://:abc@")
 
 _PRIVATE_KEY = re.compile(
     r"BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY|PuTTY-User-Key-File-[0-9]|b3BlbnNzaC1rZXktdjE|AGE-SECRET-KEY-1[A-Z0-9]{20}"
@@ -36,6 +37,8 @@ _NAMED = re.compile(
 
 def credential_in(text: str) -> str:
     """What kind of credential the text holds; empty when it holds none."""
+    if len(text) < _SHORTEST:
+        return ""
     if _PRIVATE_KEY.search(text):
         return "a private key"
     if _TOKEN.search(text) or any(_looks_random(match[1]) for match in _NAMED.finditer(text)):

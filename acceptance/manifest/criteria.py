@@ -1,7 +1,6 @@
 """The criteria under `result`: a name, an owner and one of seven kinds of rule."""
 
 import hashlib
-import math
 import re
 import unicodedata
 import warnings
@@ -32,6 +31,8 @@ from common.text import listed
 
 KINDS = ("identifiers", "files", "number", "identical", "images", "command", "review")
 DEFAULT_MAX_DIFF = 0.01
+# Compiling a range costs a step for each character in it, so a pattern's syntax is checked without its wide ones.
+_WIDE = re.compile(r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\N\{[^}]*\}|[^\x00-\xff]")
 
 
 def _expect(value: Any) -> str | tuple[str, ...]:
@@ -49,12 +50,9 @@ def _expect(value: Any) -> str | tuple[str, ...]:
 
 def _pattern(value: Any) -> str:
     pattern = values.line(value, 500)
-    # Some engines unroll counted repeats, so nested ones can exhaust memory before anything is matched.
-    if math.prod(max(int(count), 1) for count in re.findall(r"\{([0-9]+)", pattern)) > 100_000:
-        raise ValueError("repeats too much; use + in place of large counts")
     try:
         with warnings.catch_warnings(action="ignore"):
-            groups = re.compile(pattern).groups
+            groups = re.compile(_WIDE.sub("\xff", pattern)).groups
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"is not a regular expression: {error}") from None
     if not groups:
@@ -86,6 +84,11 @@ class IdentifiersRule(Section):
         WithJsonSchema({"type": ["string", "array"], "items": {"type": ["string", "number"]}}),
     ]
     pattern: Annotated[str, BeforeValidator(_pattern)] | None = None
+
+    @property
+    def count(self) -> int:
+        """How many identifiers are written, without spelling them out."""
+        return 0 if self.expect == "inputs" else sum(len(spanned(entry)) for entry in self.expect)
 
     def expected(self) -> tuple[str, ...] | None:
         """Every identifier, with ranges spelt out; None when they are the names of the inputs."""

@@ -5,13 +5,12 @@ The tree is built from the parser's events, because a YAML loader turns 3.10 int
 
 import json
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+import yaml
+from yaml import MarkedYAMLError, events
 
 from acceptance.manifest.errors import ManifestError, error_at
 from acceptance.manifest.source import MOST_BYTES, unreadable
@@ -19,6 +18,8 @@ from acceptance.manifest.values import quoted
 
 MOST_LEVELS = 32
 MOST_EXPANDED = 2 * MOST_BYTES
+# libyaml reads the densest 256 KiB in a fraction of a second, where a parser in Python takes several.
+LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -28,7 +29,7 @@ NO_BREAK = "This line is laid out with no-break spaces. Replace them with ordina
 Event = tuple[int, Any]  # a line and what the parser found there
 
 
-@dataclass
+@dataclass(slots=True)
 class Node:
     line: int
     value: "str | list[Node] | dict[str, Node] | None"
@@ -61,12 +62,11 @@ def is_json(source: str) -> bool:
 
 def parse(source: str) -> Node:
     stream = _json_events(source) if is_json(source) else _yaml_events(source)
-    with warnings.catch_warnings(action="ignore"):
-        first = next(stream, None)
-        root = _Builder(stream).node(first, 1) if first else Node(1, None)
-        for line, event in stream:
-            if not isinstance(event, events.ScalarEvent) or event.value:
-                raise error_at(line, "A second document starts here. A manifest is one; remove the `---` above.")
+    first = next(stream, None)
+    root = _Builder(stream).node(first, 1) if first else Node(1, None)
+    for line, event in stream:
+        if not isinstance(event, events.ScalarEvent) or event.value:
+            raise error_at(line, "A second document starts here. A manifest is one; remove the `---` above.")
     return root
 
 
@@ -83,7 +83,7 @@ class _Builder:
             # YAML would silently drop the `!` of `run: ! grep ERROR log`, and so turn the test around.
             raise error_at(line, "A value that starts with `!` must be in quotes; YAML tags are not supported.")
         elif isinstance(event, events.ScalarEvent):
-            if found := _UNSTORABLE.search(value := _join_surrogates(event.value)):
+            if found := _UNSTORABLE.search(value := event.value):
                 raise error_at(line, unreadable(found[0]))
             node = Node(line, None if value == "null" and not event.style and not event.tag else value, len(value) + 1)
         elif level > MOST_LEVELS:
@@ -145,10 +145,6 @@ def _too_deep(line: int) -> ManifestError:
     return error_at(line, f"This is nested more than {MOST_LEVELS} levels deep.")
 
 
-def _join_surrogates(text: str) -> str:
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
-
-
 def _json_error(source: str) -> json.JSONDecodeError | None:
     try:
         json.loads(source, parse_int=str, parse_float=str)
@@ -171,22 +167,21 @@ def _json_events(source: str) -> Iterator[Event]:
         elif token in "}]":
             yield line, events.CollectionEndEvent()
         elif token.startswith('"'):
-            yield line, events.ScalarEvent(None, None, True, json.loads(token), style='"')
+            yield line, events.ScalarEvent(None, None, (True, True), json.loads(token), style='"')
         else:
-            yield line, events.ScalarEvent(None, None, True, token)
+            yield line, events.ScalarEvent(None, None, (True, True), token)
 
 
 def _yaml_events(source: str) -> Iterator[Event]:
     line = 1
     try:
-        for event in YAML(typ="safe", pure=True).parse(source):
+        for event in yaml.parse(source, LOADER):
             line = event.start_mark.line + 1
             if isinstance(event, events.NodeEvent | events.CollectionEndEvent):
                 yield line, event
     except MarkedYAMLError as error:
         raise _syntax_error(source, error) from None
-    except (YAMLError, ValueError, OverflowError, AssertionError):
-        # The parser lets these out for an escape past Unicode's end, or a %YAML version that it does not know.
+    except (yaml.YAMLError, ValueError, OverflowError):
         raise error_at(line, "This is not valid YAML. Look for a stray backslash or `%` from here on.") from None
 
 
@@ -198,7 +193,9 @@ def _syntax_error(source: str, error: MarkedYAMLError) -> ManifestError:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
     opened = error.context_mark.line + 1 if error.context_mark else line
     text = lines[line - 1] if line <= len(lines) else ""
-    if "\\t" in problem or re.match(r" *\t", text):
+    if "nesting depth" in problem:
+        return _too_deep(line)
+    if "tab character" in problem or re.match(r" *\t", text):
         return error_at(line, _TAB)
     for number in (line, opened, line - 1):
         if 0 < number <= len(lines) and re.search(r"(^ *|[:-])\u00a0", lines[number - 1]):
@@ -209,7 +206,11 @@ def _syntax_error(source: str, error: MarkedYAMLError) -> ManifestError:
         return error_at(comment, "JSON has no comments, and YAML's start with `#`.")
     if "alias" in context:
         return error_at(line, 'A value that starts with `*` must be in quotes, as in "*.png".')
-    if "escape" in problem:
+    if "anchor" in context or "tag" in context:
+        return error_at(line, "A value that starts with `&` or `!` must be in quotes.")
+    if "invalid Unicode" in problem:
+        return error_at(line, "This escape is not a character. Type the character itself.")
+    if "escape" in problem or "hexdecimal" in problem:
         return error_at(line, "A backslash has a meaning inside double quotes. Use single quotes here.")
     if "quoted scalar" in context:
         return error_at(opened, "The quote that opens here is never closed.")
@@ -221,6 +222,10 @@ def _syntax_error(source: str, error: MarkedYAMLError) -> ManifestError:
         return error_at(line, "A colon is out of place. Check the indentation, or quote a value that holds `: `.")
     if "block scalar" in context:
         return error_at(line, 'A value that starts with `>` or `|` must be in quotes, as in ">=535".')
-    if "block end" in problem or "expected '-'" in problem:
+    if "cannot start any token" in problem or "node content" in problem:
+        return error_at(line, 'A value is missing, or starts with a sign and must be in quotes, as in ">=535".')
+    if "unexpected ':'" in problem:
+        return error_at(line, "A key needs a space and a value after its colon.")
+    if "block" in context or "block sequence" in problem:
         return error_at(line, "This does not line up with the lines above, or text follows a closing quote.")
     return error_at(line, f"This is not valid YAML: {quoted(problem, 120).strip('`')}.")

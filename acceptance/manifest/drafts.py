@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from pydantic import ValidationError
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, ScalarNode
+from yaml import MappingNode, ScalarNode, YAMLError, compose
 
 from acceptance.manifest import credentials
 from acceptance.manifest.changes import PACKAGE
-from acceptance.manifest.document import is_json, parse
+from acceptance.manifest.document import LOADER, is_json, parse
 from acceptance.manifest.errors import ManifestError, error_at
 from acceptance.manifest.loader import load_manifest
 from acceptance.manifest.schema import System, package, version_or_any
@@ -124,8 +122,8 @@ def _checked(packages: Mapping[str, str | None]) -> dict[str, tuple[str, str | N
 
 
 def _edits(source: str, wanted: dict[str, tuple[str, str | None]]) -> list[Edit]:
-    # A tab in JSON is only ever spacing, and a space in its place keeps every offset.
-    root = YAML(typ="safe", pure=True).compose(source.replace("\t", " ") if is_json(source) else source)
+    # YAML refuses JSON's tabs and surrogate pairs. What stands in for them keeps every offset.
+    root = compose(re.sub(r"\\u[dD]", r"\\u0", source).replace("\t", " ") if is_json(source) else source, LOADER)
     key, section = next((pair for pair in root.value if pair[0].value == "dependencies"), (None, None))
     edits, new = [], dict(wanted)
     for name, version in section.value if isinstance(section, MappingNode) else ():

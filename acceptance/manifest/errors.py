@@ -19,12 +19,12 @@ class LineError:
 
 
 class ManifestError(BadInput):
-    def __init__(self, errors: Iterable[LineError]) -> None:
+    def __init__(self, errors: Iterable[LineError], *, unexplained: int = 0) -> None:
         found = sorted(dict.fromkeys(errors), key=lambda error: error.line)
         self.errors = tuple(found[:MOST_ERRORS])
         lines = [str(error) for error in self.errors]
-        if len(found) > MOST_ERRORS:
-            lines.append(f"And {counted(len(found) - MOST_ERRORS, 'more mistake')}.")
+        if more := len(found) - len(self.errors) + unexplained:
+            lines.append(f"And {counted(more, 'more mistake')}.")
         super().__init__("invalid_manifest", "\n".join(lines), errors=[asdict(error) for error in self.errors])
 
 

@@ -24,7 +24,7 @@ def load_manifest(data: bytes | str) -> Manifest:
     return _load(read_source(data))
 
 
-@lru_cache(maxsize=64)  # pages and every step of a run read the same few versions, and the YAML parser is slow
+@lru_cache(maxsize=64)  # pages and every step of a run read the same few versions
 def _load(source: str) -> Manifest:
     if pasted := list(credentials.in_source(source)):
         raise ManifestError(pasted)
@@ -42,7 +42,10 @@ def _load(source: str) -> Manifest:
     try:
         return Manifest.model_validate(given)
     except ValidationError as error:
-        raise ManifestError(_explain(error.errors(include_url=False), root)) from None
+        # Finding the nearest key is slow, and only the first mistakes are shown.
+        errors = sorted(error.errors(include_url=False), key=lambda each: root.line_at(each["loc"]))
+        first, rest = errors[: 5 * MOST_ERRORS], errors[5 * MOST_ERRORS :]
+        raise ManifestError(_explain(first, root), unexplained=len(rest)) from None
 
 
 def _check_format(stated: Any, line: int) -> None:
@@ -54,7 +57,7 @@ def _check_format(stated: Any, line: int) -> None:
 
 def _explain(errors: list[ErrorDetails], root: Node) -> Iterator[LineError]:
     unknown = [error["loc"] for error in errors if error["type"] == "extra_forbidden"]
-    nearest = {path: _nearest(path) for path in unknown[: 5 * MOST_ERRORS]}
+    nearest = {path: _nearest(path) for path in unknown}
     misspelt = {(*path[:-1], key) for path, key in nearest.items()}
     for error in errors:
         path = error["loc"]
@@ -62,7 +65,7 @@ def _explain(errors: list[ErrorDetails], root: Node) -> Iterator[LineError]:
         if isinstance(cause, Mistake):
             yield LineError(root.line_at((*path, *cause.where)), str(cause))
         elif error["type"] == "extra_forbidden":
-            yield LineError(root.line_at(path), _unknown_key(path, nearest.get(path, "")))
+            yield LineError(root.line_at(path), _unknown_key(path, nearest[path]))
         elif path[-1:] == ("[key]",):
             yield LineError(root.line_at(path[:-1]), f"This key of {_name(path[:-2])} {_complaint(error)}.")
         elif error["type"] != "missing" or path not in misspelt:

@@ -131,8 +131,12 @@ class Export(Section):
     def _one_form(self) -> Self:
         if self.to and (self.run or self.retrieve):
             raise Mistake("`export` takes either `to`, or `run` with `retrieve`, not both.", "to")
-        if self.to and re.match(r"[a-z][a-z0-9+]*://|[\w.-]+@[\w.-]+:|[\w.-]+:/", self.to):
+        # Each of these would make an oddly named folder in the workdir, and read back from it perfectly.
+        if self.to and re.match(r"[\w.@+-]+:|\\\\", self.to):
             raise Mistake("`to` is a folder on the host. For another machine or S3, use `run` with `retrieve`.", "to")
+        if self.to and (variable := re.search(r"(?:^|/)(\$[A-Za-z_]\w*|\$\{\w+\})(?:/|$)", self.to)):
+            advice = "Write the path out, with `~` for the home folder, or use `run` with `retrieve`."
+            raise Mistake(f"`to` is a plain path, so {quoted(variable[1])} is not filled in. {advice}", "to")
         if self.run and not self.retrieve:
             raise Mistake("`export.run` needs `retrieve`: an export counts only once it has been read back.", "run")
         if not self.to and not self.run:
@@ -192,18 +196,21 @@ class Manifest(Section):
 
     @model_validator(mode="after")
     def _identifiers_are_known(self) -> Self:
+        rules = {
+            ("result", at, "identifiers", "expect"): criterion.identifiers
+            for at, criterion in enumerate(self.result)
+            if criterion.identifiers
+        }
         total = 0
-        for at, criterion in enumerate(self.result):
-            if criterion.identifiers is None:
-                continue
-            where = ("result", at, "identifiers", "expect")
-            expected = criterion.identifiers.expected()
-            if expected is None and self.loading is None:
+        for where, rule in rules.items():
+            if rule.expect == "inputs" and self.loading is None:
                 raise Mistake("`expect: inputs` needs `loading.inputs` to say what the inputs are.", *where)
-            total += len(expected or ())
-            if total > MOST_IDENTIFIERS:
+            if (total := total + rule.count) > MOST_IDENTIFIERS:
                 raise Mistake(f"The criteria name more than {MOST_IDENTIFIERS:,} identifiers in all.", *where)
-            if twice := [identifier for identifier, count in Counter(expected).items() if count > 1]:
+        for where, rule in rules.items():
+            if rule.expect == "inputs" or len(rule.expect) == 1:  # one range cannot repeat itself
+                continue
+            if twice := [identifier for identifier, count in Counter(rule.expected()).items() if count > 1]:
                 raise Mistake(f"`expect` names {quoted(twice[0])} twice.", *where)
         return self
 

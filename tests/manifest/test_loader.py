@@ -7,9 +7,9 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from ruamel.yaml import YAML
 
 from acceptance.manifest import ManifestError, check_key, json_schema, load_manifest, read_source
 from acceptance.manifest.document import parse
@@ -152,8 +152,16 @@ def test_a_mistaken_rule_names_its_line_and_cause(sound, broken, says):
         ("launch: a\x00b\n", 5, "NUL"),
         ('launch: "a\\0b"\n', 5, "NUL"),
         ("launch: a\ud800\n", 5, "damaged"),
-        ('launch: "\\ud800"\n', 5, "damaged"),
-        ('launch: "\\UFFFFFFFF"\n', 5, "not valid YAML"),
+        ('launch: "\\ud800"\n', 5, "not a character"),
+        ('launch: "\\UFFFFFFFF"\n', 5, "not a character"),
+        ("system: {driver: >=535}\n", 5, "in quotes"),
+        ("system: {driver:}\n", 5, "a space and a value"),
+        ("launch: & wait\n", 5, "starts with `&`"),
+        ("system:\n  os: Ubuntu\n python: 3\n", 7, "does not line up"),
+        ("export: {to: 'archive:results'}\n", 5, "use `run` with `retrieve`"),
+        ("export: {to: '\\\\nas\\results'}\n", 5, "use `run` with `retrieve`"),
+        ("export: {to: /scratch/$USER/results}\n", 5, "`$USER` is not filled in"),
+        ("export: {to: '${SHARE}'}\n", 5, "`${SHARE}` is not filled in"),
         ("launch: a\u202eb\n", 5, "U+202E"),
         ("launch: !!python/object/apply:os.getcwd []\n", 5, "tags"),
         ("launch: " + "[" * 50_000, 5, "32 levels"),
@@ -175,6 +183,15 @@ def test_a_mistake_names_its_line_and_cause(added, line, says):
     assert error.line == line and says in error.message
     assert (problem.code, problem.message) == ("invalid_manifest", f"Line {line}: {error.message}")
     assert json.loads(json.dumps(problem.details)) == {"errors": [{"line": line, "message": error.message}]}
+
+
+@pytest.mark.parametrize("to", ["~/results", "./archive:results", "/mnt/12:30/$5 a day"])
+def test_an_odd_folder_is_still_a_folder(to):
+    assert load_manifest(f"{BASE}export:\n  to: {to}\n").export.to == to
+
+
+def test_a_glob_inside_braces_may_hold_question_marks():
+    assert load_manifest(criterion("files: {files: frame_????.png}")).result[0].rule.files == ("frame_????.png",)
 
 
 def test_a_later_format_is_the_only_complaint():
@@ -252,7 +269,7 @@ def test_check_keys_are_readable_stable_and_distinct():
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_editor_schema_agrees_with_the_loader(preset):
-    document = YAML(typ="safe").load(starter(preset, "render"))
+    document = yaml.safe_load(starter(preset, "render"))
     jsonschema.validate(document, json_schema())
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(document | {"reslut": []}, json_schema())
