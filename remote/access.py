@@ -11,7 +11,8 @@ from remote.models import Host
 
 
 def hosts_for(actor: User) -> QuerySet[Host]:
-    return Host.objects.all() if actor.staff_roles else Host.objects.none()
+    hosts = Host.objects.with_work()
+    return hosts if actor.staff_roles else hosts.none()
 
 
 def host_for(actor: User, pk: UUID, *, change: bool = False) -> Host:

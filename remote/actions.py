@@ -2,11 +2,13 @@
 
 import ipaddress
 import re
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.history import record
@@ -14,7 +16,7 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.encryption import CannotDecrypt, encrypt
 from common.errors import BadInput, Refused
-from common.text import listed, printable
+from common.text import counted, listed, printable
 from remote import jobs, keys, links, ssh
 from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
 from remote.models import Host, Job
@@ -158,6 +160,42 @@ def abandon_job(*, actor: User, job: Job, reason: str) -> Job:
     return job
 
 
+def forgettable_jobs(host: Host) -> QuerySet[Job]:
+    """The tenant who has the host now still needs its folders: they hold the reference's output."""
+    return host.jobs.left_on_host().exclude(tenant__in=host.deliveries.filter(ended_at=None).values("order__tenant"))
+
+
+def forget_jobs(*, actor: User | None, host: Host) -> int:
+    """Remove what earlier jobs left in the probe's folder on the host: logs and outputs. Returns how many jobs.
+
+    It waits on the network, so call it outside a transaction. Only folders of this host's own jobs go, since
+    several machines may share one home folder.
+    """
+    if actor:
+        require_staff(actor, StaffRole.OPERATIONS)
+    host.refresh_from_db()
+    if host.jobs.active().filter(cancel_requested_at__isnull=False).exists():
+        raise Refused("host_busy", f"A job on {host} is still being stopped. Try again when it has ended.")
+    left, forgotten = list(forgettable_jobs(host).values_list("pk", flat=True)), []
+    if not left:
+        return 0
+    try:
+        with closing(ssh.open_agent(links.route_to(host), "forget", ssh.SeenKeys())) as agent:
+            for job_id in left:
+                agent.forget(str(job_id))
+                forgotten.append(job_id)
+    except Unreachable as trouble:
+        raise Refused("host_unreachable", f"Earlier jobs' folders are still on {host}. {trouble}") from None
+    except (HostFailed, CannotDecrypt) as failure:
+        raise Refused("not_forgotten", f"An earlier job's folder is still on {host}. {failure}") from None
+    finally:
+        with transaction.atomic():
+            if count := host.jobs.left_on_host().filter(pk__in=forgotten).update(forgotten_at=timezone.now()):
+                summary = f"Removed the logs and outputs of {counted(count, 'earlier job')} from {host}."
+                _record(actor, "host.jobs_forgotten", summary, host, jobs=count)
+    return len(forgotten)
+
+
 def _say_hello(agent: Agent, job_id: str) -> str:
     step = Step(name="hello", task="hello", timeout=_HELLO_SECONDS)
     checker, started = RecordChecker(job_id, step.name), timezone.now()
@@ -210,12 +248,12 @@ def _checked_hop(whose: str, address: str, port: int, login: str) -> tuple[str, 
 
 
 def _lock(host: Host) -> Host:
-    return Host.objects.select_for_update().get(pk=host.pk)
+    return Host.objects.select_for_update(no_key=True).get(pk=host.pk)
 
 
 def _words(field: str) -> str:
     return field.replace("_", " ")
 
 
-def _record(actor: User, action: str, summary: str, host: Host, **details: Any) -> None:
+def _record(actor: User | None, action: str, summary: str, host: Host, **details: Any) -> None:
     record(actor, action, summary, subject=host.pk, **details)

@@ -124,9 +124,9 @@ class Agent:
         """Whether nothing of the step runs any more."""
         return self._ask("cancel", step_name, wait=wait)[0] == "stopped"
 
-    def forget(self) -> None:
-        """Remove the job's folder."""
-        self._ask("forget", "all")
+    def forget(self, job_id: str = "") -> None:
+        """End what is left of this job or another, and remove its folder. Raises HostFailed if any of it stays."""
+        self._ask("forget", "all", job=job_id or self._job_id)
 
     def news(self, step_name: str, checker: RecordChecker, wait: float) -> News:
         state, body = self._ask("read", step_name, after=checker.received, wait=wait)

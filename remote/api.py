@@ -15,6 +15,7 @@ from common.api import ReasonSerializer
 from remote import actions, keys
 from remote.access import host_for, hosts_for
 from remote.agent import Cause
+from remote.listings import HostFilter
 from remote.models import Host, Job
 
 
@@ -72,6 +73,10 @@ class ConnectionCheckSerializer(serializers.Serializer):
     fingerprint = serializers.CharField(allow_blank=True, help_text="Of the pinned host key.")
 
 
+class ForgottenSerializer(serializers.Serializer):
+    jobs = serializers.IntegerField(help_text="How many jobs had their logs and outputs removed from the host.")
+
+
 class AcceptHostKeySerializer(ReasonSerializer):
     fingerprint = serializers.CharField(max_length=100, help_text="The offered fingerprint that you have checked.")
 
@@ -85,6 +90,8 @@ class JobSerializer(serializers.ModelSerializer):
 
 
 class HostsView(ApiView):
+    queryset = Host.objects.none()
+    filterset_class = HostFilter
 
     @extend_schema(summary="List hosts", operation_id="hosts_list", responses=HostSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -118,6 +125,15 @@ class CheckConnectionView(ApiView):
         return self.one(ConnectionCheckSerializer, actions.check_connection(actor=self.actor, host=host))
 
 
+class ForgetJobsView(ApiView):
+    safe_to_repeat = True
+
+    @extend_schema(summary="Remove earlier jobs' folders from a host", request=None, responses=ForgottenSerializer)
+    def post(self, request: Request, pk: UUID) -> Response:
+        host = host_for(self.actor, pk, change=True)
+        return self.one(ForgottenSerializer, {"jobs": actions.forget_jobs(actor=self.actor, host=host)})
+
+
 class AcceptHostKeyView(ApiView):
     @extend_schema(
         summary="Accept a changed host key", request=AcceptHostKeySerializer, responses={201: HostSerializer}
@@ -129,7 +145,6 @@ class AcceptHostKeyView(ApiView):
 
 
 class HostJobsView(ApiView):
-
     @extend_schema(summary="List a host's jobs", responses=JobSerializer(many=True))
     def get(self, request: Request, pk: UUID) -> Response:
         return self.page(JobSerializer, host_for(self.actor, pk).jobs.all())

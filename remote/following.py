@@ -13,12 +13,13 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from accounts.history import record as record_in_history
 from common.encryption import CannotDecrypt
 from common.live import announce
 from remote import events, jobs, links
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
 from remote.leases import Lease, LeaseLost
-from remote.models import Attachment, Event, Host, Job, JobStep
+from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
 from remote.programs import PROGRAMS
 from remote.records import Record, RecordChecker, RefusedRecord
 from remote.steps import Ending
@@ -99,7 +100,7 @@ class _Visit:
         leave_at = time.monotonic() + _VISIT_SECONDS
         while self._job.active:
             if self._job.deadline and self._job.deadline <= timezone.now() and not self._job.cancel_requested_at:
-                jobs.request_cancel(self._job, RENTAL_ENDED)
+                self._stop_at_deadline()
             elif self._step is None:
                 with self._lease.held() as job:
                     self._plan(job)
@@ -115,6 +116,11 @@ class _Visit:
                 if not step.ending:
                     self._job = self._lease.job()
         return False
+
+    def _stop_at_deadline(self) -> None:
+        with self._lease.held() as self._job:  # read again: the rental may just have been extended
+            if self._job.deadline and self._job.deadline <= timezone.now():
+                jobs.request_cancel(self._job, RENTAL_ENDED)
 
     def _plan(self, job: Job) -> None:
         self._step, self._start_sent = None, False
@@ -164,14 +170,20 @@ class _Visit:
         before = checker.received
         news = agent.news(step.name, checker, wait)
         if self._job.trouble or self._job.failed_visits:
-            self._lease.update(trouble="", failed_connections=0, failed_visits=0)
-            announce(self._job.group)
+            self._record_recovery()
         moved = checker.received > before or news.ending is not None
         if moved or not step.started_at:
             self._store(step, *self._with_files(agent, step, news), checker)
         elif (timezone.now() - step.started_at - _OVERDUE).total_seconds() > step.spec["timeout"]:
             raise HostFailed("The host did not end the step at its time limit.")
         return moved
+
+    def _record_recovery(self) -> None:
+        with self._lease.held() as job:
+            self._lease.update(trouble="", failed_connections=0, failed_visits=0)
+            if job.failed_connections >= UNREACHABLE_AFTER:
+                record_in_history(None, "host.reachable", f"{self._job.host} answers again.", subject=job.host_id)
+            announce(job.group)
 
     def _record_prepared(self, step: JobStep) -> None:
         """Only after this may the step be started: a folder that is missing later was wiped, not never made."""
@@ -232,11 +244,15 @@ class _Visit:
             seen = {"offered_host_key": self._link.seen.host, "offered_jump_host_key": self._link.seen.jump}
             if offered := {field: key for field, key in seen.items() if key}:
                 Host.objects.filter(pk=self._job.host_id).update(**offered)
-        failures = self._lease.job().failed_connections
-        pause = timedelta(seconds=min(failures * 2, _LONGEST_RETRY_SECONDS))
-        self._lease.release(trouble=str(trouble), failed_connections=failures + 1, due_at=timezone.now() + pause)
-        if str(trouble) != self._job.trouble:
-            announce(self._job.group)
+        with self._lease.held() as job:
+            failures, host = job.failed_connections + 1, self._job.host
+            pause = timedelta(seconds=min(job.failed_connections * 2, _LONGEST_RETRY_SECONDS))
+            self._lease.release(trouble=str(trouble), failed_connections=failures, due_at=timezone.now() + pause)
+            if failures == UNREACHABLE_AFTER:
+                summary = f"A job cannot reach {host}. {trouble}"
+                record_in_history(None, "host.unreachable", summary, subject=host.pk, link=host.get_absolute_url())
+            if str(trouble) != job.trouble:
+                announce(job.group)
 
     def _interrupt(self, reason: str) -> None:
         if step := self._job.steps.filter(prepared=True, ending="").first():

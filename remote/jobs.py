@@ -8,7 +8,7 @@ from uuid import UUID
 
 from celery import current_app
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, InterfaceError, OperationalError, transaction
+from django.db import IntegrityError, InterfaceError, InternalError, OperationalError, transaction
 from django.utils import timezone
 
 from accounts.models import Tenant
@@ -20,7 +20,8 @@ from remote.programs import PROGRAMS
 
 logger = logging.getLogger(__name__)
 
-DATABASE_TROUBLE = (OperationalError, InterfaceError)  # may pass, so the visit is tried again
+# These may pass, so the visit is tried again. PostgreSQL ending a silent transaction is an InternalError.
+DATABASE_TROUBLE = (OperationalError, InterfaceError, InternalError)
 
 
 @transaction.atomic

@@ -15,6 +15,8 @@ from remote.jobs import DATABASE_TROUBLE
 from remote.models import Job
 
 LENGTH = timedelta(seconds=10)  # also how long a killed worker's job waits for the next one
+# A worker whose machine froze or vanished in a transaction would keep the job's row locked until TCP gives up.
+LONGEST_SILENCE = timedelta(seconds=60)
 
 
 class LeaseLost(Exception):
@@ -52,6 +54,10 @@ class Lease:
     def held(self) -> Iterator[Job]:
         """A transaction that has the job's row locked, and its lease."""
         with transaction.atomic():
+            if connection.vendor == "postgresql":
+                with connection.cursor() as cursor:
+                    silence = f"{LONGEST_SILENCE.total_seconds():.0f}s"
+                    cursor.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, true)", [silence])
             job = self._mine.select_for_update(no_key=True).first()
             if job is None:
                 raise LeaseLost

@@ -9,6 +9,21 @@ from django.utils import timezone
 from accounts.models import Tenant
 from common.models import Entity
 
+UNREACHABLE_AFTER = 3  # failed connections in a row; one or two are a passing drop
+
+
+class HostQuerySet(models.QuerySet["Host"]):
+    def with_work(self) -> Self:
+        """Adds `busy`, and `job_trouble`: why the active job cannot get through."""
+        active = Job.objects.active().filter(host=models.OuterRef("pk"))
+        trouble = active.filter(failed_connections__gte=UNREACHABLE_AFTER).values("trouble")[:1]
+        return self.annotate(busy=models.Exists(active), job_trouble=models.Subquery(trouble))
+
+    def unreachable(self) -> Self:
+        """Those that staff have to look at: a job cannot get through, the key changed, or the last test failed."""
+        sound = models.Q(job_trouble__isnull=True, offered_host_key="", offered_jump_host_key="", check_cause="")
+        return self.with_work().exclude(sound)
+
 
 class Host(Entity):
     """A login on a machine. Only staff set its address."""
@@ -35,11 +50,20 @@ class Host(Entity):
     check_cause = models.CharField(max_length=30, blank=True)  # empty when it worked
     check_message = models.TextField(blank=True)
 
+    objects = HostQuerySet.as_manager()
+
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("host", args=[self.pk])
+
+    @property
+    def why_unreachable(self) -> str:
+        """For a row that came through `with_work`. Empty when nothing is known to be wrong."""
+        if self.offered_host_key or self.offered_jump_host_key:
+            return "The host key changed: it is refused until staff accept its new key."
+        return vars(self)["job_trouble"] or (self.check_message if self.check_cause else "")
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -48,6 +72,10 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def unleased(self) -> Self:
         return self.active().filter(leased_until__lte=timezone.now())
+
+    def left_on_host(self) -> Self:
+        """Those that have ended and still have a folder on their host."""
+        return self.filter(ended_at__isnull=False, started_at__isnull=False, forgotten_at=None)
 
 
 class Job(Entity):
@@ -73,6 +101,7 @@ class Job(Entity):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
     deadline = models.DateTimeField(null=True)  # the rental's end
+    forgotten_at = models.DateTimeField(null=True)  # when its folder, outputs included, was removed from the host
 
     lease = models.UUIDField(null=True)  # of the one worker that may write
     leased_until = models.DateTimeField(default=timezone.now)

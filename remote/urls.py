@@ -9,6 +9,7 @@ pages: list[URLPattern] = [
     path("hosts/<uuid:pk>/", views.host, name="host"),
     path("hosts/<uuid:pk>/edit/", views.edit_host, name="host-edit"),
     path("hosts/<uuid:pk>/test-connection/", views.check_connection, name="host-test-connection"),
+    path("hosts/<uuid:pk>/forget-jobs/", views.forget_jobs, name="host-forget-jobs"),
     path("hosts/<uuid:pk>/accept-key/", views.accept_host_key, name="host-accept-key"),
     path("hosts/<uuid:pk>/jobs/<uuid:job_id>/abandon/", views.abandon_job, name="host-job-abandon"),
 ]
@@ -16,6 +17,7 @@ api: list[URLPattern] = [
     path("hosts/", calls.HostsView.as_view(), name="hosts"),
     path("hosts/<uuid:pk>/", calls.HostView.as_view(), name="host"),
     path("hosts/<uuid:pk>/test-connection/", calls.CheckConnectionView.as_view(), name="host-test-connection"),
+    path("hosts/<uuid:pk>/forget-jobs/", calls.ForgetJobsView.as_view(), name="host-forget-jobs"),
     path("hosts/<uuid:pk>/accept-key/", calls.AcceptHostKeyView.as_view(), name="host-accept-key"),
     path("hosts/<uuid:pk>/jobs/", calls.HostJobsView.as_view(), name="host-jobs"),
     path("hosts/<uuid:pk>/jobs/<uuid:job_id>/abandon/", calls.AbandonJobView.as_view(), name="host-job-abandon"),

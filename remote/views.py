@@ -6,7 +6,6 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -19,7 +18,7 @@ from accounts.roles import actor_of, require_staff
 from common.pages import ReasonForm, button_press, form_page
 from remote import actions, keys
 from remote.access import host_for, hosts_for
-from remote.models import Job
+from remote.listings import HostFilter
 
 
 class HostForm(forms.Form):
@@ -72,11 +71,10 @@ class AcceptKeyForm(ReasonForm):
 
 def hosts(request: HttpRequest) -> HttpResponse:
     require_staff(actor_of(request))
-    rows = hosts_for(actor_of(request)).annotate(busy=Exists(Job.objects.active().filter(host=OuterRef("pk"))))
-    if search := request.GET.get("q", "").replace("\0", "").strip():
-        rows = rows.filter(Q(name__icontains=search) | Q(address__icontains=search))
-    page = Paginator(rows.order_by("name", "pk"), 50).get_page(request.GET.get("page"))
-    return render(request, "remote/hosts.html", {"title": _("Hosts"), "page": page, "search": search})
+    listing = HostFilter(request.GET, hosts_for(actor_of(request)))
+    page = Paginator(listing.qs.order_by("name", "pk"), 50).get_page(request.GET.get("page"))
+    context = {"title": _("Hosts"), "page": page, "filters": listing.form, "filtered": listing.form.has_changed()}
+    return render(request, "remote/hosts.html", context)
 
 
 def host(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -88,6 +86,7 @@ def host(request: HttpRequest, pk: UUID) -> HttpResponse:
         "jump_fingerprint": keys.fingerprint(shown.jump_host_key),
         "key_changed": bool(shown.offered_host_key or shown.offered_jump_host_key),
         "jobs": shown.jobs.order_by("-created_at")[:10],
+        "left": actions.forgettable_jobs(shown).count(),
         "entries": HistoryEntry.objects.filter(subject=shown.pk, tenant=None).select_related("actor")[:30],
     }
     return render(request, "remote/host.html", context)
@@ -160,6 +159,18 @@ def accept_host_key(request: HttpRequest, pk: UUID) -> HttpResponse:
         template="remote/accept_key.html",
         context=context,
         initial={"fingerprint": context["new"]},
+    )
+
+
+@require_POST
+def forget_jobs(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    used = host_for(actor, pk, change=True)
+    return button_press(
+        request,
+        lambda: actions.forget_jobs(actor=actor, host=used),
+        back=used.get_absolute_url(),
+        done=_("Earlier jobs' logs and outputs are gone from the host."),
     )
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Iterator, Mapping
 
 from . import limits, processes, supervisor
-from .journal import Journal, StepFolder, write_all, write_failure
+from .journal import NAME, Journal, StepFolder, write_all, write_failure
 
 _IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
 
@@ -109,7 +109,17 @@ class Agent:
         return "ok", b""
 
     def forget(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
-        shutil.rmtree(folder.job_folder, ignore_errors=True)
+        """A job that staff gave up on may still be running, and would write its folder anew."""
+        names = [path.name for path in folder.path.parent.glob("*") if NAME.fullmatch(path.name)]
+        steps = [StepFolder(self.home, folder.job, name) for name in names]
+        for step in steps:
+            with _locked(step) as lock:
+                supervised = lock is None and step.lock.exists()
+            if supervised and self.cancel(step, {"wait": 10})[0] != "stopped":
+                return "failed", b"A step of that job still runs on the host, and did not stop."
+        if processes.end(lambda: processes.marked(*(step.mark for step in steps))):
+            return "failed", b"Processes of that job still run on the host, and could not be ended."
+        _remove(folder.job_folder)
         return "ok", b""
 
     def _lines(self, folder: StepFolder, after: int) -> bytes:
@@ -162,6 +172,20 @@ def _locked(folder: StepFolder) -> Iterator[int | None]:
             yield lock
     finally:
         os.close(lock)
+
+
+def _remove(folder: Path) -> None:
+    """Also what a workload made read-only. Links are removed and never followed."""
+    if folder.is_symlink():
+        folder.unlink()
+    elif folder.exists():
+        folder.chmod(0o700)
+        for parent, names, _ in os.walk(folder):
+            for path in (os.path.join(parent, name) for name in names):
+                if not os.path.islink(path):
+                    with suppress(OSError):
+                        os.chmod(path, 0o700)
+        shutil.rmtree(folder)
 
 
 def _sync(folder: Path) -> None:

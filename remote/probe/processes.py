@@ -72,12 +72,12 @@ def descendants(root: int) -> set[int]:
     return _below({root}, table())
 
 
-def marked(mark: str) -> set[int]:
+def marked(*marks: str) -> set[int]:
     """Processes that carry a step's mark, those in their sessions, and all below them."""
     if not _LINUX:
         return set()
-    entry, known = f"\0{MARK}={mark}\0".encode(), table()
-    carriers = {pid for pid in known if entry in b"\0" + _read(f"/proc/{pid}/environ")}
+    entries, known = {f"{MARK}={mark}".encode() for mark in marks}, table()
+    carriers = {pid for pid in known if not entries.isdisjoint(_read(f"/proc/{pid}/environ").split(b"\0"))}
     sessions = {known[pid].session for pid in carriers} - {0, os.getsid(0)}
     roots = carriers | {pid for pid, process in known.items() if process.session in sessions}
     return ({pid for pid in roots if known[pid].alive} | _below(roots, known)) - {os.getpid()}

@@ -1,6 +1,8 @@
 """Real SSH servers on loopback for the demo. They need only Python; their commands run as you, unsandboxed."""
 
 import asyncio
+import os
+import pwd
 import shlex
 import shutil
 import socket
@@ -15,7 +17,6 @@ import asyncssh
 
 from remote import keys
 
-LOGIN = "tenant"
 _SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 Result = TypeVar("Result")
@@ -50,8 +51,16 @@ def make_home(home: Path, environment: Mapping[str, str]) -> dict[str, str]:
     return whole
 
 
+def _own_login() -> str:
+    """Commands run as this user, and the access step compares their user with the login."""
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:  # as in a container that was started with a bare number
+        return str(os.getuid())
+
+
 class SimulatedHost:
-    login = LOGIN
+    login = _own_login()
     port = 0
 
     def __init__(self, folder: Path, environment: Mapping[str, str]) -> None:

@@ -5,10 +5,14 @@ from django.urls import reverse
 from django.utils import timezone
 from rest_framework.test import APIClient, APIRequestFactory, force_authenticate
 
+from accounts.models import HistoryEntry
 from remote import events, jobs, keys
 from remote.actions import add_host
 from remote.events_api import EventsView
+from remote.following import run_to_end, visit
 from remote.models import Host, Job
+from tests.remote.script import command
+from tests.support.programs import wait_for
 
 FIELDS = {"name": "gpu-<b>01", "address": "127.0.0.1", "port": 2222, "login": "ubuntu", "python": "python3"}
 
@@ -136,3 +140,46 @@ def test_the_login_is_fixed_while_the_host_is_delivered(cast, delivered):
     assert api(cast.operator).patch(url, {"login": "root"}).json()["code"] == "host_delivered"
     delivered.deliveries.update(ended_at=timezone.now())
     assert api(cast.operator).patch(url, {"login": "root"}).status_code == 200
+
+
+def test_the_list_is_searched_filtered_and_paged(client, cast, host, closed_host, start):
+    closed_host(name="failed", checked_at=timezone.now(), check_cause="refused", check_message="Nothing listens.")
+    closed_host(name="rekeyed", offered_host_key=closed_host(name="new", login="render").host_key)
+    start(host=closed_host(name="sound", checked_at=timezone.now()))
+    client.force_login(cast.billing)
+    for query, names in [
+        ("q=RENDER", ["new"]),
+        ("state=unreachable", ["failed", "rekeyed"]),
+        ("state=untested", [host.name, "new"]),
+        ("state=working", ["sound"]),
+        ("job=busy", ["sound"]),
+        ("job=idle&q=e&state=unreachable", ["failed", "rekeyed"]),
+        ("job=busy&state=unreachable", []),
+    ]:
+        assert [row.name for row in client.get(f"/hosts/?{query}").context["page"]] == names
+        assert sorted(row["name"] for row in api(cast.billing).get(f"/api/v1/hosts/?{query}").data["results"]) == names
+    assert "Nothing listens." in client.get("/hosts/?state=unreachable").text
+    assert client.get("/hosts/?q=%00&state=odd&page=x").status_code == 200
+    assert api(cast.billing).get("/api/v1/hosts/?state=odd").status_code == 400
+
+    Host.objects.bulk_create(Host(name=f"rack-{number:02}") for number in range(51))
+    assert "?q=rack&amp;page=2" in client.get("/hosts/?q=rack").text
+    assert [row.name for row in client.get("/hosts/?q=rack&page=2").context["page"]] == ["rack-50"]
+
+
+def test_a_host_is_unreachable_from_a_jobs_third_failure_until_it_answers(client, cast, openssh, ssh_host, start):
+    def told():
+        entries = HistoryEntry.objects.filter(subject=ssh_host.pk, action__endswith="reachable")
+        return list(entries.order_by("created_at").values_list("action", flat=True))
+
+    openssh.stop()
+    job = start(command("true"))
+    for failures in range(1, 5):
+        wait_for(lambda n=failures: not visit(job.pk) and Job.objects.get().failed_connections == n, "a failure")
+        assert (Host.objects.unreachable().exists(), told()) == (failures > 2, ["host.unreachable"] * (failures > 2))
+    assert "refused" in Host.objects.unreachable().get().why_unreachable
+    client.force_login(cast.operator)
+    assert "Find out why a job cannot reach this host" in client.get(ssh_host.get_absolute_url()).text
+    openssh.start()
+    assert run_to_end(job.pk).state == "finished"
+    assert (Host.objects.unreachable().exists(), told()) == (False, ["host.unreachable", "host.reachable"])

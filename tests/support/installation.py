@@ -20,12 +20,13 @@ import json
 from accounts.actions import create_team, create_token
 from accounts.models import User
 
-roles = {{"operator": ["is_operations", "is_billing"], "approver": ["is_approver"], "customer": []}}
+roles = {{"operator": ["is_operations", "is_billing"], "approver": ["is_approver"], "customer": [], "outsider": []}}
 users = {{
     role: User.objects.create_user(f"{{role}}@example.com", {PASSWORD!r}, **dict.fromkeys(flags, True))
     for role, flags in roles.items()
 }}
 create_team(actor=users["customer"], name="Sample Lab")
+create_team(actor=users["outsider"], name="Other Studio")
 print(json.dumps({{role: create_token(actor=user, name="tests")[1] for role, user in users.items()}}))
 """
 
@@ -51,6 +52,20 @@ class Installation(ExitStack):
         process = Process(arguments, self.folder / f"{name}.log", **self.settings)
         self.callback(process.stop)
         return process
+
+    def restart(self, process):
+        """Start a process again that was killed."""
+        announced = process.log.read_text().count("Rackproof is at")
+        process.start()
+        if announced:
+            process.wait_until(lambda: process.log.read_text().count("Rackproof is at") > announced, "the portal")
+
+    def another_web(self):
+        """Start a further web process, and give its address."""
+        port = free_port()
+        web = self.process(f"web-{port}", "serve", "--port", port)
+        web.wait_until(lambda: "Rackproof is at" in web.log.read_text(), "the portal")
+        return f"http://127.0.0.1:{port}"
 
     def command(self, *arguments):
         done = subprocess.run([*RACKPROOF, *arguments], env=clean_environment(**self.settings), capture_output=True)

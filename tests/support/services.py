@@ -37,6 +37,11 @@ class Postgres:
         self.process.send_signal(signal.SIGINT)
         self.process.wait()
 
+    def crash(self):
+        """No checkpoint and no goodbye: the next start has to recover."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+
     def new_database(self):
         import psycopg
 

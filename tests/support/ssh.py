@@ -76,9 +76,12 @@ class OpenSsh:
             """
         )
         log = self.folder / "sshd.log"
-        self._process = subprocess.Popen([self._sshd, "-D", "-f", self.folder / "sshd_config", "-E", log])
+        self._process = self.launch([self._sshd, "-D", "-f", self.folder / "sshd_config", "-E", log])
         wait_for(lambda: self._process.poll() is not None or listening(self.port), "sshd")
         assert self._process.poll() is None, log.read_text()
+
+    def launch(self, command):
+        return subprocess.Popen(command)
 
     def stop(self):
         """Stops listening. Open connections go on."""

@@ -1,0 +1,1 @@
+STAFF = "host-forget-jobs api:host-forget-jobs"
