@@ -26,6 +26,7 @@ class Need:
     caused_by: UUID | None = None  # who needs no e-mail about it
     due_at: datetime | None = None
     reminder: int = 0
+    can_wait: bool = False  # listed after the others of its kind
 
     @property
     def key(self) -> str:

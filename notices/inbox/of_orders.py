@@ -127,6 +127,7 @@ def _provisioning(order: Order) -> Iterator[Need]:
             text=f"Deliver {order.hardware} for {order.days} days",
             detail=f"{_PAYMENT_WORDS[order.payment]} {order.get_preset_display()} preset.{renews}",
             link=reverse("order-deliver", args=[order.code]),
+            can_wait=order.payment != Payment.CONFIRMED,
             since=order.created_at,
             caused_by=order.ordered_by_id,
         )
@@ -215,12 +216,13 @@ def _near_the_end(order: Order, environments: list[Environment]) -> Iterator[Nee
         unchecked.append(retrieval(about=f"{order.pk}:{end}", text=text, detail=detail, link=order.get_absolute_url()))
     yield from unchecked
 
+    delivery = order.deliveries.select_related("unit").latest("created_at")
     renewal = Order.objects.filter(continues=order).first()
     yield need(
         kind=Kind.ENDING,
         about=f"{order.pk}:{end}",
         audience=_OPERATIONS,
-        text=f"The rental of {order.hardware} is about to end",
+        text=f"The rental of {order.hardware} on {delivery.unit} is about to end",
         detail=f"The final retrieval is {'not ' * bool(unchecked)}checked." + f" {renewal} renews it." * bool(renewal),
         link=order.get_absolute_url(),
     )

@@ -43,8 +43,9 @@ def _line(text: str, most: int) -> str:
     return Truncator(" ".join(printable(text).split())).chars(most)
 
 
-def position_of(kind: Kind, moment: datetime, key: str) -> str:
-    return f"{_RANKS[kind]:02}{moment.astimezone(UTC):%Y%m%d%H%M%S%f}{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+def position_of(kind: Kind, moment: datetime, key: str, *, can_wait: bool = False) -> str:
+    tie_break = hashlib.sha256(key.encode()).hexdigest()[:12]
+    return f"{_RANKS[kind]:02}{can_wait:d}{moment.astimezone(UTC):%Y%m%d%H%M%S%f}{tie_break}"
 
 
 def _fields(need: Need, stored: Item | None) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def _fields(need: Need, stored: Item | None) -> dict[str, Any]:
     return {
         "kind": need.kind,
         "audience": need.audience,
-        "position": position_of(need.kind, need.due_at or since, need.key),
+        "position": position_of(need.kind, need.due_at or since, need.key, can_wait=need.can_wait),
         "order_id": need.order.pk if need.order else None,
         "tenant_id": need.order.tenant_id if need.order else None,
         "text": _line(need.text, 200),

@@ -1,6 +1,7 @@
 """Who sees which item, and when it goes."""
 
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
@@ -43,6 +44,13 @@ def test_a_new_order_goes_to_each_role_in_turn(inbox, cast, order, unit, closed_
     assert (still["id"], still["since"], still["detail"]) == (delivery["id"], delivery["since"], "Paid. Ubuntu preset.")
     actions.deliver(actor=cast.operator, order=order, host=closed_host(), gpus=unit.gpus.all())
     assert inbox("operator") == []
+
+
+def test_a_paid_order_is_delivered_before_an_older_unpaid_one(inbox, cast, order, offer):
+    newer = actions.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=3, preset="ubuntu")
+    assert [item["order"] for item in inbox("operator")] == [order.code, newer.code]
+    actions.confirm_payment(actor=cast.billing, order=newer)
+    assert [item["order"] for item in inbox("operator")] == [newer.code, order.code]
 
 
 def test_a_cancelled_order_waits_for_nobody(inbox, cast, order):
@@ -148,7 +156,7 @@ def fill(order, kind, audience, count, start=0):
     Item.objects.bulk_create(
         Item(
             key=f"{kind}:{number}",
-            subject=order.offer_id,
+            subject=uuid4(),
             kind=kind,
             audience=audience,
             position=upkeep.position_of(kind, now + timedelta(seconds=number), ""),

@@ -132,7 +132,8 @@ def test_it_is_retried_with_growing_pauses_under_one_id(cast, hook, receiver):
 
 def test_gone_pauses_the_webhook(api, cast, order, hook, receiver):
     receiver.answer = lambda handler: handler.reply(410)
-    assert attempt(cast, hook).message.state == "failed"
+    assert attempt(cast, hook).status == 410
+    assert hook.messages.get().state == "failed"
     signal_payment(actor=cast.customer, order=order)
     assert hook.messages.count() == 1
     assert api(cast.admin).post(f"/api/v1/webhooks/{hook.pk}/test/").json()["code"] == "webhook_paused"
