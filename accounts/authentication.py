@@ -3,12 +3,13 @@
 from datetime import timedelta
 
 from django.utils import timezone
-from rest_framework.authentication import BaseAuthentication
+from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from accounts.models import Token, User
+from accounts.second_factor import require_second_factor
 from accounts.secrets import digest_of
 from common.errors import Forbidden
 
@@ -25,10 +26,11 @@ def token_in(header: str) -> Token:
         raise AuthenticationFailed("This token is not known here.", "invalid_token")
     if token.state != "active":
         raise AuthenticationFailed(f"This token is {token.state}. Create another.", f"token_{token.state}")
+    require_second_factor(token.user)
     return token
 
 
-class BearerAuthentication(BaseAuthentication):
+class BearerAuthentication(authentication.BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, Token] | None:
         header = request.headers.get("Authorization")
         if not header:
@@ -43,3 +45,10 @@ class BearerAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class SessionAuthentication(authentication.SessionAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, None] | None:
+        if found := super().authenticate(request):
+            require_second_factor(found[0])
+        return found

@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.actions.tokens import USUAL_TOKEN_DAYS
 from accounts.models import Membership, StaffRole
+from accounts.time_zones import zone_choices
 
 
 class NameForm(forms.Form):
@@ -21,6 +22,12 @@ class FirstStaffForm(forms.Form):
         validators=[validate_password],
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         help_text=_("At least 10 characters, and not a common password."),
+    )
+
+
+class TimeZoneForm(forms.Form):
+    time_zone = forms.ChoiceField(
+        label=_("Time zone"), required=False, choices=lambda: [("", _("The same as my browser")), *zone_choices()]
     )
 
 

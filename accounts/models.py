@@ -8,6 +8,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from accounts.signing_models import SigningKey as SigningKey
 from common.models import AppendOnly, Entity
@@ -34,6 +35,8 @@ class User(Entity, AbstractBaseUser, PermissionsMixin):
     email = models.EmailField(unique=True)
     name = models.CharField(max_length=150, blank=True)
     is_active = models.BooleanField(default=True)
+    time_zone = models.CharField(max_length=64, blank=True)  # empty: the browser's
+    second_factor_since = models.DateTimeField(null=True, editable=False)
     # The provider's three staff roles. Being a superuser confers none of them.
     is_billing = models.BooleanField(default=False)
     is_operations = models.BooleanField(default=False)
@@ -47,6 +50,15 @@ class User(Entity, AbstractBaseUser, PermissionsMixin):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def get_session_auth_hash(self) -> str:
+        """A new second factor ends the other sessions, as a new password does."""
+        usual = super().get_session_auth_hash()
+        if not self.second_factor_since:
+            return usual
+        return salted_hmac(
+            "second factor", f"{usual}{self.second_factor_since.timestamp()}", algorithm="sha256"
+        ).hexdigest()
 
     @property
     def staff_roles(self) -> list[StaffRole]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from drf_spectacular import openapi
+from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiParameter
 
@@ -14,6 +15,8 @@ _PROBLEMS = {
     "401": "The token is missing, unknown, expired or revoked.",
     "403": "The caller lacks the role.",
     "404": "There is no such object, or it is another tenant's.",
+    "429": "The caller is past the rate limit. `Retry-After` gives the seconds to wait.",
+    "503": "The portal cannot reach its database just now.",
 }
 _WRITE_PROBLEMS = {
     "409": "The rules do not allow this just now.",
@@ -28,6 +31,10 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
     def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer"}
+
+
+class CookieScheme(SessionScheme):
+    target_class = "accounts.authentication.SessionAuthentication"
 
 
 class AutoSchema(openapi.AutoSchema):

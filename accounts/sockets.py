@@ -1,5 +1,7 @@
 """The socket that every live page uses."""
 
+import asyncio
+import time
 from datetime import datetime
 from types import SimpleNamespace
 from typing import Any
@@ -7,16 +9,21 @@ from typing import Any
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib import auth
+from django.db import DatabaseError, InterfaceError
 from django.http import Http404
 from django.utils import timezone
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.authentication import token_in
 from accounts.models import User
+from accounts.second_factor import require_second_factor
 from accounts.secrets import digest_of
 from common.errors import Forbidden
 
 ACCESS_LOST = 4403
+# A "recheck" is lost when Redis is away or its sender dies, so sockets also ask by themselves.
+BUSY_RECHECK_SECONDS = 5
+IDLE_RECHECK_SECONDS = 30
 
 
 def user_group(user: User) -> str:
@@ -36,6 +43,15 @@ class NudgeSocket(AsyncWebsocketConsumer):
     """
 
     expires_at: datetime | None = None  # of the token or session
+    _checked_at = 0.0
+    _watch: asyncio.Task[None] | None = None
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            if self._watch:
+                self._watch.cancel()
 
     def group_for(self, user: User, **route: Any) -> str:
         """Fetch the object through the same door as its page, and name its group."""
@@ -48,28 +64,44 @@ class NudgeSocket(AsyncWebsocketConsumer):
         # Asked again, since a revocation before the groups were joined went unheard.
         if self.groups and await self._allowed_groups():
             await self.accept()
+            self._watch = asyncio.create_task(self._recheck_when_idle())
         else:
             await self.close()
 
     async def nudge(self, message: dict[str, Any]) -> None:
-        if self.expires_at and self.expires_at <= timezone.now() and not await self._allowed_groups():
-            await self.hang_up(message)
-        elif self.groups:
+        expired = self.expires_at and self.expires_at <= timezone.now()
+        if expired or time.monotonic() - self._checked_at > BUSY_RECHECK_SECONDS:
+            await self.recheck(message)
+        if self.groups:
             await self.send('{"type": "changed"}')
 
     async def recheck(self, message: dict[str, Any]) -> None:
-        if not await self._allowed_groups():
-            await self.hang_up(message)
+        try:
+            allowed = await self._allowed_groups()
+        except (DatabaseError, InterfaceError):
+            await self._leave(1013)  # "try again later": access is unknown, and the page reconnects
+        else:
+            if not allowed:
+                await self.hang_up(message)
 
     async def hang_up(self, message: dict[str, Any]) -> None:
+        await self._leave(ACCESS_LOST)
+
+    async def _leave(self, code: int) -> None:
         groups, self.groups = self.groups, []
+        if groups:
+            await self.close(code=code)  # first, since the rest needs Redis
         for group in groups:
             await self.channel_layer.group_discard(group, self.channel_name)
-        if groups:
-            await self.close(code=ACCESS_LOST)
+
+    async def _recheck_when_idle(self) -> None:
+        while self.groups:
+            await asyncio.sleep(IDLE_RECHECK_SECONDS)
+            await asyncio.shield(self.recheck({}))
 
     @database_sync_to_async
     def _allowed_groups(self) -> list[str]:
+        self._checked_at = time.monotonic()
         try:
             user, groups = self._caller()
             return [self.group_for(user, **self.scope["url_route"]["kwargs"]), user_group(user), *groups]
@@ -89,5 +121,6 @@ class NudgeSocket(AsyncWebsocketConsumer):
         user = auth.get_user(request)
         if not isinstance(user, User):
             raise AuthenticationFailed
+        require_second_factor(user)
         self.expires_at = session.get_expiry_date()
         return user, [session_group(key)]

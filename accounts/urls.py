@@ -12,6 +12,7 @@ INVITATION = f"{TEAM}/invitations/<uuid:invitation_id>"
 pages: list[URLPattern] = [
     path("setup/<str:signed>/", first_staff.first_staff, name="first-staff"),
     path("accounts/name/", own.rename, name="own-name"),
+    path("accounts/time-zone/", own.time_zone, name="own-time-zone"),
     path("tokens/", own.tokens, name="tokens"),
     path("tokens/add/", own.create_token, name="token-add"),
     path("tokens/<uuid:token_id>/revoke/", own.revoke_token, name="token-revoke"),
@@ -26,6 +27,7 @@ pages: list[URLPattern] = [
     path(f"{INVITATION}/revoke/", teams.revoke_invitation, name="invitation-revoke"),
     path("invitations/<str:secret>/", teams.invitation, name="invitation"),
     path("staff/", staff.staff, name="staff"),
+    path("staff/history/", staff.history, name="staff-history"),
     path("staff/add/", staff.add_staff, name="staff-add"),
     path("staff/<uuid:user_id>/", staff.change_roles, name="staff-roles"),
     *signing_urls.pages,

@@ -15,6 +15,7 @@ from django.conf import settings  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
 from common.live import send_from  # noqa: E402
+from portal.body_limits import within_limits  # noqa: E402
 from portal.origins import same_origin_only, turn_away  # noqa: E402
 from portal.urls import sockets  # noqa: E402
 from portal.workers import start_embedded_worker  # noqa: E402
@@ -32,5 +33,9 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
 
 routes: list[Any] = [*sockets, re_path("", turn_away)]  # type: ignore[arg-type]
 application = ProtocolTypeRouter(
-    {"http": http, "websocket": same_origin_only(AuthMiddlewareStack(URLRouter(routes))), "lifespan": lifespan}
+    {
+        "http": within_limits(http),
+        "websocket": same_origin_only(AuthMiddlewareStack(URLRouter(routes))),
+        "lifespan": lifespan,
+    }
 )

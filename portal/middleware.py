@@ -1,11 +1,16 @@
 """What every page response goes through."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
 
+from asgiref.sync import sync_to_async
+from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, HttpResponse
+from django.middleware import security
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from common.api import problem
 from common.errors import Problem
 
 POLICY = (
@@ -30,3 +35,27 @@ class ProblemPages(MiddlewareMixin):
         if isinstance(error, Problem):
             return render(request, "problem.html", {"problem": error}, status=error.status)
         return None
+
+
+class SecurityMiddleware(security.SecurityMiddleware):
+    def process_request(self, request: HttpRequest) -> Any:
+        if self.redirect and not request.is_secure() and request.headers.get("X-Forwarded-Proto") == "https":
+            address = request.META.get("REMOTE_ADDR")  # a redirect to https would go round for ever
+            return problem(400, "untrusted_proxy", f"The proxy at {address} is not in RACKPROOF_TRUSTED_PROXIES.")
+        return super().process_request(request)
+
+
+def streamed_downloads(respond: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
+    """Given a plain iterator, Django's ASGI handler would warn and read all of it into memory."""
+
+    async def one_by_one(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+        while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
+            yield chunk
+
+    def middleware(request: HttpRequest) -> Any:
+        response = respond(request)
+        if response.streaming and not response.is_async and isinstance(request, ASGIRequest):
+            response.streaming_content = one_by_one(iter(response.streaming_content))
+        return response
+
+    return middleware

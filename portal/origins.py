@@ -1,7 +1,6 @@
 """Keep other sites' pages from opening a socket with a visitor's cookie."""
 
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.conf import settings
 
@@ -17,7 +16,10 @@ def same_origin_only(inner: Any) -> Any:
     async def guard(scope: Any, receive: Any, send: Any) -> None:
         headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
         origin = headers.get(b"origin")
-        allowed = origin in (None, settings.SITE_URL) or urlsplit(origin).netloc == headers.get(b"host")
+        host = headers.get(b"host")
+        # A portal on https takes only its own address: its plain http twin is another site.
+        aliases = () if settings.SITE_URL.startswith("https:") else (f"http://{host}", f"https://{host}")
+        allowed = origin in (None, settings.SITE_URL, *aliases)
         await (inner if allowed else turn_away)(scope, receive, send)
 
     return guard

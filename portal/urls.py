@@ -1,5 +1,6 @@
 """Every app lists its `pages`, `api` calls and `sockets`; this puts them under one roof."""
 
+from allauth.socialaccount.providers.openid_connect import views as single_sign_on
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
@@ -21,10 +22,15 @@ api = [
 urlpatterns = [
     path("", views.home, name="home"),
     path("demo/sign-in/<str:signed>/", sign_in, name="demo-sign-in"),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("allauth.account.urls")),
+    path("accounts/2fa/", include("allauth.mfa.urls")),
+    path("accounts/providers/", include("allauth.socialaccount.urls")),
+    path("accounts/oidc/<slug:provider_id>/login/", single_sign_on.login, name="openid_connect_login"),
+    path("accounts/oidc/<slug:provider_id>/login/callback/", single_sign_on.callback, name="openid_connect_callback"),
     path("api/", views.api_reference, name="api-reference"),
     path("api/v1/", include((api, "api"))),
     re_path(r"^api/", views.no_such_call, name="no-such-call"),
     *(route for app in APPS for route in app.pages),
 ]
 sockets = [route for app in APPS for route in app.sockets]
+handler500 = views.server_error

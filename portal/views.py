@@ -1,16 +1,23 @@
 """The few pages that belong to no app."""
 
+import sys
+
 from django.contrib.auth.decorators import login_not_required
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 
 from common.api import problem
+from common.errors import Problem
 from portal.middleware import POLICY
 
 
 @login_not_required
 def home(request: HttpRequest) -> HttpResponse:
+    if request.user.is_staff:
+        return redirect("inbox")
     return redirect("orders" if request.user.is_authenticated else "offers")
 
 
@@ -25,3 +32,20 @@ def api_reference(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def no_such_call(request: HttpRequest) -> HttpResponse:
     return problem(404, "not_found", "There is no such call. Addresses start with /api/v1/ and end with a slash.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Rendered without the request, whose user may be out of reach."""
+    is_call = request.path.startswith("/api/")
+    if not isinstance(sys.exception(), OperationalError | InterfaceError):
+        if is_call:
+            return problem(500, "server_error", "The portal met an error and logged it.")
+        return HttpResponse(render_to_string("500.html"), status=500)
+    cause = Problem("database_unavailable", "The portal cannot reach its database. Try again in a moment.")
+    response: HttpResponse
+    if is_call:
+        response = problem(503, cause.code, cause.message)
+    else:
+        response = HttpResponse(render_to_string("problem.html", {"problem": cause}), status=503)
+    response["Retry-After"] = "5"
+    return response

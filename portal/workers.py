@@ -10,9 +10,10 @@ from typing import Any
 
 from celery.app.trace import setup_worker_optimizations
 from django.conf import settings
-from django.core.cache import cache
+from django.core.cache import BaseCache, cache
 
 from common.live import send_from
+from portal.cache import redis_cache
 from portal.celery import app
 
 log = logging.getLogger(__name__)
@@ -40,6 +41,15 @@ def start_embedded_worker() -> None:
     _in_background(work)
 
 
+def worker_is_alive() -> bool:
+    return bool(_marks().get("worker:alive"))
+
+
+def _marks() -> BaseCache:
+    """Never the cache that falls back on memory, where every process would set each mark first."""
+    return redis_cache(settings.REDIS_URL) if settings.REDIS_URL else cache
+
+
 def _options() -> dict[str, Any]:
     # Tasks wait on SSH, so threads suffice. Work is claimed in the database, so workers need no word with each other.
     return {
@@ -63,9 +73,19 @@ def _send_periodic_tasks() -> None:
     periods = {name: task.every for name, task in app.tasks.items() if hasattr(task, "every")}
     while True:
         try:
+            _marks().set("worker:alive", True, timeout=30)
             for name, seconds in periods.items():
-                if cache.add(f"periodic:{name}", True, timeout=seconds):
-                    app.send_task(name, retry=False)
+                _send_if_due(name, seconds)
         except Exception as error:
             log.warning("Periodic tasks could not be sent: %s", error)
+            time.sleep(2)
         time.sleep(0.5)
+
+
+def _send_if_due(name: str, seconds: int) -> None:
+    if _marks().add(f"periodic:{name}", True, timeout=seconds):
+        try:
+            app.send_task(name, retry=False)
+        except Exception:
+            _marks().delete(f"periodic:{name}")  # or an hourly task would miss its hour
+            raise

@@ -1,6 +1,6 @@
 """One function per decision about people, shared by pages, the API and commands."""
 
-from accounts.actions.profile import rename
+from accounts.actions.profile import rename, set_time_zone
 from accounts.actions.staff import add_staff, set_password_link, set_staff_roles
 from accounts.actions.teams import (
     accept_invitation,
@@ -27,4 +27,5 @@ __all__ = [
     "revoke_token",
     "set_password_link",
     "set_staff_roles",
+    "set_time_zone",
 ]

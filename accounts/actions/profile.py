@@ -4,6 +4,8 @@ from django.db import transaction
 
 from accounts.history import record
 from accounts.models import User
+from accounts.time_zones import zone_names
+from common.errors import BadInput
 
 
 @transaction.atomic
@@ -13,4 +15,13 @@ def rename(*, actor: User, name: str) -> User:
         actor.name = name
         actor.save(update_fields=["name"])
         record(actor, "user.renamed", summary, subject=actor.pk)
+    return actor
+
+
+def set_time_zone(*, actor: User, time_zone: str) -> User:
+    """An empty zone follows the browser."""
+    if time_zone and time_zone not in zone_names():
+        raise BadInput("unknown_time_zone", f"{time_zone!r} is not a time zone. Use a name such as Europe/Berlin.")
+    actor.time_zone = time_zone
+    actor.save(update_fields=["time_zone"])
     return actor

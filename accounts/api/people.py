@@ -24,6 +24,7 @@ from accounts.api.serializers import (
 from accounts.api_base import ApiView
 from accounts.models import HistoryEntry, Token, User
 from accounts.roles import require_staff
+from accounts.search import SEARCH, matching_people
 
 
 class Me(ApiView):
@@ -32,9 +33,11 @@ class Me(ApiView):
         prefetch_related_objects([self.actor], "memberships")
         return self.one(MeSerializer, self.actor)
 
-    @extend_schema(summary="Change your name", request=MeSerializer, responses=MeSerializer)
+    @extend_schema(summary="Change your name or time zone", request=MeSerializer, responses=MeSerializer)
     def patch(self, request: Request) -> Response:
-        actions.rename(actor=self.actor, name=self.body(MeSerializer, partial=True).get("name", self.actor.name))
+        body = self.body(MeSerializer, partial=True)
+        actions.set_time_zone(actor=self.actor, time_zone=body.get("time_zone", self.actor.time_zone))
+        actions.rename(actor=self.actor, name=body.get("name", self.actor.name))
         return self.get(request)
 
 
@@ -65,10 +68,10 @@ class Staff(ApiView):
     queryset = User.objects.none()
     shown_once = ("link",)
 
-    @extend_schema(summary="List the staff", responses=StaffSerializer(many=True))
+    @extend_schema(summary="List the staff", parameters=[SEARCH], responses=StaffSerializer(many=True))
     def get(self, request: Request) -> Response:
         require_staff(self.actor)
-        return self.page(StaffSerializer, staff())
+        return self.page(StaffSerializer, matching_people(staff(), request.query_params))
 
     @extend_schema(summary="Add to the staff", request=NewStaffSerializer, responses={201: AddedStaffSerializer})
     def post(self, request: Request) -> Response:

@@ -45,7 +45,7 @@ class MeSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = User
-        fields = ["id", "email", "name", "staff_roles", "memberships"]
+        fields = ["id", "email", "name", "time_zone", "staff_roles", "memberships"]
         read_only_fields = ["email"]
 
 

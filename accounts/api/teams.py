@@ -22,6 +22,7 @@ from accounts.api.serializers import (
 from accounts.api_base import ApiView
 from accounts.models import Membership, Tenant
 from accounts.roles import require_admin
+from accounts.search import SEARCH, matching_teams
 
 
 class TeamView(ApiView):
@@ -34,9 +35,9 @@ class TeamView(ApiView):
 
 
 class Teams(TeamView):
-    @extend_schema(summary="List teams", responses=TeamSerializer(many=True))
+    @extend_schema(summary="List teams", parameters=[SEARCH], responses=TeamSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(TeamSerializer, Tenant.objects.visible_to(self.actor))
+        return self.page(TeamSerializer, matching_teams(Tenant.objects.visible_to(self.actor), request.query_params))
 
     @extend_schema(summary="Create a team", request=NewTeamSerializer, responses={201: TeamSerializer})
     def post(self, request: Request) -> Response:

@@ -29,6 +29,20 @@ def rename(request: HttpRequest) -> HttpResponse:
     )
 
 
+def time_zone(request: HttpRequest) -> HttpResponse:
+    actor = actor_of(request)
+    return form_page(
+        request,
+        forms.TimeZoneForm,
+        lambda data: actions.set_time_zone(actor=actor, **data),
+        title=_("Your time zone"),
+        intro=_("Pages show times in this zone. Signed records and the API always use UTC."),
+        button=_("Save"),
+        back=reverse("account_email"),
+        initial={"time_zone": actor.time_zone},
+    )
+
+
 @require_safe
 def tokens(request: HttpRequest) -> HttpResponse:
     page = Paginator(actor_of(request).tokens.order_by("-created_at"), 50).get_page(request.GET.get("page"))

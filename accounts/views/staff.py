@@ -13,14 +13,23 @@ from accounts import actions, forms
 from accounts.access import staff_history
 from accounts.actions.staff import staff as staff_members
 from accounts.roles import actor_of, require_staff
+from accounts.search import matching_people
 from accounts.views.shown_once import shown_once
 from common.pages import form_page
 
 
 @require_safe
 def staff(request: HttpRequest) -> HttpResponse:
-    page = Paginator(staff_history(actor_of(request)), 15).get_page(request.GET.get("page"))
-    return render(request, "accounts/staff.html", {"people": staff_members().order_by("email"), "page": page})
+    entries = staff_history(actor_of(request))[:15]
+    people = matching_people(staff_members(), request.GET).order_by("email")
+    page = Paginator(people, 50).get_page(request.GET.get("page"))
+    return render(request, "accounts/staff.html", {"page": page, "entries": entries})
+
+
+@require_safe
+def history(request: HttpRequest) -> HttpResponse:
+    page = Paginator(staff_history(actor_of(request)), 50).get_page(request.GET.get("page"))
+    return render(request, "accounts/staff_history.html", {"page": page})
 
 
 def add_staff(request: HttpRequest) -> HttpResponse:

@@ -18,6 +18,7 @@ from accounts.access import team_for, team_history
 from accounts.actions.teams import invitation_for, open_invitations, require_open
 from accounts.models import Membership, Tenant, User
 from accounts.roles import actor_of, require_admin, role_in
+from accounts.search import matching_teams
 from accounts.sign_in import INVITATION_IN_SESSION
 from accounts.views.shown_once import shown_once
 from common.pages import button_press, form_page
@@ -34,7 +35,7 @@ def _admin_of(request: HttpRequest, team_id: UUID) -> tuple[User, Tenant]:
 def teams(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
     memberships = Membership.objects.filter(tenant=OuterRef("pk"))
-    rows = Tenant.objects.visible_to(actor).annotate(
+    rows = matching_teams(Tenant.objects.visible_to(actor), request.GET).annotate(
         role=Subquery(memberships.filter(user=actor).values("role")),
         people=Subquery(memberships.values("tenant").annotate(count=Count("pk")).values("count")),
     )

@@ -1,8 +1,11 @@
+import logging
 import os
 from argparse import ArgumentParser
 
 from common.errors import BadInput
-from portal.startup import load_django
+from portal.startup import data_folder, load_django
+
+log = logging.getLogger(__name__)
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:
@@ -11,11 +14,15 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     options = parser.parse_args(argv)
     if not os.environ.get("REDIS_URL"):
         raise BadInput("bad_setting", "REDIS_URL is not set. Without Redis, `rackproof serve` runs the checks itself.")
-    for name, value in (("RACKPROOF_WORKER_SLOTS", options.slots), ("RACKPROOF_DATA_DIR", options.data_dir)):
-        if value:
-            os.environ[name] = value
+    if options.slots:
+        os.environ["RACKPROOF_WORKER_SLOTS"] = options.slots
+    data_folder(options.data_dir)
     load_django()
 
+    from portal.installation import join
     from portal.workers import run_worker
 
+    join()
+    if not os.environ.get("RACKPROOF_URL"):
+        log.warning("RACKPROOF_URL is not set, so links in e-mail and webhooks lead to 127.0.0.1.")
     return run_worker()

@@ -1,0 +1,1 @@
+"""One archive of an installation's database, files and keys."""
