@@ -108,7 +108,7 @@ def difference(one: Picture, other: Picture) -> dict[str, Any]:
     cell = max(_SMALLEST_CELL, min(width, height) // _CELLS_ACROSS)
     tops, lefts = np.arange(0, height, cell), np.arange(0, width, cell)
     sums = np.empty((len(tops), len(lefts)), np.int64)
-    for row, top in enumerate(tops):
+    for row, top in enumerate(tops.tolist()):
         ours, theirs = (each.levels[top : top + cell].astype(np.int32) * (65535 // each.scale) for each in (one, other))
         sums[row] = np.add.reduceat(np.abs(ours - theirs).sum(axis=(0, 2), dtype=np.int64), lefts)
     full_scale = 65535 * max(one.levels.shape[2], other.levels.shape[2])

@@ -78,7 +78,7 @@ class _Builder:
     def node(self, start: Event, level: int) -> Node:
         line, event = start
         if isinstance(event, events.AliasEvent):
-            node = self._alias(line, event.anchor)
+            node = self._alias(line, str(event.anchor))
         elif event.tag not in (None, "tag:yaml.org,2002:str"):
             # YAML would silently drop the `!` of `run: ! grep ERROR log`, and so turn the test around.
             raise error_at(line, "A value that starts with `!` must be in quotes; YAML tags are not supported.")
@@ -176,7 +176,7 @@ def _yaml_events(source: str) -> Iterator[Event]:
     line = 1
     try:
         for event in yaml.parse(source, LOADER):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else line
             if isinstance(event, events.NodeEvent | events.CollectionEndEvent):
                 yield line, event
     except MarkedYAMLError as error:

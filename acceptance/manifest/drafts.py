@@ -123,7 +123,8 @@ def _checked(packages: Mapping[str, str | None]) -> dict[str, tuple[str, str | N
 
 def _edits(source: str, wanted: dict[str, tuple[str, str | None]]) -> list[Edit]:
     # YAML refuses JSON's tabs and surrogate pairs. What stands in for them keeps every offset.
-    root = compose(re.sub(r"\\u[dD]", r"\\u0", source).replace("\t", " ") if is_json(source) else source, LOADER)
+    text = re.sub(r"\\u[dD]", r"\\u0", source).replace("\t", " ") if is_json(source) else source
+    root: Any = compose(text, LOADER)
     key, section = next((pair for pair in root.value if pair[0].value == "dependencies"), (None, None))
     edits, new = [], dict(wanted)
     for name, version in section.value if isinstance(section, MappingNode) else ():

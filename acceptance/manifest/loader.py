@@ -99,8 +99,6 @@ def _complaint(error: ErrorDetails) -> str:
             return "must hold keys and values, each written as `key: value`"
         case "tuple_type":
             return "must be a list, with a dash before each entry"
-        case "too_long":
-            return f"can hold at most {context['max_length']:,} entries"
     return f"is not understood: {error['msg'].lower()}"
 
 

@@ -174,6 +174,15 @@ class Manifest(Section):
     export: Export | None = None
     rollback: Rollback = Rollback()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _lists_are_bounded(cls, given: Any) -> Any:
+        """Before their entries, each of which could be a mistake to explain."""
+        for key in ("result", "missing") if isinstance(given, dict) else ():
+            if isinstance(given.get(key), list) and len(given[key]) > MOST_CRITERIA:
+                raise Mistake(f"`{key}` can hold at most {MOST_CRITERIA} entries.", key)
+        return given
+
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
         if (at := _repeat([criterion.key for criterion in self.result])) is not None:

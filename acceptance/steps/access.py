@@ -1,5 +1,6 @@
 """`access`: the right user reaches the right host, paths and secrets."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from acceptance.manifest import check_key
@@ -45,24 +46,28 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
     trouble = shell_trouble(seen.shell_problems)
     findings.append(MAIN.failed(trouble, seen.workdir) if trouble else MAIN.passed(seen.workdir))
 
+    path_keys, secret_keys = _keys("access-path", manifest.access.paths), _keys("access-secret", manifest.secrets)
     for (path, mode), problem in zip(manifest.access.paths.items(), seen.paths, strict=True):
         verb = "written" if mode == "write" else "read"
-        check = Check(_key("access-path", path, manifest.access.paths), f"Path {path}", f"Can be {verb}")
+        check = Check(path_keys[path], f"Path {path}", f"Can be {verb}")
         if problem:
             findings.append(check.failed(f"{path} cannot be {verb} by {seen.user}: {problem}.", problem.capitalize()))
         else:
             findings.append(check.passed(f"{verb.capitalize()} by {seen.user}"))
 
     for name, present in zip(manifest.secrets, seen.secrets, strict=True):
-        check = Check(_key("access-secret", name, manifest.secrets), f"Secret {name}", "Set on the host")
+        check = Check(secret_keys[name], f"Secret {name}", "Set on the host")
         where = manifest.secrets_file or "a `secrets_file`"
         reason = f"{name} is unset or empty. Set it in the login shell or in {where}."
         findings.append(check.passed("Set") if present else check.failed(reason, "Not set"))
     return StepResult(name="access", findings=tuple(findings), facts={"user": seen.user, "host": seen.host})
 
 
-def _key(prefix: str, name: str, names: Iterable[str]) -> str:
+def _keys(prefix: str, names: Iterable[str]) -> dict[str, str]:
     """A key ignores case, but `Data` and `data` are two paths."""
-    key = check_key(prefix, name)
-    place = sorted(other for other in names if check_key(prefix, other) == key).index(name)
-    return f"{key}---{place}" if place else key
+    keys, taken = {}, Counter[str]()
+    for name in sorted(names):
+        key = check_key(prefix, name)
+        keys[name] = f"{key}---{taken[key]}" if taken[key] else key
+        taken[key] += 1
+    return keys

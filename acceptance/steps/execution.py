@@ -1,6 +1,8 @@
 """`execution`: the workload finishes, really used the GPUs, and left its inputs alone."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
 from acceptance.steps import loading
 from acceptance.steps.checks import Check
@@ -31,6 +33,7 @@ def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
         "run": execution.run,
         "timeout": within_rental(context, execution.timeout),
         "gpus": execution.gpus,
+        "state": list(context.manifest.rollback.state),
         **loading.arguments_for(context.manifest),
     }
     if _loaded(done) is None:
@@ -59,7 +62,9 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
     findings = [finished, judge_gpu_use(context, done, outcome)]
     if before := _loaded(done):
         findings.append(_inputs_kept(before, outcome))
-    facts = {"output": start.output, "seconds": workload.seconds}
+    facts: dict[str, Any] = {"output": start.output, "seconds": workload.seconds}
+    with suppress(Unusable):  # for later rollback checks, which are only the stricter without it
+        facts["state"] = read_files(outcome, "left-state").as_fact()
     return StepResult(name="execution", findings=tuple(findings), facts=facts)
 
 

@@ -64,6 +64,8 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
     installed = read_installed(outcome)
     findings = [*judge_declared(manifest, installed, outcome), *_recorded(manifest, installed)]
     facts: dict[str, Any] = {"system": dict(installed.versions), "packages": dict(installed.packages)}
+    if installed.doubt:
+        facts["doubt"] = installed.doubt
     if manifest.application.files:
         finding, files = _application_files(manifest, context.reference, outcome)
         findings.append(finding)
@@ -167,7 +169,7 @@ def _names_version(line: str, version: str) -> bool:
     after = r"(?![0-9])" if version[-1].isdigit() else r"(?![^\W_])" if version[-1].isalpha() else ""
     if re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,}", version):
         before = after = ""
-    return re.search(before + re.escape(version) + after, line) is not None
+    return re.search(f"{before}v?{re.escape(version)}{after}", line) is not None
 
 
 def _recorded(manifest: Manifest, installed: Installed) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from acceptance.manifest import Manifest, load_manifest
+from acceptance.manifest import Manifest, changes, load_manifest
 from acceptance.steps import plan
 from acceptance.steps.context import Reference, RunContext, Selection, StepResult
 from common.text import printable
@@ -55,6 +55,17 @@ class LocalRun:
     @property
     def folder(self) -> Path:
         return folder_of(self.context.run_id)
+
+    def change_record(self) -> changes.ChangeRecord | None:
+        if self.reference is None:
+            return None
+        before, after = plan.observed(self.reference.steps), plan.observed(self.done)
+        return changes.compare(
+            self.reference.manifest, self.context.manifest, observed_before=before, observed_after=after
+        )
+
+    def loosened(self) -> list[changes.Loosening]:
+        return changes.loosened(self.reference.manifest, self.context.manifest) if self.reference else []
 
     def complete(self, on_event: OnEvent = lambda step, kind, data: None) -> None:
         """Take every step. Ctrl-C ends the workload and leaves the run cancelled."""

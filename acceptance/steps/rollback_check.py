@@ -10,11 +10,11 @@ from dataclasses import replace
 from acceptance.steps import inventory, loading
 from acceptance.steps.checks import Check
 from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, Reference, RunContext, StepResult
-from acceptance.steps.evidence import Command, Unusable, read, require_completed, shell_trouble
+from acceptance.steps.evidence import Command, Unusable, read, require_completed, shell_trouble, whole_list
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.requests import step_for
 from common.text import counted, listed
-from common.verdicts import Finding
+from common.verdicts import Finding, Verdict
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 
 MAIN = Check("rollback-resume", "The reference resumes", "Its `rollback.resume` exits 0")
@@ -47,6 +47,7 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
         for finding in inventory.judge_declared(reference.manifest, installed, outcome)
     ]
     findings = (
+        *_candidate_ran(done),
         *declared,
         _system(reference, installed),
         _packages(reference, installed),
@@ -54,6 +55,12 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
         _resume(reference, outcome),
     )
     return StepResult(name=ROLLBACK_CHECK, findings=findings)
+
+
+def _candidate_ran(done: Mapping[str, StepResult]) -> Iterator[Finding]:
+    if "execution" not in done or "seconds" not in done["execution"].facts:
+        check = Check("rollback-after-candidate", "After the candidate", "The candidate's workload has run")
+        yield check.not_checked("The candidate's workload was not seen to run, so what it would harm is unknown.")
 
 
 def _changes(before: Mapping[str, str], now: Mapping[str, str], labels: Mapping[str, str]) -> list[str]:
@@ -67,7 +74,7 @@ def _changes(before: Mapping[str, str], now: Mapping[str, str], labels: Mapping[
 def _system(reference: Reference, installed: inventory.Installed) -> Finding:
     check = Check("rollback-system-kept", "The reference's system", "As its run observed")
     before = reference.facts("inventory").get("system")
-    if before is None:
+    if not before:
         return check.not_checked("The reference's run has no inventory to compare with.")
     if not (changes := _changes(before, installed.versions, inventory.SYSTEM)):
         return check.passed("Unchanged")
@@ -82,11 +89,15 @@ def _packages(reference: Reference, installed: inventory.Installed) -> Finding:
     before = reference.facts("inventory").get("packages")
     if before is None:
         return check.not_checked("The reference's run has no inventory to compare with.")
+    if doubt := reference.facts("inventory").get("doubt"):
+        return check.not_checked(f"The reference's run could not list its packages. {doubt}")
     if installed.python_problem:
         return check.failed(installed.python_problem)
     if changes := _changes(before, installed.packages, {}):
         reason = f"{listed(changes)}. The reference would not resume on what it was accepted with."
         return check.failed(reason, f"{counted(len(changes), 'package')} changed")
+    if not before:
+        return check.recorded("No packages", "The reference's run found no Python or conda package to compare with.")
     added = [name for name in installed.packages if name not in before]
     return check.passed(f"{counted(len(before), 'package')} unchanged" + (f"; {listed(added)} added" if added else ""))
 
@@ -105,7 +116,7 @@ def _files(reference: Reference, done: Mapping[str, StepResult], outcome: Outcom
         check = Check("rollback-state", "The reference's state", "As it was before the candidate ran")
         hashed = done.get(ROLLBACK_STATE)
         if hashed and (before := FileSet.from_fact(hashed.facts, "state")):
-            yield _kept(check, before, outcome, "state")
+            yield _state(check, reference, before, outcome)
         else:
             why = hashed.findings[0].reason if hashed else ""
             yield check.not_checked(f"`rollback.state` was not hashed before the candidate ran. {why}".strip())
@@ -121,6 +132,23 @@ def _kept(check: Check, before: FileSet, outcome: Outcome, observation: str) -> 
     if differs := difference(before, now):
         return check.failed(f"{check.name} did not stay the same: {differs}.", now.summary)
     return check.passed(now.summary)
+
+
+def _state(check: Check, reference: Reference, before: FileSet, outcome: Outcome) -> Finding:
+    """A candidate that overwrote the state once would pass on its second try, having written the same bytes again."""
+    kept = _kept(check, before, outcome, "state")
+    if kept.verdict is not Verdict.PASSED:
+        return kept
+    left = FileSet.from_fact(reference.facts("execution"), "state")
+    theirs, now = left.marks() if left else {}, before.marks()
+    rewritten = whole_list(outcome, "state-rewritten", str)
+    if names := [name for name in rewritten if name not in theirs or theirs[name] != now.get(name)]:
+        reason = (
+            f"This run wrote {listed(names)} again. The bytes are as before it, but not as the reference's run left "
+            "them: an earlier run of this candidate may have overwritten the reference's state."
+        )
+        return check.needs_review(reason, kept.observed)
+    return kept
 
 
 def _resume(reference: Reference, outcome: Outcome) -> Finding:

@@ -32,4 +32,6 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
         raise Unusable(state.trouble)
     if state.unmatched:
         raise Unusable(f"Nothing matches {listed(list(state.unmatched))}.")
+    if not state.count:
+        raise Unusable("It holds no file, so there is nothing to resume from.")
     return StepResult(name=ROLLBACK_STATE, findings=(MAIN.passed(state.summary),), facts={"state": state.as_fact()})

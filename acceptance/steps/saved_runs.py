@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from acceptance.manifest.changes import Loosening
 from acceptance.steps import plan
 from acceptance.steps.context import DECISIONS, ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED, Reference, StepResult
 from acceptance.steps.local_run import LocalRun, folder_of, manifest_in
@@ -67,6 +68,9 @@ def as_json(run: LocalRun) -> dict[str, Any]:
         "verdict": plan.run_verdict(done),
         "steps": [_step(done[name]) for name in STEPS],
         "rollback_check": _step(done[ROLLBACK_CHECK]) if ROLLBACK_CHECK in done else None,
+        "diagnostic": run.selection is not None,
+        "change_record": _change_record(run),
+        "loosened": [_loosened(each) for each in run.loosened()],
         "manifest_sha256": hashlib.sha256(run.source.encode()).hexdigest(),
         "reference_run": context.reference.run_id if context.reference else None,
         "folder": str(run.folder),
@@ -147,6 +151,23 @@ def _step(result: StepResult) -> dict[str, Any]:
         "decision": DECISIONS[result.name] if result.verdict is Verdict.FAILED else "",
         "checks": [{key: getattr(finding, key) for key in _CHECK_FIELDS} for finding in result.findings],
     }
+
+
+def _loosened(loosening: Loosening) -> dict[str, Any]:
+    finding = Finding(
+        key=f"loosened-{loosening.key}", name=loosening.name, verdict=Verdict.NEEDS_REVIEW, reason=loosening.sentence
+    )
+    return {key: getattr(finding, key) for key in _CHECK_FIELDS}
+
+
+def _change_record(run: LocalRun) -> dict[str, Any] | None:
+    if (record := run.change_record()) is None:
+        return None
+    rows = {
+        name: [{"item": row.item, "before": row.before, "after": row.after} for row in getattr(record, name)]
+        for name in ("changed", "kept")
+    }
+    return {"reason": record.reason, "owner": record.owner, **rows, "broad": list(record.broad)}
 
 
 def _digest(baseline: Mapping[str, Any]) -> str:

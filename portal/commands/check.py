@@ -13,9 +13,10 @@ from acceptance.steps.context import STEPS, Reference, Selection
 from common.errors import BadInput, TooLarge
 from common.text import printable
 from common.verdicts import Verdict
+from portal.client import junit
 
-_EPILOG = """Exits 0 when the run passed, 1 when it did not and 2 for bad input. Each run's output and its run.json are
-kept in ~/.rackproof/jobs/RUN_ID, or under $RACKPROOF_HOME, until you delete them."""
+_EPILOG = """Exits 0 when the run passed, 1 when it did not or was diagnostic, and 2 for bad input. Each run's output
+and its run.json are kept in ~/.rackproof/jobs/RUN_ID, or under $RACKPROOF_HOME, until you delete them."""
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:
@@ -29,7 +30,10 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         "--step", action="append", choices=STEPS, help="diagnose: run only this step and those it needs; repeatable"
     )
     parser.add_argument("--input", default="", metavar="NAME", help="diagnose: cover only this input, such as 057")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the checks as JUnit XML, for a CI")
     options = parser.parse_args(argv)
+    if options.junit:
+        junit.reserve(options.junit)
 
     selection = None
     if options.step or options.input:
@@ -50,7 +54,8 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         from portal.commands import check_display  # rich is slow to import, and scripts do not need it
 
         progress = check_display.follow(run)
-    text = json.dumps(saved_runs.as_json(run), indent=2)
+    as_json = saved_runs.as_json(run)
+    text = json.dumps(as_json, indent=2)
     try:
         saved = saved_runs.save(run, text)
     except OSError as error:
@@ -58,11 +63,15 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         _say(f"The run could not be kept for use as a reference: {error}")
     if options.json:
         print(text)
+        for each in run.loosened():
+            _say(f"Loosened since the reference: {each.name}. {each.sentence}")
     else:
         check_display.report(progress, saved)
+    if options.junit:
+        junit.write(options.junit, as_json)
     if run.state == "cancelled":
         return 130
-    return 0 if plan.run_verdict(run.done) is Verdict.PASSED else 1
+    return 0 if plan.run_verdict(run.done) is Verdict.PASSED and not selection else 1
 
 
 def _read(path: Path, most: int) -> bytes:

@@ -1,13 +1,17 @@
 """Show a run on this machine as the client shows one on a portal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from acceptance.steps import plan, saved_runs
 from acceptance.steps.context import DECISIONS
 from acceptance.steps.local_run import LocalRun
+from common.text import counted, listed
 from portal.client import display
+from portal.client.output import one_line
+
+_CHANGES_SHOWN = 20
 
 
 class Progress(display.Progress):
@@ -40,6 +44,23 @@ def follow(run: LocalRun) -> Progress:
 
 def report(progress: Progress, saved: Path | None) -> None:
     run, application = progress.run, progress.run.context.manifest.application
-    shown = saved_runs.as_json(run) | {"diagnostic": run.selection is not None}
     title = f"{application.name} {application.version or ''}"
-    display.report(shown, progress, title, f"Kept as {saved}" if saved else "")
+    footer = [*_changes(run), *([f"Kept as {saved}"] if saved else [])]
+    display.report(saved_runs.as_json(run), progress, title, "\n".join(footer))
+
+
+def _changes(run: LocalRun) -> Iterator[str]:
+    if (record := run.change_record()) is None:
+        return
+    yield f"{counted(len(record.changed), 'change')} since the reference{':' if record.changed else '.'}"
+    for row in record.changed[:_CHANGES_SHOWN]:
+        yield f"  {_brief(row.item)}: {_brief(row.before)} -> {_brief(row.after)}"
+    if (more := len(record.changed) - _CHANGES_SHOWN) > 0:
+        yield f"  and {more:,} more, which --json lists"
+    if record.broad:
+        yield f"This is a broad change: the {listed(list(record.broad))} move together."
+
+
+def _brief(text: str) -> str:
+    line = one_line(text)
+    return line if len(line) <= 120 else line[:119] + "…"

@@ -108,6 +108,8 @@ def fixed_folder(root: Path, patterns: Sequence[str]) -> str:
 def _parts(pattern: str) -> list[str]:
     pattern = os.path.expanduser(pattern)
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    # `**/**` matches no more than `**`, but would walk each folder once for every way of splitting its path.
+    parts = [part for at, part in enumerate(parts) if part != "**" or parts[at + 1 : at + 2] != ["**"]]
     return ["", *parts] if pattern.startswith("/") else parts or ["."]
 
 

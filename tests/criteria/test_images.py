@@ -8,7 +8,7 @@ import OpenEXR
 import pytest
 from PIL import Image
 
-from acceptance.criteria import pixels
+from acceptance.criteria import confined, pixels
 
 SOUND = {"images": {"files": "*", "size": "64x36"}}
 CLOSE = {"images": {"files": "*", "equals": "reference"}}
@@ -123,6 +123,42 @@ def test_distance_from_the_reference(check, second, limit, reason):
     first = check({"1.png": FRAME, "2.png": encoded(RAMP)}, rule)
     said = check({"1.png": FRAME, "2.png": second}, rule, reference=first).said
     assert said == ("failed" if reason else "passed", reason)
+
+
+def test_a_damaged_region_cannot_hide_in_the_mean(check):
+    frame = np.broadcast_to(np.linspace(60, 220, 640)[None, :, None], (360, 640, 3)).astype(np.uint8)
+    noisy = frame + np.random.default_rng(1).integers(0, 4, frame.shape, dtype=np.uint8)
+    noisy[100, 100] = noisy[-1, -1] = 255  # fireflies
+    holed = frame.copy()
+    holed[350:, 630:] = 0  # 0.04% of the frame
+    first = check({"1.png": encoded(frame)}, CLOSE)
+    assert check({"1.png": encoded(noisy)}, CLOSE, reference=first).said == ("passed", "")
+    damaged = check({"1.png": encoded(holed)}, CLOSE, reference=first).finding
+    assert (damaged.verdict, damaged.observed[:12]) == ("needs_review", "0 of 1 image")
+    assert "overall, but differs by 0.856 in the 10x10 pixels at x=630, y=350" in damaged.reason
+    lenient = {"images": CLOSE["images"] | {"max_diff": 0.1}}
+    assert check({"1.png": encoded(holed)}, lenient, reference=first).finding.verdict == "passed"
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (9, 1), (5, 7)])
+def test_the_difference_of_tiny_frames(shape):
+    black, white = (encoded(np.full(shape, level, np.uint8)) for level in (0, 255))
+    measures = pixels.measure(black, white)
+    assert (measures.difference, measures.region_difference) == (1, 1)
+
+
+def test_a_decoder_that_dies_costs_only_its_frame(check, monkeypatch):
+    call = confined.call
+
+    def crash_on_one(function, question, data, *rest, **limits):
+        if data.endswith(b"crash"):
+            return call("ctypes:string_at", 0, **limits)
+        return call(function, question, data, *rest, **limits)
+
+    monkeypatch.setattr(confined, "call", crash_on_one)
+    finding = check({"1.png": FRAME + b"crash", "2.png": FRAME}, SOUND).finding
+    assert (finding.verdict, finding.observed) == ("not_checked", "1 of 2 images sound")
+    assert finding.reason == "1.png could not be read: its decoder crashed (signal 11)."
 
 
 def test_a_blank_frame_fails_without_a_reference_too(check):

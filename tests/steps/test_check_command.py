@@ -67,6 +67,37 @@ def test_a_review_is_no_pass_but_its_run_is_a_baseline_with_its_images(bench, ch
     assert (code, json.loads(out)["verdict"]) == (1, "failed")
 
 
+def test_changes_and_loosened_criteria_are_shown(bench, check):
+    def rule(least):
+        return [{"name": "Big enough", "files": {"files": "*.txt", "min_bytes": least}}]
+
+    bench.install("torch", "2.5.0")
+    first = json.loads(check("--json", result=rule(10), data_format="v1")[1])
+    assert (first["change_record"], first["loosened"], first["diagnostic"]) == (None, [], False)
+    reference = ("--reference", Path(first["folder"], "run.json"))
+    _, out, _ = check(*reference, result=rule(11), data_format="v1")
+    assert "loosened criteria" not in out and "broad change" not in out
+
+    bench.install("torch", "2.6.0", "own")
+    candidate = {"result": rule(1), "data_format": "v2", "env": {"PYTHONPATH": "own"}}
+    _, out, _ = check(*reference, **candidate)
+    assert "loosened criteria" in out and "Big enough: `min_bytes` changed from 10 to 1." in out
+    assert "2.5.0 -> 2.6.0" in out and "the framework and data format move together" in out
+    _, out, said = check("--json", *reference, **candidate)
+    run = json.loads(out)
+    assert [each["key"] for each in run["loosened"]] == ["loosened-result-big-enough"] and "Loosened" in said
+    assert {"item": "Data format", "before": "v1", "after": "v2"} in run["change_record"]["changed"]
+
+
+def test_a_diagnostic_run_never_exits_0_or_reports_green(bench, check):
+    report = bench.folder / "report.xml"
+    assert check("--json", "--junit", report)[0] == 0
+    assert "<failure" not in report.read_text() and "All there" in report.read_text()
+    code, out, _ = check("--json", "--junit", report, "--input", "002")
+    assert (code, json.loads(out)["verdict"]) == (1, "passed")
+    assert "<failure" in report.read_text()
+
+
 def test_a_reference_from_another_machine_has_no_rollback_check(bench, check):
     reference = bench.write("run.json", check("--json")[1])
     shutil.rmtree(bench.folder / "home")

@@ -34,6 +34,12 @@ def test_glob(tree, patterns, exclude, found):
     assert files.glob(tree, patterns, exclude) == found
 
 
+def test_repeated_double_stars_walk_a_tree_once(tmp_path):
+    (tmp_path / ("d/" * 30)).mkdir(parents=True)
+    (tmp_path / ("d/" * 30 + "x")).touch()
+    assert files.glob(tmp_path, "**/" * 30 + "x") == ["d/" * 30 + "x"]
+
+
 def test_an_absolute_pattern_gives_absolute_names(tree):
     assert files.glob(tree / "x", f"{tree}/*.txt") == [f"{tree}/a.txt"]
     assert files.fixed_folder(tree, [f"{tree}/x/*", f"{tree}/x/y/*"]) == f"{tree}/x/"

@@ -50,7 +50,9 @@ def test_the_system_is_compared_by_whole_parts(bench):
     "version, command, verdict",
     [
         ("B", "echo preprocess B", "passed"),
+        ("B", "echo preprocess vB", "passed"),
         ("B", "echo Build 7", "failed"),
+        ("B", "echo DevB", "failed"),
         ("B", "echo preprocess B; exit 3", "failed"),
         ("4.2", "echo Blender v4.2.1 >&2", "passed"),
         ("4.2", "echo 14.2 4.20 1.4.2", "failed"),

@@ -91,7 +91,8 @@ def spoilt(outcome):
         yield ending, replace(outcome, ending=ending, detail="why")
     seen = list(outcome.observations)
     for at, observation in enumerate(seen):
-        if observation.name == "gpu_use":  # not judged for a CPU workload
+        # The first is not judged for a CPU workload, and the second is only kept for later runs.
+        if observation.name.startswith(("gpu_use", "left-state")):
             continue
         yield f"no {observation.name}", replace(outcome, observations=seen[:at] + seen[at + 1 :])
         for key in observation.data:

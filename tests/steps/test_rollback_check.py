@@ -79,3 +79,41 @@ def test_a_reference_whose_environment_is_gone(bench, adopt):
     bench.write("activate", "")
     run = bench.run(reference=adopt(activate="source ./activate"), run=f"{bench.workload}; rm activate")
     assert run.ended("rollback-resume", "failed", "cannot be entered")
+
+
+def test_state_that_holds_no_file_shows_nothing(bench, adopt):
+    (bench.workdir / "checkpoints/last").unlink()
+    assert bench.run(reference=adopt()).ended("rollback-state", "not_checked", "holds no file")
+
+
+def test_a_candidate_that_never_ran_shows_no_way_back(bench, adopt):
+    run = bench.run(reference=adopt(), loading={"inputs": "absent/*"})
+    assert run.ended("rollback-after-candidate", "not_checked", "was not seen to run")
+    assert run.ended("rollback-resume", "passed")
+    assert run.done[ROLLBACK_CHECK].verdict == "not_checked"
+
+
+def test_no_packages_are_not_unchanged_packages(bench, adopt):
+    run = bench.run(reference=adopt(env={}))
+    packages = run.check("rollback-packages-kept")
+    assert (packages.verdict, packages.required) == ("not_checked", False)
+    assert run.done[ROLLBACK_CHECK].verdict == "passed"
+
+
+def test_a_reference_whose_packages_were_never_listed(bench, adopt):
+    bench.write("broken/python3", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    reference = adopt(activate='export PATH="$PWD/broken:$PATH" FLAVOUR=reference')
+    (bench.workdir / "broken/python3").unlink()
+    assert bench.run(reference=reference).ended("rollback-packages-kept", "not_checked", "could not list")
+
+
+def test_running_a_harmful_candidate_again_does_not_clear_it(bench, adopt):
+    reference = adopt(rollback={"resume": "true", "state": "checkpoints"})
+
+    def writing(text):
+        return bench.run(reference=reference, run=f"{bench.workload}; printf {text} > checkpoints/last")
+
+    assert writing(40).ended("rollback-state", "passed")
+    assert writing(99).ended("rollback-state", "failed", "checkpoints/last is changed")
+    assert writing(99).ended("rollback-state", "needs_review", "wrote checkpoints/last again")
+    assert bench.run(reference=reference).ended("rollback-state", "passed")  # the reference's own campaign moves on too

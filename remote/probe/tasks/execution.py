@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import files
+from .. import files, snapshots
 from ..context import StepContext
 from ..gpu_watch import GpuWatch
 from ..manifest_commands import run_observed
@@ -23,3 +23,5 @@ def run(step: StepContext) -> None:
     step.observe("output", {"link": files.shown(os.readlink(output)) if output.is_symlink() else ""})
     if step.arguments["inputs"]:
         loading.observe_inputs(step, loading.hashed_earlier(step))
+    if step.arguments.get("state"):
+        snapshots.send(step, "left-state", snapshots.of_patterns(step, step.arguments["state"])[0])

@@ -10,7 +10,7 @@ from . import inventory, loading, rollback_state
 
 def run(step: StepContext) -> None:
     if step.arguments["state"]:
-        rollback_state.run(step)
+        rollback_state.look_again(step)
     inventory.run(step)
     if step.arguments["inputs"]:
         loading.observe_inputs(step, loading.hashed_earlier(step))
