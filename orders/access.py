@@ -1,5 +1,7 @@
 """The one door to an order, and who owns its decisions."""
 
+from uuid import UUID
+
 from django.shortcuts import get_object_or_404
 
 from accounts.history import record
@@ -8,7 +10,7 @@ from accounts.roles import WORKING_ROLES
 from common.errors import Forbidden
 from common.live import announce
 from common.references import tidy_reference
-from orders.models import REFERENCE_PREFIX, Order, OrderUserGrant
+from orders.models import REFERENCE_PREFIX, Extension, Order, OrderUserGrant
 
 OWN_ACCEPTANCE = "own_acceptance"
 OWN_SWITCH = "own_switch"
@@ -18,6 +20,10 @@ def order_for(actor: User, reference: str) -> Order:
     """Another tenant's order looks absent."""
     orders = Order.objects.visible_to(actor).select_related("tenant", "offer")
     return get_object_or_404(orders, code=tidy_reference(REFERENCE_PREFIX, reference))
+
+
+def extension_for(actor: User, reference: str, extension_id: UUID) -> Extension:
+    return get_object_or_404(order_for(actor, reference).extensions, pk=extension_id)
 
 
 def _holder(order: Order, permission: str) -> User | None:

@@ -4,22 +4,25 @@ import re
 from typing import Any
 
 from django import forms
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Tenant, User
 from accounts.roles import WORKING_ROLES
 from common.text import counted, listed
 from orders.actions.catalogue import MOST_GPUS
-from orders.listings import units_of
-from orders.models import DURATIONS, Allocation, Delivery, Gpu, Offer, Order, Unit
+from orders.actions.extensions import extension_price
+from orders.listings import gpu_states, units_of
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Reclaim, Unit
+from orders.stock import available_gpus
 from remote.models import Host
 
 OFFER_FIELDS = [
     *("name", "description", "vendor", "gpu_model", "gpu_count", "memory_mib", "links"),
     *("cpu_cores", "ram_gib", "disk_gib", "currency", "price_3_days", "price_7_days", "price_30_days", "listed"),
 ]
-UNIT_FIELDS = ["name", "offer", "kind", "manufacturer", "model", "serial", "host"]
+UNIT_FIELDS = ["name", "offer", "kind", "manufacturer", "model", "serial", "host", "smaller_offers"]
+SETTINGS_FIELDS = ["payment_instructions", "hold_hours", "holds_per_team"]
 
 
 def teams_to_order_for(user: User) -> QuerySet[Tenant]:
@@ -66,6 +69,49 @@ class RenewalForm(RentalForm):
         self.fields["offer"].help_text = _("Today's prices for 3, 7 and 30 days.")
 
 
+class ExtensionForm(forms.Form):
+    days = forms.TypedChoiceField(label=_("Length"), coerce=int, initial=7, widget=forms.RadioSelect)
+
+    def __init__(self, *args: Any, order: Order, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        days: Any = self.fields["days"]
+        days.choices = [(n, "{} · {:,} {}".format(label, *extension_price(order, n))) for n, label in DURATIONS]
+
+
+class _NeverEchoed(forms.Textarea):
+    """Shows `filled`, never what was sent: a refused text may be a private key."""
+
+    filled = ""
+
+    def format_value(self, value: Any) -> str:
+        return self.filled
+
+
+class SshKeysForm(forms.Form):
+    keys = forms.CharField(
+        label=_("Public keys"),
+        widget=_NeverEchoed(attrs={"rows": 5, "class": "code-input", "spellcheck": "false", "autocomplete": "off"}),
+        help_text=_("One a line, as in ~/.ssh/id_ed25519.pub. Never a private key."),
+    )
+
+    def __init__(self, *args: Any, earlier: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["keys"].widget.filled = "" if self.is_bound else earlier
+
+
+class OrderingSettingsForm(forms.ModelForm):
+    class Meta:
+        model = OrderingSettings
+        fields = SETTINGS_FIELDS
+        widgets = {"payment_instructions": forms.Textarea(attrs={"rows": 6})}
+        labels = {"hold_hours": _("Hours that an unpaid hold lasts"), "holds_per_team": _("Unconfirmed holds per team")}
+        help_texts = {
+            "payment_instructions": _("Shown as text, with the amount and reference, while a payment is open."),
+            "hold_hours": _("For new holds. A signalled or confirmed payment keeps the hold."),
+            "holds_per_team": _("Further orders get GPUs once a payment is confirmed. With 0, only paid orders hold."),
+        }
+
+
 class OptionalReasonForm(forms.Form):
     reason = forms.CharField(
         label=_("Reason"),
@@ -102,14 +148,18 @@ class AllocationForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.order = order
         self.held = order.allocated_gpus()
-        held_in = self.initial["unit"] = self.held[0].unit_id if self.held else None
+        held_in = self.held[0].unit_id if self.held else None
+        # A renewal most likely goes on with what the earlier rental had.
+        self.earlier = order.continues.deliveries.order_by("created_at").last() if order.continues else None
+        free = available_gpus().filter(unit__in=order.offer.all_units()).values_list("unit", flat=True)
+        self.initial["unit"] = held_in or (self.earlier.unit_id if self.earlier else free.first())
 
         def described(unit: Any) -> str:
             mine = f", {len(self.held)} held by this order" if unit.pk == held_in else ""
-            return f"{unit} · {unit.gpu_free} of {counted(unit.gpu_total, 'GPU')} free{mine}"
+            states = gpu_states(unit)
+            return f"{unit} · {states['available']} of {counted(sum(states.values()), 'GPU')} available{mine}"
 
-        units = units_of(user).filter(offer=order.offer).order_by(F("gpu_free").desc(), "name")
-        _choose(self.fields["unit"], units, described)
+        _choose(self.fields["unit"], units_of(user).filter(pk__in=order.offer.all_units()), described)
 
     def clean_numbers(self) -> set[int]:
         numbers: set[int] = set()
@@ -134,10 +184,12 @@ class AllocationForm(forms.Form):
             return gpus
         if self.held and self.held[0].unit_id == unit.pk:
             return self.held
-        free = list(unit.gpus.exclude(pk__in=Allocation.objects.filter(released_at=None).values("gpu")))
+        if self.earlier and self.earlier.unit_id == unit.pk and self.earlier.gpus.count() == self.order.gpu_count:
+            return list(self.earlier.gpus.all())
+        free = list(available_gpus().filter(unit=unit))
         if len(free) < self.order.gpu_count:
             raise forms.ValidationError(
-                f"{unit} has {counted(len(free), 'free GPU')}; this order is for {self.order.gpu_count}."
+                f"{unit} has {counted(len(free), 'available GPU')}; this order is for {self.order.gpu_count}."
             )
         return free[: self.order.gpu_count]
 
@@ -150,8 +202,12 @@ class DeliveryForm(AllocationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
 
+        owing = Reclaim.objects.filter(wiped_at=None, continued_by=None)
+        unreclaimed = set(owing.values_list("delivery__host", flat=True))
+
         def described(host: Host) -> str:
             notes = ["simulated"] * host.simulated + ["key not pinned"] * (not host.host_key)
+            notes += ["not yet reclaimed"] * (host.pk in unreclaimed)
             return " · ".join([host.name, f"{host.login}@{host.address}:{host.port}", *notes])
 
         rented = Delivery.objects.filter(ended_at=None).exclude(order=self.order).values("host")
@@ -160,6 +216,11 @@ class DeliveryForm(AllocationForm):
 
 class ReplacementForm(DeliveryForm):
     reason = forms.CharField(label=_("Reason"), max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
+    quarantine = forms.BooleanField(
+        label=_("Quarantine the GPUs that the order leaves"),
+        required=False,
+        help_text=_("Either way they are reclaimed before they are rented again."),
+    )
 
 
 class OfferForm(forms.ModelForm):
@@ -183,8 +244,12 @@ class UnitForm(forms.ModelForm):
     class Meta:
         model = Unit
         fields = UNIT_FIELDS
-        labels = {"host": _("Inspection host")}
-        help_texts = {"host": _("The provider's own login on this unit. A customer's comes with the delivery.")}
+        widgets = {"smaller_offers": forms.CheckboxSelectMultiple}
+        labels = {"host": _("Inspection host"), "smaller_offers": _("Also rented in parts as")}
+        help_texts = {
+            "host": _("The provider's own login on this unit. A customer's comes with the delivery."),
+            "smaller_offers": _("Optional. Offers of the same GPU model; each rental gets its own GPUs and host."),
+        }
 
 
 class NewUnitForm(UnitForm):

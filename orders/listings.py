@@ -1,16 +1,19 @@
 """What lists of orders and units show, fetched in a fixed number of queries."""
 
+from collections import Counter
 from typing import Any
 
 import django_filters
-from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Value
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Value
 from django.db.models.functions import Replace
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import HistoryEntry, User
 from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
-from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Order, OrderUserGrant, Unit
+from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderUserGrant, Reclaim, Unit
+from orders.queues import all_reclaims
+from orders.stock import gpus_in, gpus_with_state, stock_by_offer
 
 
 def orders_of(actor: User) -> QuerySet[Order]:
@@ -51,17 +54,40 @@ def provider_history(subject: Any) -> QuerySet[HistoryEntry]:
 
 
 def gpus_with_orders() -> QuerySet[Gpu]:
-    """Adds `live_allocations`, which holds one or none."""
+    """Adds `state` and `live_allocations`, which holds one or none."""
     live = Allocation.objects.filter(released_at=None).select_related("order")
-    return Gpu.objects.prefetch_related(Prefetch("allocations", live, "live_allocations"))
+    return gpus_with_state().prefetch_related(Prefetch("allocations", live, "live_allocations"))
 
 
 def units_of(actor: User) -> QuerySet[Unit]:
-    """For staff. Adds `gpu_total` and `gpu_free`."""
+    """For staff. Each unit's `gpus.all()` have their `state`."""
     require_staff(actor)
-    rented = Allocation.objects.filter(released_at=None).values("gpu")
     units = Unit.objects.select_related("offer", "host").order_by("name")
-    return units.annotate(gpu_total=Count("gpus"), gpu_free=Count("gpus") - Count("gpus", filter=Q(gpus__in=rented)))
+    return units.prefetch_related(Prefetch("gpus", gpus_with_orders()), "smaller_offers")
+
+
+def gpu_states(unit: Any) -> dict[str, int]:
+    """How many GPUs are in each state, for a unit from `units_of`."""
+    counts = Counter(gpu.state for gpu in unit.gpus.all())
+    return {state: counts[state] for state in Gpu.State.values}
+
+
+def reclaims_of(actor: User) -> QuerySet[Reclaim]:
+    require_staff(actor)
+    return all_reclaims()
+
+
+class OfferFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter(method="search", label=_("Name or GPU model"), max_length=100)
+    vendor = django_filters.ChoiceFilter(choices=Offer.Vendor.choices, label=_("Vendor"), empty_label=_("Any"))
+    in_stock = django_filters.BooleanFilter(method="by_stock", label=_("In stock"))
+
+    def search(self, offers: QuerySet[Offer], name: str, typed: str) -> QuerySet[Offer]:
+        return offers.filter(Q(name__icontains=typed) | Q(gpu_model__icontains=typed))
+
+    def by_stock(self, offers: QuerySet[Offer], name: str, wanted: bool) -> QuerySet[Offer]:
+        stocked = Q(pk__in=list(stock_by_offer()))
+        return offers.filter(stocked if wanted else ~stocked)
 
 
 class OrderFilter(django_filters.FilterSet):
@@ -81,9 +107,41 @@ class OrderFilter(django_filters.FilterSet):
 
 class UnitFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(method="search", label=_("Name, offer, serial or GPU UUID"), max_length=100)
-    offer = django_filters.UUIDFilter("offer_id")
+    offer = django_filters.UUIDFilter(method="by_offer")
+    state = django_filters.ChoiceFilter(
+        method="by_state", choices=Gpu.State.choices, label=_("With GPUs that are"), empty_label=_("In any state")
+    )
+
+    def by_offer(self, units: QuerySet[Unit], name: str, offer_id: Any) -> QuerySet[Unit]:
+        split = Unit.objects.filter(smaller_offers=offer_id).values("pk")
+        return units.filter(Q(offer_id=offer_id) | Q(pk__in=split))
+
+    def by_state(self, units: QuerySet[Unit], name: str, state: str) -> QuerySet[Unit]:
+        return units.filter(pk__in=gpus_in(state).values("unit"))
 
     def search(self, units: QuerySet[Unit], name: str, typed: str) -> QuerySet[Unit]:
         holders = Gpu.objects.filter(Q(uuid__icontains=typed) | Q(serial__icontains=typed)).values("unit")
         named = Q(name__icontains=typed) | Q(serial__icontains=typed) | Q(offer__name__icontains=typed)
         return units.filter(named | Q(pk__in=holders))
+
+
+class ReclaimFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter(method="search", label=_("Unit, host, team or reference"), max_length=100)
+    state = django_filters.ChoiceFilter(
+        method="by_state",
+        choices=[("open", _("Open")), ("closed", _("Closed"))],
+        label=_("State"),
+        empty_label=_("Any"),
+    )
+    unit = django_filters.UUIDFilter("delivery__unit_id")
+    order = django_filters.CharFilter(method="by_order", label=_("Order reference"), max_length=60)
+
+    def search(self, reclaims: QuerySet[Reclaim], name: str, typed: str) -> QuerySet[Reclaim]:
+        fields = ("unit__name", "host__name", "order__tenant__name", "order__code")
+        return reclaims.filter(Q(*((f"delivery__{field}__icontains", typed) for field in fields), _connector=Q.OR))
+
+    def by_state(self, reclaims: QuerySet[Reclaim], name: str, state: str) -> QuerySet[Reclaim]:
+        return reclaims.filter(closed_at__isnull=state == "open")
+
+    def by_order(self, reclaims: QuerySet[Reclaim], name: str, typed: str) -> QuerySet[Reclaim]:
+        return reclaims.filter(delivery__order__code=tidy_reference(REFERENCE_PREFIX, typed))

@@ -6,7 +6,8 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from accounts.roles import works_in
 from common.pages import NextAction
-from orders.models import Order
+from orders.actions.holds import over_hold_limit
+from orders.models import Extension, Order
 
 
 def payment_next(user: User, order: Order) -> NextAction | None:
@@ -19,7 +20,7 @@ def payment_next(user: User, order: Order) -> NextAction | None:
             text=_("Pay %(amount)s, quoting %(reference)s") % amount,
             owner=order.tenant.name,
             mine=mine,
-            detail=_("Pay the provider as agreed, then say so here.") if mine else "",
+            detail=_("Pay the provider, then say so here.") if mine else "",
         )
     return NextAction(
         text=_("Confirm that %(amount)s arrived") % amount,
@@ -28,6 +29,36 @@ def payment_next(user: User, order: Order) -> NextAction | None:
         detail=_("The customer says that it was paid.") if user.is_staff else "",
         url=reverse("order-confirm-payment", args=[order.code]) if user.is_billing else "",
         button=_("Confirm payment"),
+    )
+
+
+def hold_words(order: Order, holding: bool) -> str:
+    """Whether GPUs are kept for a waiting order, and if not, why."""
+    if order.provisioning != Order.Provisioning.WAITING:
+        return ""
+    if holding:
+        return _("GPUs are held for it.")
+    if order.continues and order.continues.provisioning == Order.Provisioning.DELIVERED:
+        return _("No GPUs are held while the earlier rental runs.")
+    if order.hold_ending == Order.HoldEnding.EXPIRED and order.payment == Order.Payment.UNPAID:
+        return _("The hold expired unpaid. Paying holds GPUs again, if some are free.")
+    if order.hold_ending == Order.HoldEnding.RELEASED and order.payment != Order.Payment.CONFIRMED:
+        return _("The provider released the hold. A confirmed payment holds GPUs again.")
+    if over_hold_limit(order):
+        return _("No GPUs are held until a payment is confirmed: the limit on unconfirmed holds is reached.")
+    if order.payment == Order.Payment.UNPAID:
+        return _("No GPUs are held. Paying puts the order in line for the next that are free.")
+    return _("No GPUs are held yet. The order is in line for the next that are free.")
+
+
+def extension_next(user: User, extension: Extension) -> NextAction:
+    return NextAction(
+        text=_("Grant %(days)d more days") % {"days": extension.days},
+        owner=_("the provider's operations staff"),
+        mine=user.is_operations,
+        detail=_("Until then the rental ends as planned."),
+        url=reverse("extension-grant", args=[extension.order.code, extension.pk]) if user.is_operations else "",
+        button=_("Grant the extension"),
     )
 
 

@@ -1,23 +1,41 @@
 """What the clock does to orders."""
 
 import logging
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from celery import shared_task
 from django.utils import timezone
 
 from common.errors import Refused
-from orders.actions import end_rental
+from orders.actions import end_rental, expire_hold, hold_gpus
+from orders.actions.holds import overdue_holds
 from orders.models import Order
+from orders.stock import available_gpus, orders_without_gpus
 
 logger = logging.getLogger(__name__)
 
 
-@shared_task(every=30)
-def end_due_rentals() -> None:
-    for order in Order.objects.filter(provisioning=Order.Provisioning.DELIVERED, ends_at__lte=timezone.now()):
+def _for_each(orders: Iterable[Order], act: Callable[..., object], what: str) -> None:
+    for order in orders:
         try:
-            end_rental(actor=None, order=order)
+            act(order=order)
         except Refused:
             continue  # another worker came first
         except Exception:
-            logger.exception("Could not end %s; the next sweep tries again.", order)  # the others still end
+            logger.exception("Could not %s %s; the next sweep tries again.", what, order)  # the others still get it
+
+
+@shared_task(every=30)
+def end_due_rentals() -> None:
+    due = Order.objects.filter(provisioning=Order.Provisioning.DELIVERED, ends_at__lte=timezone.now())
+    _for_each(due, partial(end_rental, actor=None), "end")
+
+
+@shared_task(every=30)
+def sweep_holds() -> None:
+    """Expire unpaid holds, then give free GPUs to the orders that wait: confirmed before signalled, oldest first."""
+    _for_each(overdue_holds(), expire_hold, "expire the hold of")
+    for payment in (Order.Payment.CONFIRMED, Order.Payment.SIGNALLED):
+        if available_gpus().exists():
+            _for_each(orders_without_gpus().filter(payment=payment).order_by("created_at"), hold_gpus, "hold GPUs for")

@@ -3,11 +3,16 @@ from typing import Any
 from django.urls import URLPattern, path
 
 from orders.api import catalogue as catalogue_api
+from orders.api import importing as importing_api
 from orders.api import ordering as ordering_api
+from orders.api import reclaims as reclaims_api
+from orders.api import rentals as rentals_api
 from orders.sockets import OrderSocket
-from orders.views import catalogue, ordering, provisioning
+from orders.views import catalogue, extensions, importing, ordering, provisioning, reclaims, ssh_keys
 
 ORDER = "orders/<str:reference>"
+EXTENSION = f"{ORDER}/extensions/<uuid:extension_id>"
+RECLAIM = "reclaims/<uuid:reclaim_id>"
 
 pages: list[URLPattern] = [
     path("offers/", catalogue.offers, name="offers"),
@@ -35,6 +40,25 @@ pages: list[URLPattern] = [
     path(f"{ORDER}/deliver/", provisioning.deliver, name="order-deliver"),
     path(f"{ORDER}/replace-host/", provisioning.replace_host, name="order-replace-host"),
     path(f"{ORDER}/end/", provisioning.end, name="order-end"),
+    path(f"{ORDER}/release-hold/", provisioning.release_hold, name="order-release-hold"),
+    path(f"{ORDER}/extend/", extensions.extend, name="order-extend"),
+    path(f"{EXTENSION}/signal-payment/", extensions.signal_payment, name="extension-signal-payment"),
+    path(f"{EXTENSION}/confirm-payment/", extensions.confirm_payment, name="extension-confirm-payment"),
+    path(f"{EXTENSION}/grant/", extensions.grant, name="extension-grant"),
+    path(f"{EXTENSION}/cancel/", extensions.cancel, name="extension-cancel"),
+    path(f"{ORDER}/ssh-keys/add/", ssh_keys.add, name="ssh-keys-add"),
+    path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/remove/", ssh_keys.remove, name="ssh-key-remove"),
+    path(f"{ORDER}/confirm-ssh-keys/", ssh_keys.confirm, name="order-confirm-ssh-keys"),
+    path("ordering-settings/", catalogue.ordering_settings, name="ordering-settings"),
+    path("units/import/", importing.import_fleet, name="units-import"),
+    path("units/import/sample/", importing.sample, name="units-import-sample"),
+    path("units/<uuid:unit_id>/quarantine/", reclaims.quarantine, name="unit-quarantine"),
+    path("units/<uuid:unit_id>/release/", reclaims.release, name="unit-release"),
+    path("reclaims/", reclaims.reclaims, name="reclaims"),
+    path(f"{RECLAIM}/", reclaims.reclaim, name="reclaim"),
+    path(f"{RECLAIM}/revoke-access/", reclaims.revoke_access, name="reclaim-revoke-access"),
+    path(f"{RECLAIM}/record-wipe/", reclaims.record_wipe, name="reclaim-record-wipe"),
+    path(f"{RECLAIM}/clear-gpus/", reclaims.clear_gpus, name="reclaim-clear-gpus"),
 ]
 api: list[URLPattern] = [
     path("offers/", catalogue_api.Offers.as_view(), name="offers"),
@@ -58,6 +82,29 @@ api: list[URLPattern] = [
     path(f"{ORDER}/replace-host/", ordering_api.ReplaceHost.as_view(), name="order-replace-host"),
     path(f"{ORDER}/end/", ordering_api.End.as_view(), name="order-end"),
     path(f"{ORDER}/cancel/", ordering_api.Cancel.as_view(), name="order-cancel"),
+    path(f"{ORDER}/release-hold/", ordering_api.ReleaseHold.as_view(), name="order-release-hold"),
+    path(f"{ORDER}/extensions/", rentals_api.Extensions.as_view(), name="extensions"),
+    path(f"{EXTENSION}/signal-payment/", rentals_api.SignalExtensionPayment.as_view(), name="extension-signal-payment"),
+    path(
+        f"{EXTENSION}/confirm-payment/", rentals_api.ConfirmExtensionPayment.as_view(), name="extension-confirm-payment"
+    ),
+    path(f"{EXTENSION}/grant/", rentals_api.GrantExtension.as_view(), name="extension-grant"),
+    path(f"{EXTENSION}/cancel/", rentals_api.CancelExtension.as_view(), name="extension-cancel"),
+    path(f"{ORDER}/ssh-keys/", rentals_api.SshKeys.as_view(), name="ssh-keys"),
+    path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/", rentals_api.OneSshKey.as_view(), name="ssh-key"),
+    path(f"{ORDER}/confirm-ssh-keys/", rentals_api.ConfirmSshKeys.as_view(), name="order-confirm-ssh-keys"),
+    path("ordering-settings/", rentals_api.Settings.as_view(), name="ordering-settings"),
+    path("ordering-settings/history/", rentals_api.SettingsHistory.as_view(), name="ordering-settings-history"),
+    path("units/import/", importing_api.ImportFleet.as_view(), name="units-import"),
+    path("units/import/preview/", importing_api.Preview.as_view(), name="units-import-preview"),
+    path("units/import/sample/", importing_api.Sample.as_view(), name="units-import-sample"),
+    path("units/<uuid:unit_id>/quarantine/", reclaims_api.Quarantine.as_view(), name="unit-quarantine"),
+    path("units/<uuid:unit_id>/release/", reclaims_api.Release.as_view(), name="unit-release"),
+    path("reclaims/", reclaims_api.Reclaims.as_view(), name="reclaims"),
+    path(f"{RECLAIM}/", reclaims_api.OneReclaim.as_view(), name="reclaim"),
+    path(f"{RECLAIM}/revoke-access/", reclaims_api.RevokeAccess.as_view(), name="reclaim-revoke-access"),
+    path(f"{RECLAIM}/record-wipe/", reclaims_api.RecordWipe.as_view(), name="reclaim-record-wipe"),
+    path(f"{RECLAIM}/clear-gpus/", reclaims_api.ClearGpus.as_view(), name="reclaim-clear-gpus"),
 ]
 _order_socket: Any = OrderSocket.as_asgi()
 sockets: list[URLPattern] = [path(f"ws/{ORDER}/", _order_socket, name="order-socket")]

@@ -6,30 +6,64 @@ from orders.actions.catalogue import (
     add_unit,
     change_gpu,
     change_offer,
+    change_ordering_settings,
     change_unit,
-    lock_unit,
     remove_gpu,
 )
-from orders.actions.ordering import assign_owner, confirm_payment, lock_order, place_order, signal_payment
+from orders.actions.extensions import (
+    cancel_extension,
+    confirm_extension_payment,
+    grant_extension,
+    request_extension,
+    signal_extension_payment,
+)
+from orders.actions.holds import expire_hold, hold_gpus, release_hold
+from orders.actions.importing import import_fleet, preview_import
+from orders.actions.locks import lock_order, lock_unit
+from orders.actions.ordering import assign_owner, confirm_payment, place_order, signal_payment
 from orders.actions.provisioning import cancel_order, deliver, end_rental, prepare, replace_host
+from orders.actions.quarantining import quarantine, release_from_quarantine
+from orders.actions.reclaiming import InspectedCard, clear_gpus, record_revocation, record_wipe, take_report
+from orders.actions.ssh_keys import add_ssh_keys, confirm_ssh_keys, remove_ssh_key
 
 __all__ = [
+    "InspectedCard",
     "add_gpu",
     "add_offer",
+    "add_ssh_keys",
     "add_unit",
     "assign_owner",
+    "cancel_extension",
     "cancel_order",
     "change_gpu",
     "change_offer",
+    "change_ordering_settings",
     "change_unit",
+    "clear_gpus",
+    "confirm_extension_payment",
     "confirm_payment",
+    "confirm_ssh_keys",
     "deliver",
     "end_rental",
+    "expire_hold",
+    "grant_extension",
+    "hold_gpus",
+    "import_fleet",
     "lock_order",
     "lock_unit",
     "place_order",
     "prepare",
+    "preview_import",
+    "quarantine",
+    "record_revocation",
+    "record_wipe",
+    "release_from_quarantine",
+    "release_hold",
     "remove_gpu",
+    "remove_ssh_key",
     "replace_host",
+    "request_extension",
+    "signal_extension_payment",
     "signal_payment",
+    "take_report",
 ]

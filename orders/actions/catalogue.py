@@ -1,6 +1,6 @@
 """What the provider has for rent: offers, the units behind them, and their GPUs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -10,16 +10,13 @@ from accounts.history import record
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
-from common.text import counted, listed
-from orders.models import Allocation, Gpu, Offer, Unit
+from common.text import counted, listed, printable
+from orders.actions.locks import lock_unit
+from orders.models import Allocation, Gpu, Offer, OrderingSettings, Unit
 from remote.models import Job
 
 MOST_GPUS = 576  # in one unit or offer
-
-
-def lock_unit(unit_id: Any) -> Unit:
-    """Allocations, deliveries and inspections of a unit take turns on this lock."""
-    return Unit.objects.select_for_update(no_key=True).get(pk=unit_id)
+_LONG_TEXTS = ("description", "payment_instructions")
 
 
 def _check(row: models.Model) -> None:
@@ -37,7 +34,7 @@ def _apply(row: models.Model, fields: Mapping[str, Any]) -> list[str]:
         if (before := getattr(row, name)) != value:
             label = getattr(row._meta.get_field(name), "verbose_name", name)
             old, new = ("nothing" if side in (None, "") else side for side in (before, value))
-            changes.append(f"the {label}" if name == "description" else f"{label} from {old} to {new}")
+            changes.append(f"the {label}" if name in _LONG_TEXTS else f"{label} from {old} to {new}")
             setattr(row, name, value)
     return changes
 
@@ -76,6 +73,29 @@ def change_offer(*, actor: User, offer: Offer, **fields: Any) -> Offer:
     return offer
 
 
+@transaction.atomic
+def change_ordering_settings(*, actor: User, **fields: Any) -> OrderingSettings:
+    """Billing's alone, since the instructions say where customers send money. The record keeps each version."""
+    require_staff(actor, StaffRole.BILLING)
+    settings, _ = OrderingSettings.objects.select_for_update().get_or_create(pk=OrderingSettings().pk)
+    if "payment_instructions" in fields:
+        fields["payment_instructions"] = printable(fields["payment_instructions"]).strip()
+    if changes := _apply(settings, fields):
+        _check(settings)
+        settings.save()
+        record(actor, "ordering.changed", f"Changed {listed(changes)}.", subject=settings.pk, **fields)
+    return settings
+
+
+def _split(unit: Unit, offers: Iterable[Offer]) -> None:
+    """Name the further offers that parts of the unit are rented as."""
+    offers = [offer for offer in offers if offer != unit.offer]
+    for offer in offers:
+        if any(getattr(offer, name) != getattr(unit.offer, name) for name in ("vendor", "gpu_model", "memory_mib")):
+            raise BadInput("other_hardware", f"“{offer}” states another GPU model or memory than “{unit.offer}”.")
+    unit.smaller_offers.set(offers)
+
+
 def _save_unit(unit: Unit) -> None:
     _check(unit)
     try:
@@ -110,8 +130,10 @@ def add_unit(
     count = gpus if isinstance(gpus, int) else len(gpus)
     if not 1 <= count <= MOST_GPUS:
         raise BadInput("bad_gpu_count", f"A unit has from 1 to {MOST_GPUS} GPUs.")
+    smaller_offers = fields.pop("smaller_offers", ())
     unit = Unit(offer=offer, name=name, **fields)
     _save_unit(unit)
+    _split(unit, smaller_offers)
     for index in range(count):
         _save_gpu(Gpu(unit=unit, **{"index": index, **({} if isinstance(gpus, int) else gpus[index])}))
     record(actor, "unit.added", f"Added {unit} with {counted(count, 'GPU')}.", subject=unit.pk)
@@ -127,7 +149,14 @@ def change_unit(*, actor: User, unit: Unit, **fields: Any) -> Unit:
         raise Refused("unit_rented", f"{unit} cannot move to another offer while its GPUs are allocated.")
     if other_offer or fields.get("host", unit.host) != unit.host:
         _refuse_during_inspection(unit)  # a delivery looks for a burn on the unit's present host
-    if changes := _apply(unit, fields):
+    before = set(unit.smaller_offers.all())
+    smaller_offers = set(fields.pop("smaller_offers", before))
+    changes = _apply(unit, fields)
+    if smaller_offers != before:
+        changes.append(f"its smaller offers to {listed(sorted(map(str, smaller_offers))) or 'none'}")
+    if other_offer or smaller_offers != before:
+        _split(unit, smaller_offers)
+    if changes:
         _save_unit(unit)
         record(actor, "unit.changed", f"Changed {listed(changes)}.", subject=unit.pk)
     return unit
@@ -164,7 +193,10 @@ def change_gpu(*, actor: User, gpu: Gpu, **fields: Any) -> Gpu:
 def remove_gpu(*, actor: User, gpu: Gpu) -> None:
     require_staff(actor, StaffRole.OPERATIONS)
     lock_unit(gpu.unit_id)
-    if gpu.allocations.exists():
-        raise Refused("gpu_has_history", f"{gpu} was allocated to an order, so it stays on the record.")
+    if gpu.deliveries.exists():
+        raise Refused("gpu_has_history", f"{gpu} was delivered to an order, so it stays on the record.")
+    if gpu.allocations.filter(released_at=None).exists():
+        raise Refused("gpu_reserved", f"{gpu} is reserved for an order.")
+    gpu.allocations.all().delete()  # past holds, which their orders' histories tell of
     record(actor, "gpu.removed", f"Removed {gpu}.", subject=gpu.unit_id, uuid=gpu.uuid, serial=gpu.serial)
     gpu.delete()

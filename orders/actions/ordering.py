@@ -9,28 +9,19 @@ from accounts.models import StaffRole, Tenant, User
 from accounts.roles import require_admin, require_member, require_staff, works_in
 from common.errors import BadInput, Refused
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, record_on, switch_owner
+from orders.actions.holds import try_to_hold
+from orders.actions.locks import lock_order, lock_team
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
 from orders.terms import Terms
 
 OWNER_ROLES = {"acceptance": OWN_ACCEPTANCE, "switch": OWN_SWITCH}
 
 
-def lock_order(order: Order) -> Order:
-    """Lock the row and bring this very object up to date. Take it before a unit's lock, never after."""
-    order.refresh_from_db(from_queryset=Order.objects.select_for_update(no_key=True))
-    return order
-
-
-def _hold_team(tenant: Tenant) -> None:
-    """Keep a person from leaving the team while they are being made an owner."""
-    Tenant.objects.select_for_update(no_key=True).get(pk=tenant.pk)
-
-
 @transaction.atomic
 def place_order(
     *, actor: User, tenant: Tenant, offer: Offer, days: int, preset: str, continues: Order | None = None
 ) -> Order:
-    _hold_team(tenant)
+    lock_team(tenant.pk)
     require_member(actor, tenant.pk)
     if days not in dict(DURATIONS):
         raise BadInput("bad_duration", "A rental lasts 3, 7 or 30 days.")
@@ -57,6 +48,7 @@ def place_order(
     record_on(order, actor, "order.placed", summary + (f", continuing {continues}." if continues else "."))
     if continues:
         record_on(continues, actor, "order.renewed", f"Ordered {order} as its renewal.", link=order.get_absolute_url())
+    try_to_hold(order)
     return order
 
 
@@ -76,7 +68,8 @@ def _refuse_cancelled(order: Order) -> None:
 
 @transaction.atomic
 def signal_payment(*, actor: User, order: Order) -> Order:
-    """The customer's "I have paid". It confirms nothing and delivers nothing."""
+    """The customer's "I have paid". It confirms nothing and delivers nothing, but a hold no longer expires."""
+    lock_team(order.tenant_id)
     lock_order(order)
     require_member(actor, order.tenant_id)
     _refuse_cancelled(order)
@@ -86,25 +79,28 @@ def signal_payment(*, actor: User, order: Order) -> Order:
         order.payment = Order.Payment.SIGNALLED
         order.save(update_fields=["payment"])
         record_on(order, actor, "payment.signalled", "Said that the payment was made.")
+        try_to_hold(order)
     return order
 
 
 @transaction.atomic
 def confirm_payment(*, actor: User, order: Order) -> Order:
     require_staff(actor, StaffRole.BILLING)
+    lock_team(order.tenant_id)
     lock_order(order)
     _refuse_cancelled(order)
     if order.payment != Order.Payment.CONFIRMED:
         order.payment = Order.Payment.CONFIRMED
         order.save(update_fields=["payment"])
         record_on(order, actor, "payment.confirmed", f"Confirmed the payment of {order.price:,} {order.currency}.")
+        try_to_hold(order)
     return order
 
 
 @transaction.atomic
 def assign_owner(*, actor: User, order: Order, role: str, user: User | None, reason: str = "") -> Order:
     """`role` is "acceptance" or "switch". No user gives the switch back to the provider's approvers."""
-    _hold_team(order.tenant)
+    lock_team(order.tenant_id)
     lock_order(order)
     require_admin(actor, order.tenant_id)
     if role not in OWNER_ROLES:

@@ -11,11 +11,15 @@ from accounts.history import record
 from accounts.models import StaffRole, User
 from accounts.roles import require_member, require_staff
 from common.errors import BadInput, Refused
-from common.text import counted, listed
+from common.text import counted
 from orders.access import record_on
-from orders.actions.catalogue import lock_unit
-from orders.actions.ordering import lock_order
+from orders.actions import checklists, holds
+from orders.actions.extensions import lapse_extensions
+from orders.actions.locks import lock_order, lock_unit
+from orders.actions.quarantining import set_aside, stated_reason
+from orders.actions.ssh_keys import set_keys_pending
 from orders.models import Allocation, Delivery, Gpu, Order, Unit
+from orders.stock import named
 from remote.jobs import request_cancel
 from remote.models import Host, Job
 
@@ -34,13 +38,7 @@ def _require_state(order: Order, *states: str) -> None:
         raise Refused(f"order_{order.provisioning}", causes[order.provisioning])
 
 
-def _named(gpus: list[Gpu]) -> str:
-    if len(gpus) > 2 and gpus[-1].index - gpus[0].index == len(gpus) - 1:
-        return f"GPUs {gpus[0].index} to {gpus[-1].index} of {gpus[0].unit}"
-    return f"GPU{'s' if len(gpus) > 1 else ''} {listed([str(gpu.index) for gpu in gpus], 16)} of {gpus[0].unit}"
-
-
-def _allocate(order: Order, chosen: Iterable[Gpu] | None) -> tuple[Unit, list[Gpu]]:
+def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[Unit, list[Gpu]]:
     """Make these the order's only live allocations, under their unit's lock. None keeps those that it has."""
     held = order.allocated_gpus()
     chosen = list(held if chosen is None else chosen)
@@ -51,7 +49,7 @@ def _allocate(order: Order, chosen: Iterable[Gpu] | None) -> tuple[Unit, list[Gp
     gpus = list(unit.gpus.filter(pk__in=[gpu.pk for gpu in chosen]))
     if len(gpus) != order.gpu_count:
         raise BadInput("several_units", "An order's GPUs must all be in one unit.")
-    if unit.offer_id != order.offer_id:
+    if not order.offer.all_units().filter(pk=unit.pk).exists():
         raise Refused("unit_of_another_offer", f"{unit} is not behind the offer that was ordered.")
     # The order's own run does not count: a replacement stops it.
     running = Job.objects.filter(state__in=Job.ACTIVE).exclude(
@@ -63,14 +61,24 @@ def _allocate(order: Order, chosen: Iterable[Gpu] | None) -> tuple[Unit, list[Gp
     stopping = running.filter(cancel_requested_at__isnull=False, tenant__isnull=False, trouble="")
     if stopping.filter(host__deliveries__gpus__in=gpus, host__deliveries__ended_at__isnull=False).exists():
         raise Refused("unit_busy", "An earlier rental's run on these GPUs is still being stopped. Try again shortly.")
+    new = [gpu for gpu in gpus if gpu not in held or order.provisioning != State.DELIVERED]
+    if quarantined := [gpu for gpu in new if gpu.quarantined_at]:
+        raise Refused("gpu_quarantined", f"In quarantine: {named(quarantined)}.")
     order.allocations.filter(released_at=None).exclude(gpu__in=gpus).update(released_at=timezone.now())
+    displaced = holds.displace_holds(gpus, keep=order)
     try:
         with transaction.atomic():
             Allocation.objects.bulk_create(Allocation(order=order, gpu=gpu) for gpu in gpus if gpu not in held)
     except IntegrityError:
         others = Allocation.objects.filter(released_at=None).exclude(order=order)
         taken = list(unit.gpus.filter(pk__in=others.filter(gpu__in=gpus).values("gpu"))) or gpus
-        raise Refused("gpu_rented", f"Another order already has {_named(taken)}.") from None
+        raise Refused("gpu_rented", f"Another order already has {named(taken)}.") from None
+    # Only now, or a rental that ends at this moment could slip its GPUs past the check.
+    checklists.refuse_unreclaimed_gpus(order, new)
+    for other in displaced:
+        if not holds.move_hold(actor, other):
+            message = f"{other} holds these GPUs and no others are free for it. Release its hold, or choose others."
+            raise Refused("gpu_reserved", message)
     return unit, gpus
 
 
@@ -91,6 +99,7 @@ def _free_host(order: Order, host: Host) -> Host:
         raise Refused("host_rented", f"{host.login}@{host.address}:{host.port} is already delivered to {rented.order}.")
     if Job.objects.filter(host__in=rows, state__in=Job.ACTIVE).exists():
         raise Refused("host_busy", f"{host} is running a job. Wait for it to end, or cancel it.")
+    checklists.refuse_unreclaimed_login(order, rows)
     return host
 
 
@@ -101,10 +110,12 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
     except IntegrityError:
         raise Refused("host_rented", f"{host} is already delivered to another order.") from None
     delivery.gpus.set(gpus)
-    summary = f"Delivered {_named(gpus)} to {order}."
+    checklists.carry_over(actor, delivery)
+    set_keys_pending(order, order.ssh_keys.exists())
+    summary = f"Delivered {named(gpus)} to {order}."
     record(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
     simulated = " (a simulated host)" if host.simulated else ""
-    return delivery, f"{host.login}@{host.address}{simulated}, with {_named(gpus)}"
+    return delivery, f"{host.login}@{host.address}{simulated}, with {named(gpus)}"
 
 
 def _end_delivery(actor: User | None, order: Order, why: str) -> None:
@@ -115,6 +126,7 @@ def _end_delivery(actor: User | None, order: Order, why: str) -> None:
             request_cancel(job, why)
         summary = f"Took it back from {order}. {why}"
         record(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
+        checklists.open_reclaim(actor, delivery)
 
 
 @transaction.atomic
@@ -122,10 +134,10 @@ def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
     """Set GPUs aside for the order, in place of any set aside before. The clock does not start."""
     require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.WAITING, State.PREPARING)
-    _, allocated = _allocate(order, gpus)
+    _, allocated = _allocate(actor, order, gpus)
     order.provisioning = State.PREPARING
     order.save(update_fields=["provisioning"])
-    record_on(order, actor, "order.preparing", f"Set aside {_named(allocated)}.")
+    record_on(order, actor, "order.preparing", f"Set aside {named(allocated)}.")
     return order
 
 
@@ -134,7 +146,7 @@ def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None
     """Hand over a host and start the clock. Without `gpus`, it has those set aside by `prepare`."""
     require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.WAITING, State.PREPARING)
-    unit, allocated = _allocate(order, gpus)
+    unit, allocated = _allocate(actor, order, gpus)
     delivery, described = _start_delivery(actor, order, unit, _free_host(order, host), allocated)
     order.provisioning = State.DELIVERED
     order.starts_at = delivery.created_at
@@ -145,26 +157,36 @@ def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None
 
 
 @transaction.atomic
-def replace_host(*, actor: User, order: Order, host: Host, reason: str, gpus: Iterable[Gpu] | None = None) -> Delivery:
-    """A new delivery, with the same GPUs unless others are named. The clock keeps running."""
+def replace_host(
+    *, actor: User, order: Order, host: Host, reason: str, gpus: Iterable[Gpu] | None = None, quarantine: bool = False
+) -> Delivery:
+    """A new delivery, with the same GPUs unless others are named. Those left behind are reclaimed, or quarantined."""
     require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.DELIVERED)
     old = order.live_delivery()
     if old is None:
         raise Refused("order_ended", "This rental has ended.")
-    unit, allocated = _allocate(order, gpus)
+    gpus = None if gpus is None else list(gpus)
+    for unit_id in sorted({old.unit_id, *(gpu.unit_id for gpu in gpus or ())}):
+        lock_unit(unit_id)
+    unit, allocated = _allocate(actor, order, gpus)
     if old.host == host and set(old.gpus.all()) == set(allocated):
         raise Refused("nothing_replaced", "The order already has this host and these GPUs.")
     host = _free_host(order, host)
     _end_delivery(actor, order, "The host was replaced.")
     delivery, described = _start_delivery(actor, order, unit, host, allocated)
+    if quarantine:
+        if not (left := [gpu for gpu in old.gpus.all() if gpu not in allocated]):
+            raise BadInput("nothing_to_quarantine", "The order keeps all its GPUs, so none can be quarantined.")
+        if left := [gpu for gpu in left if not gpu.quarantined_at]:
+            set_aside(actor, old.unit, left, stated_reason(reason))
     record_on(order, actor, "order.host_replaced", f"Replaced the host with {described}. {reason}", reason=reason)
     return delivery
 
 
 @transaction.atomic
 def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
-    """Stop its job and free its GPUs. Without an actor this is the clock, which only ends a rental that is due."""
+    """Stop its job and reclaim its GPUs. Without an actor this is the clock, which only ends a rental that is due."""
     if actor:
         require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.DELIVERED)
@@ -172,12 +194,13 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     if early and not actor:
         raise Refused("rental_not_due", "This rental still has time left.")
     _end_delivery(actor, order, "The rental ended.")
-    order.allocations.filter(released_at=None).update(released_at=timezone.now())
+    holds.release_gpus(order)
     order.provisioning = State.ENDED
     order.ends_at = timezone.now() if early else order.ends_at
     order.save(update_fields=["provisioning", "ends_at"])
     summary = "Ended the rental early." if early else "The rental reached its end."
     record_on(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason)
+    lapse_extensions(order)
     return order
 
 
@@ -191,7 +214,7 @@ def cancel_order(*, actor: User, order: Order, reason: str = "") -> Order:
     _require_state(order, State.WAITING, State.PREPARING)
     if order.payment == Order.Payment.CONFIRMED and not by_provider:
         raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this order.")
-    order.allocations.filter(released_at=None).update(released_at=timezone.now())
+    holds.release_gpus(order)
     if earlier := order.continues:  # frees it to be renewed again; both histories keep the link
         summary = f"Cancelled its renewal, {order}."
         record_on(earlier, actor, "order.renewal_cancelled", summary, link=order.get_absolute_url())

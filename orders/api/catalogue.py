@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
@@ -21,7 +21,7 @@ from orders.api.serializers import (
     UnitSerializer,
 )
 from orders.gpu_models import KNOWN_MODELS
-from orders.listings import UnitFilter, gpus_with_orders, provider_history, units_of
+from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
 from orders.models import Gpu, Offer, Unit
 
 
@@ -29,10 +29,12 @@ class OfferView(ApiView):
     queryset = Offer.objects.none()
 
     def offers(self) -> QuerySet[Offer]:
-        return Offer.objects.visible_to(self.actor).with_stock()
+        return Offer.objects.visible_to(self.actor).with_simulated()
 
 
 class Offers(OfferView):
+    filterset_class = OfferFilter
+
     @extend_schema(summary="List offers", responses=OfferSerializer(many=True))
     def get(self, request: Request) -> Response:
         return self.page(OfferSerializer, self.offers())
@@ -76,7 +78,7 @@ class UnitView(ApiView):
     queryset = Unit.objects.none()
 
     def units(self) -> QuerySet[Unit]:
-        return units_of(self.actor).prefetch_related(Prefetch("gpus", gpus_with_orders()))
+        return units_of(self.actor)
 
 
 class Units(UnitView):

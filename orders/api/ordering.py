@@ -11,6 +11,7 @@ from accounts.api.serializers import HistoryEntrySerializer
 from accounts.api_base import ApiView
 from accounts.models import HistoryEntry, StaffRole, Tenant
 from accounts.roles import require_admin, require_staff
+from common.api import ReasonSerializer
 from common.errors import BadInput, Forbidden
 from orders import actions
 from orders.access import order_for
@@ -118,6 +119,16 @@ class AssignOwner(OrderView):
         require_admin(self.actor, order.tenant_id)
         body = self.body(OwnerAssignmentSerializer, instance=order)
         return self.answer(actions.assign_owner(actor=self.actor, order=order, **body), 201)
+
+
+class ReleaseHold(OrderView):
+    @extend_schema(
+        summary="Release its hold (operations, billing)", request=ReasonSerializer, responses={200: OrderSerializer}
+    )
+    def post(self, request: Request, reference: str) -> Response:
+        order = order_for(self.actor, reference)
+        require_staff(self.actor, StaffRole.OPERATIONS, StaffRole.BILLING)
+        return self.answer(actions.release_hold(actor=self.actor, order=order, **self.body(ReasonSerializer)))
 
 
 class Prepare(OrderView):

@@ -1,6 +1,9 @@
 """What the calls on offers, units and orders take and give."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -11,7 +14,9 @@ from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MOST_GPUS
 from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
-from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, Unit
+from orders.listings import gpu_states
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Unit
+from orders.stock import stock_by_offer
 from orders.terms import Terms
 from remote.models import Host
 
@@ -21,12 +26,23 @@ def _row_by_id(rows: Any, **options: Any) -> serializers.PrimaryKeyRelatedField:
 
 
 class OfferSerializer(serializers.ModelSerializer):
-    in_stock = serializers.BooleanField(read_only=True, help_text="Some unit has enough free GPUs.")
+    in_stock = serializers.SerializerMethodField()
+    stock = serializers.SerializerMethodField(help_text="How many more orders would get GPUs now.")
     simulated = serializers.BooleanField(read_only=True, help_text="Some unit behind it is simulated.")
 
     class Meta:
         model = Offer
-        fields = ["id", *OFFER_FIELDS, "in_stock", "simulated", "created_at"]
+        fields = ["id", *OFFER_FIELDS, "in_stock", "stock", "simulated", "created_at"]
+
+    @cached_property
+    def _stock(self) -> Counter[UUID]:
+        return stock_by_offer()
+
+    def get_stock(self, offer: Offer) -> int:
+        return self._stock[offer.pk]
+
+    def get_in_stock(self, offer: Offer) -> bool:
+        return offer.pk in self._stock
 
 
 class GpuModelSerializer(serializers.Serializer):
@@ -50,6 +66,8 @@ class GpuSerializer(serializers.Serializer):
 
 class UnitGpuSerializer(GpuSerializer):
     order = serializers.SerializerMethodField(help_text="The reference of the order that has it.")
+    state = serializers.CharField(help_text="`available`, `reserved`, `rented`, `reclaiming` or `quarantined`.")
+    quarantine_reason = serializers.CharField()
 
     def get_order(self, gpu: Any) -> str | None:
         return gpu.live_allocations[0].order.code if gpu.live_allocations else None
@@ -59,12 +77,17 @@ class UnitSerializer(serializers.ModelSerializer):
     name = serializers.CharField(max_length=100)
     offer = _row_by_id(Offer.objects.all())
     host = _row_by_id(Host.objects.all(), required=False, allow_null=True)
+    smaller_offers = _row_by_id(Offer.objects.all(), many=True, required=False)
     gpus = UnitGpuSerializer(many=True, read_only=True)
+    gpu_states = serializers.SerializerMethodField(help_text="How many of its GPUs are in each state.")
     simulated = serializers.SerializerMethodField()
 
     class Meta:
         model = Unit
-        fields = ["id", *UNIT_FIELDS, "gpus", "simulated", "created_at"]
+        fields = ["id", *UNIT_FIELDS, "gpus", "gpu_states", "simulated", "created_at"]
+
+    def get_gpu_states(self, unit: Unit) -> dict[str, int]:
+        return gpu_states(unit)
 
     def get_simulated(self, unit: Unit) -> bool:
         return bool(unit.host and unit.host.simulated)
@@ -114,6 +137,11 @@ class OrderSerializer(serializers.ModelSerializer):
     switch_owner = serializers.SerializerMethodField(help_text="Null means the provider's approvers.")
     gpus = serializers.SerializerMethodField()
     connection = serializers.SerializerMethodField()
+    hold = serializers.SerializerMethodField(
+        help_text="While waiting: `held`, `expired`, `released`, or null for none."
+    )
+    hold_expires_at = serializers.SerializerMethodField(help_text="Null unless an unpaid hold is running out.")
+    payment_instructions = serializers.SerializerMethodField()
 
     class Meta:
         model = Order
@@ -121,8 +149,25 @@ class OrderSerializer(serializers.ModelSerializer):
             *("id", "reference", "team", "team_name", "ordered_by", "offer", *Terms.__dataclass_fields__),
             *("days", "preset", "price", "currency", "payment", "provisioning", "created_at", "starts_at", "ends_at"),
             *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "simulated"),
-            *("continues", "renewal"),
+            *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending"),
         ]
+
+    @cached_property
+    def _settings(self) -> OrderingSettings:
+        return OrderingSettings.current()
+
+    def get_payment_instructions(self, order: Order) -> str:
+        return self._settings.payment_instructions
+
+    def get_hold(self, order: Any) -> str | None:
+        if order.provisioning != Order.Provisioning.WAITING:
+            return None
+        return "held" if order.live_allocations else order.hold_ending or None
+
+    @extend_schema_field(serializers.DateTimeField(allow_null=True))
+    def get_hold_expires_at(self, order: Order) -> Any:
+        running_out = self.get_hold(order) == "held" and order.payment == Order.Payment.UNPAID
+        return order.hold_expires_at if running_out else None
 
     def get_seconds_left(self, order: Order) -> int | None:
         return None if (left := order.time_left) is None else int(left.total_seconds())
@@ -199,3 +244,4 @@ class NewDeliverySerializer(serializers.Serializer):
 
 class ReplacementSerializer(NewDeliverySerializer):
     reason = serializers.CharField(max_length=4000)
+    quarantine = serializers.BooleanField(default=False, help_text="Quarantine the GPUs that the order leaves.")

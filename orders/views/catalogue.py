@@ -15,28 +15,37 @@ from accounts.roles import actor_of, require_staff
 from common.pages import button_press, form_page
 from orders import actions, forms
 from orders.gpu_models import KNOWN_MODELS
-from orders.listings import UnitFilter, gpus_with_orders, provider_history, units_of
-from orders.models import Gpu, Offer, Unit
+from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
+from orders.models import Gpu, Offer, OrderingSettings, Unit
+from orders.queues import open_reclaims
+from orders.stock import stock_by_offer
 
 
 @login_not_required
 @require_safe
 def offers(request: HttpRequest) -> HttpResponse:
-    rows = Offer.objects.visible_to(request.user).with_stock().order_by("-listed", "-price_7_days", "name")
-    return render(request, "orders/offers.html", {"page": Paginator(rows, 48).get_page(request.GET.get("page"))})
+    rows = Offer.objects.visible_to(request.user).with_simulated().order_by("-listed", "-price_7_days", "name")
+    search = OfferFilter(request.GET, rows)
+    page = Paginator(search.qs if search.is_valid() else [], 48).get_page(request.GET.get("page"))
+    filtered = any(request.GET.get(name) for name in search.filters)
+    shown = {"page": page, "search": search.form, "filtered": filtered, "stock": stock_by_offer()}
+    return render(request, "orders/offers.html", shown)
 
 
 @login_not_required
 @require_safe
 def offer(request: HttpRequest, offer_id: UUID) -> HttpResponse:
-    offer = get_object_or_404(Offer.objects.visible_to(request.user).with_stock(), pk=offer_id)
-    shown: dict[str, object] = {"offer": offer}
+    offer = get_object_or_404(Offer.objects.visible_to(request.user).with_simulated(), pk=offer_id)
+    shown: dict[str, object] = {"offer": offer, "stock": stock_by_offer()}
     if request.user.is_authenticated:
         actor = actor_of(request)
         if forms.teams_to_order_for(actor).exists():
             shown["form"] = forms.OrderForm(user=actor, offer=offer)
         if actor.is_staff:
-            shown |= {"units": units_of(actor).filter(offer=offer), "entries": provider_history(offer)[:10]}
+            shown |= {
+                "units": units_of(actor).filter(pk__in=offer.all_units()),
+                "entries": provider_history(offer)[:10],
+            }
     return render(request, "orders/offer.html", shown)
 
 
@@ -77,19 +86,41 @@ def change_offer(request: HttpRequest, offer_id: UUID) -> HttpResponse:
     )
 
 
+def ordering_settings(request: HttpRequest) -> HttpResponse:
+    actor, settings = actor_of(request), OrderingSettings.current()
+    require_staff(actor)
+    return form_page(
+        request,
+        forms.OrderingSettingsForm,
+        lambda data: actions.change_ordering_settings(actor=actor, **data),
+        title=_("Payment and holds"),
+        intro=_("How customers pay you, and how long GPUs are kept for an unpaid order. Billing staff change these."),
+        button=_("Save"),
+        back=reverse("ordering-settings"),
+        done=_("Saved."),
+        template="orders/settings.html",
+        context={"entries": provider_history(settings)[:10], "saved": OrderingSettings.current()},
+        instance=settings,
+    )
+
+
 @require_safe
 def units(request: HttpRequest) -> HttpResponse:
     search = UnitFilter(request.GET, units_of(actor_of(request)))
-    page = Paginator(search.qs, 50).get_page(request.GET.get("page"))
-    return render(request, "orders/units.html", {"page": page, "search": search.form})
+    page = Paginator(search.qs if search.is_valid() else [], 50).get_page(request.GET.get("page"))
+    return render(
+        request, "orders/units.html", {"page": page, "search": search.form, "reclaims": open_reclaims().count()}
+    )
 
 
 @require_safe
 def unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     unit = get_object_or_404(units_of(actor_of(request)), pk=unit_id)
     page = Paginator(provider_history(unit), 15).get_page(request.GET.get("page"))
-    gpus = gpus_with_orders().filter(unit=unit)
-    return render(request, "orders/unit.html", {"unit": unit, "gpus": gpus, "page": page})
+    reclaims = open_reclaims().filter(delivery__unit=unit)
+    return render(
+        request, "orders/unit.html", {"unit": unit, "gpus": unit.gpus.all(), "page": page, "reclaims": reclaims}
+    )
 
 
 def add_unit(request: HttpRequest) -> HttpResponse:

@@ -15,12 +15,14 @@ from accounts.roles import WORKING_ROLES, actor_of, require_admin, require_membe
 from common.pages import button_press, form_page
 from orders import actions, forms
 from orders.access import acceptance_owner, order_for, switch_owner
+from orders.actions.ssh_keys import authorized_keys
 from orders.connection import connection_to
 from orders.listings import OrderFilter, order_history, orders_of
-from orders.models import Offer, Order
-from orders.next_actions import payment_next, provisioning_next
+from orders.models import Extension, Offer, Order, OrderingSettings
+from orders.next_actions import extension_next, hold_words, payment_next, provisioning_next
+from orders.queues import open_reclaims
 
-LATEST_ENTRIES = 12
+LATEST_ENTRIES = 40
 
 
 def place_order(request: HttpRequest, offer_id: UUID) -> HttpResponse:
@@ -76,11 +78,28 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     by_provider = actor.is_operations or actor.is_billing
     delivery = order.live_delivery()
     entries = list(order_history(order)[: LATEST_ENTRIES + 1])
+    gpus, extensions = order.allocated_gpus(), list(order.extensions.all())
+    owed = [row for row in extensions if row.stands and row.payment != Order.Payment.CONFIRMED]
+    asked = next((row for row in extensions if row.state == Extension.State.REQUESTED), None)
+    unsettled = order.payment != Order.Payment.CONFIRMED and order.provisioning != Order.Provisioning.CANCELLED
+    holding = bool(gpus) and order.provisioning == Order.Provisioning.WAITING
     shown: dict[str, Any] = {
         "order": order,
         "undelivered": undelivered,
         "connection": delivery and connection_to(delivery.host),
-        "gpus": order.allocated_gpus(),
+        "gpus": gpus,
+        "works": works,
+        "hold": hold_words(order, holding),
+        "hold_runs_out": holding and order.payment == Order.Payment.UNPAID,
+        "may_release_hold": holding and by_provider and unsettled,
+        "extensions": extensions,
+        "extension_next": asked and extension_next(actor, asked),
+        "may_extend": works and delivery and not asked,
+        "to_pay": unsettled or bool(owed),
+        "payment_instructions": OrderingSettings.current().payment_instructions,
+        "ssh_keys": list(order.ssh_keys.all()),
+        "authorized_keys": authorized_keys(order) if actor.is_staff else "",
+        "reclaims": open_reclaims().filter(delivery__order=order) if actor.is_staff else [],
         "acceptance_owner": acceptance_owner(order),
         "switch_owner": switch_owner(order),
         "payment_next": payment_next(actor, order),

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from accounts.models import StaffRole, User
 from accounts.roles import actor_of, require_staff
-from common.pages import form_page
+from common.pages import ReasonForm, form_page
 from orders import actions, forms
 from orders.access import order_for
 from orders.models import Order
@@ -16,6 +16,21 @@ def _operator_on(request: HttpRequest, reference: str) -> tuple[User, Order]:
     order = order_for(actor, reference)
     require_staff(actor, StaffRole.OPERATIONS)
     return actor, order
+
+
+def release_hold(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
+    return form_page(
+        request,
+        ReasonForm,
+        lambda data: actions.release_hold(actor=actor, order=order, **data),
+        title=_("Release the hold of %(reference)s") % {"reference": order},
+        intro=_("Its GPUs go back into stock. The order stands, and its team sees your reason."),
+        button=_("Release the hold"),
+        back=order.get_absolute_url(),
+    )
 
 
 def prepare(request: HttpRequest, reference: str) -> HttpResponse:
@@ -58,7 +73,12 @@ def replace_host(request: HttpRequest, reference: str) -> HttpResponse:
         request,
         forms.ReplacementForm,
         lambda data: actions.replace_host(
-            actor=actor, order=order, host=data["host"], gpus=data["gpus"], reason=data["reason"]
+            actor=actor,
+            order=order,
+            host=data["host"],
+            gpus=data["gpus"],
+            reason=data["reason"],
+            quarantine=data["quarantine"],
         ),
         title=_("Replace the host of %(reference)s") % {"reference": order},
         intro=_("A run on the old host is stopped. The clock keeps running."),
@@ -78,7 +98,7 @@ def end(request: HttpRequest, reference: str) -> HttpResponse:
         forms.OptionalReasonForm,
         lambda data: actions.end_rental(actor=actor, order=order, **data),
         title=_("End %(reference)s now") % {"reference": order},
-        intro=_("A run under way is stopped and the GPUs become free. Revoke the customer's login on the host itself."),
+        intro=_("A run under way is stopped. Then revoke the access, wipe the host and inspect the GPUs."),
         button=_("End the rental"),
         back=order.get_absolute_url(),
     )

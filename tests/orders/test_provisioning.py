@@ -11,7 +11,7 @@ from orders import actions
 from orders.models import Allocation, Delivery, Order
 from orders.tasks import end_due_rentals
 from remote.models import Job
-from tests.support.rentals import SAMPLE_OFFER
+from tests.support.rentals import SAMPLE_OFFER, reclaim_all
 
 
 def ids(gpus):
@@ -174,7 +174,7 @@ def test_replacing_the_host_stops_its_job_and_keeps_the_clock(operate, cast, del
     assert old.ended_at and job.cancel_requested_at
 
 
-def test_ending_frees_the_gpus_once_the_run_has_stopped(api, operate, cast, delivered, rival, unit, closed_host):
+def test_ending_frees_the_gpus_once_the_run_has_stopped_and_they_are_reclaimed(api, operate, cast, delivered, rival, unit, closed_host):
     job = running(delivered.live_delivery().host, cast.tenant)
     ended = operate(delivered, "end", reason="Asked for.").json()
     assert (ended["provisioning"], ended["connection"], ended["gpus"], ended["payment"]) == (
@@ -188,6 +188,8 @@ def test_ending_frees_the_gpus_once_the_run_has_stopped(api, operate, cast, deli
     body = {"host": closed_host().pk, "gpus": ids(unit.gpus.all())}
     assert operate(rival, "deliver", **body).json()["code"] == "unit_busy"
     Job.objects.filter(pk=job.pk).update(state="cancelled")
+    assert operate(rival, "deliver", **body).json()["code"] == "gpu_reclaiming"
+    reclaim_all(cast.operator)
     assert operate(rival, "deliver", **body).status_code == 201
     for part in ("", "history/", "deliveries/"):
         seen = api(cast.outsider).get(f"/api/v1/orders/{rival.code}/{part}")

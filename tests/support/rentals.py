@@ -63,3 +63,31 @@ def delivered(cast, order, unit, closed_host):
 
     deliver(actor=cast.operator, order=order, host=closed_host(), gpus=unit.gpus.all()[: order.gpu_count])
     return order
+
+
+def issue(operator, unit, verdicts=None, **changes):
+    """Tell `orders` of a fresh report on the unit. `verdicts` names, by GPU number, those that did not pass."""
+    from django.utils import timezone
+
+    from common.verdicts import worst
+    from orders.actions import InspectedCard, take_report
+
+    cards = [
+        InspectedCard(
+            index=gpu.index, uuid=gpu.uuid or f"GPU-{gpu.pk}", verdict=(verdicts or {}).get(gpu.index, "passed")
+        )
+        for gpu in unit.gpus.all()
+    ]
+    usual = {"cards": cards, "verdict": worst(card.verdict for card in cards), "gathered_at": timezone.now()}
+    take_report(actor=operator, unit=unit, reference="QR-SAMPLE", link="/reports/QR-SAMPLE/", **usual | changes)
+
+
+def reclaim_all(operator):
+    """Take every open reclaim through its three steps."""
+    from orders.actions import record_revocation, record_wipe
+    from orders.queues import open_reclaims
+
+    for reclaim in open_reclaims():
+        record_revocation(actor=operator, reclaim=reclaim)
+        record_wipe(actor=operator, reclaim=reclaim, note="Made the home folder anew.")
+        issue(operator, reclaim.unit)

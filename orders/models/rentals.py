@@ -1,9 +1,7 @@
-"""What is for rent, who rented it, and what they were given."""
+"""Who rented what, and what they were given."""
 
 from datetime import timedelta
-from decimal import Decimal
 
-from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -12,124 +10,10 @@ from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 from accounts.models import Membership, Tenant, User
 from common.models import Entity
 from common.references import new_reference
-from orders.terms import Terms
+from orders.models.catalogue import DURATIONS, Gpu, Offer, StatedTerms, Unit
 from remote.models import Host
 
 REFERENCE_PREFIX = "RP"
-DURATIONS = [(3, "3 days"), (7, "7 days"), (30, "30 days")]
-
-
-class StatedTerms(Entity):
-    """The hardware that an offer states and an order copies."""
-
-    class Vendor(models.TextChoices):
-        NVIDIA = "nvidia", "NVIDIA"
-        AMD = "amd", "AMD"
-
-    vendor = models.CharField(max_length=10, choices=Vendor)
-    gpu_model = models.CharField("GPU model", max_length=100)
-    gpu_count = models.PositiveSmallIntegerField("GPU count")
-    memory_mib = models.PositiveIntegerField("memory per GPU (MiB)")
-    links = models.PositiveSmallIntegerField("active links per GPU", default=0)
-    cpu_cores = models.PositiveIntegerField("CPU cores", null=True, blank=True)
-    ram_gib = models.PositiveIntegerField("RAM (GiB)", null=True, blank=True)
-    disk_gib = models.PositiveIntegerField("disk (GiB)", null=True, blank=True)
-    currency = models.CharField(max_length=3, default="USD")
-
-    class Meta:
-        abstract = True
-
-    @property
-    def terms(self) -> Terms:
-        return Terms(**{name: getattr(self, name) for name in Terms.__dataclass_fields__})
-
-    @property
-    def hardware(self) -> str:
-        return f"{self.gpu_count} × {self.gpu_model}"
-
-    @property
-    def memory_gib(self) -> int:
-        return round(self.memory_mib / 1024)
-
-
-class OfferQuerySet(models.QuerySet["Offer"]):
-    def visible_to(self, user: User | AnonymousUser) -> "OfferQuerySet":
-        return self.all() if user.is_staff else self.filter(listed=True)
-
-    def with_stock(self) -> "OfferQuerySet":
-        """Adds `in_stock` (some unit has enough free GPUs) and `simulated` (some unit's host is)."""
-        rented = Allocation.objects.filter(released_at=None).values("gpu")
-        free = Gpu.objects.exclude(pk__in=rented).order_by().values("unit", "unit__offer__gpu_count")
-        enough = free.annotate(count=models.Count("pk")).filter(count__gte=models.F("unit__offer__gpu_count"))
-        return self.annotate(
-            in_stock=models.Exists(enough.filter(unit__offer=models.OuterRef("pk"))),
-            simulated=models.Exists(Unit.objects.filter(offer=models.OuterRef("pk"), host__simulated=True)),
-        )
-
-
-class Offer(StatedTerms):
-    name = models.CharField(max_length=100)
-    description = models.TextField(blank=True)
-    price_3_days = models.DecimalField(max_digits=10, decimal_places=2)
-    price_7_days = models.DecimalField(max_digits=10, decimal_places=2)
-    price_30_days = models.DecimalField(max_digits=10, decimal_places=2)
-    listed = models.BooleanField(default=True)
-
-    objects = OfferQuerySet.as_manager()
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("offer", args=[self.pk])
-
-    def price_for(self, days: int) -> Decimal:
-        return {3: self.price_3_days, 7: self.price_7_days, 30: self.price_30_days}[days]
-
-    @property
-    def prices(self) -> list[tuple[int, Decimal]]:
-        return [(days, self.price_for(days)) for days, _ in DURATIONS]
-
-
-class Unit(Entity):
-    """A server, node or rack behind an offer."""
-
-    class Kind(models.TextChoices):
-        SERVER = "server"
-        NODE = "node"
-        RACK = "rack"
-
-    offer = models.ForeignKey(Offer, models.PROTECT, related_name="units")
-    name = models.CharField(max_length=100, unique=True)
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.SERVER)
-    manufacturer = models.CharField(max_length=100, blank=True)
-    model = models.CharField(max_length=100, blank=True)
-    serial = models.CharField(max_length=100, blank=True)
-    # The provider's own login, for inspections. A customer's comes with the delivery.
-    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="units")
-
-    def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("unit", args=[self.pk])
-
-
-class Gpu(Entity):
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="gpus")
-    index = models.PositiveSmallIntegerField()
-    uuid = models.CharField("UUID", max_length=80, blank=True)
-    serial = models.CharField(max_length=80, blank=True)
-
-    class Meta:
-        ordering = ["index"]
-        constraints = [
-            models.UniqueConstraint(fields=["unit", "index"], name="gpu_index_once"),
-            models.UniqueConstraint(fields=["uuid"], condition=~models.Q(uuid=""), name="gpu_uuid_once"),
-        ]
-
-    def __str__(self) -> str:
-        return f"GPU {self.index}"
 
 
 def new_order_code() -> str:
@@ -162,6 +46,10 @@ class Order(StatedTerms):
         ENDED = "ended"
         CANCELLED = "cancelled"
 
+    class HoldEnding(models.TextChoices):
+        EXPIRED = "expired"
+        RELEASED = "released"  # by staff
+
     code = models.CharField("reference", max_length=20, unique=True, default=new_order_code, editable=False)
     tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="orders")
     ordered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -174,6 +62,9 @@ class Order(StatedTerms):
     starts_at = models.DateTimeField(null=True)  # the first delivery
     ends_at = models.DateTimeField(null=True)
     continues = models.OneToOneField("self", models.PROTECT, null=True, related_name="renewal")
+    hold_expires_at = models.DateTimeField(null=True)  # counts only while it is waiting and unpaid
+    hold_ending = models.CharField(max_length=10, choices=HoldEnding, blank=True)
+    keys_pending = models.BooleanField(default=False)  # staff have yet to put its present SSH keys on the host
 
     objects = OrderQuerySet.as_manager()
 
@@ -246,3 +137,62 @@ class Delivery(Entity):
 
     def __str__(self) -> str:
         return f"{self.host} for {self.order}"
+
+
+class Extension(Entity):
+    """More days for a running rental. Its payment and its grant are two facts, and neither sets the other."""
+
+    class State(models.TextChoices):
+        REQUESTED = "requested"
+        GRANTED = "granted"
+        CANCELLED = "cancelled"
+        LAPSED = "lapsed"  # the rental ended first
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="extensions")
+    days = models.PositiveSmallIntegerField(choices=DURATIONS)
+    price = models.DecimalField(max_digits=12, decimal_places=2)
+    currency = models.CharField(max_length=3)
+    payment = models.CharField(max_length=10, choices=Order.Payment, default=Order.Payment.UNPAID)
+    state = models.CharField(max_length=10, choices=State, default=State.REQUESTED)
+    requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["created_at"]
+        constraints = [
+            models.UniqueConstraint(fields=["order"], condition=models.Q(state="requested"), name="one_open_extension")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.days} more days for {self.order}"
+
+    def get_absolute_url(self) -> str:
+        return f"{self.order.get_absolute_url()}#extensions"
+
+    @property
+    def amount(self) -> str:
+        return f"{self.price:,} {self.currency}"
+
+    @property
+    def stands(self) -> bool:
+        return self.state in (self.State.REQUESTED, self.State.GRANTED)
+
+
+class SshKey(Entity):
+    """A public key that the team wants on its host."""
+
+    order = models.ForeignKey(Order, models.PROTECT, related_name="ssh_keys")
+    key = models.TextField()  # its type and its base64, and nothing else
+    comment = models.CharField(max_length=100, blank=True)
+    fingerprint = models.CharField(max_length=60)
+    added_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ["created_at", "fingerprint"]
+        constraints = [models.UniqueConstraint(fields=["order", "fingerprint"], name="ssh_key_once")]
+
+    def __str__(self) -> str:
+        return f"{self.fingerprint} ({self.comment})" if self.comment else self.fingerprint
+
+    @property
+    def line(self) -> str:
+        return f"{self.key} {self.comment}".strip()

@@ -1,0 +1,217 @@
+"""Units and hosts from a spreadsheet. A preview is the import itself, rolled back, so the two cannot differ."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Any
+
+from django.db import transaction
+
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from common.errors import BadInput, Problem, TooLarge
+from common.text import counted, listed
+from orders.actions.catalogue import add_unit
+from orders.models import Offer, Unit
+from orders.spreadsheets import Row, folded, intact, read_table, whole_number
+from remote.actions import ROUTE_FIELDS, add_host
+from remote.models import Host
+
+UNIT_COLUMNS = {
+    "unit": ("unit name", "name"),
+    "offer": ("offer name",),
+    "kind": (),
+    "manufacturer": (),
+    "model": (),
+    "serial": ("serial number", "serial no", "s/n"),
+    "gpus": ("gpu count",),
+    "gpu_uuids": ("gpu uuid", "uuids"),
+    "gpu_serials": ("gpu serial",),
+}
+HOST_COLUMNS = {
+    "address": ("ip", "ip address", "host address"),
+    "port": ("ssh port",),
+    "login": ("user", "user name"),
+    "python": ("python path",),
+    "host_key": (),
+    "jump_address": (),
+    "jump_port": (),
+    "jump_login": (),
+    "jump_host_key": (),
+}
+COLUMNS = {**UNIT_COLUMNS, "host": ("host name",), **HOST_COLUMNS}
+MOST_GPUS_AT_ONCE = 4000
+SAMPLE = """\
+unit,offer,kind,manufacturer,model,serial,gpus,gpu_uuids,gpu_serials,host,address,port,login
+server-01,{offer},server,Sample Systems,SS-8G,0042017,8,,,server-01 provider,192.0.2.11,22,inspect
+node-02,{offer},node,Sample Systems,SS-2G,0042018,2,\
+GPU-00000000-0000-4000-8000-000000000001 GPU-00000000-0000-4000-8000-000000000002,0165001 0165002,,,,
+,,,,,,,,,server-01 customer,192.0.2.11,2201,tenant
+"""
+
+
+@dataclass
+class ImportedRow:
+    row: int
+    unit: str = ""
+    offer: str = ""
+    serial: str = ""
+    gpus: list[dict[str, str]] = field(default_factory=list)
+    host: str = ""
+    connection: str = ""
+    errors: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Import:
+    rows: list[ImportedRow]
+    ignored_columns: list[str]
+
+    @property
+    def faulty(self) -> list[ImportedRow]:
+        return [row for row in self.rows if row.errors]
+
+    @property
+    def summary(self) -> str:
+        units, hosts = sum(bool(row.unit) for row in self.rows), sum(bool(row.connection) for row in self.rows)
+        gpus = sum(len(row.gpus) for row in self.rows)
+        return f"{counted(units, 'unit')} with {counted(gpus, 'GPU')}, and {counted(hosts, 'host')}"
+
+
+def sample_file() -> str:
+    name = Offer.objects.order_by("name").values_list("name", flat=True).first() or ""
+    return SAMPLE.format(offer=name if re.fullmatch(r"\w[\w ×()+.-]*", name) else "Your offer")
+
+
+@transaction.atomic
+def preview_import(*, actor: User, source: str) -> Import:
+    outcome = _import(actor, source)
+    transaction.set_rollback(True)
+    return outcome
+
+
+@transaction.atomic
+def import_fleet(*, actor: User, source: str) -> Import:
+    """All rows or none."""
+    outcome = _import(actor, source)
+    if faulty := outcome.faulty:
+        errors = [{"row": row.row, "message": message} for row in faulty for message in row.errors]
+        first = f"Row {faulty[0].row}: {faulty[0].errors[0]}"
+        message = f"Nothing was imported, because of errors in {counted(len(faulty), 'row')}. {first}"
+        raise BadInput("bad_rows", message, errors=errors)
+    return outcome
+
+
+def _import(actor: User, source: str) -> Import:
+    require_staff(actor, StaffRole.OPERATIONS)
+    table, importer = read_table(source, COLUMNS), _Importer(actor)
+    results = [ImportedRow(row.number, errors=[row.fault] if row.fault else []) for row in table.rows]
+    steps: tuple[Callable[[Row, ImportedRow], None], ...] = (importer.add_host, importer.add_unit)
+    for step in steps:  # hosts first, so that a unit can name one from a later row
+        for row, result in zip(table.rows, results, strict=True):
+            try:
+                with transaction.atomic():
+                    if not row.fault:
+                        step(row, result)
+            except TooLarge:
+                raise
+            except Problem as problem:
+                result.errors.append(problem.message)
+    return Import(results, table.ignored_columns)
+
+
+def _by_name(rows: Any) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
+    for row in rows:
+        found.setdefault(folded(row.name), []).append(row)
+    return found
+
+
+def _one(known: dict[str, list[Any]], name: str, what: str) -> Any:
+    found = known.get(folded(name), [])
+    if len(found) > 1:
+        raise BadInput("bad_cell", f"More than one {what} is named “{name}”. Rename one of them first.")
+    if not found:
+        there = f" There are: {listed([rows[0].name for rows in known.values()], 6)}." if known else ""
+        raise BadInput("bad_cell", f"No {what} is named “{name[:100]}”.{there}")
+    return found[0]
+
+
+def _login(host: Host) -> tuple[str, ...]:
+    return tuple(str(getattr(host, name)).lower() for name in ROUTE_FIELDS)
+
+
+class _Importer:
+    def __init__(self, actor: User) -> None:
+        self.actor, self.gpu_count = actor, 0
+        self.offers, self.hosts = _by_name(Offer.objects.order_by("name")), _by_name(Host.objects.order_by("name"))
+        self.units = set(_by_name(Unit.objects.all()))
+        self.logins = {_login(host): host for rows in self.hosts.values() for host in rows}
+
+    def add_host(self, row: Row, result: ImportedRow) -> None:
+        cells = row.cells
+        result.host = cells.get("host", "")
+        fields: dict[str, Any] = {name: cells[name] for name in HOST_COLUMNS if name in cells}
+        if not fields and cells.keys() & UNIT_COLUMNS.keys():
+            return
+        if not fields.keys() >= {"address", "login"}:
+            raise BadInput("bad_cell", "A host needs an address and a login; a unit needs a name and an offer.")
+        for name in ("address", "jump_address"):
+            if re.fullmatch(r"[\d,]+|[\d.,]+E\+\d+", fields.get(name, "")):
+                raise BadInput("bad_cell", f"The address “{fields[name][:40]}” was turned into a number.")
+        fields |= {name: whole_number(cells.get(name, "22"), name.replace("_", " ")) for name in ("port", "jump_port")}
+        result.host = name = result.host or cells.get("unit") or f"{fields['login']}@{fields['address']}"
+        if folded(name) in self.hosts:
+            raise BadInput("bad_cell", f"There is already a host named {name}.")
+        host = add_host(actor=self.actor, name=name, **fields)
+        if twin := self.logins.get(_login(host)):
+            raise BadInput("bad_cell", f"The host {twin} already has this address, port and login.")
+        self.hosts[folded(name)], self.logins[_login(host)] = [host], host
+        result.connection = f"{host.login}@{host.address}:{host.port}"
+
+    def add_unit(self, row: Row, result: ImportedRow) -> None:
+        cells = row.cells
+        if not cells.keys() & UNIT_COLUMNS.keys():
+            return
+        result.unit, result.offer = cells.get("unit", ""), cells.get("offer", "")
+        if not (result.unit and result.offer):
+            raise BadInput("bad_cell", "A unit needs a name and an offer.")
+        if folded(result.unit) in self.units:
+            raise BadInput("bad_cell", f"There is already a unit named {result.unit}.")
+        self.units.add(folded(result.unit))
+        offer = _one(self.offers, result.offer, "offer")
+        if (kind := folded(cells.get("kind", Unit.Kind.SERVER))) not in Unit.Kind.values:
+            raise BadInput("bad_cell", f"The kind “{kind[:40]}” is not server, node or rack.")
+        result.offer, result.serial = offer.name, intact(cells.get("serial", ""), "serial")
+        unit = add_unit(
+            actor=self.actor,
+            offer=offer,
+            name=result.unit,
+            kind=kind,
+            manufacturer=cells.get("manufacturer", ""),
+            model=cells.get("model", ""),
+            serial=result.serial,
+            gpus=_gpus(cells),
+            host=_one(self.hosts, result.host, "host") if result.host and not result.errors else None,
+        )
+        result.gpus = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in unit.gpus.all()]
+        self.gpu_count += len(result.gpus)
+        if self.gpu_count > MOST_GPUS_AT_ONCE:
+            raise TooLarge("too_many_gpus", f"One file imports at most {MOST_GPUS_AT_ONCE:,} GPUs. Split it.")
+
+
+def _gpus(cells: dict[str, str]) -> int | list[dict[str, str]] | None:
+    count = whole_number(cells["gpus"], "number of GPUs") if "gpus" in cells else None
+    for word in re.split(r"[;|\s]+", cells.get("gpu_serials", "")):  # before commas, which may be decimal ones
+        intact(word.rstrip(","), "GPU serial")
+    uuids, serials = (re.findall(r"[^,;|\s]+", cells.get(name, "")) for name in ("gpu_uuids", "gpu_serials"))
+    for uuid in uuids:
+        if not re.fullmatch(r"(GPU-)?[0-9a-f]{8}-[0-9a-f-]{8,}", uuid, re.IGNORECASE):
+            raise BadInput("bad_cell", f"“{uuid[:60]}” is not a GPU UUID.")
+    told = {"GPU": count, "UUID": len(uuids) or None, "serial": len(serials) or None}
+    if len(set(told.values()) - {None}) > 1:
+        counts = listed([counted(number, noun) for noun, number in told.items() if number is not None])
+        raise BadInput("bad_cell", f"It gives {counts}, which must be as many.")
+    cards = zip_longest((uuid.lower().replace("gpu-", "GPU-") for uuid in uuids), serials, fillvalue="")
+    return [{"uuid": uuid, "serial": intact(serial, "GPU serial")} for uuid, serial in cards] or count

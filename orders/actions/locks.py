@@ -1,0 +1,22 @@
+"""Locks are taken in this order: team, order, unit, host."""
+
+from typing import Any
+
+from accounts.models import Tenant
+from orders.models import Order, Unit
+
+
+def lock_team(team_id: Any) -> None:
+    """Keeps people from leaving the team, and its count of holds from changing."""
+    Tenant.objects.select_for_update(no_key=True).get(pk=team_id)
+
+
+def lock_order(order: Order) -> Order:
+    """Lock the row and bring this very object up to date."""
+    order.refresh_from_db(from_queryset=Order.objects.select_for_update(no_key=True))
+    return order
+
+
+def lock_unit(unit_id: Any) -> Unit:
+    """Allocations, deliveries, reclaims and inspections of a unit take turns on this lock."""
+    return Unit.objects.select_for_update(no_key=True).get(pk=unit_id)

@@ -1,0 +1,169 @@
+"""Calls on an order's extensions and SSH keys, and on the provider's payment instructions and holds."""
+
+from uuid import UUID
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api.serializers import HistoryEntrySerializer, PersonSerializer
+from accounts.api_base import ApiView
+from accounts.models import HistoryEntry, StaffRole
+from accounts.roles import require_member, require_staff
+from orders import actions
+from orders.access import extension_for, order_for
+from orders.actions.ssh_keys import MOST_KEYS
+from orders.api.ordering import OrderView
+from orders.api.serializers import OptionalReasonSerializer, OrderSerializer
+from orders.forms import SETTINGS_FIELDS
+from orders.listings import provider_history
+from orders.models import DURATIONS, Extension, OrderingSettings, SshKey
+
+
+class ExtensionSerializer(serializers.ModelSerializer):
+    order = serializers.CharField(source="order.code")
+    state = serializers.CharField(help_text="`requested`, `granted`, `cancelled` or `lapsed`.")
+    requested_by = PersonSerializer()
+
+    class Meta:
+        model = Extension
+        fields = ["id", "order", "days", "price", "currency", "payment", "state", "requested_by", "created_at"]
+
+
+class NewExtensionSerializer(serializers.Serializer):
+    days = serializers.ChoiceField(DURATIONS)
+
+
+class Extensions(ApiView):
+    queryset = Extension.objects.none()
+
+    @extend_schema(summary="An order's extensions", responses=ExtensionSerializer(many=True))
+    def get(self, request: Request, reference: str) -> Response:
+        rows = order_for(self.actor, reference).extensions.select_related("requested_by")
+        return self.page(ExtensionSerializer, rows)
+
+    @extend_schema(summary="Ask for more days", request=NewExtensionSerializer, responses={201: ExtensionSerializer})
+    def post(self, request: Request, reference: str) -> Response:
+        order = order_for(self.actor, reference)
+        extension = actions.request_extension(actor=self.actor, order=order, **self.body(NewExtensionSerializer))
+        return self.one(ExtensionSerializer, extension, 201)
+
+
+class SignalExtensionPayment(ApiView):
+    @extend_schema(summary="Say “I have paid” for an extension", request=None, responses={200: ExtensionSerializer})
+    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
+        extension = extension_for(self.actor, reference, extension_id)
+        return self.one(ExtensionSerializer, actions.signal_extension_payment(actor=self.actor, extension=extension))
+
+
+class ConfirmExtensionPayment(ApiView):
+    @extend_schema(summary="Confirm its payment (billing)", request=None, responses={200: ExtensionSerializer})
+    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
+        extension = extension_for(self.actor, reference, extension_id)
+        return self.one(ExtensionSerializer, actions.confirm_extension_payment(actor=self.actor, extension=extension))
+
+
+class GrantExtension(ApiView):
+    @extend_schema(summary="Add its days (operations)", request=None, responses={200: ExtensionSerializer})
+    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
+        extension = extension_for(self.actor, reference, extension_id)
+        return self.one(ExtensionSerializer, actions.grant_extension(actor=self.actor, extension=extension))
+
+
+class CancelExtension(ApiView):
+    @extend_schema(
+        summary="Cancel it before it is granted", request=OptionalReasonSerializer, responses={200: ExtensionSerializer}
+    )
+    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
+        extension = extension_for(self.actor, reference, extension_id)
+        actions.cancel_extension(actor=self.actor, extension=extension, **self.body(OptionalReasonSerializer))
+        return self.one(ExtensionSerializer, extension)
+
+
+class SshKeySerializer(serializers.ModelSerializer):
+    line = serializers.CharField(help_text="Its line in authorized_keys.")
+    added_by = PersonSerializer()
+
+    class Meta:
+        model = SshKey
+        fields = ["id", "fingerprint", "comment", "line", "added_by", "created_at"]
+
+
+class AddedSshKeysSerializer(serializers.Serializer):
+    added = SshKeySerializer(many=True)
+
+
+class NewSshKeysSerializer(serializers.Serializer):
+    keys = serializers.CharField(trim_whitespace=False, help_text="Public keys, one a line, without options.")
+
+
+class InstalledSshKeysSerializer(serializers.Serializer):
+    fingerprints = serializers.ListField(child=serializers.CharField(max_length=60), max_length=MOST_KEYS)
+
+
+class SshKeys(ApiView):
+    queryset = SshKey.objects.none()
+
+    @extend_schema(summary="An order's SSH keys", responses=SshKeySerializer(many=True))
+    def get(self, request: Request, reference: str) -> Response:
+        return self.page(SshKeySerializer, order_for(self.actor, reference).ssh_keys.select_related("added_by"))
+
+    @extend_schema(summary="Add SSH keys", request=NewSshKeysSerializer, responses={201: AddedSshKeysSerializer})
+    def post(self, request: Request, reference: str) -> Response:
+        order = order_for(self.actor, reference)
+        require_member(self.actor, order.tenant_id)
+        added = actions.add_ssh_keys(actor=self.actor, order=order, **self.body(NewSshKeysSerializer))
+        return self.one(AddedSshKeysSerializer, {"added": added}, 201)
+
+
+class OneSshKey(ApiView):
+    @extend_schema(summary="Remove an SSH key", responses={204: None})
+    def delete(self, request: Request, reference: str, ssh_key_id: UUID) -> Response:
+        key = get_object_or_404(order_for(self.actor, reference).ssh_keys, pk=ssh_key_id)
+        actions.remove_ssh_key(actor=self.actor, key=key)
+        return Response(status=204)
+
+
+class ConfirmSshKeys(OrderView):
+    @extend_schema(
+        summary="Say that the host has these keys (operations)",
+        request=InstalledSshKeysSerializer,
+        responses={200: OrderSerializer},
+    )
+    def post(self, request: Request, reference: str) -> Response:
+        order = self.to_operate(reference)
+        body = self.body(InstalledSshKeysSerializer)
+        return self.answer(actions.confirm_ssh_keys(actor=self.actor, order=order, **body))
+
+
+class OrderingSettingsSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = OrderingSettings
+        fields = SETTINGS_FIELDS
+
+
+@extend_schema(tags=["orders"])
+class Settings(ApiView):
+    @extend_schema(summary="Payment instructions and holds (staff)", responses=OrderingSettingsSerializer)
+    def get(self, request: Request) -> Response:
+        require_staff(self.actor)
+        return self.one(OrderingSettingsSerializer, OrderingSettings.current())
+
+    @extend_schema(
+        summary="Change them (billing)", request=OrderingSettingsSerializer, responses=OrderingSettingsSerializer
+    )
+    def patch(self, request: Request) -> Response:
+        require_staff(self.actor, StaffRole.BILLING)
+        actions.change_ordering_settings(actor=self.actor, **self.body(OrderingSettingsSerializer, partial=True))
+        return self.get(request)
+
+
+class SettingsHistory(ApiView):
+    queryset = HistoryEntry.objects.none()
+
+    @extend_schema(summary="Who changed them (staff)", tags=["orders"], responses=HistoryEntrySerializer(many=True))
+    def get(self, request: Request) -> Response:
+        require_staff(self.actor)
+        return self.page(HistoryEntrySerializer, provider_history(OrderingSettings.current()))

@@ -1,0 +1,35 @@
+"""What is for rent, who rented it, what they were given, and how it comes back."""
+
+from orders.models.catalogue import DURATIONS, Gpu, Offer, OrderingSettings, StatedTerms, Unit
+from orders.models.reclaims import Reclaim, ReclaimedGpu
+from orders.models.rentals import (
+    REFERENCE_PREFIX,
+    Allocation,
+    Delivery,
+    Extension,
+    Order,
+    OrderGroupGrant,
+    OrderUserGrant,
+    SshKey,
+    new_order_code,
+)
+
+__all__ = [
+    "DURATIONS",
+    "REFERENCE_PREFIX",
+    "Allocation",
+    "Delivery",
+    "Extension",
+    "Gpu",
+    "Offer",
+    "Order",
+    "OrderGroupGrant",
+    "OrderUserGrant",
+    "OrderingSettings",
+    "Reclaim",
+    "ReclaimedGpu",
+    "SshKey",
+    "StatedTerms",
+    "Unit",
+    "new_order_code",
+]

@@ -1,0 +1,156 @@
+"""What is for rent."""
+
+from decimal import Decimal
+from uuid import UUID
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from accounts.models import User
+from common.models import Entity
+from orders.terms import Terms
+from remote.models import Host
+
+DURATIONS = [(3, "3 days"), (7, "7 days"), (30, "30 days")]
+
+
+class StatedTerms(Entity):
+    """The hardware that an offer states and an order copies."""
+
+    class Vendor(models.TextChoices):
+        NVIDIA = "nvidia", "NVIDIA"
+        AMD = "amd", "AMD"
+
+    vendor = models.CharField(max_length=10, choices=Vendor)
+    gpu_model = models.CharField("GPU model", max_length=100)
+    gpu_count = models.PositiveSmallIntegerField("GPU count")
+    memory_mib = models.PositiveIntegerField("memory per GPU (MiB)")
+    links = models.PositiveSmallIntegerField("active links per GPU", default=0)
+    cpu_cores = models.PositiveIntegerField("CPU cores", null=True, blank=True)
+    ram_gib = models.PositiveIntegerField("RAM (GiB)", null=True, blank=True)
+    disk_gib = models.PositiveIntegerField("disk (GiB)", null=True, blank=True)
+    currency = models.CharField(max_length=3, default="USD")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(**{name: getattr(self, name) for name in Terms.__dataclass_fields__})
+
+    @property
+    def hardware(self) -> str:
+        return f"{self.gpu_count} × {self.gpu_model}"
+
+    @property
+    def memory_gib(self) -> int:
+        return round(self.memory_mib / 1024)
+
+
+class OfferQuerySet(models.QuerySet["Offer"]):
+    def visible_to(self, user: User | AnonymousUser) -> "OfferQuerySet":
+        return self.all() if user.is_staff else self.filter(listed=True)
+
+    def with_simulated(self) -> "OfferQuerySet":
+        """Adds `simulated`: the host of some unit behind it is."""
+        behind = models.Q(offer=models.OuterRef("pk")) | models.Q(smaller_offers=models.OuterRef("pk"))
+        return self.annotate(simulated=models.Exists(Unit.objects.filter(behind, host__simulated=True)))
+
+
+class Offer(StatedTerms):
+    name = models.CharField(max_length=100)
+    description = models.TextField(blank=True)
+    price_3_days = models.DecimalField(max_digits=10, decimal_places=2)
+    price_7_days = models.DecimalField(max_digits=10, decimal_places=2)
+    price_30_days = models.DecimalField(max_digits=10, decimal_places=2)
+    listed = models.BooleanField(default=True)
+
+    objects = OfferQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("offer", args=[self.pk])
+
+    def price_for(self, days: int) -> Decimal:
+        return {3: self.price_3_days, 7: self.price_7_days, 30: self.price_30_days}[days]
+
+    def all_units(self) -> models.QuerySet["Unit"]:
+        """Those behind it, and those that are rented in parts as it."""
+        return Unit.objects.filter(models.Q(offer=self) | models.Q(pk__in=self.split_units.values("pk")))
+
+    @property
+    def prices(self) -> list[tuple[int, Decimal]]:
+        return [(days, self.price_for(days)) for days, _ in DURATIONS]
+
+
+class Unit(Entity):
+    """A server, node or rack behind an offer."""
+
+    class Kind(models.TextChoices):
+        SERVER = "server"
+        NODE = "node"
+        RACK = "rack"
+
+    offer = models.ForeignKey(Offer, models.PROTECT, related_name="units")
+    smaller_offers = models.ManyToManyField(Offer, blank=True, related_name="split_units")  # rented in parts as
+    name = models.CharField(max_length=100, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.SERVER)
+    manufacturer = models.CharField(max_length=100, blank=True)
+    model = models.CharField(max_length=100, blank=True)
+    serial = models.CharField(max_length=100, blank=True)
+    # The provider's own login, for inspections. A customer's comes with the delivery.
+    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="units")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("unit", args=[self.pk])
+
+
+class Gpu(Entity):
+    class State(models.TextChoices):
+        """Never stored: `orders.stock` works it out from allocations, reclaims and the quarantine."""
+
+        AVAILABLE = "available"
+        RESERVED = "reserved"
+        RENTED = "rented"
+        RECLAIMING = "reclaiming"
+        QUARANTINED = "quarantined"
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="gpus")
+    index = models.PositiveSmallIntegerField()
+    uuid = models.CharField("UUID", max_length=80, blank=True)
+    serial = models.CharField(max_length=80, blank=True)
+    quarantined_at = models.DateTimeField(null=True, blank=True)
+    quarantine_reason = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["index"]
+        constraints = [
+            models.UniqueConstraint(fields=["unit", "index"], name="gpu_index_once"),
+            models.UniqueConstraint(fields=["uuid"], condition=~models.Q(uuid=""), name="gpu_uuid_once"),
+        ]
+
+    def __str__(self) -> str:
+        return f"GPU {self.index}"
+
+
+class OrderingSettings(models.Model):
+    """The provider's one row of them."""
+
+    id = models.UUIDField(primary_key=True, default=UUID(int=1), editable=False)
+    payment_instructions = models.TextField(blank=True, max_length=4000)
+    hold_hours = models.PositiveSmallIntegerField(default=24, validators=[MinValueValidator(1), MaxValueValidator(720)])
+    holds_per_team = models.PositiveSmallIntegerField(default=1, validators=[MaxValueValidator(100)])
+
+    def __str__(self) -> str:
+        return "Payment and holds"
+
+    @classmethod
+    def current(cls) -> "OrderingSettings":
+        return cls.objects.first() or cls()

@@ -1,0 +1,62 @@
+"""Which GPUs are free, and how many rentals of each offer they make."""
+
+from collections import Counter
+from uuid import UUID
+
+from django.db.models import Case, CharField, Count, Exists, OuterRef, Q, QuerySet, Value, When
+
+from common.text import listed
+from orders.models import Allocation, Delivery, Gpu, Offer, Order, ReclaimedGpu, Unit
+
+
+def gpus_with_state() -> QuerySet[Gpu]:
+    """Adds `state`, a Gpu.State. A quarantine shows above all else, even while a customer still has the card."""
+    this = OuterRef("pk")
+    state = Case(
+        When(quarantined_at__isnull=False, then=Value("quarantined")),
+        When(Exists(Delivery.objects.filter(gpus=this, ended_at=None)), then=Value("rented")),
+        When(Exists(Allocation.objects.filter(gpu=this, released_at=None)), then=Value("reserved")),
+        When(Exists(ReclaimedGpu.objects.filter(gpu=this, released_at=None)), then=Value("reclaiming")),
+        default=Value("available"),
+        output_field=CharField(),
+    )
+    return Gpu.objects.annotate(state=state)
+
+
+def gpus_in(state: str) -> QuerySet[Gpu]:
+    return gpus_with_state().filter(Q(state=state))
+
+
+def available_gpus() -> QuerySet[Gpu]:
+    return gpus_in(Gpu.State.AVAILABLE)
+
+
+def orders_without_gpus() -> QuerySet[Order]:
+    """Waiting, with nothing held. A renewal is left out while the rental that it continues still runs."""
+    waiting = Order.objects.filter(provisioning=Order.Provisioning.WAITING)
+    held = Allocation.objects.filter(order=OuterRef("pk"), released_at=None)
+    return waiting.exclude(Exists(held)).exclude(continues__provisioning=Order.Provisioning.DELIVERED)
+
+
+def first_in_line() -> QuerySet[Order]:
+    """Paid for and without GPUs: the next that come free are theirs."""
+    return orders_without_gpus().filter(payment=Order.Payment.CONFIRMED)
+
+
+def stock_by_offer() -> Counter[UUID]:
+    """How many more orders of each offer would get GPUs now. Offers that share a unit each count its GPUs."""
+    free = dict(available_gpus().order_by().values_list("unit").annotate(count=Count("pk")))
+    sizes = dict(Offer.objects.values_list("pk", "gpu_count"))
+    parts = Unit.smaller_offers.through.objects.values_list("unit_id", "offer_id")
+    stock: Counter[UUID] = Counter()
+    for unit_id, offer_id in {*Unit.objects.values_list("pk", "offer_id"), *parts}:
+        stock[offer_id] += free.get(unit_id, 0) // sizes[offer_id]
+    return stock - Counter(first_in_line().values_list("offer_id", flat=True))
+
+
+def named(gpus: list[Gpu]) -> str:
+    """`GPUs 0 to 3 of server-01`, for GPUs of one unit."""
+    numbers = sorted(gpu.index for gpu in gpus)
+    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"GPUs {numbers[0]} to {numbers[-1]} of {gpus[0].unit}"
+    return f"GPU{'s' if len(numbers) > 1 else ''} {listed([str(number) for number in numbers], 16)} of {gpus[0].unit}"
