@@ -1,0 +1,28 @@
+from acceptance.models.decisions import AcceptanceRecord, Decision, RollbackRefusal, RollbackRequest, Switch, Task
+from acceptance.models.environments import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
+from acceptance.models.handover import LaunchNote, Retrieval, RetrievalPlan
+from acceptance.models.questions import Answer, Question
+from acceptance.models.runs import Check, Drift, HostWork, JudgedStep, Run, Survey
+
+__all__ = [
+    "DEFAULT_ENVIRONMENT",
+    "AcceptanceRecord",
+    "Answer",
+    "Check",
+    "Decision",
+    "Drift",
+    "Environment",
+    "HostWork",
+    "JudgedStep",
+    "LaunchNote",
+    "ManifestVersion",
+    "Question",
+    "Retrieval",
+    "RetrievalPlan",
+    "RollbackRefusal",
+    "RollbackRequest",
+    "Run",
+    "Survey",
+    "Switch",
+    "Task",
+]
