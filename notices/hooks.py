@@ -13,12 +13,13 @@ logger = logging.getLogger(__name__)
 
 
 def _mark_changed(entry: HistoryEntry) -> None:
-    Change.objects.create(subject=entry.subject, actor=entry.actor_id)
+    if entry.subject:
+        Change.objects.create(subject=entry.subject, actor=entry.actor_id)
 
 
 def on_history(instance: HistoryEntry, created: bool, raw: bool, **_: Any) -> None:
     """Runs inside the decision's transaction, so it only stores. A failure here does not undo the decision."""
-    if not created or raw or instance.subject is None:
+    if not created or raw:
         return
     for store in (_mark_changed, store_event):
         try:

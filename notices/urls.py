@@ -33,4 +33,5 @@ api: list[URLPattern] = [
     path(f"{WEBHOOK}/messages/", webhooks_api.Messages.as_view(), name="webhook-messages"),
     path(f"{MESSAGE}/resend/", webhooks_api.Resend.as_view(), name="webhook-resend"),
 ]
-sockets: list[Any] = [path("ws/inbox/<uuid:person_id>/", InboxSocket.as_asgi(), name="inbox-socket")]
+_inbox_socket: Any = InboxSocket.as_asgi()
+sockets: list[URLPattern] = [path("ws/inbox/<uuid:person_id>/", _inbox_socket, name="inbox-socket")]

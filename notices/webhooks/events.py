@@ -65,7 +65,7 @@ def _linked(link: str) -> dict[str, str]:
 
 def store_event(entry: HistoryEntry) -> None:
     """In the entry's own transaction: a decision and its messages exist together or not at all."""
-    if entry.tenant_id is None:
+    if entry.tenant_id is None or entry.subject is None:
         return
     webhooks = Webhook.objects.filter(tenant=entry.tenant_id, active=True)
     wanting = [webhook for webhook in webhooks if not webhook.events or entry.action in webhook.events]
