@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Lower, NullIf
 from django.http import Http404
 
@@ -71,9 +71,9 @@ def units_for(actor: User) -> QuerySet[Unit]:
 def totals() -> Counter[str]:
     """How many GPUs there are in each state and with each verdict, and how many are `flagged`."""
     counts: Counter[str] = Counter()
-    groups = gpus().order_by().values_list("state", "verdict", "flagged").annotate(count=Count("pk"))
-    for state, verdict, flagged, count in groups:
-        counts.update({state: count, verdict: count, "flagged": count * flagged})
+    rows: QuerySet[Any] = gpus().order_by()
+    for state, verdict, flagged in rows.values_list("state", "verdict", "flagged"):
+        counts.update({state: 1, verdict: 1, "flagged": int(flagged)})
     return counts
 
 

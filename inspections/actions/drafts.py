@@ -16,7 +16,7 @@ from common.live import announce
 from common.text import printable
 from inspections import readers
 from inspections.checks import PART_NAMES
-from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, stored
+from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored
 from orders.actions import lock_unit
 from orders.models import Unit
 from remote.models import Job
@@ -131,7 +131,8 @@ def discard_draft(*, actor: User, inspection: Inspection) -> None:
         raise Refused("live_evidence", "This draft holds live evidence, so it cannot be discarded. Issue it instead.")
     record(actor, "inspection.discarded", f"Discarded the draft report {draft}.", subject=draft.unit_id)
     announce(draft.group, LIST_GROUP)
-    for row in [*draft.evidence.all(), *draft.photos.all()]:
+    files: list[StoredFile] = [*draft.evidence.all(), *draft.photos.all()]
+    for row in files:
         row.discard()
     LiveRun.objects.filter(inspection=draft).delete()
     draft.delete()
