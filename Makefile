@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-packaging test-kills lint requirements
+.PHONY: setup demo test test-packaging test-kills bench lint requirements
 
 setup: .venv/installed
 
@@ -23,6 +23,14 @@ test-packaging: setup
 
 test-kills: setup
 	FAULTS_KILLS=100 $(BIN)/pytest tests/faults/test_kills.py -s
+
+bench: setup .venv/bench/installed
+	$(BIN)/python -m bench $(ARGS)
+
+.venv/bench/installed: bench/requirements.txt
+	$(PYTHON) -m venv .venv/bench
+	.venv/bench/bin/pip install --quiet --requirement bench/requirements.txt
+	touch $@
 
 lint: setup
 	$(BIN)/ruff check
