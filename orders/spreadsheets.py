@@ -51,7 +51,7 @@ def read_table(text: str, columns: Mapping[str, tuple[str, ...]]) -> Table:
     """`columns` gives each column's other headings. The header is the row near the top that names the most."""
     if len(text) > MOST_BYTES:
         raise TooLarge("too_large", "A file to import is at most 1 MiB.")
-    text = printable(text.lstrip("\ufeff").rstrip("\x1a\x00"))
+    text = printable(text.lstrip("\ufeff").rstrip("\x1a").replace("\0", ""))
     text = re.sub(r'\A"?sep=."?[,;\t]*\n', "", text, flags=re.IGNORECASE)  # a spreadsheet does not count this line
     known = {_column_key(heading): name for name, others in columns.items() for heading in (name, *others)}
     count, _, separator, header_row = max(
@@ -70,7 +70,7 @@ def read_table(text: str, columns: Mapping[str, tuple[str, ...]]) -> Table:
     names = [known.get(_column_key(heading), "") for heading in headings]
     if twice := sorted({name for name in names if name and names.count(name) > 1}):
         raise BadInput("column_twice", f"More than one column stands for {listed(twice)}. Keep one of each.")
-    rows = []
+    rows: list[Row] = []
     for number, cells in records:
         if not any(cells) or cells == headings:
             continue

@@ -115,7 +115,7 @@ def displace_holds(gpus: list[Gpu], *, keep: Order | None = None) -> list[Order]
     """End the holds on these GPUs, and give their orders for `move_hold`."""
     holders = holding_orders().filter(pk__in=Allocation.objects.filter(gpu__in=gpus, released_at=None).values("order"))
     # The caller has a unit's lock, which comes after an order's, so waiting for one here could deadlock.
-    locked = list(holders.exclude(pk=keep.pk if keep else None).select_for_update(no_key=True, skip_locked=True))
+    locked = list(holders.exclude(pk__in=[keep.pk] if keep else []).select_for_update(no_key=True, skip_locked=True))
     for order in locked:
         release_gpus(order)
     return locked

@@ -19,7 +19,7 @@ from orders.spreadsheets import MOST_BYTES, text_of
 
 class FleetFileSerializer(serializers.Serializer):
     file = serializers.FileField(required=False, help_text="The file, in a multipart body.")
-    source = serializers.CharField(required=False, trim_whitespace=False, help_text="Or its text.")
+    source = serializers.CharField(required=False, trim_whitespace=False, help_text="Or its text.")  # type: ignore[assignment]
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs) != 1:

@@ -174,7 +174,9 @@ def test_replacing_the_host_stops_its_job_and_keeps_the_clock(operate, cast, del
     assert old.ended_at and job.cancel_requested_at
 
 
-def test_ending_frees_the_gpus_once_the_run_has_stopped_and_they_are_reclaimed(api, operate, cast, delivered, rival, unit, closed_host):
+def test_ending_frees_the_gpus_once_the_run_has_stopped_and_they_are_reclaimed(
+    api, operate, cast, delivered, rival, unit, closed_host
+):
     job = running(delivered.live_delivery().host, cast.tenant)
     ended = operate(delivered, "end", reason="Asked for.").json()
     assert (ended["provisioning"], ended["connection"], ended["gpus"], ended["payment"]) == (
