@@ -1,0 +1,35 @@
+"""What Linux says of processes."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+
+def cpu_seconds(*pids: int) -> float:
+    """Of these processes and their children, living or ended."""
+    ticks = 0
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            fields = path.read_text().rpartition(")")[2].split()
+            if int(path.parent.name) in pids or int(fields[1]) in pids:
+                ticks += sum(map(int, fields[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def peak_megabytes(pid: int) -> float:
+    """The most that a process has had resident. Nothing once it has ended."""
+    with suppress(OSError):
+        if found := re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text()):
+            return int(found[1]) * 1024 / 1e6
+    return 0
+
+
+def working_in(folder: Path) -> list[int]:
+    """The processes whose working folder is this one or below it."""
+    pids = []
+    for name in filter(str.isdecimal, os.listdir("/proc")):
+        with suppress(OSError):
+            if Path(os.readlink(f"/proc/{name}/cwd")).is_relative_to(folder):
+                pids.append(int(name))
+    return pids

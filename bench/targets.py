@@ -1,0 +1,43 @@
+"""Every measurement and its target, in the order in which they run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bench import crowd, example, hashing, ingest, lists, live, memory, survey, tenfold
+from bench.figures import Figure
+from bench.lab import Lab
+
+
+@dataclass(frozen=True)
+class Target:
+    measure: Callable[[Lab], Figure]
+    bound: float
+    at_least: bool = False
+
+    def __str__(self) -> str:
+        return f"at {'least' if self.at_least else 'most'} {self.bound:g}"
+
+    def holds(self, value: float) -> bool:
+        return value >= self.bound if self.at_least else value <= self.bound
+
+
+SPEED = {
+    "survey_vs_ansible": Target(survey.beside_ansible, 10, at_least=True),
+    "survey_vs_pyinfra": Target(survey.beside_pyinfra, 1, at_least=True),
+    "run_vs_ssh": Target(example.beside_ssh, 2),
+    "live_p95_ms": Target(live.to_watchers, 250),
+    "ingest_vs_bulk_insert": Target(ingest.beside_bulk_insert, 0.5, at_least=True),
+    "list_vs_bare_drf": Target(lists.beside_bare_drf, 2),
+    "list_growth": Target(lists.growth, 1.2),
+    "hash_vs_sha256sum": Target(hashing.beside_sha256sum, 1.5),
+}
+SCALE = {
+    "tenfold_files": Target(tenfold.files, 12),
+    "tenfold_log_lines": Target(tenfold.log_lines, 12),
+    "tenfold_imported_output": Target(tenfold.imported_output, 12),
+    "probe_peak_mb": Target(memory.probe, 150),
+    "embedded_portal_mb": Target(memory.embedded_portal, 250),
+    "crowd_unvisited_s": Target(crowd.longest_unvisited, 15),
+    "crowd_new_run_s": Target(crowd.new_run_start, 2),
+}
+TARGETS = SPEED | SCALE

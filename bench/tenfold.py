@@ -1,0 +1,84 @@
+"""What ten times the input costs."""
+
+import time
+from collections.abc import Callable
+
+from bench.figures import Figure, Times, confirm, interleaved, ratio
+from bench.hashing import loading
+from bench.lab import Lab
+from bench.site import manifest
+from inspections.readers import read
+
+Side = Callable[[], float]
+
+
+def _tenfold(lab: Lab, side_for: Callable[[int], Side], size: int, name: str = "") -> tuple[float, Times]:
+    small, large = f"{name}small_s", f"{name}large_s"
+    sides = {small: side_for(size // 10), large: side_for(size)}
+    sides[small]()  # a slow first turn would flatter the ratio
+    raw = interleaved(sides, lab.sizes.rounds)
+    return ratio(raw[large], raw[small]), raw
+
+
+def files(lab: Lab) -> Figure:
+    value, raw = _tenfold(lab, lambda count: loading(lab, lab.small_files(count), count, set()), lab.sizes.files)
+    return Figure(value, raw, {"files": lab.sizes.files})
+
+
+def log_lines(lab: Lab) -> Figure:
+    site = lab.site
+
+    def side_for(lines: int) -> Side:
+        version = site.push(site.rentals(1)[0], manifest(lab.folder, f"seq -f 'step %.0f: loss 0.4182' {lines}"))
+
+        def side() -> float:
+            seconds, run = site.time_step(version, "execution")
+            site.wait_for_line(run, f"step {lines}: loss 0.4182")
+            return seconds
+
+        return side
+
+    value, raw = _tenfold(lab, side_for, lab.sizes.log_lines)
+    return Figure(value, raw, {"lines": lab.sizes.log_lines})
+
+
+def _burn_log(kib: int) -> Side:
+    def record(number: int, errors: int) -> str:
+        work = " - ".join([f"{number} (50100 Gflop/s)"] * 2)
+        return f"\r50.0%  proc'd: {work}   errors: 0 - {errors}   temps: 61 C - 63 C "
+
+    count = kib * 1024 // len(record(10_000, 0))
+    text = "Burning for 120 seconds.\n" + "".join(record(number, 37 * (number == count)) for number in range(count + 1))
+
+    def side() -> float:
+        started = time.perf_counter()
+        [reading] = read(text.encode())
+        seconds = time.perf_counter() - started
+        burn = reading.gpus[-1].burn
+        confirm(burn and burn.errors == 37, "The errors at the end of the burn log were not read.")
+        return seconds
+
+    return side
+
+
+def _kernel_log(kib: int) -> Side:
+    usual = "[ 1201.482113] eth0: renamed from veth3f2a9c1, link becomes ready\n" * 99
+    block = f"{usual}[ 1202.100200] NVRM: Xid (PCI:0000:18:00): 79, GPU has fallen off the bus.\n"
+    count = kib * 1024 // len(block)
+    text = "".join(block.replace("[ 120", f"[{number + 1}0") for number in range(count))
+
+    def side() -> float:
+        started = time.perf_counter()
+        [reading] = read(text.encode())
+        seconds = time.perf_counter() - started
+        confirm(reading.xids, "The kernel log's Xid lines were not read.")
+        return seconds
+
+    return side
+
+
+def imported_output(lab: Lab) -> Figure:
+    burn, burn_times = _tenfold(lab, _burn_log, lab.sizes.imported_kib, "burn_log_")
+    kernel, kernel_times = _tenfold(lab, _kernel_log, lab.sizes.imported_kib, "kernel_log_")
+    details = {"kib": lab.sizes.imported_kib, "burn_log": burn, "kernel_log": kernel}
+    return Figure(max(burn, kernel), burn_times | kernel_times, details)
