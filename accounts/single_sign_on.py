@@ -1,17 +1,41 @@
 """Sign-in through the operator's OpenID Connect provider."""
 
+import logging
+from collections.abc import Callable
 from typing import Any
 
 from allauth.account.models import EmailAddress
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
-from django.http import HttpRequest
+from allauth.socialaccount.providers.openid_connect import views
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.models import User
 from common.errors import Forbidden
+
+log = logging.getLogger(__name__)
+
+
+def _or_say_so(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """django-allauth lets a failure to fetch the provider's configuration become a server error."""
+
+    @login_not_required
+    def guarded(request: HttpRequest, provider_id: str) -> HttpResponse:
+        try:
+            return view(request, provider_id)
+        except OSError as error:  # as all errors of `requests` are
+            log.error("The sign-in provider (RACKPROOF_OIDC_ISSUER) cannot be used: %s", error)
+            return render(request, "socialaccount/authentication_error.html", status=502)
+
+    guarded.__module__ = view.__module__  # still one of the sign-in pages, to SecondFactorFirst
+    return guarded
+
+
+login, callback = _or_say_so(views.login), _or_say_so(views.callback)
 
 
 class Adapter(DefaultSocialAccountAdapter):

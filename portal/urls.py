@@ -1,6 +1,5 @@
 """Every app lists its `pages`, `api` calls and `sockets`; this puts them under one roof."""
 
-from allauth.socialaccount.providers.openid_connect import views as single_sign_on
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
@@ -10,6 +9,7 @@ import inspections.urls
 import notices.urls
 import orders.urls
 import remote.urls
+from accounts import single_sign_on
 from portal import views
 from portal.demo.people import sign_in
 

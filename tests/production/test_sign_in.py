@@ -45,6 +45,7 @@ def sign_in(user, password=PASSWORD):
 
 
 def set_up_app(client):
+    client.post("/accounts/reauthenticate/", {"password": PASSWORD})
     secret = client.get(ACTIVATE).context["form"].secret
     code = totp.format_hotp_value(totp.hotp_value(secret, int(time.time()) // 30))
     assert client.post(ACTIVATE, {"code": code}).status_code == 302
