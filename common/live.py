@@ -1,7 +1,6 @@
 """Tell open pages that there is more. A nudge carries no data: the page asks for it, under its own rights."""
 
 import asyncio
-from functools import partial
 
 from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
@@ -18,8 +17,12 @@ def send_from(loop: asyncio.AbstractEventLoop | None) -> None:
 
 def announce(*groups: str, kind: str = "nudge") -> None:
     """Once the transaction commits, call the handler named `kind` on every socket of these groups."""
-    for group in groups:
-        transaction.on_commit(partial(_send, group, kind), robust=True)
+
+    def send_all() -> None:  # not a partial: Django logs a failed callback by its name, and a partial has none
+        for group in groups:
+            _send(group, kind)
+
+    transaction.on_commit(send_all, robust=True)
 
 
 def _send(group: str, kind: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.history import record
@@ -83,6 +83,10 @@ def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
     if changed.keys() & set(ROUTE_FIELDS):
         if host.deliveries.filter(ended_at=None).exists():
             raise Refused("host_delivered", "The address and login cannot change while this host is delivered.")
+        reclaiming = host.deliveries.filter(reclaim__isnull=False, reclaim__closed_at=None)
+        if reclaiming.filter(Q(reclaim__revoked_at=None) | Q(reclaim__wiped_at=None)).exists():
+            message = "The address and login cannot change until its last rental's access is revoked and wiped."
+            raise Refused("host_reclaiming", message)
         if host.jobs.active().exists():
             raise Refused("host_busy", "The address and login cannot change while a job is active on this host.")
         host.offered_host_key = host.offered_jump_host_key = ""

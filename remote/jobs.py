@@ -32,7 +32,7 @@ def create_job(*, kind: str, host: Host, tenant: Tenant | None, deadline: dateti
             job = Job.objects.create(kind=kind, host=host, tenant=tenant, deadline=deadline, sent_at=timezone.now())
     except IntegrityError:
         raise Refused("host_busy", "This host is busy with another job. Wait for it to end, or cancel it.") from None
-    transaction.on_commit(partial(send, job.pk), robust=True)
+    transaction.on_commit(lambda: send(job.pk), robust=True)
     return job
 
 
@@ -46,7 +46,7 @@ def request_cancel(job: Job, reason: str) -> Job:
         locked.save(update_fields=["cancel_requested_at", "due_at", "reason"])
         if locked.steps.filter(prepared=True, judged=False).exists():
             announce(locked.group)
-            transaction.on_commit(partial(send, locked.pk), robust=True)
+            transaction.on_commit(lambda: send(locked.pk), robust=True)
         else:
             end_job(locked, Job.State.CANCELLED, reason)
     job.refresh_from_db()

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import os
+import re
+import resource
 import signal
 import subprocess
 import sys
@@ -17,6 +19,8 @@ MARK = "RACKPROOF_STEP"  # in a step's environment, so that leftovers are found 
 _LINUX = sys.platform.startswith("linux")
 _prctl = ctypes.CDLL(None).prctl if _LINUX else None
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
+_RLIMIT_LOCKS = 10
+_LOCKS_LINE = re.compile(rb"Max file locks +(\d+)")
 
 
 class Process(NamedTuple):
@@ -36,6 +40,16 @@ def signal_when_orphaned(number: int, parent: int) -> None:
         _prctl(_SET_PDEATHSIG, *map(ctypes.c_ulong, (number, 0, 0, 0)))
     if os.getppid() != parent:
         os._exit(1)
+
+
+def carry(mark: str) -> None:
+    """Mark this process and all that descend from it, also those that drop or overwrite their environment.
+
+    The mark is their limit on file locks, which Linux hands down and shows but no longer enforces.
+    """
+    if _LINUX:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(_RLIMIT_LOCKS, (_as_limit(mark), resource.getrlimit(_RLIMIT_LOCKS)[1]))
 
 
 def close_files(keep: Iterable[int]) -> None:
@@ -78,6 +92,8 @@ def marked(*marks: str) -> set[int]:
         return set()
     entries, known = {f"{MARK}={mark}".encode() for mark in marks}, table()
     carriers = {pid for pid in known if not entries.isdisjoint(_read(f"/proc/{pid}/environ").split(b"\0"))}
+    limits = {_as_limit(mark) for mark in marks}
+    carriers |= {pid for pid in known if _limit_of(pid) in limits}
     sessions = {known[pid].session for pid in carriers} - {0, os.getsid(0)}
     roots = carriers | {pid for pid, process in known.items() if process.session in sessions}
     return ({pid for pid in roots if known[pid].alive} | _below(roots, known)) - {os.getpid()}
@@ -135,6 +151,15 @@ def _below(roots: set[int], known: dict[int, Process]) -> set[int]:
         found |= fresh
         waiting.extend(fresh)
     return {pid for pid in found if known[pid].alive}
+
+
+def _as_limit(mark: str) -> int:
+    return int(mark[:15], 16)
+
+
+def _limit_of(pid: int) -> int | None:
+    found = _LOCKS_LINE.search(_read(f"/proc/{pid}/limits"))
+    return int(found[1]) if found else None
 
 
 def _read(path: str) -> bytes:

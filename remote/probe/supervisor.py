@@ -73,6 +73,7 @@ class Supervisor:
             try:
                 processes.close_files(keep=[pipe_end])  # above all the lock: it must die with the supervisor
                 processes.signal_when_orphaned(signal.SIGKILL, supervisor)
+                processes.carry(self._folder.mark)
                 run_task(self._folder, self._request, pipe_end)
             finally:
                 os._exit(0)
@@ -154,6 +155,8 @@ def _alive(pid: int | None) -> bool:
     try:
         if pid:
             os.kill(pid, 0)
+    except PermissionError:
+        pass  # it lives, as another user
     except OSError:
         return False
     return True

@@ -44,8 +44,11 @@ class Provider(Installation):
     def start(self):
         super().start()
         self.customer, self.operator, self.approver = map(self.api, ("customer", "operator", "approver"))
-        self.offer = self.operator.write("offers/", **SAMPLE_OFFER)
         return self
+
+    def new_offer(self):
+        """Units and orders from here on are of an offer of their own, so that no earlier order holds their GPUs."""
+        self.offer = self.operator.write("offers/", **SAMPLE_OFFER | {"name": f"Pair {uuid4().hex[:8]}"})
 
     def database(self, **options):
         if url := self.settings.get("DATABASE_URL"):
@@ -108,6 +111,7 @@ class Rental:
         self.deliver_to(provider.customer)
 
     def install_gpus(self, before=""):
+        self.provider.new_offer()
         machine, self.unit = self.provider.add_unit()
         self.server.set_environment(install(self.server.folder / "gpus", machine), before)
 

@@ -29,6 +29,7 @@ def lost_messages(provider):
 
 @pytest.mark.parametrize("message", ["delivered", "lost"])
 def test_a_removed_member_and_a_revoked_token_lose_their_sockets(provider, other_web, message):
+    provider.new_offer()
     customer, order = provider.customer, provider.place_order()
     team = f"teams/{customer.read('teams/')['results'][0]['id']}/"
     member = provider.enter_context(Api(other_web, provider.tokens["outsider"]))

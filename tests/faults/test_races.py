@@ -96,6 +96,7 @@ def test_accept_against_reject(rental, race, post, first, second, stands):
 
 @pytest.mark.parametrize("shared", ["gpus", "host"])
 def test_two_deliveries(provider, openssh, race, post, shared):
+    provider.new_offer()
     units = [provider.add_unit()[1] for _ in range(2)]
     hosts = [provider.add_host(openssh, login=login) for login in ("one", "two")]
     deliveries = [delivery_of(unit, host) for unit, host in zip(units, hosts, strict=True)]

@@ -6,6 +6,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient, APIRequestFactory, force_authenticate
 
 from accounts.models import HistoryEntry
+from orders.actions import end_rental, record_revocation, record_wipe
 from remote import events, jobs, keys
 from remote.actions import add_host
 from remote.events_api import EventsView
@@ -134,11 +135,14 @@ def test_events_are_listed_after_a_number(cast, host, start):
     assert events.log_text(job, most=8) == ("o\nthree\n", 3, True)
 
 
-def test_the_login_is_fixed_while_the_host_is_delivered(cast, delivered):
+def test_the_login_is_fixed_from_delivery_until_the_wipe(cast, delivered):
     delivery = delivered.deliveries.get()
     url = reverse("api:host", args=[delivery.host_id])
     assert api(cast.operator).patch(url, {"login": "root"}).json()["code"] == "host_delivered"
-    delivered.deliveries.update(ended_at=timezone.now())
+    end_rental(actor=cast.operator, order=delivered)
+    record_revocation(actor=cast.operator, reclaim=delivery.reclaim)
+    assert api(cast.operator).patch(url, {"login": "root"}).json()["code"] == "host_reclaiming"
+    record_wipe(actor=cast.operator, reclaim=delivery.reclaim, note="Reinstalled.")
     assert api(cast.operator).patch(url, {"login": "root"}).status_code == 200
 
 

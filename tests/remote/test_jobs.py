@@ -232,7 +232,7 @@ def test_a_job_stops_when_its_rental_ends(start, openssh):
 
 @pytest.mark.parametrize("victims", ["supervisor", "runner", "all"])
 def test_a_killed_probe_interrupts_the_job_and_leaves_nothing(start, script, openssh, victims):
-    job = running(start(command(f"(setsid sleep 120 & echo $! > pids); {COUNTED}")))
+    job = running(start(command(DAEMONS + COUNTED)))
     [workload] = numbers_in(openssh.home / "starts", 1)
     keeper = parent_of(workload)
     runner = parent_of(keeper)
@@ -245,7 +245,7 @@ def test_a_killed_probe_interrupts_the_job_and_leaves_nothing(start, script, ope
     job = run_to_end(job.pk)
     assert (job.state, script.stored) == ("interrupted", [])
     assert "killed" in job.reason
-    assert not alive(workload) and not alive(numbers_in(openssh.home / "pids", 1)[0])
+    assert not any(map(alive, [workload, *numbers_in(openssh.home / "pids", 3)]))
     assert numbers_in(openssh.home / "starts", 1) == [workload]
 
 
