@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.conf import settings
 from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, HttpResponse
-from django.middleware import security
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
@@ -37,12 +37,17 @@ class ProblemPages(MiddlewareMixin):
         return None
 
 
-class SecurityMiddleware(security.SecurityMiddleware):
-    def process_request(self, request: HttpRequest) -> Any:
-        if self.redirect and not request.is_secure() and request.headers.get("X-Forwarded-Proto") == "https":
-            address = request.META.get("REMOTE_ADDR")  # a redirect to https would go round for ever
+def untrusted_proxy(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Name the setting, where a redirect to https would go round for ever."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        disbelieved = request.headers.get("X-Forwarded-Proto") == "https" and not request.is_secure()
+        if disbelieved and settings.SECURE_SSL_REDIRECT:
+            address = request.META.get("REMOTE_ADDR")
             return problem(400, "untrusted_proxy", f"The proxy at {address} is not in RACKPROOF_TRUSTED_PROXIES.")
-        return super().process_request(request)
+        return respond(request)
+
+    return middleware
 
 
 def streamed_downloads(respond: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:

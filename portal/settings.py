@@ -68,7 +68,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "portal.monitoring.watch",
-    "portal.middleware.SecurityMiddleware",
+    "portal.middleware.untrusted_proxy",
+    "django.middleware.security.SecurityMiddleware",
     "portal.static_files.StaticFiles",
     "portal.middleware.streamed_downloads",
     "portal.middleware.content_security_policy",
