@@ -26,6 +26,8 @@ def measure(target: Target, lab: Lab) -> report.Entry:
     except Exception as error:
         if not isinstance(error, Failed):
             traceback.print_exc()
+        for log in lab.logs():
+            print(f"{log.parent.name}/{log.name} ends: {log.read_text()[-1500:]}", file=sys.stderr)
         entry["error"] = str(error) or type(error).__name__
     else:
         raw = {name: [round(value, 4) for value in values] for name, values in figure.raw.items()}

@@ -42,7 +42,9 @@ def _crowd(lab: Lab) -> dict[str, list[float]]:
     count, workdir = lab.sizes.long_runs, lab.new_folder("crowd")
     with lab.new_site(RACKPROOF_WORKER_SLOTS=str(SLOTS)) as site, ThreadPoolExecutor(2) as pool:
         source = manifest(workdir, "while echo working; do sleep 10; done")
-        versions = list(pool.map(lambda rental: site.push(rental, source), site.rentals(count + lab.sizes.rounds)))
+        versions = list(
+            pool.map(lambda rental: site.add_manifest(rental, source), site.rentals(count + lab.sizes.rounds))
+        )
         runs: list[str] = []
         try:
             runs += pool.map(lambda version: site.start_run(version, steps=["execution"]), versions[:count])

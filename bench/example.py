@@ -60,7 +60,7 @@ def _plain_ssh(lab: Lab, host: Host, workdir: Path) -> float:
 def beside_ssh(lab: Lab) -> Figure:
     site, (workdir, source) = lab.site, copy_example(lab)
     [rental] = site.rentals(1)
-    version = site.push(rental, source)
+    version = site.add_manifest(rental, source)
     steps: Times = {}
 
     def ours() -> float:

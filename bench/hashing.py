@@ -16,7 +16,7 @@ from bench.site import manifest
 def loading(lab: Lab, workdir: Path, files: int, digests: set[str]) -> Callable[[], float]:
     """A side that runs the step over `inputs`, and adds the digest of the whole set to `digests`."""
     site = lab.site
-    version = site.push(site.rentals(1)[0], manifest(workdir, loading={"inputs": "inputs/*"}))
+    version = site.add_manifest(site.rentals(1)[0], manifest(workdir, loading={"inputs": "inputs/*"}))
 
     def side() -> float:
         seconds, run = site.time_step(version, "loading")

@@ -22,7 +22,7 @@ def _backlog(lab: Lab) -> Stored:
     """The probe joins output into at most 50 records a second, so a backlog is written into its journal for it."""
     site, count = lab.site, lab.sizes.events
     [rental] = site.rentals(1)
-    run = site.start_run(site.push(rental, manifest(lab.folder, "echo ready; sleep 600")), steps=["execution"])
+    run = site.start_run(site.add_manifest(rental, manifest(lab.folder, "echo ready; sleep 600")), steps=["execution"])
     try:
         site.wait_for_line(run, "ready")
         journal = StepFolder(rental.host.home / ".rackproof", run, "execution").journal
@@ -51,7 +51,7 @@ def _printed(lab: Lab) -> Stored:
     text = "".join(_LINE.format(number) + "\n" for number in range(lab.sizes.events // 2))  # within the log's head
     (workdir / "lines").write_text(text)
     workload = "mkfifo go; echo ready; read -r < go; cat lines; sleep 0.5"
-    run = site.start_run(site.push(site.rentals(1)[0], manifest(workdir, workload)), steps=["execution"])
+    run = site.start_run(site.add_manifest(site.rentals(1)[0], manifest(workdir, workload)), steps=["execution"])
     site.wait_for_line(run, "ready")
     before, started = site.one(_LAST, run), time.perf_counter()
     (workdir / "go").write_text("\n")

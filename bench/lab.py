@@ -31,6 +31,9 @@ class Lab(ExitStack):
     def new_folder(self, name: str) -> Path:
         return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.folder))
 
+    def logs(self) -> list[Path]:
+        return sorted(self.folder.glob("site-*/*.log"))
+
     @cached_property
     def postgres(self) -> Postgres:
         server = Postgres()

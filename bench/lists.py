@@ -47,7 +47,7 @@ def _full(lab: Lab, orders: int) -> Full:
     site = lab.enter_context(lab.new_site())
     [rental] = site.rentals(1)
     site.customer.write(f"orders/{rental.reference}/signal-payment/", 200)
-    real_run = site.start_run(site.push(rental, copy_example(lab)[1]))
+    real_run = site.start_run(site.add_manifest(rental, copy_example(lab)[1]))
     site.wait_for_end([real_run])
     site.confirm_passed(real_run, "export")
     until(lambda: not site.one("SELECT count(*) FROM notices_change"), "the inbox")
@@ -55,6 +55,7 @@ def _full(lab: Lab, orders: int) -> Full:
     rows = seed(site, orders)
 
     customer, staff = site.inside("sign_in", emails=[READER, "operator@example.com"])
+    site.database.execute("DELETE FROM notices_change")  # or the new tokens would have the copied items derived anew
     run, newest = site.rows(
         """SELECT run.id, code FROM acceptance_run run JOIN orders_delivery delivery ON delivery.id = delivery_id
         JOIN orders_order o ON o.id = order_id JOIN accounts_user u ON u.id = ordered_by_id

@@ -123,7 +123,9 @@ async def _watch(lab: Lab, run: str, workdir: Path) -> list[Watcher]:
 def to_watchers(lab: Lab) -> Figure:
     site, workdir = lab.site, lab.new_folder("live")
     (workdir / "lines.py").write_text(_WORKLOAD.format(lines=lab.sizes.lines, apart=_SECONDS_APART))
-    run = site.start_run(site.push(site.rentals(1)[0], manifest(workdir, "python3 lines.py")), steps=["execution"])
+    run = site.start_run(
+        site.add_manifest(site.rentals(1)[0], manifest(workdir, "python3 lines.py")), steps=["execution"]
+    )
     try:
         site.wait_for_line(run, "ready")
         watchers = asyncio.run(_watch(lab, run, workdir))

@@ -14,7 +14,9 @@ def probe(lab: Lab) -> Figure:
     site, workdir = lab.site, lab.small_files(lab.sizes.most_files)
     [rental] = site.rentals(1)
     others = set(working_in(rental.host.home))
-    run = site.start_run(site.push(rental, manifest(workdir, loading={"inputs": "inputs/*"})), steps=["execution"])
+    run = site.start_run(
+        site.add_manifest(rental, manifest(workdir, loading={"inputs": "inputs/*"})), steps=["execution"]
+    )
     peaks: list[float] = []
     in_task = False
 
@@ -37,7 +39,7 @@ def embedded_portal(lab: Lab) -> Figure:
     with lab.new_site(embedded=True) as site:
         [rental], customer, pid = site.rentals(1), site.customer, site.portal.web.process.pid
         started = peak_megabytes(pid)
-        version = site.push(rental, copy_example(lab)[1])
+        version = site.add_manifest(rental, copy_example(lab)[1])
         [headers] = site.inside("sign_in", emails=["customer@example.com"])
         for _ in range(lab.sizes.rounds):
             run = f"runs/{site.start_run(version)}/"

@@ -41,7 +41,7 @@ def versions() -> dict[str, str]:
     }
     for name, command in programs.items():
         said = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
-        found[name] = number[0] if (number := re.search(r"\d+(\.\d+)+", said)) else "unknown"
+        found[name] = version[0] if (version := re.search(r"\d+(\.\d+)+", said)) else "unknown"
     installed = metadata.distributions(path=list(map(str, peers.PROGRAMS.parent.glob("lib/*/site-packages"))))
     return found | {peer.name: peer.version for peer in installed if peer.name in ("ansible-core", "pyinfra")}
 

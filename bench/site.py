@@ -88,7 +88,7 @@ class Site(ExitStack):
                 self._rentals.append(Rental(reference, host))
         return self._rentals[:count]
 
-    def push(self, rental: Rental, source: str) -> str:
+    def add_manifest(self, rental: Rental, source: str) -> str:
         return str(self.customer.write(f"{rental.environment}manifests/", source=source)["id"])
 
     def start_run(self, version: str, **only: object) -> str:

@@ -29,7 +29,9 @@ def log_lines(lab: Lab) -> Figure:
     site = lab.site
 
     def side_for(lines: int) -> Side:
-        version = site.push(site.rentals(1)[0], manifest(lab.folder, f"seq -f 'step %.0f: loss 0.4182' {lines}"))
+        version = site.add_manifest(
+            site.rentals(1)[0], manifest(lab.folder, f"seq -f 'step %.0f: loss 0.4182' {lines}")
+        )
 
         def side() -> float:
             seconds, run = site.time_step(version, "execution")

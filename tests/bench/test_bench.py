@@ -9,12 +9,19 @@ import pytest
 
 from bench import report
 from bench.__main__ import measure
-from bench.figures import Figure, confirm
+from bench.figures import QUICK, Figure, confirm
+from bench.lab import Lab
 from bench.targets import Target
 from tests.support.programs import need
 
 ROOT = Path(__file__).parents[2]
 MACHINE = {"hardware": {"cores": 2, "cpu": "sample", "memory_gib": 4, "system": "Linux"}, "versions": {}}
+
+
+@pytest.fixture
+def lab():
+    with Lab(QUICK) as lab:
+        yield lab
 
 
 def test_the_benchmarks_start_and_a_quick_run_writes_nothing():
@@ -32,23 +39,23 @@ def test_the_benchmarks_start_and_a_quick_run_writes_nothing():
 @pytest.mark.parametrize(
     "worked, value, outcome", [(True, 1.5, (1.5, True)), (True, 2.5, (2.5, False)), (False, 1.5, (None, False))]
 )
-def test_failed_work_never_counts_as_fast(worked, value, outcome):
+def test_failed_work_never_counts_as_fast(lab, worked, value, outcome):
     def work(lab):
         confirm(worked, "The run did not pass.")
         return Figure(value, {"rackproof_s": [value]})
 
-    entry = measure(Target(work, 2), None)
+    entry = measure(Target(work, 2), lab)
     assert (entry["value"], entry["holds"]) == outcome
 
 
-def test_saving_one_key_keeps_the_others_and_rewrites_the_table(tmp_path):
+def test_saving_one_key_keeps_the_others_and_rewrites_the_table(lab, tmp_path):
     (tmp_path / "bench").mkdir()
     (tmp_path / "docs").mkdir()
     page = tmp_path / "docs" / "performance.md"
     page.write_text((ROOT / "docs" / "performance.md").read_text())
     for key, value in [("list_growth", 1.1), ("run_vs_ssh", 3.0), ("probe_peak_mb", 90.0), ("run_vs_ssh", 1.5)]:
         target = Target(lambda lab, value=value: Figure(value, {"times_s": [1, 2, 4]}), 2)
-        report.save(key, measure(target, None) | MACHINE, tmp_path)
+        report.save(key, measure(target, lab) | MACHINE, tmp_path)
 
     results = json.loads((tmp_path / "bench" / "results.json").read_text())
     assert {key: entry["value"] for key, entry in results.items()} == {"run_vs_ssh": 1.5, "list_growth": 1.1}
