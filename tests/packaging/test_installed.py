@@ -142,7 +142,7 @@ def test_the_installed_demo_does_the_main_job(request, source, venv, tmp_path, m
             texts = [browser.get(page).raise_for_status().text for page in [*pages, f"/reports/{report}/"]]
             assert "057 is missing" in texts[2]
             files = {html.unescape(name) for text in texts for name in re.findall(r'"(/static/[^"]+)"', text)}
-            assert {Path(name).suffix for name in files} >= {".css", ".js"}
+            assert {Path(name.split("?")[0]).suffix for name in files} >= {".css", ".js"}
             assert [name for name in files if browser.get(name).status_code != 200] == []
     assert "Traceback" not in demo.log.read_text()
 
