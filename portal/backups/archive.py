@@ -115,5 +115,5 @@ class Backup:
             if name.startswith(FILES) and {"", ".", ".."} & set(name.replace("\\", "/").split("/")):
                 raise self.damaged(f"{name} is not a plain file name")
             with self.open(name) as member:
-                if hashlib.file_digest(member, "sha256").hexdigest() != self.index.sha256[name]:  # type: ignore[arg-type]
+                if hashlib.file_digest(member, "sha256").hexdigest() != self.index.sha256[name]:  # type: ignore[call-overload]
                     raise self.damaged(f"{name} does not match its checksum")

@@ -24,7 +24,7 @@ _BATCH_BYTES = 2**20
 
 def tables_at(migrations: Migrations) -> dict[str, Table]:
     """As these migrations leave them, so that this version can back up and restore an earlier one's database."""
-    state = MigrationLoader(None).project_state(sorted(migrations))  # type: ignore[arg-type]
+    state = MigrationLoader(None).project_state(sorted(migrations))
     found = state.apps.get_models(include_auto_created=True)
     return {model._meta.db_table: model for model in found if model._meta.managed and not model._meta.proxy}
 

@@ -17,7 +17,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
                 ConnectionPool.check_connection(connection)
             except psycopg.Error:
                 connection.close()
-                pool.putconn(connection)  # type: ignore[union-attr]
+                pool.putconn(connection)
             else:
                 return connection
         return super().get_new_connection(conn_params)
