@@ -15,11 +15,11 @@ _PROBLEMS = {
     "401": "The token is missing, unknown, expired or revoked.",
     "403": "The caller lacks the role.",
     "404": "There is no such object, or it is another tenant's.",
+    "409": "The rules do not allow this just now.",
     "429": "The caller is past the rate limit. `Retry-After` gives the seconds to wait.",
     "503": "The portal cannot reach its database just now.",
 }
 _WRITE_PROBLEMS = {
-    "409": "The rules do not allow this just now.",
     "413": "The request is past a limit.",
     "415": "The body has a media type that this call does not take.",
 }
