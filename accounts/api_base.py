@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, Throttled
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -34,6 +35,14 @@ class ApiView(GenericAPIView):
             act = partial(post, request, *args, **kwargs)
             # The view is made anew for each request, and dispatch looks the handler up after this.
             vars(self)["post"] = lambda *_, **__: idempotency.answer_once(request, self.actor, act, self.shown_once)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, AuthenticationFailed | NotAuthenticated):  # raised before the rate limit is asked
+            try:
+                self.check_throttles(self.request)
+            except Throttled as throttled:
+                exc = throttled
+        return super().handle_exception(exc)
 
     @property
     def filter_backends(self) -> list[Any]:  # type: ignore[override]

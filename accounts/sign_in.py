@@ -2,12 +2,16 @@
 
 import logging
 from typing import Any
+from urllib.parse import urlsplit
 
 from allauth.account import forms as allauth_forms
 from allauth.account.adapter import DefaultAccountAdapter
 from allauth.core import context
+from allauth.core.exceptions import ImmediateHttpResponse
 from django import forms
+from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
@@ -23,6 +27,31 @@ INVITATION_IN_SESSION = "invitation"  # set only by opening the invitation's lin
 
 
 class Adapter(DefaultAccountAdapter):
+    # The usual forms of these three take in the Host header, whose port and local names the sender can choose.
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        return str(credentials.get("email", credentials.get("username", ""))).lower()
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return settings.SITE_URL + urlsplit(super().get_reset_password_from_key_url(key)).path
+
+    def get_email_confirmation_url(self, request: HttpRequest, emailconfirmation: Any) -> str:
+        return settings.SITE_URL + urlsplit(super().get_email_confirmation_url(request, emailconfirmation)).path
+
+    def clean_email(self, email: str) -> str:
+        """PostgreSQL folds a dotless i into I, so a look-alike address would be found in place of the real one."""
+        if not email.isascii():
+            raise forms.ValidationError(
+                _("Use an address in ASCII characters, with any other domain in its xn-- form.")
+            )
+        return email
+
+    def confirm_email(self, request: HttpRequest, email_address: Any) -> bool:
+        """Anyone can sign up under an address. Its owner's click alone must not vouch for that stranger's account."""
+        if request.user != email_address.user:
+            messages.warning(request, _("Sign in to confirm the address. If you did not sign up, reset the password."))
+            raise ImmediateHttpResponse(redirect_to_login(request.path))
+        return bool(super().confirm_email(request, email_address))
+
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         try:
             super().send_mail(template_prefix, email, context)

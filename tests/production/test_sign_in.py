@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -30,6 +31,7 @@ from portal.urls import sockets
 from tests.support.programs import free_port
 
 PASSWORD = "a sample pass phrase"
+SIGN_UP = {"name": "Sample Person", "team_name": "New Lab", "email": "new@example.com", "password1": PASSWORD}
 ACTIVATE = "/accounts/2fa/totp/activate/"
 
 
@@ -104,6 +106,46 @@ def test_guessing_passwords_is_stopped(cast):
     assert sign_in(cast.colleague)[1].status_code == 302
     answers = [Client().post("/accounts/login/") for _ in range(31)]
     assert (answers[-1].status_code, "Too many attempts" in answers[-1].text) == (429, True)
+
+
+def test_another_host_header_gives_no_new_guesses_and_steers_no_link(cast, settings, mailoutbox):
+    with_password(cast.customer)
+    for port, password in enumerate(["a wrong guess"] * 5 + [PASSWORD], 1):
+        client = Client(HTTP_HOST=f"localhost:{port}", REMOTE_ADDR=f"192.0.2.{port}")
+        answer = client.post("/accounts/login/", {"login": cast.customer.email, "password": password})
+    assert "Too many failed login attempts" in answer.text
+
+    client.post("/accounts/password/reset/", {"email": cast.customer.email})
+    client.post("/accounts/signup/", SIGN_UP)
+    links = [re.search(r"http\S+/accounts/", mail.body)[0] for mail in mailoutbox]
+    assert links == [f"{settings.SITE_URL}/accounts/"] * 2
+
+
+def test_an_address_is_confirmed_only_by_whoever_holds_both_the_link_and_the_account(db, mailoutbox):
+    holder = Client()
+    holder.post("/accounts/signup/", SIGN_UP)
+    link = re.search(r"/accounts/confirm-email/\S+", mailoutbox[0].body)[0]
+    assert Client().post(link).url.startswith("/accounts/login/?next=/accounts/confirm-email/")
+    assert not EmailAddress.objects.get().verified
+    holder.post(link)
+    assert EmailAddress.objects.get().verified
+
+
+def test_a_look_alike_address_gets_no_account(through_provider):
+    look_alike = "new@ma\N{LATIN SMALL LETTER DOTLESS I}l.example.com"
+    assert "ASCII" in Client().post("/accounts/signup/", SIGN_UP | {"email": look_alike}).text
+    assert through_provider(look_alike)[0].status_code == 403
+    assert not User.objects.exists()
+
+
+def test_calls_with_a_bad_token_are_limited_by_address(cast, api, settings, monkeypatch):
+    monkeypatch.setattr(throttling, "time", SimpleNamespace(time=lambda: 615.0))
+    settings.API_RATE_LIMIT = 3
+    tokens = ["Bearer rpt_wrong", "", "nonsense", "Bearer rpt_other", ""]
+    answers = [Client().get("/api/v1/me/", HTTP_AUTHORIZATION=token) for token in tokens]
+    assert [answer.status_code for answer in answers] == [401, 401, 401, 429, 429]
+    assert Client(REMOTE_ADDR="192.0.2.1").get("/api/v1/me/").status_code == 401
+    assert api(cast.customer).get("/api/v1/me/").status_code == 200
 
 
 def test_the_api_limits_each_person_for_a_minute(cast, api, settings, monkeypatch):
