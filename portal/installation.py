@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import psycopg
 from botocore.exceptions import BotoCoreError, ClientError
@@ -57,9 +58,13 @@ def be_the_only_server() -> None:
 
 
 def reach_database() -> None:
-    with _naming("The database (DATABASE_URL)", psycopg.Error, DatabaseError):
+    with _naming("The database (DATABASE_URL)", psycopg.Error, DatabaseError, OSError):
         if connection.vendor == "postgresql":  # not through the pool, which waits and then hides the cause
             psycopg.connect(**connection.get_connection_params()).close()
+        else:  # it holds sessions, and a data folder made beforehand may be open to every user
+            file = Path(connection.settings_dict["NAME"])
+            file.touch(mode=0o600)
+            file.chmod(0o600)
         connection.ensure_connection()
 
 
@@ -94,12 +99,16 @@ def require_shared_parts() -> None:
         )
 
 
-def record_shared_parts() -> None:
+def record_shared_parts() -> list[str]:
+    """Gives the names of those that were recorded otherwise."""
+    before = dict(Fingerprint.objects.values_list("name", "digest"))
     if not _files_mark():
         with _naming(file_store(), *STORAGE_ERRORS):
             default_storage.save(FILES_MARK, ContentFile(secrets.token_hex(16).encode()))
-    for name, digest in (_key_fingerprints() | {"files": _files_mark()}).items():
+    present = _key_fingerprints() | {"files": _files_mark()}
+    for name, digest in present.items():
         Fingerprint.objects.update_or_create(name=name, defaults={"digest": digest})
+    return [name for name, digest in present.items() if before.get(name, digest) != digest]
 
 
 def file_store() -> str:

@@ -118,6 +118,7 @@ WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES = {"default": services.file_store(), "staticfiles": {"BACKEND": "portal.static_files.Versioned"}}
 FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 48 * 2**20  # 32 MiB of pasted tool output, encoded
 MOST_UPLOAD_BYTES = 256 * 2**20  # all the files of one request
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import zipfile
 
 import psycopg
@@ -211,3 +212,30 @@ def test_a_backup_overwrites_nothing_and_needs_an_installation(archive, rackproo
     assert "holds no installation" in rackproof("backup", tmp_path / "new.zip").stderr
     assert "exists" in rackproof("backup", archive, "--data-dir", archive.parent / "data").stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_restore_into_an_open_folder_is_private(archive, rackproof, tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data").chmod(0o755)
+    assert rackproof("restore", archive).returncode == 0
+    modes = {path.name: path.stat().st_mode & 0o077 for path in (tmp_path / "data").rglob("*")}
+    assert "rackproof.sqlite3" in modes and not any(modes.values()), modes
+
+
+def test_a_backup_names_a_file_that_the_store_has_lost(archive, rackproof, tmp_path):
+    shutil.copytree(archive.parent / "data", tmp_path / "data")
+    script = "from remote.models import *; Attachment.objects.create(job=Job.objects.get(), size=1, file='jobs/lost')"
+    made = rackproof("manage", "shell", "-c", script)
+    assert made.returncode == 0, made.stderr
+    done = rackproof("backup", tmp_path / "short.zip")
+    assert (done.returncode, done.stderr) == (1, "The file store has lost 1 file: jobs/lost.\n")
+    assert Backup(tmp_path / "short.zip").index.rows["remote_attachment"] == 1
+
+
+def test_another_secret_key_is_refused_until_it_is_accepted(archive, rackproof, tmp_path):
+    shutil.copytree(archive.parent / "data", tmp_path / "data")
+    new = {"RACKPROOF_SECRET_KEY": hashlib.sha256(b"sample").hexdigest()}
+    assert "RACKPROOF_SECRET_KEY is not the key" in rackproof("backup", tmp_path / "new.zip", **new).stderr
+    assert rackproof("manage", "accept_settings", **new).stdout.startswith("Accepted another RACKPROOF_SECRET_KEY. ")
+    assert rackproof("backup", tmp_path / "new.zip", **new).returncode == 0
+    assert "is not the key" in rackproof("backup", tmp_path / "old.zip").stderr

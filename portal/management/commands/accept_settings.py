@@ -4,6 +4,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from accounts.history import record
 from common.errors import Problem
+from common.text import listed
 from portal.installation import record_shared_parts
 
 
@@ -15,8 +16,12 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            record_shared_parts()
+            changed = record_shared_parts()
         except Problem as problem:
             raise CommandError(problem.message) from None
-        record(None, "installation.settings_accepted", "Accepted other keys or another file store.")
-        self.stdout.write("These keys and this file store are now the installation's. Restart every process.")
+        if not changed:
+            self.stdout.write("Nothing differs: these keys and this file store are already the installation's.")
+            return
+        summary = f"Accepted another {listed(['file store' if name == 'files' else name for name in changed])}."
+        record(None, "installation.settings_accepted", summary)
+        self.stdout.write(f"{summary} Restart every process.")
