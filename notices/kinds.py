@@ -40,7 +40,7 @@ BUTTONS = {
     Kind.SSH_KEYS: _("Open keys"),
     Kind.ADOPTION: _("Decide"),
     Kind.STALE: _("Run again"),
-    Kind.MISSING: _("Open run"),
+    Kind.MISSING: _("Open"),
     Kind.REVIEW: _("Review"),
     Kind.LOOSENED: _("Decide"),
     Kind.GAP: _("Decide"),

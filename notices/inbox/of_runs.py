@@ -134,8 +134,9 @@ def _blocked(standing: Standing, owner: User | None, checks: list[CheckStanding]
 def _review(run: Run, one: CheckStanding) -> Need:
     loosened = one.check.step == LOOSENED
     text = f"{'Sign off or refuse' if loosened else 'Review'} “{one.check.name}” in {run}"
+    kind = Kind.MISSING if one.check.key.startswith("inventory-missing-") else Kind.REVIEW
     return Need(
-        kind=Kind.LOOSENED if loosened else Kind.REVIEW,
+        kind=Kind.LOOSENED if loosened else kind,
         about=f"{run.pk}:{one.check.key}",
         audience=_owner_audience(one.owner, run.order),
         text=text if one.owner else f"Name who decides “{one.check.name}” in {run}",

@@ -54,6 +54,16 @@ def test_a_run_goes_from_review_to_adoption(rental, cast, inbox, signed_in, mail
     assert (event["type"], event["data"]["run"], event["data"]["details"]["version"]) == ("run.adopted", run["id"], 1)
 
 
+def test_a_missing_item_is_listed_as_one_and_leads_to_its_review(rental, cast, inbox, signed_in):
+    confirm_payment(actor=cast.billing, order=rental.order)
+    rental.run(missing=[{"item": "licence server"}], result=[LOOKS_RIGHT])
+    missing, review = inbox("customer")
+    assert (missing["kind"], review["kind"]) == ("missing", "review")
+    page = signed_in(cast.customer).get(missing["url"]).text
+    assert "Missing: licence server" in page
+    assert f">{rental.order.code}</a>" in page
+
+
 def test_a_newer_run_supersedes_and_an_ownerless_one_goes_to_the_admins(rental, cast, inbox):
     confirm_payment(actor=cast.billing, order=rental.order)
     rental.run(run="exit 3")
