@@ -7,13 +7,14 @@ from django.contrib.auth.models import AnonymousUser
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from common.models import Entity
 from orders.terms import Terms
 from remote.models import Host
 
-DURATIONS = [(3, "3 days"), (7, "7 days"), (30, "30 days")]
+DURATIONS = [(3, _("3 days")), (7, _("7 days")), (30, _("30 days"))]
 
 
 class StatedTerms(Entity):
@@ -84,16 +85,16 @@ class Offer(StatedTerms):
 
     @property
     def prices(self) -> list[tuple[int, Decimal]]:
-        return [(days, self.price_for(days)) for days, _ in DURATIONS]
+        return [(days, self.price_for(days)) for days in dict(DURATIONS)]
 
 
 class Unit(Entity):
     """A server, node or rack behind an offer."""
 
     class Kind(models.TextChoices):
-        SERVER = "server"
-        NODE = "node"
-        RACK = "rack"
+        SERVER = "server", _("Server")
+        NODE = "node", _("Node")
+        RACK = "rack", _("Rack")
 
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="units")
     smaller_offers = models.ManyToManyField(Offer, blank=True, related_name="split_units")  # rented in parts as
@@ -116,11 +117,11 @@ class Gpu(Entity):
     class State(models.TextChoices):
         """Never stored: `orders.stock` works it out from allocations, reclaims and the quarantine."""
 
-        AVAILABLE = "available"
-        RESERVED = "reserved"
-        RENTED = "rented"
-        RECLAIMING = "reclaiming"
-        QUARANTINED = "quarantined"
+        AVAILABLE = "available", _("Available")
+        RESERVED = "reserved", _("Reserved")
+        RENTED = "rented", _("Rented")
+        RECLAIMING = "reclaiming", _("Reclaiming")
+        QUARANTINED = "quarantined", _("Quarantined")
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="gpus")
     index = models.PositiveSmallIntegerField()

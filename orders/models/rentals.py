@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 
 from accounts.models import Membership, Tenant, User
@@ -32,19 +33,19 @@ class Order(StatedTerms):
         UBUNTU = "ubuntu", "Ubuntu"
         PYTORCH = "pytorch", "PyTorch"
         BLENDER = "blender", "Blender"
-        CUSTOM = "custom", "Custom"
+        CUSTOM = "custom", _("Custom")
 
     class Payment(models.TextChoices):
-        UNPAID = "unpaid"
-        SIGNALLED = "signalled"
-        CONFIRMED = "confirmed"
+        UNPAID = "unpaid", _("Unpaid")
+        SIGNALLED = "signalled", _("Signalled")
+        CONFIRMED = "confirmed", _("Confirmed")
 
     class Provisioning(models.TextChoices):
-        WAITING = "waiting"
-        PREPARING = "preparing"
-        DELIVERED = "delivered"
-        ENDED = "ended"
-        CANCELLED = "cancelled"
+        WAITING = "waiting", _("Waiting")
+        PREPARING = "preparing", _("Preparing")
+        DELIVERED = "delivered", _("Delivered")
+        ENDED = "ended", _("Ended")
+        CANCELLED = "cancelled", _("Cancelled")
 
     class HoldEnding(models.TextChoices):
         EXPIRED = "expired"

@@ -1,7 +1,8 @@
 import pytest
+from django.utils.functional import Promise
 
 from orders import actions
-from orders.models import Gpu, Offer, Unit
+from orders.models import DURATIONS, Gpu, Offer, Order, Unit
 from tests.support.rentals import SAMPLE_OFFER
 
 FIRST, SECOND = (f"GPU-0000000{n}-aaaa-bbbb-cccc-0123456789ab" for n in (1, 2))
@@ -108,3 +109,8 @@ def test_names_and_numbers_are_used_once(api, cast, offer, unit):
     assert client.post("/api/v1/units/", {"name": unit.name, "offer": offer.pk}).json()["code"] == "unit_name_taken"
     assert client.post(f"/api/v1/units/{unit.pk}/gpus/", {"index": 0}).json()["code"] == "gpu_listed_twice"
     assert client.post("/api/v1/units/", {"name": "new", "offer": "nonsense"}).status_code == 400
+
+
+def test_the_choices_that_pages_show_are_marked_for_translation():
+    choices = [*DURATIONS, *Order.Payment.choices, *Order.Provisioning.choices, *Gpu.State.choices, *Unit.Kind.choices]
+    assert [value for value, label in choices if not isinstance(label, Promise)] == []
