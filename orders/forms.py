@@ -196,7 +196,10 @@ class AllocationForm(forms.Form):
 
 class DeliveryForm(AllocationForm):
     host = forms.ModelChoiceField(
-        Host.objects.none(), label=_("Host"), help_text=_("The login that the customer gets, and their runs use.")
+        Host.objects.none(),
+        label=_("Host"),
+        empty_label=_("Choose a host"),
+        help_text=_("The login that the customer gets, and their runs use."),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
