@@ -6,6 +6,7 @@ from portal.demo.fleet import Fleet
 from portal.demo.inspections import issue_sample_reports
 from portal.demo.people import People, sample_tokens, sign_in_link, write_privately
 from portal.demo.story import play, rented
+from portal.demo.unfinished import leave_work
 
 ROLES = {
     "customer": "orders, runs and accepts",
@@ -38,6 +39,7 @@ def fill(people: People, fleet: Fleet) -> None:
 
     say(f"Playing the story on order {story.code}: {settings.SITE_URL}{story.get_absolute_url()}")
     play(people, story, story_host.home, say)
+    leave_work(people, fleet, story, story_host.home)
     facts = {
         "url": settings.SITE_URL,
         "tokens": sample_tokens(people, settings.DATA_DIR / "keys" / "demo-tokens.json"),
