@@ -12,7 +12,9 @@ SHEET = "unit,offer,serial,gpus,host,address,login\nsérveur,H100 pair,007,4,own
 
 
 @pytest.mark.parametrize(
-    "typed", [PUBLIC, f"\ufeff {PUBLIC}\r\n\r\n{PUBLIC}", PAIR.export_public_key("rfc4716").decode()]
+    "typed",
+    [PUBLIC, f"\ufeff {PUBLIC}\r\n\r\n{PUBLIC}", PAIR.export_public_key("rfc4716").decode()],
+    ids=["clean", "pasted twice", "RFC 4716"],
 )
 def test_staff_get_the_keys_ready_to_paste(call, signed_in, cast, delivered, typed):
     path = f"orders/{delivered.code}"
