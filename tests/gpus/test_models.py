@@ -21,7 +21,7 @@ from orders.gpu_models import KNOWN_MODELS, enough_memory, known_model, link_spe
         ("4090", "NVIDIA GeForce RTX 4090", ["NVIDIA GeForce RTX 4090D", "NVIDIA GeForce RTX 4080"]),
         ("RTX 6000 Ada", "NVIDIA RTX 6000 Ada Generation", ["NVIDIA RTX A6000", "Quadro RTX 6000"]),
         ("RTX 2080Ti", "NVIDIA GeForce RTX 2080 Ti", ["NVIDIA GeForce RTX 2080", "NVIDIA GeForce RTX 2080 SUPER"]),
-        ("MI300X", "AMD Instinct MI300X OAM", ["AMD Instinct MI300A", "AMD Instinct MI300X VF"]),
+        ("MI300X", "AMD Instinct MI300X OAM", ["AMD Instinct MI300A", "AMD Instinct MI308X"]),
         ("MI100", "Arcturus GL-XL [Instinct MI100]", ["AMD Instinct MI210"]),
         ("Z9000", "NVIDIA Z9000", ["NVIDIA Z900", "NVIDIA Z9000 Mini"]),
     ],
