@@ -31,7 +31,9 @@ def gpus(request: HttpRequest) -> HttpResponse:
 
 def _listing(request: HttpRequest, found: FilterSet, size: int) -> dict[str, Any]:
     totals = fleet.totals()
-    tiles = [(label, f"state={state}", totals[state]) for state, label in Gpu.State.choices]
+    tiles: list[tuple[object, str, int]] = [
+        (label, f"state={state}", totals[state]) for state, label in Gpu.State.choices
+    ]
     tiles += [
         (_("Failed"), "verdict=failed", totals["failed"]),
         (_("Flagged"), "flagged=true", totals["flagged"]),

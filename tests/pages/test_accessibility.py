@@ -20,7 +20,7 @@ MUST_REACH = {
     "host-new inspect-live inspection inspection-edit inspection-issue fleet card offer-add staff",
     "visitor": "offer report account_login account_signup",
 }
-BY_STATE = ("order", "run")  # these differ so much with their state that each one is taken
+BY_STATE = ("order", "run", "report")  # these differ so much with their state that each one is taken
 BY_READER = ("order", "inbox", "question", "reclaim")
 ONE_REVIEW = """format: 1
 application: {name: notes}
