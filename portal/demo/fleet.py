@@ -115,6 +115,6 @@ class Fleet:
             host_key=server.host_key,
             simulated=True,
         )
-        Host.objects.filter(pk=host.pk).update(port=server.port)  # the last start's port may be taken
+        Host.objects.filter(pk=host.pk).update(port=server.port, login=server.login)  # they can differ at each start
         server.authorize(host.public_key)
         return host, server.home

@@ -35,7 +35,7 @@ def test_the_demo_plays_the_story_and_carries_on_after_a_restart(tmp_path):
 
         link = demo.info["sign_in"]["approver"]
         assert link in demo.log.read_text()
-        assert demo.info["order"] in httpx.get(link, follow_redirects=True, trust_env=False).text
+        assert demo.info["story_order"] in httpx.get(link, follow_redirects=True, trust_env=False).text
         assert httpx.get(link.replace("approver", "operator"), trust_env=False).status_code == 404
         assert "already running" in refusal("demo", "--port", 0, "--data-dir", demo.folder)
         before = demo.info
