@@ -78,7 +78,7 @@ class SurveyForm(forms.Form):
 
 
 class TextForm(forms.Form):
-    text = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
+    text = forms.CharField(label=_("Your message"), max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
 
 
 class QuestionForm(TextForm):

@@ -52,9 +52,12 @@ class VersionRow:
         return state_of(self.run) if self.run else "not_run"
 
 
-def version_rows(environment: Environment, most: int = 50) -> list[VersionRow]:
+def version_rows(
+    environment: Environment, most: int, among: QuerySet[ManifestVersion] | None = None
+) -> list[VersionRow]:
     full_runs = Prefetch("runs", runs_with_state(Run.objects.filter(diagnostic=False))[:1], to_attr="latest_runs")
-    versions = environment.versions.defer("source").select_related("written_by").prefetch_related(full_runs)
+    among = environment.versions.all() if among is None else among
+    versions = among.defer("source").select_related("written_by").prefetch_related(full_runs)
     adopted = set(environment.switches.values_list("run__version", flat=True))
     reference = environment.reference_run
     return [

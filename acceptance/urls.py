@@ -8,7 +8,7 @@ from acceptance.api import questions as question_api
 from acceptance.api import runs as run_api
 from acceptance.api import surveys as survey_api
 from acceptance.sockets import RetrievalSocket, RunSocket, SurveySocket
-from acceptance.views import decisions, environments, handover, questions, rollbacks, runs, surveys
+from acceptance.views import decisions, environments, handover, lists, questions, rollbacks, runs, surveys
 
 ORDER = "orders/<str:reference>"
 ENVIRONMENT = f"{ORDER}/environments/<slug:name>"
@@ -22,6 +22,10 @@ pages: list[URLPattern] = [
     path(f"{ORDER}/new-environment/", environments.new_environment, name="environment-new"),
     path(f"{ENVIRONMENT}/", environments.environment, name="environment"),
     path(f"{ENVIRONMENT}/new-manifest/", environments.editor, name="manifest-new"),
+    path(f"{ENVIRONMENT}/versions/", lists.versions, name="environment-versions"),
+    path(f"{ENVIRONMENT}/runs/", lists.runs, name="environment-runs"),
+    path(f"{ENVIRONMENT}/switches/", lists.switches, name="environment-switches"),
+    path(f"{ORDER}/questions/", lists.questions, name="questions"),
     path(f"{ENVIRONMENT}/rollback/", rollbacks.rollback, name="environment-rollback"),
     path(f"{ENVIRONMENT}/request-rollback/", rollbacks.ask, name="rollback-request"),
     path(f"{ENVIRONMENT}/decline-rollback/", rollbacks.decline, name="rollback-decline"),

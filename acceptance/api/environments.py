@@ -17,7 +17,9 @@ from acceptance.actions.switches import decline_rollback, request_rollback, roll
 from acceptance.api import serializers as out
 from acceptance.changes import changes_in_version
 from acceptance.drafts import first_draft, with_pasted_packages
+from acceptance.listings import SwitchFilter, VersionFilter
 from acceptance.manifest import json_schema
+from acceptance.models import ManifestVersion, Switch
 from acceptance.task_references import reference_of, task_for
 from accounts.api_base import ApiView
 from common.api import NoMisspeltKeys, ReasonSerializer
@@ -86,6 +88,9 @@ class EnvironmentDetail(ApiView):
 
 
 class Versions(ApiView):
+    queryset = ManifestVersion.objects.none()  # for the schema
+    filterset_class = VersionFilter
+
     @extend_schema(responses=out.VersionSummarySerializer(many=True))
     def get(self, request: Request, reference: str, name: str) -> Response:
         """The manifest versions, newest first."""
@@ -138,6 +143,9 @@ class ManifestSchema(ApiView):
 
 
 class Switches(ApiView):
+    queryset = Switch.objects.none()  # for the schema
+    filterset_class = SwitchFilter
+
     @extend_schema(responses=out.SwitchSerializer(many=True))
     def get(self, request: Request, reference: str, name: str) -> Response:
         """Every adoption and rollback, newest first."""

@@ -10,6 +10,8 @@ from rest_framework.response import Response
 from acceptance.access import question_for, run_for
 from acceptance.actions.questions import answer_customer, ask_about_check, ask_provider
 from acceptance.api.handover import TextSerializer
+from acceptance.listings import QuestionFilter
+from acceptance.models import Question
 from accounts.api_base import ApiView
 from orders.access import order_for
 
@@ -42,6 +44,9 @@ class CheckQuestionSerializer(serializers.Serializer):
 
 
 class Questions(ApiView):
+    queryset = Question.objects.none()  # for the schema
+    filterset_class = QuestionFilter
+
     @extend_schema(responses=QuestionSerializer(many=True))
     def get(self, request: Request, reference: str) -> Response:
         """An order's questions to the provider, newest first."""

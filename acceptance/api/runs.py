@@ -17,7 +17,8 @@ from acceptance.actions import decisions, switches
 from acceptance.actions.runs import cancel, start_run
 from acceptance.api import serializers as out
 from acceptance.changes import changes_in_run
-from acceptance.models import Decision
+from acceptance.listings import RunFilter
+from acceptance.models import Decision, Run
 from acceptance.overview import runs_with_state
 from acceptance.records import record_of, record_pdf, run_evidence
 from acceptance.steps.context import STEPS
@@ -72,6 +73,9 @@ class VersionRuns(ApiView):
 
 
 class EnvironmentRuns(ApiView):
+    queryset = Run.objects.none()  # for the schema
+    filterset_class = RunFilter
+
     @extend_schema(responses=out.RunSummarySerializer(many=True))
     def get(self, request: Request, reference: str, name: str) -> Response:
         """An environment's runs, newest first."""

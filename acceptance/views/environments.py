@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -26,6 +25,8 @@ from common.errors import BadInput, TooLarge
 from common.pages import form_page
 from common.text import decode
 from orders.access import acceptance_owner, order_for, owns_switch
+
+LATEST = 10  # of each list; a link leads to the rest
 
 
 def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
@@ -62,9 +63,9 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
     reference_run = environment.reference_run
     context = rights(request, environment) | {
         "next": environment_next(actor_of(request), environment),
-        "rows": [row for row in version_rows(environment) if row.role != "reference"],
-        "page": Paginator(runs_with_state(environment.runs.all()), 20).get_page(request.GET.get("page")),
-        "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:50],
+        "rows": [row for row in version_rows(environment, LATEST) if row.role != "reference"],
+        "runs": runs_with_state(environment.runs.all())[:LATEST],
+        "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:LATEST],
         "retrieval": FinalRetrieval.of(environment),
         "rollback_request": environment.open_rollback_request(),
         "switch_owner": switch_owner_name(environment.order),
@@ -121,7 +122,7 @@ def version(request: HttpRequest, pk: UUID) -> HttpResponse:
         "version": version,
         "is_reference": is_reference,
         "changes": None if is_reference else changes_in_version(version),
-        "runs": runs_with_state(version.runs.all())[:20],
+        "runs": runs_with_state(version.runs.all())[:LATEST],
         "launch": LaunchReview(version),
     }
     return render(request, "acceptance/version.html", rights(request, version.environment) | context)

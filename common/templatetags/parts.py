@@ -6,32 +6,27 @@ from typing import Any
 from django import template
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext
 
+from common.states import TONE_OF
 from common.text import counted
 
 register = template.Library()
 
 # Each tone has its own sign, so colour never carries the meaning alone.
 _SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "busy": "●", "idle": "–"}
-_TONES = {
-    "good": "passed confirmed delivered accepted adopted reference issued available checked granted",
-    "bad": "failed rejected interrupted declined quarantined",
-    "warn": "needs_review not_checked signalled stale reclaiming simulated",
-    "busy": "running queued preparing reserved rented requested",
-}
-_TONE_OF = {state: tone for tone, states in _TONES.items() for state in states.split()}
 
 
 @register.simple_tag
 def state(value: str | None, label: str = "", tone: str = "") -> str:
     """A verdict or state in words: `{% state order.payment %}`."""
-    value = str(value or "waiting")
-    tone = tone or _TONE_OF.get(value, "idle")
+    words = str(value or "waiting").replace("_", " ").capitalize()
+    tone = tone or TONE_OF.get(words, "idle")
     return format_html(
         '<span class="state state-{}"><span aria-hidden="true">{}</span> {}</span>',
         tone,
         _SIGNS[tone],
-        label or value.replace("_", " ").capitalize(),
+        label or gettext(words),
     )
 
 

@@ -86,3 +86,27 @@ def test_a_survey_a_diagnostic_run_and_a_retrieval_start_from_pages(rental, cast
     assert "Planned, not checked" in client.get(rental.order.get_absolute_url()).text
     assert "3 files" in started(f"{environment}retrieve/")[1]
     assert "</span> Checked</span>" in client.get(rental.order.get_absolute_url()).text
+
+
+def test_the_lists_have_search_filters_and_paging(rental, cast, signed_in):
+    client, order = signed_in(cast.viewer), f"orders/{rental.order.code}/"
+    rental.adopt(rental.run(application={"name": "decoder"}))
+    rental.run(run=DROPS_ONE)
+    for _ in range(50):
+        rental.version()
+    rental.post(f"{order}questions/", subject="Links", text="How many are up?")
+
+    for path, query, count in [
+        (f"{rental.environment}runs/", "verdict=failed", 1),
+        (f"{rental.environment}runs/", "q=DECODER&version=2", 0),
+        (f"{rental.environment}switches/", "q=agreed&kind=adoption", 1),
+        (f"{rental.environment}switches/", "kind=rollback", 0),
+        (f"{order}questions/", "q=many&state=open", 1),
+        (f"{order}questions/", "state=answered", 0),
+    ]:
+        assert len(client.get(f"/{path}?{query}").context["page"]) == count, query
+        assert len(rental.get(f"{path}?{query}")["results"]) == count, query
+    for query, numbers in [("page=2", [2, 1]), ("q=decoder", [1])]:
+        rows = client.get(f"/{rental.environment}versions/?{query}").context["rows"]
+        assert [row.version.number for row in rows] == numbers
+    assert len(rental.get(f"{rental.environment}manifests/?q=decoder")["results"]) == 1

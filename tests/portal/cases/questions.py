@@ -1,5 +1,6 @@
 OWNED = """
 question question-ask check-ask api:questions api:question api:question-answer api:check-ask
+questions environment-versions environment-runs environment-switches
 rollback-request rollback-decline api:rollback-request api:rollback-decline
 """
 

@@ -1,0 +1,53 @@
+"""The whole lists, of which an order's and an environment's pages show the latest."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from acceptance import listings
+from acceptance.access import environment_for
+from acceptance.overview import runs_with_state, version_rows
+from accounts.roles import actor_of
+from orders.access import order_for
+
+PAGE_SIZE = 50
+
+
+def _listed(request: HttpRequest, listing: listings.Search) -> dict[str, Any]:
+    page = Paginator(listing.qs.order_by("-created_at"), PAGE_SIZE).get_page(request.GET.get("page"))
+    return {"page": page, "filters": listing.form}
+
+
+def versions(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    environment = environment_for(actor_of(request), reference, name)
+    context = _listed(request, listings.VersionFilter(request.GET, environment.versions.only("pk")))
+    shown = environment.versions.filter(pk__in=[version.pk for version in context["page"]])
+    context |= {"title": _("Versions"), "rows": version_rows(environment, PAGE_SIZE, shown), "part": "versions"}
+    return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
+
+
+def runs(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    environment = environment_for(actor_of(request), reference, name)
+    context = _listed(request, listings.RunFilter(request.GET, runs_with_state(environment.runs.all())))
+    context |= {"title": _("Runs"), "runs": context["page"], "part": "runs"}
+    return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
+
+
+def switches(request: HttpRequest, reference: str, name: str) -> HttpResponse:
+    environment = environment_for(actor_of(request), reference, name)
+    rows = environment.switches.select_related("run__version", "decided_by")
+    context = _listed(request, listings.SwitchFilter(request.GET, rows))
+    context |= {"title": _("Switches"), "switches": context["page"], "part": "switches"}
+    return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
+
+
+def questions(request: HttpRequest, reference: str) -> HttpResponse:
+    actor = actor_of(request)
+    order = order_for(actor, reference)
+    rows = order.questions.select_related("asked_by", "answer__answered_by")
+    context = _listed(request, listings.QuestionFilter(request.GET, rows))
+    context |= {"title": _("Questions to the provider"), "questions": context["page"], "part": "questions"}
+    return render(request, "acceptance/list.html", context | {"order": order, "top": True, "staff": actor.is_staff})
