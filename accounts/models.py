@@ -1,4 +1,4 @@
-"""People, the tenants they work in, their tokens, and the history of what they did."""
+"""People, the tenants they work in, their tokens, the signing keys, and the history of what they did."""
 
 from typing import Any, ClassVar
 
@@ -10,7 +10,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from accounts.signing_models import SigningKey as SigningKey
 from common.models import AppendOnly, Entity
 
 
@@ -167,6 +166,23 @@ class StoredAnswer(Entity):
 
     def __str__(self) -> str:
         return self.key
+
+
+class SigningKey(Entity):
+    """A retired key keeps only its public half, so its records still verify and it can sign no more."""
+
+    number = models.PositiveIntegerField(unique=True)  # two workers cannot both make the next key
+    key_id = models.CharField(max_length=64, unique=True)
+    public_key_pem = models.TextField()
+    encrypted_private_key = models.TextField(blank=True, editable=False)
+    retired_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Signing key {self.number}"
+
+    @property
+    def current(self) -> bool:
+        return self.retired_at is None
 
 
 class HistoryEntry(AppendOnly):

@@ -8,9 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.history import record
-from accounts.models import StaffRole, User
+from accounts.models import SigningKey, StaffRole, User
 from accounts.roles import require_staff
-from accounts.signing_models import SigningKey
 from common import envelopes
 from common.encryption import CannotDecrypt, decrypt, encrypt
 from common.errors import Refused

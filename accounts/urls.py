@@ -1,9 +1,9 @@
 from django.urls import URLPattern, path
 
-from accounts import signing_urls
 from accounts.api import people as people_api
+from accounts.api import signing_keys as keys_api
 from accounts.api import teams as teams_api
-from accounts.views import first_staff, own, staff, teams
+from accounts.views import first_staff, own, signing_keys, staff, teams
 
 TEAM = "teams/<uuid:team_id>"
 MEMBER = f"{TEAM}/members/<uuid:member_id>"
@@ -30,7 +30,9 @@ pages: list[URLPattern] = [
     path("staff/history/", staff.history, name="staff-history"),
     path("staff/add/", staff.add_staff, name="staff-add"),
     path("staff/<uuid:user_id>/", staff.change_roles, name="staff-roles"),
-    *signing_urls.pages,
+    path("signing-keys/", signing_keys.key_list, name="signing-keys"),
+    path("signing-keys/rotate/", signing_keys.key_rotate, name="signing-key-rotate"),
+    path("signing-keys/<slug:key_id>.pem", signing_keys.key_download, name="signing-key-download"),
 ]
 api: list[URLPattern] = [
     path("me/", people_api.Me.as_view(), name="me"),
@@ -47,6 +49,7 @@ api: list[URLPattern] = [
     path("staff/", people_api.Staff.as_view(), name="staff"),
     path("staff/history/", people_api.StaffHistory.as_view(), name="staff-history"),
     path("staff/<uuid:user_id>/", people_api.OneOfStaff.as_view(), name="staff-roles"),
-    *signing_urls.api,
+    path("signing-keys/", keys_api.SigningKeys.as_view(), name="signing-keys"),
+    path("signing-keys/rotate/", keys_api.RotateSigningKey.as_view(), name="signing-key-rotate"),
 ]
 sockets: list[URLPattern] = []

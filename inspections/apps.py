@@ -6,7 +6,7 @@ class InspectionsConfig(AppConfig):
 
     def ready(self) -> None:
         from inspections.actions.live_runs import KIND
-        from inspections.program import LiveInspection
+        from inspections.programs import LiveInspection
         from remote.programs import PROGRAMS
 
         PROGRAMS[KIND] = LiveInspection()

@@ -6,6 +6,6 @@ class NoticesConfig(AppConfig):
     name = "notices"
 
     def ready(self) -> None:
-        from notices.hooks import on_history
+        from notices.receivers import on_history
 
         post_save.connect(on_history, sender="accounts.HistoryEntry")

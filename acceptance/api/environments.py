@@ -80,7 +80,7 @@ class Environments(ApiView):
         return self.one(out.EnvironmentSerializer, environment, 201)
 
 
-class EnvironmentDetail(ApiView):
+class OneEnvironment(ApiView):
     @extend_schema(responses=out.EnvironmentSerializer)
     def get(self, request: Request, reference: str, name: str) -> Response:
         """An environment and its reference."""
@@ -118,7 +118,7 @@ class Draft(ApiView):
         return Response({"source": with_pasted_packages(**self.body(PastedPackagesSerializer))})
 
 
-class VersionDetail(ApiView):
+class OneVersion(ApiView):
     @extend_schema(responses=out.VersionSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A manifest version with its text."""
@@ -188,7 +188,7 @@ class Tasks(ApiView):
         return self.get_paginated_response(out.TaskReferenceSerializer(map(reference_of, tasks), many=True).data)
 
 
-class TaskDetail(ApiView):
+class OneTask(ApiView):
     @extend_schema(parameters=[MomentSerializer], responses=out.TaskReferenceSerializer)
     def get(self, request: Request, reference: str, task: str) -> Response:
         """Which version is the reference for this task, now or at a past moment."""

@@ -28,7 +28,7 @@ class FolderSerializer(serializers.Serializer):
     folder = serializers.CharField(max_length=1000, help_text="On the host; a relative path starts at `workdir`.")
 
 
-class LaunchReviewDetail(ApiView):
+class OneLaunchReview(ApiView):
     @extend_schema(responses=out.LaunchReviewSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """The review of a version's launch procedure."""
@@ -76,7 +76,7 @@ class Retrievals(ApiView):
         return self.one(out.RetrievalSerializer, retrieval, 201)
 
 
-class RetrievalDetail(ApiView):
+class OneRetrieval(ApiView):
     @extend_schema(responses=out.RetrievalSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A final retrieval with its checks."""

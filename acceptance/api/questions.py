@@ -70,7 +70,7 @@ class AskAboutCheck(ApiView):
         return self.one(QuestionSerializer, question, 201)
 
 
-class QuestionDetail(ApiView):
+class OneQuestion(ApiView):
     @extend_schema(responses=QuestionSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A question and its answer."""

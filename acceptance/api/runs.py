@@ -83,7 +83,7 @@ class EnvironmentRuns(ApiView):
         return self.page(out.RunSummarySerializer, runs_with_state(runs))
 
 
-class RunDetail(ApiView):
+class OneRun(ApiView):
     @extend_schema(responses=out.RunSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A run with its steps, checks and decisions."""

@@ -41,7 +41,7 @@ class CheckDrift(ApiView):
         return self.one(SurveySerializer, check_drift(actor=self.actor, run=run_for(self.actor, pk)), 201)
 
 
-class SurveyDetail(ApiView):
+class OneSurvey(ApiView):
     @extend_schema(responses=SurveySerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A survey with its draft, or a drift check with its differences."""

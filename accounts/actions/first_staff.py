@@ -11,10 +11,9 @@ from django.urls import reverse
 
 from accounts.actions.staff import staff
 from accounts.history import record
-from accounts.models import StaffRole, User
+from accounts.models import SigningKey, StaffRole, User
 from accounts.secrets import new_secret
 from accounts.signing import current_key
-from accounts.signing_models import SigningKey
 from common.errors import Refused
 
 LINK_LIFETIME = timedelta(days=1)

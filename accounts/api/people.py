@@ -22,9 +22,9 @@ from accounts.api.serializers import (
     TokenSerializer,
 )
 from accounts.api_base import ApiView
+from accounts.listings import SEARCH, matching_people
 from accounts.models import HistoryEntry, Token, User
 from accounts.roles import require_staff
-from accounts.search import SEARCH, matching_people
 
 
 class Me(ApiView):

@@ -20,9 +20,9 @@ from accounts.api.serializers import (
     TeamSerializer,
 )
 from accounts.api_base import ApiView
+from accounts.listings import SEARCH, matching_teams
 from accounts.models import Membership, Tenant
 from accounts.roles import require_admin
-from accounts.search import SEARCH, matching_teams
 
 
 class TeamView(ApiView):

@@ -1,4 +1,4 @@
-"""A person's own name and API tokens."""
+"""A person's own name, time zone and API tokens."""
 
 from uuid import UUID
 

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_safe
 from accounts import actions, forms
 from accounts.access import staff_history
 from accounts.actions.staff import staff as staff_members
+from accounts.listings import matching_people
 from accounts.roles import actor_of, require_staff
-from accounts.search import matching_people
 from accounts.views.shown_once import shown_once
 from common.pages import form_page
 

@@ -16,9 +16,9 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts import actions, forms
 from accounts.access import team_for, team_history
 from accounts.actions.teams import invitation_for, open_invitations, require_open
+from accounts.listings import matching_teams
 from accounts.models import Membership, Tenant, User
 from accounts.roles import actor_of, require_admin, role_in
-from accounts.search import matching_teams
 from accounts.sign_in import INVITATION_IN_SESSION
 from accounts.views.shown_once import shown_once
 from common.pages import button_press, form_page

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from accounts.api_base import ApiView
 from inspections import fleet
-from inspections.filters import FleetGpuFilter, FleetUnitFilter
+from inspections.listings import FleetGpuFilter, FleetUnitFilter
 from orders.models import Gpu, Unit
 
 TAGS = ["fleet"]

@@ -14,7 +14,7 @@ from inspections import exports
 from inspections.access import report_for, reports_for
 from inspections.actions import issuing
 from inspections.api import serializers as shapes
-from inspections.filters import ReportFilter
+from inspections.listings import ReportFilter
 from inspections.models import Report, ShareLink
 from inspections.reports import pinned_report
 from orders.access import order_for

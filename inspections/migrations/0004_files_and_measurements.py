@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                 ("present", models.BooleanField()),
                 (
                     "verdict",
-                    models.CharField(choices=inspections.models.VERDICT_CHOICES, max_length=12),
+                    models.CharField(choices=inspections.models.reports.VERDICT_CHOICES, max_length=12),
                 ),
                 ("flagged", models.BooleanField()),
                 ("result", models.JSONField()),

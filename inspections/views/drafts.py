@@ -19,7 +19,7 @@ from inspections import document, exports, forms
 from inspections.access import inspection_for, unit_for
 from inspections.actions import drafts, issuing
 from inspections.display import display
-from inspections.filters import InspectionFilter, ReportFilter
+from inspections.listings import InspectionFilter, ReportFilter
 from inspections.models import Inspection, LiveRun, Report
 from remote.models import Job
 

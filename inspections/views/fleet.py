@@ -11,7 +11,7 @@ from django_filters import FilterSet
 
 from accounts.roles import actor_of
 from inspections import fleet
-from inspections.filters import RESULTS, FleetGpuFilter, FleetUnitFilter
+from inspections.listings import RESULTS, FleetGpuFilter, FleetUnitFilter
 from orders.models import Gpu
 
 

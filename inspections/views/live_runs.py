@@ -19,7 +19,7 @@ from inspections.access import live_run_for
 from inspections.actions.live_runs import cancel_live, inspect_many
 from inspections.document import burn_time
 from inspections.models import LiveRun
-from inspections.program import burn_samples, gpus_with_errors
+from inspections.programs import burn_samples, gpus_with_errors
 from orders.models import Delivery
 from remote.events import log_text
 

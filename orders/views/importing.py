@@ -11,7 +11,7 @@ from accounts.roles import actor_of, require_staff
 from common.errors import Problem
 from orders import actions
 from orders.actions.importing import sample_file
-from orders.fleet_forms import ImportForm, packed
+from orders.forms.importing import ImportForm, packed
 
 
 def import_fleet(request: HttpRequest) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import StaffRole, User
 from accounts.roles import actor_of, require_staff
 from common.pages import form_page
-from orders import actions, fleet_forms
+from orders import actions, forms
 from orders.listings import ReclaimFilter, provider_history, reclaims_of
 from orders.models import Delivery, Reclaim, Unit
 
@@ -50,7 +50,7 @@ def revoke_access(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
     actor, reclaim = _operator_on(request, reclaim_id)
     return form_page(
         request,
-        fleet_forms.RevocationForm,
+        forms.RevocationForm,
         lambda data: actions.record_revocation(actor=actor, reclaim=reclaim, **data),
         title=_("Access to %(host)s is revoked") % {"host": reclaim.delivery.host},
         intro=_(
@@ -66,7 +66,7 @@ def record_wipe(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
     actor, reclaim = _operator_on(request, reclaim_id)
     return form_page(
         request,
-        fleet_forms.WipeForm,
+        forms.WipeForm,
         lambda data: actions.record_wipe(actor=actor, reclaim=reclaim, **data),
         title=_("%(host)s is wiped") % {"host": reclaim.delivery.host},
         intro=_("Record this once the customer's data is gone. Rackproof then removes its own job folders there."),
@@ -80,7 +80,7 @@ def clear_gpus(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
     cards = [card for card in reclaim.cards.all() if card.undecided]
     return form_page(
         request,
-        fleet_forms.GpuDecisionForm,
+        forms.GpuDecisionForm,
         lambda data: actions.clear_gpus(actor=actor, reclaim=reclaim, **data),
         title=_("Clear GPUs of %(unit)s without a full pass") % {"unit": reclaim.unit},
         intro=_("They can then be rented again. The report stays as it is, and the record shows your decision."),
@@ -102,7 +102,7 @@ def quarantine(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     actor, unit = _unit_to_operate(request, unit_id)
     return form_page(
         request,
-        fleet_forms.GpuDecisionForm,
+        forms.GpuDecisionForm,
         lambda data: actions.quarantine(actor=actor, unit=unit, **data),
         title=_("Quarantine GPUs of %(unit)s") % {"unit": unit},
         intro=_("They leave the stock and cannot be delivered. A customer keeps one until you replace their host."),
@@ -117,7 +117,7 @@ def release(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     actor, unit = _unit_to_operate(request, unit_id)
     return form_page(
         request,
-        fleet_forms.GpuDecisionForm,
+        forms.GpuDecisionForm,
         lambda data: actions.release_from_quarantine(actor=actor, unit=unit, **data),
         title=_("Release GPUs of %(unit)s") % {"unit": unit},
         intro=_("They go back into stock, except that one which is being reclaimed still needs its fresh inspection."),

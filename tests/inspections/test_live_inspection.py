@@ -14,7 +14,7 @@ from inspections import document
 from inspections.actions import drafts, issuing
 from inspections.actions.live_runs import inspect_live
 from inspections.models import LiveRun
-from inspections.program import burn_samples
+from inspections.programs import burn_samples
 from orders.actions import add_unit
 from remote import links
 from remote.following import run_to_end, visit

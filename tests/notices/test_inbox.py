@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from accounts.actions import remove_member
-from notices import hooks
+from notices import receivers
 from notices.inbox import of_orders, upkeep
 from notices.kinds import Kind
 from notices.models import Change, Item
@@ -143,7 +143,7 @@ def test_a_fault_in_the_notices_breaks_no_decision(inbox, cast, order, monkeypat
         connection.cursor().execute("SELECT * FROM no_such_table")
 
     with monkeypatch.context() as patch:
-        patch.setattr(hooks, "store_event", broken)
+        patch.setattr(receivers, "store_event", broken)
         patch.setattr(of_orders, "order_needs", broken)
         assert actions.signal_payment(actor=cast.customer, order=order).payment == "signalled"
         assert inbox("billing") == []

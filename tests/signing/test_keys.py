@@ -1,8 +1,7 @@
 import pytest
 
-from accounts.models import HistoryEntry
+from accounts.models import HistoryEntry, SigningKey
 from accounts.signing import current_key, rotate_key, sign
-from accounts.signing_models import SigningKey
 from common.envelopes import INSPECTION_REPORT, NotGenuine, open_envelope, statement
 from common.errors import Refused
 

@@ -1,4 +1,4 @@
-"""The signing keys in the API."""
+"""Calls on the keys that sign records and reports."""
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -19,7 +19,7 @@ class SigningKeySerializer(serializers.Serializer):
     retired_at = serializers.DateTimeField(allow_null=True)
 
 
-class SigningKeyList(ApiView):
+class SigningKeys(ApiView):
     permission_classes = [AllowAny]  # whoever is handed a record may have no account
     page_order = ("-number",)
 
@@ -28,7 +28,7 @@ class SigningKeyList(ApiView):
         return self.page(SigningKeySerializer, signing_keys())
 
 
-class SigningKeyRotate(ApiView):
+class RotateSigningKey(ApiView):
     @extend_schema(summary="Replace the signing key (operations)", request=None, responses={201: SigningKeySerializer})
     def post(self, request: Request) -> Response:
         return self.one(SigningKeySerializer, rotate_key(actor=self.actor), status=201)

@@ -8,10 +8,9 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from accounts.models import HistoryEntry, StaffRole
+from accounts.models import HistoryEntry, SigningKey, StaffRole
 from accounts.roles import actor_of, require_staff
 from accounts.signing import rotate_key, signing_keys
-from accounts.signing_models import SigningKey
 from common.pages import form_page
 
 

@@ -1,23 +1,17 @@
-"""An inspection is the draft that staff work on. Issuing it writes a report, and from then on neither changes."""
+"""An inspection is the draft that staff work on. Once its report is issued, nothing of it changes."""
 
-import hashlib
-import json
-import secrets
-from functools import cached_property
 from typing import Any, TypeVar
 
-from django.core.files.base import ContentFile
-from django.db import models, transaction
+from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
-from common.errors import Refused
-from common.models import AppendOnly, Entity, HistoryRewritten
+from common.models import Entity, HistoryRewritten
 from common.references import new_reference
-from common.verdicts import VERDICT_CHOICES
 from inspections import live
-from orders.models import StatedTerms, Unit
+from inspections.models.files import StoredFile
+from orders.models import Unit
 from remote.models import Job
 from remote.steps import Step
 
@@ -28,46 +22,6 @@ Row = TypeVar("Row", bound="Drafted")
 
 def new_report_code() -> str:
     return new_reference(REFERENCE_PREFIX)
-
-
-def new_share_token() -> str:
-    return secrets.token_urlsafe(24)
-
-
-def file_path(row: Entity, name: str) -> str:
-    return f"inspections/{row._meta.model_name}/{row.pk}"
-
-
-def stored(content: bytes) -> dict[str, Any]:
-    """The fields of a StoredFile. The file is written when its row is saved."""
-    return {"file": ContentFile(content, name="new"), "sha256": hashlib.sha256(content).hexdigest()}
-
-
-class StoredFile(models.Model):
-    """Bytes in the portal's file storage, which count only while they match their hash."""
-
-    file = models.FileField(max_length=200, upload_to=file_path)
-    sha256 = models.CharField(max_length=64)
-
-    class Meta:
-        abstract = True
-
-    def read(self) -> bytes:
-        try:
-            with self.file.storage.open(self.file.name) as file:
-                content = bytes(file.read())
-        except FileNotFoundError:
-            raise Refused("file_damaged", "A stored file is missing. Restore it from a backup.") from None
-        if hashlib.sha256(content).hexdigest() != self.sha256:
-            raise Refused("file_damaged", "A stored file no longer matches its hash. Restore it from a backup.")
-        return content
-
-    def discard(self) -> None:
-        """Delete the row, and its file unless another row has it too: a correction shares its original's."""
-        storage, name = self.file.storage, self.file.name
-        self.delete()
-        if name and not type(self)._default_manager.filter(file=name).exists():
-            transaction.on_commit(lambda: storage.delete(name), robust=True)
 
 
 class DraftedQuerySet(models.QuerySet[Row]):
@@ -103,7 +57,7 @@ class Drafted(Entity):
         return super().delete(*args, **kwargs)
 
     def _refuse_issued(self) -> None:
-        if Report.objects.filter(inspection_id=getattr(self, "inspection_id", self.pk)).exists():
+        if Inspection.objects.filter(pk=getattr(self, "inspection_id", self.pk), report__isnull=False).exists():
             raise HistoryRewritten("An issued report cannot be changed.")
 
 
@@ -218,93 +172,3 @@ class Photo(Drafted, StoredFile):
 
     def __str__(self) -> str:
         return self.caption or "Photo"
-
-
-class Report(AppendOnly):
-    """What was issued. Every form of it is made from `source` alone, whatever happens to the unit later."""
-
-    inspection = models.OneToOneField(Inspection, models.PROTECT, related_name="report")
-    unit = models.ForeignKey(Unit, models.PROTECT, related_name="reports")
-    code = models.CharField("reference", max_length=20, unique=True)
-    supersedes = models.OneToOneField("self", models.PROTECT, null=True, related_name="superseded_by")
-    issued_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    source = models.TextField()  # canonical JSON
-    sha256 = models.CharField(max_length=64)  # of `source` in UTF-8
-    envelope = models.JSONField()  # DSSE
-    verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES)
-    simulated = models.BooleanField()
-    gpu_uuids = models.JSONField(default=list)  # of the cards that the evidence shows
-
-    class Meta:
-        indexes = [models.Index(fields=["unit", "-created_at"])]
-        constraints = [
-            models.UniqueConstraint(fields=["unit"], condition=models.Q(supersedes=None), name="one_first_report")
-        ]
-
-    def __str__(self) -> str:
-        return self.code
-
-    def get_absolute_url(self) -> str:
-        return reverse("report", args=[self.code])
-
-    @cached_property
-    def document(self) -> dict[str, Any]:
-        return dict(json.loads(self.source))
-
-    def judged_against(self, offer: StatedTerms) -> bool:
-        """Whether the offer still states the GPUs that this report compared the unit with."""
-        return all(getattr(offer, name) == value for name, value in self.document["offered"].items())
-
-
-class Printout(Entity, StoredFile):
-    """A report's PDF, kept only to save printing it again."""
-
-    report = models.ForeignKey(Report, models.PROTECT, related_name="printouts")
-    made_from = models.CharField(max_length=64)  # a digest of the layout and of all that it shows
-
-    def __str__(self) -> str:
-        return f"PDF of {self.report}"
-
-
-class Measurement(AppendOnly):
-    """One GPU's line of an issued report, copied out so that the fleet can be searched."""
-
-    report = models.ForeignKey(Report, models.PROTECT, related_name="measurements")
-    index = models.PositiveIntegerField()
-    card = models.CharField(max_length=100, blank=True, db_index=True)  # its UUID in lower case, if it has one
-    present = models.BooleanField()
-    verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES)
-    flagged = models.BooleanField()
-    result = models.JSONField()
-
-    def __str__(self) -> str:
-        return f"GPU {self.index} in {self.report}"
-
-
-def measured(gpu: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a Measurement, from an entry of a report's `gpus`."""
-    kept = ("uuid", "model", "serial", "reason", "flags", "cells", "ecc_counts", "gflops", "max_temperature_c")
-    return {
-        "index": min(gpu["index"], 2**31 - 1),
-        "card": (gpu["uuid"] or "").lower()[:100],
-        "present": gpu["present"],
-        "verdict": gpu["verdict"],
-        "flagged": bool(gpu["flags"]),
-        "result": {name: gpu[name] for name in kept},
-    }
-
-
-class ShareLink(Entity):
-    """Whoever has the link reads this one report, until it is revoked."""
-
-    report = models.ForeignKey(Report, models.PROTECT, related_name="links")
-    token = models.CharField(max_length=40, unique=True, default=new_share_token, editable=False)
-    label = models.CharField(max_length=100, blank=True)  # whom it was made for; only staff see it
-    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    revoked_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return self.label or f"Link to {self.report}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("shared-report", args=[self.token])

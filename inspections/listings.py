@@ -58,6 +58,11 @@ class InspectionFilter(Searchable):
     issued = BooleanFilter("report", lookup_expr="isnull", exclude=True)
 
 
+class LiveFilter(FilterSet):
+    unit = UUIDFilter("inspection__unit_id")
+    inspection = UUIDFilter("inspection_id")
+
+
 class ReportFilter(Searchable):
     searched = ("code", "unit__name", "unit__offer__gpu_model", "gpu_uuids")
     offer = UUIDFilter(method="behind_offer")

@@ -1,39 +1,13 @@
-"""The forms for reclaiming, quarantine and importing."""
+"""The form that carries a spreadsheet through its preview."""
 
 import base64
 from typing import Any
 
 from django import forms
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from common.errors import Problem
-from orders.models import Gpu
 from orders.spreadsheets import MOST_BYTES, text_of
-
-
-def _text(label: Any, **options: Any) -> forms.CharField:
-    return forms.CharField(label=label, max_length=4000, widget=forms.Textarea(attrs={"rows": 3}), **options)
-
-
-class RevocationForm(forms.Form):
-    note = _text(_("Note"), required=False)
-
-
-class WipeForm(forms.Form):
-    note = _text(_("How it was wiped"), help_text=_("Such as: reinstalled from the image, data disks erased."))
-
-
-class GpuDecisionForm(forms.Form):
-    gpus = forms.ModelMultipleChoiceField(Gpu.objects.none(), label=_("GPUs"), widget=forms.CheckboxSelectMultiple)
-    reason = _text(_("Reason"))
-
-    def __init__(self, *args: Any, gpus: QuerySet[Gpu], only: str | None = None, **kwargs: Any) -> None:
-        """All are ticked at first, or the one whose number is `only`."""
-        super().__init__(*args, **kwargs)
-        field: Any = self.fields["gpus"]
-        field.queryset = gpus
-        self.initial["gpus"] = [gpu.pk for gpu in gpus if only in (None, str(gpu.index))]
 
 
 def packed(source: str) -> str:

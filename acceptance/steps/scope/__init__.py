@@ -1,0 +1,49 @@
+"""The scope step: is this the machine that was ordered, allocated and inspected?"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.evidence import Shape, Unusable, read
+from acceptance.steps.requests import step_for
+from acceptance.steps.scope.findings import shown
+from acceptance.steps.scope.gpus import judge_gpus, models_of, uuids_of
+from acceptance.steps.scope.reading import ordered_vendors_reading
+from acceptance.steps.scope.resources import judge_resources
+from inspections.observations import ERRORS
+from remote.steps import Outcome, Step
+
+
+class _Versions(Shape):
+    driver: str | None
+    cuda: str | None
+    rocm: str | None
+
+
+def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+    return step_for(context, "scope", {}, timeout=900)
+
+
+def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+    rental = context.rental
+    reading, why_not = ordered_vendors_reading(outcome, rental.terms.vendor if rental else None)
+    gpus = [gpu for gpu in reading.gpus if gpu.error != "gpu-lost"] if reading else []
+    if reading and not gpus:
+        why_not = ERRORS[reading.error or "no-devices"]
+    findings = [*judge_gpus(rental, reading, gpus, why_not), *judge_resources(rental, outcome)]
+    if rental is None:
+        findings = [replace(finding, required=False) for finding in findings]
+    observed = {"gpu": models_of(gpus), "gpu uuids": ", ".join(sorted(uuids_of(gpus))), **_versions(outcome)}
+    return StepResult(
+        name="scope",
+        findings=tuple(findings),
+        facts={"observed": {name: value for name, value in observed.items() if value}},
+        attachments=outcome.attachments,
+    )
+
+
+def _versions(outcome: Outcome) -> dict[str, str]:
+    try:
+        return {name: shown(value) for name, value in read(outcome, "gpu_versions", _Versions) if value}
+    except Unusable:
+        return {}

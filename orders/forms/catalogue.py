@@ -1,0 +1,94 @@
+"""The forms of offers, units, GPUs and the ordering settings."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from orders.actions.catalogue import MOST_GPUS
+from orders.models import Offer, OrderingSettings, Unit
+
+OFFER_FIELDS = [
+    *("name", "description", "vendor", "gpu_model", "gpu_count", "memory_mib", "links"),
+    *("cpu_cores", "ram_gib", "disk_gib", "currency", "price_3_days", "price_7_days", "price_30_days", "listed"),
+]
+UNIT_FIELDS = ["name", "offer", "kind", "manufacturer", "model", "serial", "host", "smaller_offers"]
+SETTINGS_FIELDS = ["payment_instructions", "hold_hours", "holds_per_team"]
+
+
+class OfferForm(forms.ModelForm):
+    class Meta:
+        model = Offer
+        fields = OFFER_FIELDS
+        widgets = {"description": forms.Textarea(attrs={"rows": 3})}
+        labels = {
+            "price_3_days": _("Price for 3 days"),
+            "price_7_days": _("Price for 7 days"),
+            "price_30_days": _("Price for 30 days"),
+            "listed": _("Listed: anyone can see and order it"),
+        }
+        help_texts = {
+            "memory_mib": _("As the driver reports it."),
+            "links": _("NVLink or XGMI; 0 for none."),
+        }
+
+
+class UnitForm(forms.ModelForm):
+    class Meta:
+        model = Unit
+        fields = UNIT_FIELDS
+        widgets = {"smaller_offers": forms.CheckboxSelectMultiple}
+        labels = {"host": _("Inspection host"), "smaller_offers": _("Also rented in parts as")}
+        help_texts = {
+            "host": _("The provider's own login on this unit. A customer's comes with the delivery."),
+            "smaller_offers": _("Optional. Offers of the same GPU model; each rental gets its own GPUs and host."),
+        }
+
+
+class NewUnitForm(UnitForm):
+    gpus = forms.CharField(
+        label=_("GPUs"),
+        required=False,
+        max_length=100_000,
+        widget=forms.Textarea(attrs={"rows": 5, "class": "code-input"}),
+        help_text=_(
+            "How many, or a line for each with its UUID and serial; the output of nvidia-smi -L will do. "
+            "Left empty: as many as the offer has."
+        ),
+    )
+
+    def clean_gpus(self) -> int | list[dict[str, Any]] | None:
+        text = self.cleaned_data["gpus"].lstrip("\ufeff")
+        if not text or re.fullmatch(r"\d{1,4}", text):
+            return int(text) if text else None
+        gpus: list[dict[str, Any]] = []
+        for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+            if not line or line.startswith("MIG "):
+                continue
+            if found := re.fullmatch(r"GPU (\d{1,3}): .{0,200}\(UUID: ([\w-]+)\)", line):
+                gpus.append({"index": int(found[1]), "uuid": found[2]})
+            elif found := re.fullmatch(r"((?:GPU-)?[0-9a-f]{8}-[0-9a-f-]+)(?:[,;\s]+(\S*))?", line, re.IGNORECASE):
+                gpus.append({"uuid": found[1], "serial": found[2] or ""})
+            else:
+                raise forms.ValidationError(_("Line %(number)d does not start with a GPU UUID.") % {"number": number})
+        return gpus[: MOST_GPUS + 1]
+
+
+class GpuForm(forms.Form):
+    index = forms.IntegerField(label=_("Number"), min_value=0, max_value=999)
+    uuid = forms.CharField(label=_("UUID"), required=False, max_length=80)
+    serial = forms.CharField(label=_("Serial"), required=False, max_length=80)
+
+
+class OrderingSettingsForm(forms.ModelForm):
+    class Meta:
+        model = OrderingSettings
+        fields = SETTINGS_FIELDS
+        widgets = {"payment_instructions": forms.Textarea(attrs={"rows": 6})}
+        labels = {"hold_hours": _("Hours that an unpaid hold lasts"), "holds_per_team": _("Unconfirmed holds per team")}
+        help_texts = {
+            "payment_instructions": _("Shown as text, with the amount and reference, while a payment is open."),
+            "hold_hours": _("For new holds. A signalled or confirmed payment keeps the hold."),
+            "holds_per_team": _("Further orders get GPUs once a payment is confirmed. With 0, only paid orders hold."),
+        }

@@ -1,0 +1,99 @@
+"""The forms for placing, renewing and extending an order, and for its keys and owners."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import Tenant, User
+from accounts.roles import WORKING_ROLES
+from orders.actions.extensions import extension_price
+from orders.forms.fields import choose_from, text_field
+from orders.models import DURATIONS, Offer, Order
+
+
+def teams_to_order_for(user: User) -> QuerySet[Tenant]:
+    return Tenant.objects.filter(memberships__user=user, memberships__role__in=WORKING_ROLES).order_by("name")
+
+
+class RentalForm(forms.Form):
+    days = forms.TypedChoiceField(label=_("Length"), choices=DURATIONS, coerce=int, initial=7, widget=forms.RadioSelect)
+    preset = forms.ChoiceField(
+        label=_("Preset"),
+        choices=Order.Preset.choices,
+        initial=Order.Preset.UBUNTU,
+        widget=forms.RadioSelect,
+        help_text=_("The software you expect, and the starter manifest that checks it."),
+    )
+
+
+class OrderForm(RentalForm):
+    team = forms.ModelChoiceField(Tenant.objects.none(), label=_("Team"), empty_label=None)
+
+    def __init__(self, *args: Any, user: User, offer: Offer, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choose_from(self.fields["team"], teams_to_order_for(user))
+        days: Any = self.fields["days"]
+        days.choices = [(count, f"{label} · {offer.price_for(count):,} {offer.currency}") for count, label in DURATIONS]
+
+
+class RenewalForm(RentalForm):
+    offer = forms.ModelChoiceField(Offer.objects.none(), label=_("Offer"), empty_label=None)
+    field_order = ["offer"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+
+        def priced(offer: Offer) -> str:
+            return f"{offer} · {' / '.join(f'{price:,}' for _days, price in offer.prices)} {offer.currency}"
+
+        choose_from(self.fields["offer"], Offer.objects.filter(listed=True).order_by("name"), priced)
+        self.fields["offer"].help_text = _("Today's prices for 3, 7 and 30 days.")
+
+
+class ExtensionForm(forms.Form):
+    days = forms.TypedChoiceField(label=_("Length"), coerce=int, initial=7, widget=forms.RadioSelect)
+
+    def __init__(self, *args: Any, order: Order, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        days: Any = self.fields["days"]
+        days.choices = [(n, "{} · {:,} {}".format(label, *extension_price(order, n))) for n, label in DURATIONS]
+
+
+class _NeverEchoed(forms.Textarea):
+    """Shows `filled`, never what was sent: a refused text may be a private key."""
+
+    filled = ""
+
+    def format_value(self, value: Any) -> str:
+        return self.filled
+
+
+class SshKeysForm(forms.Form):
+    keys = forms.CharField(
+        label=_("Public keys"),
+        widget=_NeverEchoed(attrs={"rows": 5, "class": "code-input", "spellcheck": "false", "autocomplete": "off"}),
+        help_text=_("One a line, as in ~/.ssh/id_ed25519.pub. Never a private key."),
+    )
+
+    def __init__(self, *args: Any, earlier: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["keys"].widget.filled = "" if self.is_bound else earlier
+
+
+class OptionalReasonForm(forms.Form):
+    reason = text_field(_("Reason"), required=False, help_text=_("Shown in the order's history."))
+
+
+class OwnerForm(OptionalReasonForm):
+    user = forms.ModelChoiceField(User.objects.none(), label=_("Owner"))
+    field_order = ["user"]
+
+    def __init__(self, *args: Any, order: Order, role: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["user"]
+        field.required = role == "acceptance"
+        field.empty_label = None if field.required else _("The provider's approvers")
+        people = User.objects.filter(memberships__tenant=order.tenant, memberships__role__in=WORKING_ROLES)
+        choose_from(field, people.order_by("email"), lambda user: f"{user} ({user.email})" if user.name else user.email)

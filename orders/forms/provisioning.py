@@ -1,0 +1,106 @@
+"""The forms that give an order its GPUs and its host."""
+
+import re
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from accounts.models import User
+from common.text import counted, listed
+from orders.forms.fields import choose_from, text_field
+from orders.listings import gpu_states, units_of
+from orders.models import Delivery, Gpu, Order, Reclaim, Unit
+from orders.stock import available_gpus
+from remote.models import Host
+
+
+class AllocationForm(forms.Form):
+    unit = forms.ModelChoiceField(Unit.objects.none(), label=_("Unit"), empty_label=None)
+    numbers = forms.CharField(
+        label=_("GPU numbers"),
+        required=False,
+        max_length=500,
+        help_text=_("Such as 0-3 or 0, 2. Left empty: those that the order already has there, else the first free."),
+    )
+
+    def __init__(self, *args: Any, user: User, order: Order, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.order = order
+        self.held = order.allocated_gpus()
+        held_in = self.held[0].unit_id if self.held else None
+        # A renewal most likely goes on with what the earlier rental had.
+        self.earlier = order.continues.deliveries.order_by("created_at").last() if order.continues else None
+        free = available_gpus().filter(unit__in=order.offer.all_units()).values_list("unit", flat=True)
+        self.initial["unit"] = held_in or (self.earlier.unit_id if self.earlier else free.first())
+
+        def described(unit: Any) -> str:
+            mine = f", {len(self.held)} held by this order" if unit.pk == held_in else ""
+            states = gpu_states(unit)
+            return f"{unit} · {states['available']} of {counted(sum(states.values()), 'GPU')} available{mine}"
+
+        choose_from(self.fields["unit"], units_of(user).filter(pk__in=order.offer.all_units()), described)
+
+    def clean_numbers(self) -> set[int]:
+        numbers: set[int] = set()
+        for part in re.findall(r"[^,;\s]+", re.sub(r"\s*[-–]\s*", "-", self.cleaned_data["numbers"])):
+            span = re.fullmatch(r"(\d{1,3})(?:-(\d{1,3}))?", part)
+            if not span or int(span[2] or span[1]) < int(span[1]):
+                raise forms.ValidationError(_("“%(part)s” is not a GPU number or a range.") % {"part": part})
+            numbers.update(range(int(span[1]), int(span[2] or span[1]) + 1))
+        return numbers
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if "unit" in data and "numbers" in data:
+            data["gpus"] = self._gpus(data["unit"], data["numbers"])
+        return data
+
+    def _gpus(self, unit: Unit, numbers: set[int]) -> list[Gpu]:
+        if numbers:
+            gpus = list(unit.gpus.filter(index__in=numbers))
+            if absent := sorted(numbers - {gpu.index for gpu in gpus}):
+                raise forms.ValidationError(f"{unit} has no GPU {listed([str(number) for number in absent])}.")
+            return gpus
+        if self.held and self.held[0].unit_id == unit.pk:
+            return self.held
+        if self.earlier and self.earlier.unit_id == unit.pk and self.earlier.gpus.count() == self.order.gpu_count:
+            return list(self.earlier.gpus.all())
+        free = list(available_gpus().filter(unit=unit))
+        if len(free) < self.order.gpu_count:
+            raise forms.ValidationError(
+                f"{unit} has {counted(len(free), 'available GPU')}; this order is for {self.order.gpu_count}."
+            )
+        return free[: self.order.gpu_count]
+
+
+class DeliveryForm(AllocationForm):
+    host = forms.ModelChoiceField(
+        Host.objects.none(),
+        label=_("Host"),
+        empty_label=_("Choose a host"),
+        help_text=_("The login that the customer gets, and their runs use."),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+
+        owing = Reclaim.objects.filter(wiped_at=None, continued_by=None)
+        unreclaimed = set(owing.values_list("delivery__host", flat=True))
+
+        def described(host: Host) -> str:
+            notes = ["simulated"] * host.simulated + ["key not pinned"] * (not host.host_key)
+            notes += ["not yet reclaimed"] * (host.pk in unreclaimed)
+            return " · ".join([host.name, f"{host.login}@{host.address}:{host.port}", *notes])
+
+        rented = Delivery.objects.filter(ended_at=None).exclude(order=self.order).values("host")
+        choose_from(self.fields["host"], Host.objects.exclude(pk__in=rented).order_by("name"), described)
+
+
+class ReplacementForm(DeliveryForm):
+    reason = text_field(_("Reason"))
+    quarantine = forms.BooleanField(
+        label=_("Quarantine the GPUs that the order leaves"),
+        required=False,
+        help_text=_("Either way they are reclaimed before they are rented again."),
+    )
