@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests' settings ignore whatever installation this shell is set up for.
+SCHEMA := $(BIN)/python -m django spectacular --settings tests.settings
 
-.PHONY: setup demo test test-packaging test-kills bench lint requirements
+.PHONY: setup demo test test-packaging test-kills bench lint schema requirements
 
 setup: .venv/installed
 
@@ -38,6 +40,11 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+	@$(SCHEMA) | diff -u docs/openapi.yaml - || { echo "docs/openapi.yaml is out of date. Run: make schema" >&2; exit 1; }
+
+# After a change to the API. Released calls, fields and names must stay, so the difference should only add.
+schema: setup
+	$(SCHEMA) --file docs/openapi.yaml
 
 # After a change to pyproject.toml.
 requirements:

@@ -28,8 +28,8 @@ class TaskReference:
     switch: Switch | None  # None when the reference of that moment was not adopted for this task
 
     @property
-    def stale(self) -> bool:
-        return bool(self.switch and Standing(self.switch.run).stale)
+    def stale(self) -> str:
+        return Standing(self.switch.run).stale if self.switch else ""
 
 
 def task_for(order: Order, name: str) -> Task:

@@ -35,7 +35,7 @@ class AccessLost(Problem):
 def answer_once(request: Request, user: User, act: Callable[[], Any], shown_once: tuple[str, ...]) -> Any:
     key = request.headers[HEADER].strip()
     if not (0 < len(key) <= MAX_KEY_LENGTH and key.isascii() and key.isprintable()):
-        raise BadInput("bad_idempotency_key", f"{HEADER} must be 1 to {MAX_KEY_LENGTH} printable ASCII characters.")
+        raise BadInput("invalid_idempotency_key", f"{HEADER} must be 1 to {MAX_KEY_LENGTH} printable ASCII characters.")
     fingerprint = _fingerprint(request)  # reads the whole body before any lock is held
     with transaction.atomic():
         stored, new = StoredAnswer.objects.get_or_create(user=user, key=key, defaults={"fingerprint": fingerprint})

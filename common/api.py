@@ -26,12 +26,20 @@ class Pages(CursorPagination):
         return getattr(view, "page_order", None) or super().get_ordering(request, queryset, view)
 
 
+class MistakeSerializer(serializers.Serializer):
+    message = serializers.CharField()
+    field = serializers.CharField(required=False, help_text="Of the body or the query. Empty for the whole.")
+    line = serializers.IntegerField(required=False, help_text="Of a manifest.")
+    row = serializers.IntegerField(required=False, help_text="Of an imported file.")
+
+
 class ProblemSerializer(serializers.Serializer):
     type = serializers.CharField()
     title = serializers.CharField()
     status = serializers.IntegerField()
     code = serializers.CharField(help_text="Stable; branch on this.")
     detail = serializers.CharField(help_text="A sentence for a person.")
+    errors = MistakeSerializer(many=True, required=False, help_text="With some 400s.")  # type: ignore[assignment]
 
 
 class NoMisspeltKeys(serializers.Serializer):

@@ -39,7 +39,7 @@ def read_public_keys(typed: str) -> list[PublicKey]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line and not line.startswith("#")]
     keys = {key.fingerprint: key for key in (_read(number, line) for number, line in lines)}
     if not keys:
-        raise BadInput("bad_ssh_key", "Paste a public key. It looks like: ssh-ed25519 AAAAC3Nza... name@laptop")
+        raise BadInput("invalid_ssh_key", "Paste a public key. It looks like: ssh-ed25519 AAAAC3Nza... name@laptop")
     return list(keys.values())
 
 
@@ -53,7 +53,7 @@ def _as_line(block: re.Match[str]) -> str:
 
 def _read(number: int, line: str) -> PublicKey:
     def refuse(cause: str) -> BadInput:
-        return BadInput("bad_ssh_key", f"Line {number} {cause}")
+        return BadInput("invalid_ssh_key", f"Line {number} {cause}")
 
     kind, *rest = line.split()
     if kind not in KINDS:

@@ -98,7 +98,7 @@ def _records(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
             yield [_cell(cell) for cell in cells]
     except csv.Error:
         if strict:
-            raise BadInput("bad_csv", f"Row {number + 1} opens a quote and does not close it.") from None
+            raise BadInput("invalid_csv", f"Row {number + 1} opens a quote and does not close it.") from None
 
 
 def _cell(text: str) -> str:
@@ -111,14 +111,14 @@ def whole_number(cell: str, column: str) -> int:
     """Also 8.0 and 2,222. A cell such as 2.000 could be 2 or 2000."""
     if found := re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?|(\d{1,3})[, .'\u202f](?!000)(\d{3})", cell, re.ASCII):
         return int("".join(filter(None, found.groups())))
-    raise BadInput("bad_cell", f"The {column} “{cell[:40]}” is not a plain whole number.")
+    raise BadInput("invalid_cell", f"The {column} “{cell[:40]}” is not a plain whole number.")
 
 
 def intact(cell: str, column: str) -> str:
     """Refuse a serial that a spreadsheet took for a number, which loses digits."""
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+|\d[.,]\d+E\d+|\d{6,}[.,]0+|\d{1,3}([,.]\d{3}){3,}([.,]0+)?", cell, re.I):
         raise BadInput(
-            "bad_cell",
+            "invalid_cell",
             f"The {column} “{cell[:40]}” was turned into a number by the spreadsheet, and may have lost digits. "
             "Format the column as text and enter it again.",
         )

@@ -148,5 +148,5 @@ def _naming(what: str, *errors: type[Exception]) -> Iterator[None]:
         yield
     except errors as error:
         raise BadInput(
-            "bad_setting", f"{what} cannot be used: {without_secrets(' '.join(str(error).split()))}"
+            "invalid_setting", f"{what} cannot be used: {without_secrets(' '.join(str(error).split()))}"
         ) from None

@@ -219,12 +219,8 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": [],  # choices stay inline: their generated names would shift from release to release
-    "ENUM_NAME_OVERRIDES": {
-        "Verdict": "common.verdicts.VERDICT_CHOICES",
-        "JobState": "remote.models.Job.State",
-        "UnitKind": "orders.models.Unit.Kind",
-    },
+    # Without the usual hook, so choices stay inline: their generated names would shift from release to release.
+    "POSTPROCESSING_HOOKS": ["accounts.schema.name_path_parameters", "accounts.schema.add_problems"],
 }
 
 _for_a_person = DEMO or (sys.stderr is not None and sys.stderr.isatty())

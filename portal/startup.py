@@ -28,7 +28,7 @@ def load_django() -> None:
         django.setup()
         environment.refuse_misspellings()
     except ImproperlyConfigured as error:
-        raise BadInput("bad_setting", str(error)) from None
+        raise BadInput("invalid_setting", str(error)) from None
     except OSError as error:
-        raise BadInput("bad_setting", f"The data folder (RACKPROOF_DATA_DIR) cannot be used: {error}.") from None
+        raise BadInput("invalid_setting", f"The data folder (RACKPROOF_DATA_DIR) cannot be used: {error}.") from None
     logging.captureWarnings(True)

@@ -82,7 +82,7 @@ def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
         return host
     if changed.keys() & set(ROUTE_FIELDS):
         if host.deliveries.filter(ended_at=None).exists():
-            raise Refused("host_delivered", "The address and login cannot change while this host is delivered.")
+            raise Refused("host_rented", "The address and login cannot change while this host is delivered.")
         reclaiming = host.deliveries.filter(reclaim__isnull=False, reclaim__closed_at=None)
         if reclaiming.filter(Q(reclaim__revoked_at=None) | Q(reclaim__wiped_at=None)).exists():
             message = "The address and login cannot change until its last rental's access is revoked and wiped."
@@ -94,7 +94,7 @@ def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
         host.checked_at, host.check_cause, host.check_message = None, "", ""
     host.save()
     summary = f"Changed the {listed([field.replace('_', ' ') for field in changed])} of {host}."
-    _record(actor, "host.edited", summary, host, before={field: before[field] for field in changed}, after=changed)
+    _record(actor, "host.changed", summary, host, before={field: before[field] for field in changed}, after=changed)
     return host
 
 
@@ -223,9 +223,9 @@ def _say_hello(agent: Agent, job_id: str) -> str:
 def _tidy(host: Host) -> None:
     host.name, host.python = host.name.strip(), host.python.strip()
     if not 0 < len(host.name) <= 100:
-        raise BadInput("bad_host", "A host needs a name of at most 100 characters.")
+        raise BadInput("invalid_host", "A host needs a name of at most 100 characters.")
     if not _PYTHON.fullmatch(host.python):
-        raise BadInput("bad_host", "The Python path must be one program with no spaces, such as /usr/bin/python3.")
+        raise BadInput("invalid_host", "The Python path must be one program with no spaces, such as /usr/bin/python3.")
     host.address, host.login = _checked_hop("The", host.address, host.port, host.login)
     if host.jump_address.strip():
         host.jump_address, host.jump_login = _checked_hop(
@@ -242,12 +242,12 @@ def _checked_hop(whose: str, address: str, port: int, login: str) -> tuple[str, 
             ipaddress.ip_address(address)
         except ValueError:
             raise BadInput(
-                "bad_host", f"{whose} address must be a host name or an IP address, without a login or port."
+                "invalid_host", f"{whose} address must be a host name or an IP address, without a login or port."
             ) from None
     if not 0 < port < 65536:
-        raise BadInput("bad_host", f"{whose} port must be between 1 and 65535.")
+        raise BadInput("invalid_host", f"{whose} port must be between 1 and 65535.")
     if not _LOGIN.fullmatch(login):
-        raise BadInput("bad_host", f"{whose} login must be a user name, such as ubuntu.")
+        raise BadInput("invalid_host", f"{whose} login must be a user name, such as ubuntu.")
     return address, login
 
 

@@ -25,6 +25,8 @@ class FingerprintField(serializers.CharField):
 
 
 class HostSerializer(serializers.ModelSerializer):
+    port = serializers.IntegerField()
+    jump_port = serializers.IntegerField()
     fingerprint = FingerprintField(source="host_key", read_only=True, help_text="Of the pinned host key.")
     offered_fingerprint = FingerprintField(source="offered_host_key", read_only=True, help_text="Of a changed key.")
     jump_fingerprint = FingerprintField(source="jump_host_key", read_only=True)
@@ -73,7 +75,7 @@ class ConnectionCheckSerializer(serializers.Serializer):
     fingerprint = serializers.CharField(allow_blank=True, help_text="Of the pinned host key.")
 
 
-class ForgottenSerializer(serializers.Serializer):
+class ForgottenJobsSerializer(serializers.Serializer):
     jobs = serializers.IntegerField(help_text="How many jobs had their logs and outputs removed from the host.")
 
 
@@ -93,7 +95,7 @@ class HostsView(ApiView):
     queryset = Host.objects.none()
     filterset_class = HostFilter
 
-    @extend_schema(summary="List hosts", operation_id="hosts_list", responses=HostSerializer(many=True))
+    @extend_schema(summary="List hosts", responses=HostSerializer(many=True))
     def get(self, request: Request) -> Response:
         require_staff(self.actor)
         return self.page(HostSerializer, hosts_for(self.actor))
@@ -128,10 +130,10 @@ class CheckConnectionView(ApiView):
 class ForgetJobsView(ApiView):
     safe_to_repeat = True
 
-    @extend_schema(summary="Remove earlier jobs' folders from a host", request=None, responses=ForgottenSerializer)
+    @extend_schema(summary="Remove earlier jobs' folders from a host", request=None, responses=ForgottenJobsSerializer)
     def post(self, request: Request, pk: UUID) -> Response:
         host = host_for(self.actor, pk, change=True)
-        return self.one(ForgottenSerializer, {"jobs": actions.forget_jobs(actor=self.actor, host=host)})
+        return self.one(ForgottenJobsSerializer, {"jobs": actions.forget_jobs(actor=self.actor, host=host)})
 
 
 class AcceptHostKeyView(ApiView):

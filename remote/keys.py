@@ -18,7 +18,9 @@ def as_text(key: asyncssh.SSHKey) -> str:
 def read_host_key(typed: str) -> str:
     """From a .pub file, a known_hosts line or the output of ssh-keyscan. Of several keys, the first counts."""
     if "PRIVATE KEY" in typed:
-        raise BadInput("bad_host_key", "That is a private key. Give the public one, from the file that ends in .pub.")
+        raise BadInput(
+            "invalid_host_key", "That is a private key. Give the public one, from the file that ends in .pub."
+        )
     for line in typed.lstrip("\ufeff").splitlines():
         words = [] if line.lstrip().startswith(("#", "@")) else line.split()
         for start in range(min(2, len(words) - 1)):
@@ -27,7 +29,7 @@ def read_host_key(typed: str) -> str:
             except ValueError:
                 continue
     if typed.strip():
-        raise BadInput("bad_host_key", "The host key cannot be read. It looks like: ssh-ed25519 AAAAC3Nza...")
+        raise BadInput("invalid_host_key", "The host key cannot be read. It looks like: ssh-ed25519 AAAAC3Nza...")
     return ""
 
 

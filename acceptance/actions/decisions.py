@@ -24,7 +24,7 @@ def locked_standing(run: Run) -> Standing:
 
 def written(reason: str) -> str:
     if not reason.strip():
-        raise BadInput("reason_missing", "Give a reason. It stays on the record.")
+        raise BadInput("reason_needed", "Give a reason. It stays on the record.")
     return reason.strip()
 
 

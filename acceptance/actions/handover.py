@@ -12,11 +12,11 @@ from accounts.roles import require_member
 from common.errors import BadInput, Forbidden, Refused
 from orders.access import record_on, require_acceptance_owner
 
-_SUMMARIES = {
-    LaunchNote.Kind.QUESTION: "Asked about the launch procedure of",
-    LaunchNote.Kind.ANSWER: "Answered on the launch procedure of",
-    LaunchNote.Kind.APPROVAL: "Approved the launch procedure of",
-    LaunchNote.Kind.HANDOVER: "Handed over",
+_IN_HISTORY = {
+    LaunchNote.Kind.QUESTION: ("launch.asked", "Asked about the launch procedure of"),
+    LaunchNote.Kind.ANSWER: ("launch.answered", "Answered on the launch procedure of"),
+    LaunchNote.Kind.APPROVAL: ("launch.approved", "Approved the launch procedure of"),
+    LaunchNote.Kind.HANDOVER: ("launch.handed_over", "Handed over"),
 }
 
 
@@ -31,8 +31,9 @@ def _note(
     note = LaunchNote.objects.create(
         version=version, kind=kind, text=written(text), written_by=actor, question=question
     )
-    summary = f"{_SUMMARIES[kind]} {version}: {note.text}"
-    record_on(version.environment.order, actor, f"launch.{kind}", summary, link=version.get_absolute_url())
+    action, words = _IN_HISTORY[kind]
+    summary = f"{words} {version}: {note.text}"
+    record_on(version.environment.order, actor, action, summary, link=version.get_absolute_url())
     return note
 
 

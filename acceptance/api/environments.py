@@ -38,11 +38,11 @@ class NewEnvironmentSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=50)
 
 
-class SourceSerializer(serializers.Serializer):
+class ManifestSourceSerializer(serializers.Serializer):
     source = Source(help_text="The manifest's text, YAML or JSON.")  # type: ignore[assignment]
 
 
-class PastedPackagesSerializer(SourceSerializer):
+class PastedPackagesSerializer(ManifestSourceSerializer):
     packages = Source(help_text="The output of pip freeze or conda, or a requirements.txt.")
 
 
@@ -67,7 +67,7 @@ class MomentSerializer(serializers.Serializer):
 class Environments(ApiView):
     page_order = ("created_at",)
 
-    @extend_schema(operation_id="environments_list", responses=out.EnvironmentSerializer(many=True))
+    @extend_schema(responses=out.EnvironmentSerializer(many=True))
     def get(self, request: Request, reference: str) -> Response:
         """An order's environments."""
         return self.page(out.EnvironmentSerializer, environments_of(order_for(self.actor, reference)))
@@ -91,27 +91,27 @@ class Versions(ApiView):
     queryset = ManifestVersion.objects.none()  # for the schema
     filterset_class = VersionFilter
 
-    @extend_schema(responses=out.VersionSummarySerializer(many=True))
+    @extend_schema(responses=out.ManifestVersionSummarySerializer(many=True))
     def get(self, request: Request, reference: str, name: str) -> Response:
         """The manifest versions, newest first."""
         versions = environment_for(self.actor, reference, name).versions
-        return self.page(out.VersionSummarySerializer, versions.defer("source").select_related("written_by"))
+        return self.page(out.ManifestVersionSummarySerializer, versions.defer("source").select_related("written_by"))
 
-    @extend_schema(request=SourceSerializer, responses={201: out.VersionSerializer})
+    @extend_schema(request=ManifestSourceSerializer, responses={201: out.ManifestVersionSerializer})
     def post(self, request: Request, reference: str, name: str) -> Response:
         """Store a manifest as the next version. It never changes afterwards."""
         environment = environment_for(self.actor, reference, name)
-        version = add_version(actor=self.actor, environment=environment, **self.body(SourceSerializer))
-        return self.one(out.VersionSerializer, version, 201)
+        version = add_version(actor=self.actor, environment=environment, **self.body(ManifestSourceSerializer))
+        return self.one(out.ManifestVersionSerializer, version, 201)
 
 
 class Draft(ApiView):
-    @extend_schema(responses=SourceSerializer)
+    @extend_schema(responses=ManifestSourceSerializer)
     def get(self, request: Request, reference: str, name: str) -> Response:
         """A text to start the next version from: the latest one, or the preset's starter."""
         return Response({"source": first_draft(environment_for(self.actor, reference, name))})
 
-    @extend_schema(request=PastedPackagesSerializer, responses=SourceSerializer)
+    @extend_schema(request=PastedPackagesSerializer, responses=ManifestSourceSerializer)
     def post(self, request: Request, reference: str, name: str) -> Response:
         """Put a package list into a manifest's `dependencies`. Nothing is stored."""
         environment_for(self.actor, reference, name)
@@ -119,10 +119,10 @@ class Draft(ApiView):
 
 
 class OneVersion(ApiView):
-    @extend_schema(responses=out.VersionSerializer)
+    @extend_schema(responses=out.ManifestVersionSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """A manifest version with its text."""
-        return self.one(out.VersionSerializer, version_for(self.actor, pk))
+        return self.one(out.ManifestVersionSerializer, version_for(self.actor, pk))
 
 
 class VersionChanges(ApiView):
@@ -181,7 +181,7 @@ class DeclineRollback(ApiView):
 
 
 class Tasks(ApiView):
-    @extend_schema(operation_id="tasks_list", responses=out.TaskReferenceSerializer(many=True))
+    @extend_schema(responses=out.TaskReferenceSerializer(many=True))
     def get(self, request: Request, reference: str) -> Response:
         """An order's tasks, each with its reference."""
         tasks = self.paginate_queryset(order_for(self.actor, reference).tasks.select_related("environment")) or []

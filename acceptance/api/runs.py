@@ -139,7 +139,7 @@ class Adopt(ApiView):
 
 
 class Record(ApiView):
-    @extend_schema(responses=out.RecordSerializer)
+    @extend_schema(responses=out.SignedRecordSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         """The signed record of an accepted run: an in-toto statement in a DSSE envelope."""
         return Response(record_of(run_for(self.actor, pk)).envelope)

@@ -141,7 +141,7 @@ class RunSerializer(RunFactsSerializer):
         return super().to_representation(instance)
 
 
-class VersionSummarySerializer(serializers.Serializer):
+class ManifestVersionSummarySerializer(serializers.Serializer):
     id = serializers.UUIDField()
     version = serializers.IntegerField(source="number")
     application = serializers.CharField()
@@ -150,7 +150,7 @@ class VersionSummarySerializer(serializers.Serializer):
     created_at = serializers.DateTimeField()
 
 
-class VersionSerializer(VersionSummarySerializer):
+class ManifestVersionSerializer(ManifestVersionSummarySerializer):
     order = serializers.CharField(source="environment.order.code")
     environment = serializers.CharField(source="environment.name")
     source = serializers.CharField()  # type: ignore[assignment]
@@ -241,7 +241,7 @@ class TaskReferenceSerializer(serializers.Serializer):
     at = serializers.DateTimeField()
     reference_version = serializers.IntegerField(source="switch.run.version.number", allow_null=True)
     switch = SwitchSerializer(allow_null=True)
-    stale = serializers.BooleanField(help_text="Whether that version's acceptance is stale by now.")
+    stale = serializers.CharField(help_text="Why that version's acceptance is stale by now, or empty.")
 
 
 class SignatureSerializer(serializers.Serializer):
@@ -249,7 +249,7 @@ class SignatureSerializer(serializers.Serializer):
     sig = serializers.CharField()
 
 
-class RecordSerializer(serializers.Serializer):
+class SignedRecordSerializer(serializers.Serializer):
     payloadType = serializers.CharField()
     payload = serializers.CharField(help_text="An in-toto statement, in base64.")
     signatures = SignatureSerializer(many=True)

@@ -93,7 +93,7 @@ def read_reference(data: bytes, name: str) -> Reference:
     """Raises BadInput, which names the file and the cause."""
 
     def refuse(cause: str) -> BadInput:
-        return BadInput("bad_reference", f"{name} cannot be the reference: {cause}")
+        return BadInput("invalid_reference", f"{name} cannot be the reference: {cause}")
 
     try:
         given = json.loads(decode(data), parse_float=_whole_or_float)

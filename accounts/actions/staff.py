@@ -66,7 +66,7 @@ def set_staff_roles(*, actor: User, user: User, roles: Collection[str]) -> User:
 
 def _change_roles(actor: User | None, user: User, *, add: set[str], keep_others: bool) -> User:
     if not add <= set(StaffRole.values):
-        raise BadInput("bad_role", "A staff role is billing, operations or approver.")
+        raise BadInput("invalid_role", "A staff role is billing, operations or approver.")
     both = User.objects.filter(pk__in=[user.pk, (actor or user).pk]).order_by("pk")
     people = {person.pk: person for person in both.select_for_update(no_key=True)}
     user = people[user.pk]

@@ -34,7 +34,7 @@ def _record_in(tenant: Tenant, actor: User, action: str, summary: str) -> Histor
 
 def _known_role(role: str) -> None:
     if role not in Membership.Role.values:
-        raise BadInput("bad_role", "A role is admin, member or viewer.")
+        raise BadInput("invalid_role", "A role is admin, member or viewer.")
 
 
 @transaction.atomic

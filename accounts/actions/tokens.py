@@ -22,7 +22,7 @@ def create_token(
 ) -> tuple[Token, str]:
     """The token and its secret, which cannot be had again."""
     if not 1 <= days <= MOST_TOKEN_DAYS:
-        raise BadInput("bad_token_life", f"A token lasts from 1 to {MOST_TOKEN_DAYS} days.")
+        raise BadInput("invalid_token_life", f"A token lasts from 1 to {MOST_TOKEN_DAYS} days.")
     secret = new_secret(TOKEN_PREFIX)
     expires_at = timezone.now() + timedelta(days=days)
     token = Token.objects.create(

@@ -28,7 +28,7 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     """Gather evidence into the unit's draft, opening one if there is none."""
     require_staff(actor, StaffRole.OPERATIONS)
     if not 0 <= burn_seconds <= MOST_BURN_SECONDS:
-        raise BadInput("bad_burn_time", f"The burn time must be from 0 to {MOST_BURN_SECONDS:,} seconds.")
+        raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MOST_BURN_SECONDS:,} seconds.")
     unit = lock_unit(unit.pk)
     if unit.host is None:
         raise Refused("no_host", f"{unit} has no host. Give it one, or import its tool output instead.")
@@ -37,7 +37,7 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     # A burn loads every card that the login sees, including those of another unit on the same machine.
     on_this_machine = Q(unit=unit) | Q(unit__host=unit.host) | Q(host=unit.host)
     if burn_seconds and Delivery.objects.filter(on_this_machine, ended_at=None).exists():
-        raise Refused("gpus_rented", f"GPUs of {unit} are rented out, so a burn is refused. Inspect it without one.")
+        raise Refused("gpu_rented", f"GPUs of {unit} are rented out, so a burn is refused. Inspect it without one.")
     draft = open_draft_of(unit) or open_draft(actor=actor, unit=unit)
     if draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
         raise Refused("inspection_running", f"A live inspection of {unit} is already under way.")

@@ -36,12 +36,12 @@ class Inspections(ApiView):
     queryset = Inspection.objects.none()
     filterset_class = InspectionFilter
 
-    @extend_schema(tags=TAGS, operation_id="inspections_list", responses=shapes.InspectionRowSerializer(many=True))
+    @extend_schema(tags=TAGS, responses=shapes.InspectionSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
         """Drafts and issued inspections."""
         require_staff(self.actor)
         rows = Inspection.objects.select_related("report").defer("report__source", "report__envelope")
-        return self.page(shapes.InspectionRowSerializer, rows)
+        return self.page(shapes.InspectionSummarySerializer, rows)
 
 
 class UnitInspections(ApiView):
@@ -58,11 +58,11 @@ class OneInspection(DraftView):
         """A draft, with its results as they now stand."""
         return self.one(shapes.InspectionSerializer, inspection_for(self.actor, inspection_id))
 
-    @extend_schema(tags=TAGS, request=shapes.DraftEditSerializer, responses=shapes.InspectionSerializer)
+    @extend_schema(tags=TAGS, request=shapes.InspectionChangeSerializer, responses=shapes.InspectionSerializer)
     def patch(self, request: Request, inspection_id: UUID) -> Response:
         """Change the fields given."""
         draft = self.to_change(inspection_id)
-        draft = drafts.edit_draft(actor=self.actor, inspection=draft, **self.body(shapes.DraftEditSerializer))
+        draft = drafts.edit_draft(actor=self.actor, inspection=draft, **self.body(shapes.InspectionChangeSerializer))
         return self.one(shapes.InspectionSerializer, draft)
 
     @extend_schema(tags=TAGS, responses={204: None})
@@ -83,11 +83,13 @@ class ImportEvidence(DraftView):
     parser_classes = [ObjectParser, MultiPartParser]
     max_json_bytes = 48 * 2**20
 
-    @extend_schema(tags=TAGS, request=shapes.ImportSerializer, responses={201: shapes.InspectionEvidenceSerializer})
+    @extend_schema(
+        tags=TAGS, request=shapes.NewEvidenceSerializer, responses={201: shapes.InspectionEvidenceSerializer}
+    )
     def post(self, request: Request, inspection_id: UUID) -> Response:
         """Import tool output of up to 32 MiB. Its format is recognised by content."""
         draft = self.to_change(inspection_id)
-        body = self.body(shapes.ImportSerializer)
+        body = self.body(shapes.NewEvidenceSerializer)
         files = forms.uploaded_output([body.pop("file")] if "file" in body else [], body.pop("text"))
         [row] = drafts.import_evidence(actor=self.actor, inspection=draft, files=files, **body)
         return self.one(shapes.InspectionEvidenceSerializer, row, 201)

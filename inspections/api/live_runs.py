@@ -25,22 +25,22 @@ class LiveInspections(ApiView):
     queryset = LiveRun.objects.none()
     filterset_class = LiveFilter
 
-    @extend_schema(
-        tags=TAGS, operation_id="live_inspections_list", responses=shapes.LiveInspectionSerializer(many=True)
-    )
+    @extend_schema(tags=TAGS, responses=shapes.LiveInspectionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """Live inspections, newest first."""
         require_staff(self.actor)
         rows = LiveRun.objects.select_related("job__host", "inspection__unit__offer")
         return self.page(shapes.LiveInspectionSerializer, rows)
 
-    @extend_schema(tags=TAGS, request=shapes.StartLiveSerializer, responses={201: shapes.StartedLiveSerializer})
+    @extend_schema(
+        tags=TAGS, request=shapes.NewLiveInspectionsSerializer, responses={201: shapes.StartedLiveInspectionsSerializer}
+    )
     def post(self, request: Request) -> Response:
         """Inspect one unit or many. Units that cannot start are listed; if none can, the answer is 409."""
         require_staff(self.actor, StaffRole.OPERATIONS)
-        started, refused = live_runs.inspect_many(actor=self.actor, **self.body(shapes.StartLiveSerializer))
+        started, refused = live_runs.inspect_many(actor=self.actor, **self.body(shapes.NewLiveInspectionsSerializer))
         reasons = [{"unit": unit.pk, "code": refusal.code, "detail": refusal.message} for unit, refusal in refused]
-        return self.one(shapes.StartedLiveSerializer, {"started": started, "refused": reasons}, 201)
+        return self.one(shapes.StartedLiveInspectionsSerializer, {"started": started, "refused": reasons}, 201)
 
 
 class OneLiveInspection(ApiView):

@@ -26,10 +26,10 @@ class Reports(ApiView):
     queryset = Report.objects.none()
     filterset_class = ReportFilter
 
-    @extend_schema(tags=TAGS, operation_id="reports_list", responses=shapes.ReportRowSerializer(many=True))
+    @extend_schema(tags=TAGS, responses=shapes.ReportSummarySerializer(many=True))
     def get(self, request: Request) -> Response:
         """The issued reports that you may read."""
-        return self.page(shapes.ReportRowSerializer, reports_for(self.actor).defer("envelope"))
+        return self.page(shapes.ReportSummarySerializer, reports_for(self.actor).defer("envelope"))
 
 
 class OneReport(ApiView):

@@ -15,7 +15,7 @@ from orders.models import Unit
 from remote.models import Job
 
 
-class LabelSerializer(serializers.Serializer):
+class SerialLabelSerializer(serializers.Serializer):
     part = serializers.CharField(max_length=100)
     serial = serializers.CharField(max_length=100, allow_blank=True, help_text="Empty when the label is missing.")
 
@@ -51,7 +51,7 @@ class DraftFieldsSerializer(NoStrays):
     inspected_on = serializers.DateField(required=False)
     manufacturer = serializers.CharField(max_length=100, allow_blank=True, required=False)
     model = serializers.CharField(max_length=100, allow_blank=True, required=False)
-    serials = LabelSerializer(many=True, required=False)
+    serials = SerialLabelSerializer(many=True, required=False)
     condition = VisualConditionSerializer(required=False)
     power = serializers.ChoiceField(Inspection.Power.choices, required=False)
     power_note = serializers.CharField(max_length=500, allow_blank=True, required=False)
@@ -61,12 +61,13 @@ class DraftFieldsSerializer(NoStrays):
     publish_evidence = serializers.BooleanField(required=False)
 
 
-class DraftEditSerializer(DraftFieldsSerializer):
+class InspectionChangeSerializer(DraftFieldsSerializer):
     revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has changed since this one.")
 
 
 class InspectionEvidenceSerializer(serializers.ModelSerializer):
     formats = serializers.ListField(child=serializers.CharField())
+    size = serializers.IntegerField(help_text="In bytes.")
 
     class Meta:
         model = Evidence
@@ -79,7 +80,7 @@ class InspectionPhotoSerializer(serializers.ModelSerializer):
         fields = ["id", "caption", "sha256"]
 
 
-class InspectionRowSerializer(serializers.Serializer):
+class InspectionSummarySerializer(serializers.Serializer):
     id = serializers.UUIDField()
     reference = serializers.CharField(source="code")
     unit = serializers.UUIDField(source="unit_id")
@@ -88,7 +89,7 @@ class InspectionRowSerializer(serializers.Serializer):
     created_at = serializers.DateTimeField()
 
 
-class InspectionSerializer(InspectionRowSerializer, DraftFieldsSerializer):
+class InspectionSerializer(InspectionSummarySerializer, DraftFieldsSerializer):
     evidence = serializers.SerializerMethodField()
     photos = serializers.SerializerMethodField()
     document = serializers.SerializerMethodField(help_text="The report's JSON as the draft now stands, or as issued.")
@@ -106,7 +107,7 @@ class InspectionSerializer(InspectionRowSerializer, DraftFieldsSerializer):
         return inspection.report.document if inspection.issued else document.build(inspection)
 
 
-class ImportSerializer(serializers.Serializer):
+class NewEvidenceSerializer(serializers.Serializer):
     text = serializers.CharField(default="", trim_whitespace=False, help_text="Pasted output.")
     file = serializers.FileField(required=False, help_text="Or a file, as multipart/form-data.")
     moment = serializers.ChoiceField(Evidence.Moment.choices, default="", allow_blank=True)
@@ -127,7 +128,7 @@ class IssueSerializer(serializers.Serializer):
     revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has changed since this one.")
 
 
-class StartLiveSerializer(serializers.Serializer):
+class NewLiveInspectionsSerializer(serializers.Serializer):
     units = serializers.ListField(
         child=serializers.PrimaryKeyRelatedField(queryset=Unit.objects.all(), pk_field=serializers.UUIDField()),
         min_length=1,
@@ -165,12 +166,12 @@ class RefusedUnitSerializer(serializers.Serializer):
     detail = serializers.CharField()
 
 
-class StartedLiveSerializer(serializers.Serializer):
+class StartedLiveInspectionsSerializer(serializers.Serializer):
     started = LiveInspectionSerializer(many=True)
     refused = RefusedUnitSerializer(many=True)
 
 
-class ReportRowSerializer(serializers.Serializer):
+class ReportSummarySerializer(serializers.Serializer):
     reference = serializers.CharField(source="code")
     item = serializers.CharField(source="document.item.name")
     verdict = serializers.ChoiceField(VERDICT_CHOICES)
@@ -179,12 +180,15 @@ class ReportRowSerializer(serializers.Serializer):
     sha256 = serializers.CharField(help_text="Of the file report.json.")
     issued_at = serializers.DateTimeField(source="created_at")
     superseded_by = serializers.CharField(source="superseded_by.code", allow_null=True)
-    url = serializers.CharField(source="get_absolute_url")
+    url = serializers.SerializerMethodField(help_text="The report's page.")
+
+    def get_url(self, report: Report) -> str:
+        return settings.SITE_URL + report.get_absolute_url()
 
 
-class ReportSerializer(ReportRowSerializer):
+class ReportSerializer(ReportSummarySerializer):
     document = serializers.DictField()
-    files = serializers.SerializerMethodField()
+    files = serializers.SerializerMethodField(help_text="The path of each file on this portal, by name.")
 
     def get_files(self, report: Report) -> dict[str, str]:
         content = report.document

@@ -39,6 +39,9 @@ class WebhookWithSecretSerializer(WebhookSerializer):
 
 
 class WebhookAttemptSerializer(serializers.ModelSerializer):
+    status = serializers.IntegerField(allow_null=True, help_text="Null when there was no answer.")
+    milliseconds = serializers.IntegerField()
+
     class Meta:
         model = WebhookAttempt
         fields = ["created_at", "status", "error", "response", "milliseconds"]

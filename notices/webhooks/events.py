@@ -43,7 +43,7 @@ EVENTS = (
     "reference.rolled_back",
     "question.asked",
     "question.answered",
-    "launch.handover",
+    "launch.handed_over",
     "retrieval.ended",
 )
 

@@ -43,13 +43,13 @@ def _save_offer(offer: Offer) -> None:
     offer.currency = offer.currency.upper()
     _check(offer)
     if not 1 <= offer.gpu_count <= MOST_GPUS:
-        raise BadInput("bad_gpu_count", f"An offer has from 1 to {MOST_GPUS} GPUs.")
+        raise BadInput("invalid_gpu_count", f"An offer has from 1 to {MOST_GPUS} GPUs.")
     if offer.memory_mib < 1024:  # every card would pass a memory check against "80"
-        raise BadInput("bad_memory", "Memory per GPU is in MiB and at least 1,024: an 80 GB card has about 81,920.")
+        raise BadInput("invalid_memory", "Memory per GPU is in MiB and at least 1,024: an 80 GB card has about 81,920.")
     if min(offer.price_for(days) for days in (3, 7, 30)) < 0:
-        raise BadInput("bad_price", "A price cannot be below zero.")
+        raise BadInput("invalid_price", "A price cannot be below zero.")
     if not (len(offer.currency) == 3 and offer.currency.isascii() and offer.currency.isalpha()):
-        raise BadInput("bad_currency", "A currency is three letters, such as USD or EUR.")
+        raise BadInput("invalid_currency", "A currency is three letters, such as USD or EUR.")
     offer.save()
 
 
@@ -129,7 +129,7 @@ def add_unit(
     gpus = offer.gpu_count if gpus is None else gpus
     count = gpus if isinstance(gpus, int) else len(gpus)
     if not 1 <= count <= MOST_GPUS:
-        raise BadInput("bad_gpu_count", f"A unit has from 1 to {MOST_GPUS} GPUs.")
+        raise BadInput("invalid_gpu_count", f"A unit has from 1 to {MOST_GPUS} GPUs.")
     smaller_offers = fields.pop("smaller_offers", ())
     unit = Unit(offer=offer, name=name, **fields)
     _save_unit(unit)
@@ -167,7 +167,7 @@ def add_gpu(*, actor: User, unit: Unit, index: int, uuid: str = "", serial: str 
     require_staff(actor, StaffRole.OPERATIONS)
     unit = lock_unit(unit.pk)
     if unit.gpus.count() >= MOST_GPUS:
-        raise Refused("bad_gpu_count", f"A unit has at most {MOST_GPUS} GPUs.")
+        raise Refused("unit_full", f"A unit has at most {MOST_GPUS} GPUs.")
     gpu = Gpu(unit=unit, index=index, uuid=uuid, serial=serial)
     _save_gpu(gpu)
     record(actor, "gpu.added", f"Added {gpu}.", subject=unit.pk, uuid=uuid, serial=serial)

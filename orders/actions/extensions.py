@@ -47,7 +47,7 @@ def request_extension(*, actor: User, order: Order, days: int) -> Extension:
     lock_order(order)
     require_member(actor, order.tenant_id)
     if days not in dict(DURATIONS):
-        raise BadInput("bad_duration", "An extension is for 3, 7 or 30 days.")
+        raise BadInput("invalid_duration", "An extension is for 3, 7 or 30 days.")
     _require_running(order)
     if order.extensions.filter(state=State.REQUESTED).exists():
         raise Refused("extension_requested", "An extension is already requested. Withdraw it to ask for another.")

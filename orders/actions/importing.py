@@ -99,7 +99,7 @@ def import_fleet(*, actor: User, source: str) -> Import:
         errors = [{"row": row.row, "message": message} for row in faulty for message in row.errors]
         first = f"Row {faulty[0].row}: {faulty[0].errors[0]}"
         message = f"Nothing was imported, because of errors in {counted(len(faulty), 'row')}. {first}"
-        raise BadInput("bad_rows", message, errors=errors)
+        raise BadInput("invalid_rows", message, errors=errors)
     return outcome
 
 
@@ -131,10 +131,10 @@ def _by_name(rows: Any) -> dict[str, list[Any]]:
 def _one(known: dict[str, list[Any]], name: str, what: str) -> Any:
     found = known.get(folded(name), [])
     if len(found) > 1:
-        raise BadInput("bad_cell", f"More than one {what} is named “{name}”. Rename one of them first.")
+        raise BadInput("invalid_cell", f"More than one {what} is named “{name}”. Rename one of them first.")
     if not found:
         there = f" There are: {listed([rows[0].name for rows in known.values()], 6)}." if known else ""
-        raise BadInput("bad_cell", f"No {what} is named “{name[:100]}”.{there}")
+        raise BadInput("invalid_cell", f"No {what} is named “{name[:100]}”.{there}")
     return found[0]
 
 
@@ -156,17 +156,17 @@ class _Importer:
         if not fields and cells.keys() & UNIT_COLUMNS.keys():
             return
         if not fields.keys() >= {"address", "login"}:
-            raise BadInput("bad_cell", "A host needs an address and a login; a unit needs a name and an offer.")
+            raise BadInput("invalid_cell", "A host needs an address and a login; a unit needs a name and an offer.")
         for name in ("address", "jump_address"):
             if re.fullmatch(r"[\d,]+|[\d.,]+E\+\d+", fields.get(name, "")):
-                raise BadInput("bad_cell", f"The address “{fields[name][:40]}” was turned into a number.")
+                raise BadInput("invalid_cell", f"The address “{fields[name][:40]}” was turned into a number.")
         fields |= {name: whole_number(cells.get(name, "22"), name.replace("_", " ")) for name in ("port", "jump_port")}
         result.host = name = result.host or cells.get("unit") or f"{fields['login']}@{fields['address']}"
         if folded(name) in self.hosts:
-            raise BadInput("bad_cell", f"There is already a host named {name}.")
+            raise BadInput("invalid_cell", f"There is already a host named {name}.")
         host = add_host(actor=self.actor, name=name, **fields)
         if twin := self.logins.get(_login(host)):
-            raise BadInput("bad_cell", f"The host {twin} already has this address, port and login.")
+            raise BadInput("invalid_cell", f"The host {twin} already has this address, port and login.")
         self.hosts[folded(name)], self.logins[_login(host)] = [host], host
         result.connection = f"{host.login}@{host.address}:{host.port}"
 
@@ -176,13 +176,13 @@ class _Importer:
             return
         result.unit, result.offer = cells.get("unit", ""), cells.get("offer", "")
         if not (result.unit and result.offer):
-            raise BadInput("bad_cell", "A unit needs a name and an offer.")
+            raise BadInput("invalid_cell", "A unit needs a name and an offer.")
         if folded(result.unit) in self.units:
-            raise BadInput("bad_cell", f"There is already a unit named {result.unit}.")
+            raise BadInput("invalid_cell", f"There is already a unit named {result.unit}.")
         self.units.add(folded(result.unit))
         offer = _one(self.offers, result.offer, "offer")
         if (kind := folded(cells.get("kind", Unit.Kind.SERVER))) not in Unit.Kind.values:
-            raise BadInput("bad_cell", f"The kind “{kind[:40]}” is not server, node or rack.")
+            raise BadInput("invalid_cell", f"The kind “{kind[:40]}” is not server, node or rack.")
         result.offer, result.serial = offer.name, intact(cells.get("serial", ""), "serial")
         unit = add_unit(
             actor=self.actor,
@@ -208,10 +208,10 @@ def _gpus(cells: dict[str, str]) -> int | list[dict[str, str]] | None:
     uuids, serials = (re.findall(r"[^,;|\s]+", cells.get(name, "")) for name in ("gpu_uuids", "gpu_serials"))
     for uuid in uuids:
         if not re.fullmatch(r"(GPU-)?[0-9a-f]{8}-[0-9a-f-]{8,}", uuid, re.IGNORECASE):
-            raise BadInput("bad_cell", f"“{uuid[:60]}” is not a GPU UUID.")
+            raise BadInput("invalid_cell", f"“{uuid[:60]}” is not a GPU UUID.")
     told = {"GPU": count, "UUID": len(uuids) or None, "serial": len(serials) or None}
     if len(set(told.values()) - {None}) > 1:
         counts = listed([counted(number, noun) for noun, number in told.items() if number is not None])
-        raise BadInput("bad_cell", f"It gives {counts}, which must be as many.")
+        raise BadInput("invalid_cell", f"It gives {counts}, which must be as many.")
     cards = zip_longest((uuid.lower().replace("gpu-", "GPU-") for uuid in uuids), serials, fillvalue="")
     return [{"uuid": uuid, "serial": intact(serial, "GPU serial")} for uuid, serial in cards] or count

@@ -24,9 +24,9 @@ def place_order(
     lock_team(tenant.pk)
     require_member(actor, tenant.pk)
     if days not in dict(DURATIONS):
-        raise BadInput("bad_duration", "A rental lasts 3, 7 or 30 days.")
+        raise BadInput("invalid_duration", "A rental lasts 3, 7 or 30 days.")
     if preset not in Order.Preset.values:
-        raise BadInput("bad_preset", f"A preset is one of {', '.join(Order.Preset.values)}.")
+        raise BadInput("invalid_preset", f"A preset is one of {', '.join(Order.Preset.values)}.")
     offer = Offer.objects.get(pk=offer.pk)
     if not offer.listed:
         raise Refused("offer_withdrawn", "This offer is no longer listed. Choose another.")
@@ -104,7 +104,7 @@ def assign_owner(*, actor: User, order: Order, role: str, user: User | None, rea
     lock_order(order)
     require_admin(actor, order.tenant_id)
     if role not in OWNER_ROLES:
-        raise BadInput("bad_role", "An owner's role is acceptance or switch.")
+        raise BadInput("invalid_role", "An owner's role is acceptance or switch.")
     if user is None and role == "acceptance":
         raise BadInput("owner_needed", "Name the member who owns the acceptance.")
     if user and not (user.is_active and works_in(user, order.tenant_id)):

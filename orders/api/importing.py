@@ -77,7 +77,7 @@ class ImportFleet(ImportView):
         responses={201: FleetImportSerializer},
     )
     def post(self, request: Request) -> Response:
-        """All rows or none: the problem `bad_rows` lists `errors` by row."""
+        """All rows or none: the problem `invalid_rows` lists `errors` by row."""
         return self.one(FleetImportSerializer, actions.import_fleet(actor=self.actor, source=self.source()), 201)
 
 

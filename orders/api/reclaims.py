@@ -22,11 +22,12 @@ from orders.models import Reclaim, ReclaimedGpu, Unit
 class ReclaimedGpuSerializer(serializers.ModelSerializer):
     gpu = GpuSerializer()
     result = serializers.CharField(help_text="`pending`, `passed`, `failed`, `undecided`, `cleared` or `kept`.")
+    report = serializers.CharField(source="report_reference", help_text="The report behind the result, or empty.")
     cleared_by = PersonSerializer(allow_null=True)
 
     class Meta:
         model = ReclaimedGpu
-        fields = ["gpu", "result", "reason", "report_reference", "cleared_by", "clearing_reason", "released_at"]
+        fields = ["gpu", "result", "reason", "report", "cleared_by", "clearing_reason", "released_at"]
 
 
 class ReclaimSerializer(serializers.ModelSerializer):

@@ -15,6 +15,8 @@ from orders.terms import Terms
 from remote.models import Host
 
 DURATIONS = [(3, _("3 days")), (7, _("7 days")), (30, _("30 days"))]
+# PostgreSQL's limits, held on SQLite too: the API is then the same on both, and a backup moves between them.
+_SMALL, _USUAL = [MaxValueValidator(2**15 - 1)], [MaxValueValidator(2**31 - 1)]
 
 
 class StatedTerms(Entity):
@@ -26,12 +28,12 @@ class StatedTerms(Entity):
 
     vendor = models.CharField(max_length=10, choices=Vendor)
     gpu_model = models.CharField("GPU model", max_length=100)
-    gpu_count = models.PositiveSmallIntegerField("GPU count")
-    memory_mib = models.PositiveIntegerField("memory per GPU (MiB)")
-    links = models.PositiveSmallIntegerField("active links per GPU", default=0)
-    cpu_cores = models.PositiveIntegerField("CPU cores", null=True, blank=True)
-    ram_gib = models.PositiveIntegerField("RAM (GiB)", null=True, blank=True)
-    disk_gib = models.PositiveIntegerField("disk (GiB)", null=True, blank=True)
+    gpu_count = models.PositiveSmallIntegerField("GPU count", validators=_SMALL)
+    memory_mib = models.PositiveIntegerField("memory per GPU (MiB)", validators=_USUAL)
+    links = models.PositiveSmallIntegerField("active links per GPU", default=0, validators=_SMALL)
+    cpu_cores = models.PositiveIntegerField("CPU cores", null=True, blank=True, validators=_USUAL)
+    ram_gib = models.PositiveIntegerField("RAM (GiB)", null=True, blank=True, validators=_USUAL)
+    disk_gib = models.PositiveIntegerField("disk (GiB)", null=True, blank=True, validators=_USUAL)
     currency = models.CharField(max_length=3, default="USD")
 
     class Meta:

@@ -73,7 +73,7 @@ def _fill(backup: Backup, found: dict[str, tables.Table]) -> None:
             with backup.open(TABLES + name) as lines:
                 tables.insert(table, lines)
         except (DatabaseError, ValidationError, ValueError, KeyError) as error:
-            raise BadInput("bad_row", f"The database refuses a row of {name}: {error}") from None
+            raise BadInput("invalid_row", f"The database refuses a row of {name}: {error}") from None
         if table._base_manager.count() != backup.index.rows[name]:
             raise backup.damaged(f"{name} does not hold its {backup.index.rows[name]} rows")
     connection.check_constraints()

@@ -26,7 +26,7 @@ _LONGEST_PAUSE = 5
 def segment(typed: str) -> str:
     """Someone's text as one part of an address, so that it cannot lead to another call."""
     if not typed.strip(". "):
-        raise BadInput("bad_name", f"“{typed}” is not a name.")
+        raise BadInput("invalid_name", f"“{typed}” is not a name.")
     return quote(typed, safe="", errors="replace")
 
 
@@ -47,7 +47,7 @@ class Portal:
             message = f"Over http:// the token would go to {address.host} unencrypted. Use https://, or --allow-http."
             raise BadInput("unencrypted", message)
         if token and not re.fullmatch(r"[!-~]+", token):
-            raise BadInput("bad_token", "The token holds a space or another character that no token has.")
+            raise BadInput("invalid_token", "The token holds a space or another character that no token has.")
         self.url = str(address).rstrip("/").removesuffix("/api/v1")
         self._token, self._retry_for, self._answered = token, retry_for, False
         self._key = key or str(uuid.uuid4())
@@ -62,7 +62,7 @@ class Portal:
             )
         except (OSError, ValueError, ImportError) as error:
             message = f"A proxy or certificate setting of this shell cannot be used ({type(error).__name__})."
-            raise BadInput("bad_setting", f"{message} See HTTPS_PROXY and SSL_CERT_FILE.") from None
+            raise BadInput("invalid_setting", f"{message} See HTTPS_PROXY and SSL_CERT_FILE.") from None
 
     def close(self) -> None:
         self._http.close()
@@ -90,7 +90,7 @@ class Portal:
         try:
             return self._json(self._send("POST", path, json=body, headers={"Idempotency-Key": key}))
         except UnicodeEncodeError:
-            raise BadInput("bad_text", "An argument is not text in this terminal's encoding.") from None
+            raise BadInput("invalid_text", "An argument is not text in this terminal's encoding.") from None
         except Unreachable as error:
             advice = f"It may have acted. To try again without acting twice, add --idempotency-key {self._key}"
             raise Unreachable(error.code, f"{error.message} {advice}", idempotency_key=self._key) from None
@@ -175,7 +175,9 @@ def _address(url: str) -> httpx.URL:
             return address
     except (httpx.InvalidURL, UnicodeError):
         pass
-    raise BadInput("bad_url", "The portal's address must look like https://portal.example.com, with no login or query.")
+    raise BadInput(
+        "invalid_url", "The portal's address must look like https://portal.example.com, with no login or query."
+    )
 
 
 def _is_loopback(host: str) -> bool:

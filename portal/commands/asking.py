@@ -81,7 +81,7 @@ def reference(parser: ArgumentParser, argv: list[str]) -> int:
             say(f"“{one_line(found['task'])}” has no reference at {_moment(found['at'])}.")
             return Exit.NOT_PASSED
         if found["stale"]:
-            say(f"The acceptance of version {found['reference_version']} is stale: the host has changed since its run.")
+            say(f"The acceptance of version {found['reference_version']} is stale. {found['stale']}")
         # What the reference was on a past date stays true whatever has become of the host.
         return Exit.NOT_PASSED if found["stale"] and not (options.allow_stale or when) else Exit.OK
 

@@ -22,7 +22,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     if os.path.lexists(options.archive):
         raise BadInput("archive_exists", f"{options.archive} exists. Name a new file.")
     if options.archive.resolve().is_relative_to(folder / "files"):
-        raise BadInput("bad_archive", f"{options.archive} is among the files to be backed up. Put it elsewhere.")
+        raise BadInput("invalid_archive", f"{options.archive} is among the files to be backed up. Put it elsewhere.")
     load_django()
 
     from portal.backups.saving import back_up

@@ -52,7 +52,7 @@ def _claim(folder: Path) -> None:
     except BlockingIOError:
         raise BadInput("demo_running", f"A demo is already running on {folder}.") from None
     except OSError as error:
-        raise BadInput("bad_folder", f"{folder} cannot be used: {error.strerror}.") from None
+        raise BadInput("invalid_folder", f"{folder} cannot be used: {error.strerror}.") from None
     (folder / "demo.json").unlink(missing_ok=True)
 
 

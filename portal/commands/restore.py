@@ -59,5 +59,7 @@ def _put_keys(backup: Backup, folder: Path, undo: ExitStack) -> None:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 environment.keep(path, key)
             except OSError as error:
-                raise BadInput("bad_setting", f"The data folder {folder} cannot be used: {error.strerror}.") from None
+                raise BadInput(
+                    "invalid_setting", f"The data folder {folder} cannot be used: {error.strerror}."
+                ) from None
             undo.callback(path.unlink)

@@ -24,7 +24,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     if not 1 <= options.workers <= 64:
         parser.error("--workers takes 1 to 64")
     if options.workers > 1 and not os.environ.get("REDIS_URL"):
-        raise BadInput("bad_setting", "--workers needs DATABASE_URL and REDIS_URL, which the processes share.")
+        raise BadInput("invalid_setting", "--workers needs DATABASE_URL and REDIS_URL, which the processes share.")
     data_folder(options.data_dir)
     listener = server.listen(options.host, options.port)
     address, port = listener.getsockname()[:2]

@@ -13,7 +13,9 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("--data-dir", help="the same folder as `serve` uses")
     options = parser.parse_args(argv)
     if not os.environ.get("REDIS_URL"):
-        raise BadInput("bad_setting", "REDIS_URL is not set. Without Redis, `rackproof serve` runs the checks itself.")
+        raise BadInput(
+            "invalid_setting", "REDIS_URL is not set. Without Redis, `rackproof serve` runs the checks itself."
+        )
     if options.slots:
         os.environ["RACKPROOF_WORKER_SLOTS"] = options.slots
     data_folder(options.data_dir)

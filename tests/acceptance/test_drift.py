@@ -57,7 +57,7 @@ def test_drift_makes_the_acceptance_stale_until_a_new_run(rental, machine, simul
     drift = check_drift(rental, run)
     assert any(now in row["after"] and now not in row["before"] for row in drift["differences"]), drift
     assert "has changed" in rental.get(rental.environment)["stale"]
-    assert rental.get(f"orders/{rental.order.code}/tasks/nightly/")["stale"]
+    assert "has changed" in rental.get(f"orders/{rental.order.code}/tasks/nightly/")["stale"]
 
     if change == "driver":
         again = rental.run_version({"id": run["manifest"]})

@@ -119,7 +119,7 @@ def test_an_upload_is_told_apart_by_its_content(cast):
 @pytest.mark.parametrize("key", ["", "k" * 256, "é"])
 def test_an_unusable_key_is_named(api, cast, key):
     response = api(cast.customer).post(TEAMS, {"name": "New"}, headers={"Idempotency-Key": key})
-    assert (response.status_code, response.json()["code"], made()) == (400, "bad_idempotency_key", 0)
+    assert (response.status_code, response.json()["code"], made()) == (400, "invalid_idempotency_key", 0)
 
 
 def test_only_old_answers_are_forgotten(api, cast):

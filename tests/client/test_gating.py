@@ -146,11 +146,11 @@ def test_the_log_is_told_once_and_whole_across_an_outage(scripted, rackproof):
 @pytest.mark.parametrize(
     ("switch", "stale", "options", "code", "printed"),
     [
-        (True, False, [], 0, "3\n"),
-        (False, False, [], 1, ""),
-        (True, True, [], 1, "3\n"),
-        (True, True, ["--allow-stale"], 0, "3\n"),
-        (True, True, ["--at", "2026-01-31"], 0, "3\n"),
+        (True, "", [], 0, "3\n"),
+        (False, "", [], 1, ""),
+        (True, "The host has changed.", [], 1, "3\n"),
+        (True, "The host has changed.", ["--allow-stale"], 0, "3\n"),
+        (True, "The host has changed.", ["--at", "2026-01-31"], 0, "3\n"),
     ],
 )
 def test_a_reference_must_exist_and_be_fresh(scripted, rackproof, switch, stale, options, code, printed):

@@ -157,7 +157,7 @@ def test_a_burn_is_refused_on_rented_gpus_but_reading_them_is_not(cast, api, uni
 
     refused = calls.post(url, {"units": [unit.pk], "burn_seconds": 60})
 
-    assert (refused.status_code, refused.json()["code"]) == (409, "gpus_rented")
+    assert (refused.status_code, refused.json()["code"]) == (409, "gpu_rented")
     assert not unit.inspections.exists()
     [run] = calls.post(url, {"units": [unit.pk], "burn_seconds": 0}).json()["started"]
     assert "burn" not in [step["name"] for step in run["steps"]]

@@ -138,7 +138,7 @@ def test_events_are_listed_after_a_number(cast, host, start):
 def test_the_login_is_fixed_from_delivery_until_the_wipe(cast, delivered):
     delivery = delivered.deliveries.get()
     url = reverse("api:host", args=[delivery.host_id])
-    assert api(cast.operator).patch(url, {"login": "root"}).json()["code"] == "host_delivered"
+    assert api(cast.operator).patch(url, {"login": "root"}).json()["code"] == "host_rented"
     end_rental(actor=cast.operator, order=delivered)
     record_revocation(actor=cast.operator, reclaim=delivery.reclaim)
     assert api(cast.operator).patch(url, {"login": "root"}).json()["code"] == "host_reclaiming"
