@@ -1,7 +1,12 @@
 """What another tenant gets from each route. A new route needs a case here, or the walk fails.
 
-A module names routes in OWNED, STAFF and SHARED. Its `values(rental, world)`, if any, makes the objects that its
-routes' parameters stand for.
+Each app's module names its routes:
+
+- OWNED: one tenant's own. To another it is absent.
+- STAFF: the provider's own. Refused or absent for any customer.
+- SHARED: open to every tenant, or to whoever holds the link. It must show nothing of another tenant.
+
+The module's `values(rental, world)`, if any, makes further objects that its routes' parameters stand for.
 """
 
 import importlib

@@ -1,19 +1,26 @@
 """The inbox, e-mail notices and webhooks."""
 
+from common.encryption import encrypt
+from notices.inbox import upkeep
+from notices.webhooks.actions import send_test
+from notices.webhooks.sending import new_secret
+from tests.support.programs import free_port
+
 OWNED = """
-inbox-socket webhooks webhook-add webhook webhook-edit webhook-replace-secret webhook-remove webhook-test webhook-resend
+webhooks webhook-add webhook webhook-edit webhook-replace-secret webhook-remove webhook-test webhook-resend
+inbox-socket
+
 api:webhooks api:webhook api:webhook-replace-secret api:webhook-test api:webhook-messages api:webhook-resend
 """
-SHARED = "inbox notice-settings api:inbox api:notice-settings"
+
+SHARED = """
+inbox notice-settings
+
+api:inbox api:notice-settings
+"""
 
 
 def values(rental, world):
-    from common.encryption import encrypt
-    from notices.inbox import upkeep
-    from notices.webhooks.actions import send_test
-    from notices.webhooks.sending import new_secret
-    from tests.support.programs import free_port
-
     cast = rental.cast
     url = f"http://127.0.0.1:{free_port()}/{world['task']}"
     webhook = cast.tenant.webhooks.create(name=world["task"], url=url, encrypted_secret=encrypt(new_secret()))

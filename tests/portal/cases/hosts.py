@@ -1,1 +1,0 @@
-STAFF = "host-forget-jobs api:host-forget-jobs"

@@ -1,0 +1,29 @@
+"""Inspections, reports and the fleet."""
+
+from orders.models import Gpu
+
+OWNED = """
+api:order-report
+"""
+
+STAFF = """
+fleet fleet-gpus card inspections inspect-live live-inspection live-inspection-samples live-inspection-cancel
+inspection-open inspection inspection-edit inspection-import inspection-issue inspection-discard inspection-preview
+draft-evidence draft-evidence-remove inspection-photos draft-photo draft-photo-remove report-correct report-share
+report-link-revoke inspections-socket inspection-socket live-inspection-socket
+
+api:fleet api:fleet-gpus api:card api:inspections api:inspection-open api:inspection api:inspection-preview
+api:inspection-import api:draft-evidence api:inspection-photos api:draft-photo api:inspection-issue
+api:live-inspections api:live-inspection api:live-inspection-events api:live-inspection-cancel api:report-correct
+api:report-links api:report-link-revoke
+"""
+
+SHARED = """
+report report-file shared-report shared-file
+
+api:reports api:report api:report-file
+"""
+
+
+def values(rental, world):
+    return {"cards/uuid": Gpu.objects.exclude(uuid="").first().uuid}

@@ -1,0 +1,42 @@
+"""Offers, units, orders and reclaims."""
+
+from orders import actions
+from orders.models import Reclaim
+
+OWNED = """
+order order-history order-signal-payment order-confirm-payment order-acceptance-owner order-switch-owner order-renew
+order-cancel order-prepare order-deliver order-replace-host order-end order-release-hold order-extend
+extension-signal-payment extension-confirm-payment extension-grant extension-cancel ssh-keys-add ssh-key-remove
+order-confirm-ssh-keys order-socket
+
+api:order api:order-history api:order-deliveries api:order-signal-payment api:order-confirm-payment
+api:order-assign-owner api:order-prepare api:order-deliver api:order-replace-host api:order-end api:order-cancel
+api:order-release-hold api:extensions api:extension-signal-payment api:extension-confirm-payment api:extension-grant
+api:extension-cancel api:ssh-keys api:ssh-key api:order-confirm-ssh-keys
+"""
+
+STAFF = """
+offer-add offer-edit units unit-add unit unit-edit gpu-add gpu-edit gpu-remove ordering-settings units-import
+units-import-sample unit-quarantine unit-release reclaims reclaim reclaim-revoke-access reclaim-record-wipe
+reclaim-clear-gpus
+
+api:offer-history api:units api:unit api:unit-history api:unit-gpus api:gpu api:ordering-settings
+api:ordering-settings-history api:units-import api:units-import-preview api:units-import-sample api:unit-quarantine
+api:unit-release api:reclaims api:reclaim api:reclaim-revoke-access api:reclaim-record-wipe api:reclaim-clear-gpus
+"""
+
+SHARED = """
+offers offer offer-order orders
+
+api:offers api:offer api:gpu-models api:orders
+"""
+
+
+def values(rental, world):
+    order, customer = rental.order, rental.cast.customer
+    [key] = actions.add_ssh_keys(actor=customer, order=order, keys=rental.server.host_key)
+    return {
+        "extension_id": actions.request_extension(actor=customer, order=order, days=3).pk,
+        "ssh_key_id": key.pk,
+        "reclaim_id": Reclaim.objects.filter(delivery__order=order).first().pk,
+    }
