@@ -1,3 +1,5 @@
+"""The forms of environments, runs and the decisions on them."""
+
 from typing import Any
 
 from django import forms

@@ -8,7 +8,6 @@ from typing import Any
 from acceptance.drift import label
 from acceptance.models import AcceptanceRecord, Decision, Run
 from acceptance.standing import CheckStanding, Standing
-from accounts.models import User
 from accounts.signing import sign
 from common.envelopes import ACCEPTANCE_RECORD, statement
 from common.errors import Refused
@@ -89,7 +88,8 @@ def _summary(standing: Standing, accepted: Decision, inspection: str) -> list[li
         if item in run.observed
     ]
     resolutions = [one.resolution for one in standing.decidable]
-    next_decider = switch_owner(order)
+    owner = switch_owner(order)
+    next_decider = owner.name_and_address if owner else "The provider’s approvers"
     rows = [
         ["Order", f"{order.code}, {order.tenant}"],
         ["Accepted", f"{run.version.application}: {run.version}, run {run.number}"],
@@ -98,9 +98,9 @@ def _summary(standing: Standing, accepted: Decision, inspection: str) -> list[li
         ["Inspection report", inspection],
         ["Accepted checks", f"{resolutions.count('passed')} passed, {resolutions.count('reviewed')} reviewed"],
         ["Remaining gaps", _gaps(standing)],
-        ["Decided by", f"{_person(accepted.decided_by)} on {accepted.created_at:%Y-%m-%d at %H:%M} UTC"],
+        ["Decided by", f"{accepted.decided_by.name_and_address} on {accepted.created_at:%Y-%m-%d at %H:%M} UTC"],
         ["Reason", accepted.reason],
-        ["Decides next", f"{_person(next_decider) if next_decider else 'The provider’s approvers'}, on adoption"],
+        ["Decides next", f"{next_decider}, on adoption"],
         ["Limits", LIMITS],
     ]
     if disputes := _disputes(standing):
@@ -119,17 +119,13 @@ def _gaps(standing: Standing) -> str:
     return f"{counted(len(names), 'gap')}: {listed(names)}" if names else "None"
 
 
-def _person(user: User) -> str:
-    return f"{user.name} ({user.email})" if user.name else user.email
-
-
 def _check(one: CheckStanding) -> dict[str, Any]:
     """With every decision on it, so that an owner who was overruled or replaced shows."""
     return {name: getattr(one.check, name) for name in _EVIDENCE} | {
         "resolution": one.resolution,
         "named_owner": one.check.owner,
         "decisions": [
-            {"by": _person(decision.decided_by), "did": _deed(decision), "reason": decision.reason}
+            {"by": decision.decided_by.name_and_address, "did": _deed(decision), "reason": decision.reason}
             for decision in one.decisions
         ],
     }
@@ -137,7 +133,7 @@ def _check(one: CheckStanding) -> dict[str, Any]:
 
 def _deed(decision: Decision) -> str:
     if decision.new_owner:
-        return f"reassigned it to {_person(decision.new_owner)}"
+        return f"reassigned it to {decision.new_owner.name_and_address}"
     return f"reviewed it as {decision.verdict}" if decision.verdict else "accepted the gap"
 
 

@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from acceptance.models import Check, Decision, Drift, Run, Switch
 from acceptance.steps.context import DECISIONS, ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED
 from accounts.models import User
-from accounts.roles import WORKING_ROLES
+from accounts.roles import ON_STAFF, WORKING_ROLES
 from common.errors import Refused
 from common.text import counted, listed
 from common.verdicts import Verdict, worst
@@ -254,5 +254,4 @@ class Standing:
 def possible_owners(run: Run) -> QuerySet[User]:
     """The team's working members, and the provider's staff."""
     in_team = Q(memberships__tenant_id=run.order.tenant_id, memberships__role__in=WORKING_ROLES)
-    on_staff = Q(is_operations=True) | Q(is_approver=True) | Q(is_billing=True)
-    return User.objects.filter(in_team | on_staff, is_active=True).distinct()
+    return User.objects.filter(in_team | ON_STAFF, is_active=True).distinct()

@@ -1,3 +1,5 @@
+"""The schedule of drift checks."""
+
 from contextlib import suppress
 from datetime import timedelta
 

@@ -60,6 +60,10 @@ class User(Entity, AbstractBaseUser, PermissionsMixin):
         ).hexdigest()
 
     @property
+    def name_and_address(self) -> str:
+        return f"{self.name} ({self.email})" if self.name else self.email
+
+    @property
     def staff_roles(self) -> list[StaffRole]:
         return [role for role in StaffRole if getattr(self, f"is_{role}")]
 

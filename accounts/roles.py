@@ -3,10 +3,13 @@
 from typing import Any, cast
 from uuid import UUID
 
+from django.db.models import Q
+
 from accounts.models import Membership, StaffRole, User
 from common.errors import Forbidden
 
 WORKING_ROLES = (Membership.Role.ADMIN, Membership.Role.MEMBER)
+ON_STAFF = Q(is_billing=True) | Q(is_operations=True) | Q(is_approver=True)  # of users
 
 
 def actor_of(request: Any) -> User:

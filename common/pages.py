@@ -1,4 +1,4 @@
-"""What pages share: the next action, and what happens when a person submits something."""
+"""What pages share: the next action, paging, and what happens when a person submits something."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
@@ -26,6 +27,11 @@ class NextAction:
 
 class ReasonForm(forms.Form):
     reason = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 50, parameter: str = "page") -> Page:
+    """The page that the address asks for. A number that makes no sense gives the nearest page."""
+    return Paginator(rows, size).get_page(request.GET.get(parameter))
 
 
 def form_page(

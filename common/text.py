@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -53,3 +54,11 @@ def listed(items: list[str], most: int = 10) -> str:
     if len(items) > most:
         return f"{', '.join(items[:most])} and {len(items) - most:,} more"
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def gpus_numbered(indexes: Iterable[int], most: int | None = None) -> str:
+    """`GPU 2`, `GPUs 0 and 4`, `GPUs 0 to 3`."""
+    numbers = sorted(set(indexes))
+    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
+        return f"GPUs {numbers[0]} to {numbers[-1]}"
+    return f"GPU{'s' * (len(numbers) > 1)} {listed([str(number) for number in numbers], most or len(numbers))}"

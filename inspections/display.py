@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import date, datetime
 from typing import Any
 
-from common.text import counted, listed
+from common.text import counted, gpus_numbered
 from common.verdicts import Verdict
 from inspections.document import burn_time
 
@@ -91,19 +91,14 @@ def _findings(content: dict[str, Any]) -> list[dict[str, str]]:
         for check in content["checks"]
         if check["verdict"] in (Verdict.FAILED, Verdict.NEEDS_REVIEW)
     ]
-    rows += [{"about": _gpus(indexes), "verdict": verdict, "text": text} for (verdict, text), indexes in said.items()]
+    rows += [
+        {"about": gpus_numbered(indexes), "verdict": verdict, "text": text} for (verdict, text), indexes in said.items()
+    ]
     return sorted(rows, key=lambda row: ["failed", "needs_review", "note"].index(row["verdict"]))
 
 
-def _gpus(indexes: list[int]) -> str:
-    indexes = sorted(set(indexes))
-    if len(indexes) > 2 and indexes[-1] - indexes[0] == len(indexes) - 1:
-        return f"GPUs {indexes[0]} to {indexes[-1]}"
-    return f"{'GPU' if len(indexes) == 1 else 'GPUs'} {listed([str(index) for index in indexes], len(indexes))}"
-
-
 def _scoped(check: str, indexes: list[int]) -> str:
-    return f"{check} ({_gpus(indexes)})" if indexes else check
+    return f"{check} ({gpus_numbered(indexes)})" if indexes else check
 
 
 def _day(day: date) -> str:

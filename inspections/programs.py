@@ -6,7 +6,7 @@ from accounts.history import record
 from common.errors import BadInput, TooLarge
 from common.text import printable
 from inspections import live, readers, verdicts
-from inspections.actions.drafts import changed, new_evidence
+from inspections.actions.drafts import new_evidence, save_draft
 from inspections.cards import learn_cards
 from inspections.document import terms_of
 from inspections.models import Evidence, Inspection, LiveRun
@@ -89,7 +89,7 @@ class LiveInspection:
         run.save()
         if judged.ending is Ending.COMPLETED and draft.power == Inspection.Power.NOT_TRIED:
             draft.power = Inspection.Power.ON
-        changed(draft, None)
+        save_draft(draft, None)
 
     def job_ended(self, job: Job) -> None:
         lock_unit(run_of(job).inspection.unit_id)
@@ -97,7 +97,7 @@ class LiveInspection:
         if not any(step["name"] == "burn" for step in run.steps):
             run.burn_errors = gpus_with_errors(job)
             run.save()
-        changed(run.inspection, None, "inspection.ended", f"The live inspection ended: {job.state}.")
+        save_draft(run.inspection, None, "inspection.ended", f"The live inspection ended: {job.state}.")
 
 
 def gpus_with_errors(job: Job) -> list[int]:

@@ -1,3 +1,5 @@
+"""The forms of the inbox, e-mail notices and webhooks."""
+
 from typing import Any
 
 from django import forms

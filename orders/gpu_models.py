@@ -14,34 +14,33 @@ class GpuModel:
     memory_mib: int  # as the driver reports it with the usual ECC setting
     links: int  # active on a sound machine; 0 for cards that have links only when bridged
     link_speed_gbs: float | None  # per link and direction
-    has_ecc: bool  # whether ECC is on as shipped
 
 
 KNOWN_MODELS = (
-    GpuModel("B200", "nvidia", 183359, 18, 53.125, True),
-    GpuModel("H200 SXM", "nvidia", 143771, 18, 26.562, True),
-    GpuModel("H100 SXM", "nvidia", 81559, 18, 26.562, True),
-    GpuModel("H100 NVL", "nvidia", 95830, 0, None, True),
-    GpuModel("H100 PCIe", "nvidia", 81559, 0, None, True),
-    GpuModel("A100 SXM4 80GB", "nvidia", 81920, 12, 25.0, True),
-    GpuModel("A100 SXM4 40GB", "nvidia", 40960, 12, 25.0, True),
-    GpuModel("A100 PCIe 80GB", "nvidia", 81920, 0, None, True),
-    GpuModel("A100 PCIe 40GB", "nvidia", 40960, 0, None, True),
-    GpuModel("V100 SXM2 32GB", "nvidia", 32510, 6, 25.781, True),
-    GpuModel("V100 SXM2 16GB", "nvidia", 16384, 6, 25.781, True),
-    GpuModel("L40S", "nvidia", 46068, 0, None, True),
-    GpuModel("L40", "nvidia", 46068, 0, None, True),
-    GpuModel("L4", "nvidia", 23034, 0, None, True),
-    GpuModel("A40", "nvidia", 46068, 0, None, True),
-    GpuModel("A10", "nvidia", 23028, 0, None, True),
-    GpuModel("T4", "nvidia", 15360, 0, None, True),
-    GpuModel("RTX 6000 Ada", "nvidia", 49140, 0, None, False),
-    GpuModel("RTX A6000", "nvidia", 49140, 0, None, False),
-    GpuModel("RTX 5090", "nvidia", 32607, 0, None, False),
-    GpuModel("RTX 4090", "nvidia", 24564, 0, None, False),
-    GpuModel("RTX 3090", "nvidia", 24576, 0, None, False),
-    GpuModel("MI300X", "amd", 196592, 7, 64.0, True),
-    GpuModel("MI210", "amd", 65520, 0, None, True),
+    GpuModel("B200", "nvidia", 183359, 18, 53.125),
+    GpuModel("H200 SXM", "nvidia", 143771, 18, 26.562),
+    GpuModel("H100 SXM", "nvidia", 81559, 18, 26.562),
+    GpuModel("H100 NVL", "nvidia", 95830, 0, None),
+    GpuModel("H100 PCIe", "nvidia", 81559, 0, None),
+    GpuModel("A100 SXM4 80GB", "nvidia", 81920, 12, 25.0),
+    GpuModel("A100 SXM4 40GB", "nvidia", 40960, 12, 25.0),
+    GpuModel("A100 PCIe 80GB", "nvidia", 81920, 0, None),
+    GpuModel("A100 PCIe 40GB", "nvidia", 40960, 0, None),
+    GpuModel("V100 SXM2 32GB", "nvidia", 32510, 6, 25.781),
+    GpuModel("V100 SXM2 16GB", "nvidia", 16384, 6, 25.781),
+    GpuModel("L40S", "nvidia", 46068, 0, None),
+    GpuModel("L40", "nvidia", 46068, 0, None),
+    GpuModel("L4", "nvidia", 23034, 0, None),
+    GpuModel("A40", "nvidia", 46068, 0, None),
+    GpuModel("A10", "nvidia", 23028, 0, None),
+    GpuModel("T4", "nvidia", 15360, 0, None),
+    GpuModel("RTX 6000 Ada", "nvidia", 49140, 0, None),
+    GpuModel("RTX A6000", "nvidia", 49140, 0, None),
+    GpuModel("RTX 5090", "nvidia", 32607, 0, None),
+    GpuModel("RTX 4090", "nvidia", 24564, 0, None),
+    GpuModel("RTX 3090", "nvidia", 24576, 0, None),
+    GpuModel("MI300X", "amd", 196592, 7, 64.0),
+    GpuModel("MI210", "amd", 65520, 0, None),
 )
 
 # Words that name a maker or a product line, and never tell two cards apart.

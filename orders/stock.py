@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Case, CharField, Count, Exists, OuterRef, Q, QuerySet, Value, When
 
-from common.text import listed
+from common.text import gpus_numbered
 from orders.models import Allocation, Delivery, Gpu, Offer, Order, ReclaimedGpu, Unit
 
 
@@ -54,9 +54,6 @@ def stock_by_offer() -> Counter[UUID]:
     return stock - Counter(first_in_line().values_list("offer_id", flat=True))
 
 
-def named(gpus: list[Gpu]) -> str:
+def named_gpus(gpus: list[Gpu]) -> str:
     """`GPUs 0 to 3 of server-01`, for GPUs of one unit."""
-    numbers = sorted(gpu.index for gpu in gpus)
-    if len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1:
-        return f"GPUs {numbers[0]} to {numbers[-1]} of {gpus[0].unit}"
-    return f"GPU{'s' if len(numbers) > 1 else ''} {listed([str(number) for number in numbers], 16)} of {gpus[0].unit}"
+    return f"{gpus_numbered((gpu.index for gpu in gpus), 16)} of {gpus[0].unit}"

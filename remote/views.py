@@ -5,7 +5,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -15,7 +14,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import HistoryEntry, StaffRole
 from accounts.roles import actor_of, require_staff
-from common.pages import ReasonForm, button_press, form_page
+from common.pages import ReasonForm, button_press, form_page, page_of
 from remote import actions, keys
 from remote.access import host_for, hosts_for
 from remote.listings import HostFilter
@@ -72,7 +71,7 @@ class AcceptKeyForm(ReasonForm):
 def hosts(request: HttpRequest) -> HttpResponse:
     require_staff(actor_of(request))
     listing = HostFilter(request.GET, hosts_for(actor_of(request)))
-    page = Paginator(listing.qs.order_by("name", "pk"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, listing.qs.order_by("name", "pk"))
     context = {"title": _("Hosts"), "page": page, "filters": listing.form, "filtered": listing.form.has_changed()}
     return render(request, "remote/hosts.html", context)
 

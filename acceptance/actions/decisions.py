@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.http import Http404
 
-from acceptance.actions.environments import locked
+from acceptance.actions.environments import lock_environment
 from acceptance.models import Decision, Run
 from acceptance.records import issue_record
 from acceptance.standing import LOOSENED, CheckStanding, Standing, possible_owners
@@ -18,11 +18,11 @@ from orders.access import owns_switch, record_on, require_acceptance_owner
 
 
 def locked_standing(run: Run) -> Standing:
-    environment = locked(run.environment)
+    environment = lock_environment(run.environment)
     return Standing(environment.runs.select_related("job", "version", "delivery__host").get(pk=run.pk))
 
 
-def written(reason: str) -> str:
+def required_text(reason: str) -> str:
     if not reason.strip():
         raise BadInput("reason_needed", "Give a reason. It stays on the record.")
     return reason.strip()
@@ -30,7 +30,7 @@ def written(reason: str) -> str:
 
 def decide(actor: User, run: Run, action: str, summary: str, reason: str, **fields: Any) -> Decision:
     decision = Decision.objects.create(
-        run=run, reason=written(reason), decided_by=actor, manifest_sha256=run.manifest_sha256, **fields
+        run=run, reason=required_text(reason), decided_by=actor, manifest_sha256=run.manifest_sha256, **fields
     )
     record_on(run.order, actor, action, f"{summary}: {decision.reason}", link=run.get_absolute_url())
     announce(run.job.group)

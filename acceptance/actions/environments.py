@@ -18,7 +18,7 @@ from orders.models import Order
 MOST_ENVIRONMENTS = 50
 
 
-def locked(environment: Environment) -> Environment:
+def lock_environment(environment: Environment) -> Environment:
     """The environment as it is now. Decisions on one order take turns, also with its delivery and ending."""
     lock_order(environment.order)
     return Environment.objects.select_related("order__tenant").get(pk=environment.pk)
@@ -74,7 +74,7 @@ def add_version(*, actor: User, environment: Environment, source: str | bytes) -
     text = read_source(source)
     application = load_manifest(text).application
     with transaction.atomic():
-        environment = locked(environment)
+        environment = lock_environment(environment)
         version = ManifestVersion.objects.create(
             environment=environment,
             number=environment.versions.count() + 1,

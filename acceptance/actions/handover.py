@@ -2,8 +2,8 @@
 
 from django.db import transaction
 
-from acceptance.actions.decisions import written
-from acceptance.actions.environments import locked
+from acceptance.actions.decisions import required_text
+from acceptance.actions.environments import lock_environment
 from acceptance.actions.runs import on_delivered_host
 from acceptance.handover import FinalRetrieval, LaunchReview
 from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
@@ -22,14 +22,14 @@ _IN_HISTORY = {
 
 def _locked_review(actor: User, version: ManifestVersion) -> LaunchReview:
     require_member(actor, version.environment.order.tenant_id)
-    return LaunchReview(locked(version.environment).versions.get(pk=version.pk))
+    return LaunchReview(lock_environment(version.environment).versions.get(pk=version.pk))
 
 
 def _note(
     actor: User, version: ManifestVersion, kind: LaunchNote.Kind, text: str, question: LaunchNote | None = None
 ) -> LaunchNote:
     note = LaunchNote.objects.create(
-        version=version, kind=kind, text=written(text), written_by=actor, question=question
+        version=version, kind=kind, text=required_text(text), written_by=actor, question=question
     )
     action, words = _IN_HISTORY[kind]
     summary = f"{words} {version}: {note.text}"
@@ -76,7 +76,9 @@ def plan_retrieval(*, actor: User, environment: Environment, folder: str) -> Ret
     require_member(actor, environment.order.tenant_id)
     if not folder.strip() or not folder.isprintable():
         raise BadInput("invalid_folder", "Name one folder on the host, on one line.")
-    plan = RetrievalPlan.objects.create(environment=locked(environment), folder=folder.strip(), planned_by=actor)
+    plan = RetrievalPlan.objects.create(
+        environment=lock_environment(environment), folder=folder.strip(), planned_by=actor
+    )
     summary = f"Planned the final retrieval of {plan} for {environment}."
     record_on(environment.order, actor, "retrieval.planned", summary, link=environment.get_absolute_url())
     return plan
@@ -86,7 +88,7 @@ def plan_retrieval(*, actor: User, environment: Environment, folder: str) -> Ret
 def start_retrieval(*, actor: User, environment: Environment) -> Retrieval:
     """Export the planned folder as the reference's manifest says (else the latest's), and read it back."""
     require_member(actor, environment.order.tenant_id)
-    environment = locked(environment)
+    environment = lock_environment(environment)
     plan = FinalRetrieval.of(environment).plan
     if plan is None:
         raise Refused("retrieval_not_planned", "Name the folder to retrieve first.")

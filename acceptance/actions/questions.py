@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from acceptance.actions.decisions import check_of, written
+from acceptance.actions.decisions import check_of, required_text
 from acceptance.models import Answer, Question, Run
 from acceptance.standing import Standing
 from accounts.models import User
@@ -16,7 +16,7 @@ from orders.models import Order
 @transaction.atomic
 def ask_provider(*, actor: User, order: Order, subject: str, text: str, **about: object) -> Question:
     require_member(actor, order.tenant_id)
-    question = Question.objects.create(order=order, subject=subject, text=written(text), asked_by=actor, **about)
+    question = Question.objects.create(order=order, subject=subject, text=required_text(text), asked_by=actor, **about)
     summary = f"Asked the provider about “{subject}”: {question.text}"
     record_on(order, actor, "question.asked", summary, link=question.get_absolute_url())
     return question
@@ -47,7 +47,7 @@ def answer_customer(*, actor: User, question: Question, text: str) -> Answer:
     order = lock_order(question.order)
     if Answer.objects.filter(question=question).exists():
         raise Refused("already_answered", "This question has been answered.")
-    answer = Answer.objects.create(question=question, text=written(text), answered_by=actor)
+    answer = Answer.objects.create(question=question, text=required_text(text), answered_by=actor)
     summary = f"Answered the question about “{question}”: {answer.text}"
     record_on(order, actor, "question.answered", summary, link=question.get_absolute_url())
     return answer

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from acceptance.actions.environments import locked
+from acceptance.actions.environments import lock_environment
 from acceptance.models import Environment, HostWork, ManifestVersion, Run
 from acceptance.steps.context import STEPS
 from accounts.models import User
@@ -33,7 +33,7 @@ def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (
     require_member(actor, version.environment.order.tenant_id)
     if unknown := sorted(set(steps) - set(STEPS)):
         raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(list(STEPS))}.")
-    environment = locked(version.environment)
+    environment = lock_environment(version.environment)
     run = Run.objects.create(
         **on_delivered_host(actor, environment, "run"),
         version=version,

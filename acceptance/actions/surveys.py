@@ -4,7 +4,7 @@ import json
 
 from django.db import transaction
 
-from acceptance.actions.environments import locked
+from acceptance.actions.environments import lock_environment
 from acceptance.actions.runs import on_delivered_host
 from acceptance.manifest import load_manifest
 from acceptance.models import Environment, Run, Survey
@@ -20,7 +20,7 @@ def survey_host(*, actor: User, environment: Environment, workdir: str = "", act
     where = {"workdir": workdir.strip() or "~"} | ({"activate": activate.strip()} if activate.strip() else {})
     source = json.dumps({"format": 1, "application": {"name": "survey"}, "execution": {"run": "true"}} | where)
     load_manifest(source)
-    return Survey.objects.create(**on_delivered_host(actor, locked(environment), "survey"), source=source)
+    return Survey.objects.create(**on_delivered_host(actor, lock_environment(environment), "survey"), source=source)
 
 
 @transaction.atomic
@@ -28,7 +28,7 @@ def check_drift(*, actor: User | None, run: Run) -> Survey:
     """Repeat an accepted run's scope and inventory. `actor` is None on the schedule."""
     if actor:
         require_member(actor, run.order.tenant_id)
-    environment = locked(run.environment)
+    environment = lock_environment(run.environment)
     standing = Standing(run)
     if not standing.accepted:
         raise Refused("run_not_accepted", "Drift is measured from an accepted run.")

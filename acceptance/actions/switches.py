@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db import transaction
 
-from acceptance.actions.decisions import decide, locked_standing, written
-from acceptance.actions.environments import locked
+from acceptance.actions.decisions import decide, locked_standing, required_text
+from acceptance.actions.environments import lock_environment
 from acceptance.models import Decision, Environment, RollbackRefusal, RollbackRequest, Run, Switch, Task
 from acceptance.task_references import task_key, task_name
 from accounts.models import User
@@ -61,7 +61,7 @@ def roll_back(
     from_switch: UUID | None = None,
 ) -> Switch:
     """Restore the adoption before the current one. Each `from_` guards against a reference that has just moved."""
-    environment = locked(environment)
+    environment = lock_environment(environment)
     require_switch_owner(actor, environment.order)
     if from_switch and from_switch != environment.current_switch_id:
         raise Refused("reference_moved", "The reference has changed in the meantime. Look again before rolling back.")
@@ -80,12 +80,12 @@ def roll_back(
 @transaction.atomic
 def request_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
     require_member(actor, environment.order.tenant_id)
-    environment = locked(environment)
+    environment = lock_environment(environment)
     current, _ = _way_back(environment)
     if waiting := environment.open_rollback_request():
         raise Refused("already_requested", f"{waiting.requested_by} has already asked for this rollback.")
     request = RollbackRequest.objects.create(
-        environment=environment, switch=current, reason=written(reason), requested_by=actor
+        environment=environment, switch=current, reason=required_text(reason), requested_by=actor
     )
     summary = f"Asked to roll back {current.run.version}: {request.reason}"
     record_on(environment.order, actor, "rollback.requested", summary, link=environment.get_absolute_url())
@@ -94,12 +94,12 @@ def request_rollback(*, actor: User, environment: Environment, reason: str) -> R
 
 @transaction.atomic
 def decline_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
-    environment = locked(environment)
+    environment = lock_environment(environment)
     require_switch_owner(actor, environment.order)
     request = environment.open_rollback_request()
     if request is None:
         raise Refused("not_requested", "No request to roll back is open.")
-    refusal = RollbackRefusal.objects.create(request=request, reason=written(reason), decided_by=actor)
+    refusal = RollbackRefusal.objects.create(request=request, reason=required_text(reason), decided_by=actor)
     summary = f"Declined to roll back {request.switch.run.version}: {refusal.reason}"
     record_on(environment.order, actor, "rollback.declined", summary, link=environment.get_absolute_url())
     return request
@@ -124,7 +124,7 @@ def _switch(actor: User, environment: Environment, run: Run, reason: str, **fiel
         environment=environment,
         run=run,
         previous=previous,
-        reason=written(reason),
+        reason=required_text(reason),
         decided_by=actor,
         manifest_sha256=run.manifest_sha256,
         **fields,

@@ -1,3 +1,5 @@
+"""Environments, their runs, and what people decided about them."""
+
 from acceptance.models.decisions import AcceptanceRecord, Decision, RollbackRefusal, RollbackRequest, Switch, Task
 from acceptance.models.environments import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
 from acceptance.models.handover import LaunchNote, Retrieval, RetrievalPlan

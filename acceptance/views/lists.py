@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -11,13 +10,14 @@ from acceptance import listings
 from acceptance.access import environment_for
 from acceptance.overview import runs_with_state, version_rows
 from accounts.roles import actor_of
+from common.pages import page_of
 from orders.access import order_for
 
 PAGE_SIZE = 50
 
 
 def _listed(request: HttpRequest, listing: listings.Search) -> dict[str, Any]:
-    page = Paginator(listing.qs.order_by("-created_at"), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = page_of(request, listing.qs.order_by("-created_at"), PAGE_SIZE)
     return {"page": page, "filters": listing.form}
 
 

@@ -11,20 +11,20 @@ from allauth.account.models import EmailAddress
 from allauth.account.utils import user_pk_to_url_str
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from accounts.history import record
 from accounts.mail import send_later
 from accounts.models import StaffRole, User
-from accounts.roles import require_staff
+from accounts.roles import ON_STAFF, require_staff
 from accounts.sockets import user_group
 from common.errors import BadInput, Forbidden, Refused
 from common.live import announce
 
 
 def staff() -> QuerySet[User]:
-    return User.objects.filter(Q(is_billing=True) | Q(is_operations=True) | Q(is_approver=True))
+    return User.objects.filter(ON_STAFF)
 
 
 def set_password_link(user: User) -> str:

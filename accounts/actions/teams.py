@@ -1,6 +1,7 @@
 """Teams, their members and their invitations."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -23,9 +24,9 @@ INVITATION_LIFE = timedelta(days=7)
 MOST_INVITATIONS_A_DAY = 100  # each is an e-mail to a stranger, in the provider's name
 
 
-def _lock(tenant_id: object) -> Tenant:
-    """Every change to a team's people takes this lock, so that two admins cannot remove each other."""
-    return Tenant.objects.select_for_update(no_key=True).get(pk=str(tenant_id))
+def lock_team(team_id: UUID) -> Tenant:
+    """Changes to a team's people, holds and webhooks take turns on this lock: two admins cannot remove each other."""
+    return Tenant.objects.select_for_update(no_key=True).get(pk=team_id)
 
 
 def _record_in(tenant: Tenant, actor: User, action: str, summary: str) -> HistoryEntry:
@@ -47,7 +48,7 @@ def create_team(*, actor: User, name: str) -> Tenant:
 
 @transaction.atomic
 def change_team(*, actor: User, tenant: Tenant, name: str | None = None, two_person_rule: bool | None = None) -> Tenant:
-    tenant = _lock(tenant.pk)
+    tenant = lock_team(tenant.pk)
     require_admin(actor, tenant.pk)
     if name is not None and name != tenant.name:
         _record_in(tenant, actor, "team.renamed", f"Renamed the team from “{tenant.name}” to “{name}”.")
@@ -62,7 +63,7 @@ def change_team(*, actor: User, tenant: Tenant, name: str | None = None, two_per
 
 @transaction.atomic
 def change_role(*, actor: User, membership: Membership, role: str) -> Membership:
-    tenant = _lock(membership.tenant_id)
+    tenant = lock_team(membership.tenant_id)
     require_admin(actor, tenant.pk)
     _known_role(role)
     membership = get_object_or_404(Membership, pk=membership.pk)
@@ -78,7 +79,7 @@ def change_role(*, actor: User, membership: Membership, role: str) -> Membership
 @transaction.atomic
 def remove_member(*, actor: User, membership: Membership) -> None:
     """An admin removes anyone, and anyone may leave."""
-    tenant = _lock(membership.tenant_id)
+    tenant = lock_team(membership.tenant_id)
     if membership.user_id != actor.pk:
         require_admin(actor, tenant.pk)
     membership = get_object_or_404(Membership, pk=membership.pk)
@@ -108,7 +109,7 @@ def open_invitations(tenant: Tenant) -> QuerySet[Invitation]:
 @transaction.atomic
 def invite(*, actor: User, tenant: Tenant, email: str, role: str) -> tuple[Invitation, str]:
     """The invitation and its link, which is e-mailed and cannot be had again. It replaces one to the same address."""
-    tenant = _lock(tenant.pk)
+    tenant = lock_team(tenant.pk)
     require_admin(actor, tenant.pk)
     _known_role(role)
     email, now = email.strip().lower(), timezone.now()
@@ -129,7 +130,7 @@ def invite(*, actor: User, tenant: Tenant, email: str, role: str) -> tuple[Invit
 
 @transaction.atomic
 def revoke_invitation(*, actor: User, invitation: Invitation) -> Invitation:
-    _lock(invitation.tenant_id)
+    lock_team(invitation.tenant_id)
     require_admin(actor, invitation.tenant_id)
     invitation.refresh_from_db()
     if invitation.accepted_at:
@@ -158,7 +159,7 @@ def require_open(invitation: Invitation) -> None:
 @transaction.atomic
 def accept_invitation(*, actor: User, invitation: Invitation) -> Membership:
     """Get `invitation` from `invitation_for`: holding the link is half of the proof."""
-    tenant = _lock(invitation.tenant_id)
+    tenant = lock_team(invitation.tenant_id)
     invitation.refresh_from_db()
     require_open(invitation)
     if actor.email.lower() != invitation.email:

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.conf import settings
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -13,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from accounts import actions, forms
 from accounts.roles import actor_of
 from accounts.views.shown_once import shown_once
-from common.pages import button_press, form_page
+from common.pages import button_press, form_page, page_of
 
 
 def rename(request: HttpRequest) -> HttpResponse:
@@ -45,7 +44,7 @@ def time_zone(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def tokens(request: HttpRequest) -> HttpResponse:
-    page = Paginator(actor_of(request).tokens.order_by("-created_at"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, actor_of(request).tokens.order_by("-created_at"))
     return render(request, "accounts/tokens.html", {"page": page})
 
 

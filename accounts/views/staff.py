@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -15,20 +14,20 @@ from accounts.actions.staff import staff as staff_members
 from accounts.listings import matching_people
 from accounts.roles import actor_of, require_staff
 from accounts.views.shown_once import shown_once
-from common.pages import form_page
+from common.pages import form_page, page_of
 
 
 @require_safe
 def staff(request: HttpRequest) -> HttpResponse:
     entries = staff_history(actor_of(request))[:15]
     people = matching_people(staff_members(), request.GET).order_by("email")
-    page = Paginator(people, 50).get_page(request.GET.get("page"))
+    page = page_of(request, people)
     return render(request, "accounts/staff.html", {"page": page, "entries": entries})
 
 
 @require_safe
 def history(request: HttpRequest) -> HttpResponse:
-    page = Paginator(staff_history(actor_of(request)), 50).get_page(request.GET.get("page"))
+    page = page_of(request, staff_history(actor_of(request)))
     return render(request, "accounts/staff_history.html", {"page": page})
 
 

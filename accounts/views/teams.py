@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.paginator import Paginator
 from django.db.models import Count, OuterRef, Subquery
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
@@ -14,21 +13,19 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts import actions, forms
-from accounts.access import team_for, team_history
+from accounts.access import administered_team, team_for, team_history
 from accounts.actions.teams import invitation_for, open_invitations, require_open
 from accounts.listings import matching_teams
 from accounts.models import Membership, Tenant, User
 from accounts.roles import actor_of, require_admin, role_in
 from accounts.sign_in import INVITATION_IN_SESSION
 from accounts.views.shown_once import shown_once
-from common.pages import button_press, form_page
+from common.pages import button_press, form_page, page_of
 
 
 def _admin_of(request: HttpRequest, team_id: UUID) -> tuple[User, Tenant]:
     actor = actor_of(request)
-    tenant = team_for(actor, team_id)
-    require_admin(actor, tenant.pk)
-    return actor, tenant
+    return actor, administered_team(actor, team_id)
 
 
 @require_safe
@@ -39,7 +36,7 @@ def teams(request: HttpRequest) -> HttpResponse:
         role=Subquery(memberships.filter(user=actor).values("role")),
         people=Subquery(memberships.values("tenant").annotate(count=Count("pk")).values("count")),
     )
-    page = Paginator(rows.order_by("name", "pk"), 50).get_page(request.GET.get("page"))
+    page = page_of(request, rows.order_by("name", "pk"))
     return render(request, "accounts/teams.html", {"page": page})
 
 
@@ -73,7 +70,7 @@ def team(request: HttpRequest, team_id: UUID) -> HttpResponse:
 @require_safe
 def history(request: HttpRequest, team_id: UUID) -> HttpResponse:
     tenant = team_for(actor_of(request), team_id)
-    page = Paginator(team_history(tenant), 50).get_page(request.GET.get("page"))
+    page = page_of(request, team_history(tenant))
     return render(request, "accounts/team_history.html", {"team": tenant, "page": page})
 
 

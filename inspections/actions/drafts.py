@@ -55,7 +55,7 @@ def require_idle(draft: Inspection) -> None:
         raise Refused("inspection_running", "A live inspection of this unit is under way. Wait for it or cancel it.")
 
 
-def changed(draft: Inspection, actor: User | None, action: str = "", summary: str = "", **details: Any) -> None:
+def save_draft(draft: Inspection, actor: User | None, action: str = "", summary: str = "", **details: Any) -> None:
     draft.revision += 1
     draft.save()
     if action:
@@ -75,7 +75,7 @@ def open_draft(*, actor: User, unit: Unit) -> Inspection:
     if draft := open_draft_of(unit):
         raise Refused("draft_open", f"{unit} already has a draft, {draft}.", inspection=str(draft.pk))
     draft = Inspection(unit=unit, opened_by=actor, manufacturer=unit.manufacturer, model=unit.model, revision=0)
-    changed(draft, actor, "inspection.opened", f"Started the draft report {draft}.")
+    save_draft(draft, actor, "inspection.opened", f"Started the draft report {draft}.")
     return draft
 
 
@@ -92,7 +92,7 @@ def edit_draft(*, actor: User, inspection: Inspection, revision: int | None = No
     for name, value in changes.items():
         setattr(draft, name, _printable(value))
     _check_fields(draft)
-    changed(draft, actor, "inspection.edited", f"Edited the draft report {draft}.")
+    save_draft(draft, actor, "inspection.edited", f"Edited the draft report {draft}.")
     return draft
 
 
@@ -172,7 +172,7 @@ def import_evidence(
             draft.simulated |= simulated or seen_simulated
             row.inspection, row.created_at = draft, timezone.now()
             row.save()
-            changed(draft, actor, "evidence.imported", f"Imported {row.name} into {draft}.", sha256=row.sha256)
+            save_draft(draft, actor, "evidence.imported", f"Imported {row.name} into {draft}.", sha256=row.sha256)
     return rows
 
 
@@ -187,7 +187,7 @@ def remove_evidence(*, actor: User, inspection: Inspection, evidence_id: UUID) -
     if row.live_run_id:
         raise Refused("live_evidence", "Evidence that was gathered live stays in the report, whatever it shows.")
     row.discard()
-    changed(draft, actor, "evidence.removed", f"Removed {row.name} from {draft}.", sha256=row.sha256)
+    save_draft(draft, actor, "evidence.removed", f"Removed {row.name} from {draft}.", sha256=row.sha256)
 
 
 def add_photos(
@@ -209,7 +209,7 @@ def add_photos(
         if draft.photos.count() + len(pictures) > MOST_PHOTOS:
             raise too_many
         photos = [draft.photos.create(caption=printable(caption), **stored(picture)) for picture in pictures]
-        changed(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")
+        save_draft(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")
     return photos
 
 
@@ -217,4 +217,4 @@ def add_photos(
 def remove_photo(*, actor: User, inspection: Inspection, photo_id: UUID) -> None:
     draft = lock_draft(actor, inspection)
     get_object_or_404(draft.photos.all(), pk=photo_id).discard()
-    changed(draft, actor, "photo.removed", f"Removed a photo from {draft}.")
+    save_draft(draft, actor, "photo.removed", f"Removed a photo from {draft}.")

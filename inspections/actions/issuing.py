@@ -18,7 +18,7 @@ from common.errors import Refused
 from common.live import announce
 from common.text import printable
 from inspections import document
-from inspections.actions.drafts import EDITABLE, LIST_GROUP, changed, lock_draft, open_draft, require_idle
+from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
 from inspections.models import Inspection, Measurement, Report, ShareLink, measured
 from inspections.reports import current_report
 from orders.actions import InspectedCard, take_report
@@ -103,7 +103,7 @@ def correct_report(*, actor: User, report: Report) -> Inspection:
         _copy(row, inspection=draft, live_run=runs.get(row.live_run_id))
     for photo in original.photos.all():
         _copy(photo, inspection=draft)
-    changed(draft, actor, "report.correcting", f"Copied {report} into {draft} to correct it.")
+    save_draft(draft, actor, "report.correcting", f"Copied {report} into {draft} to correct it.")
     return draft
 
 

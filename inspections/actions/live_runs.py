@@ -11,7 +11,7 @@ from accounts.history import record
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
-from inspections.actions.drafts import changed, open_draft, open_draft_of
+from inspections.actions.drafts import open_draft, open_draft_of, save_draft
 from inspections.document import burn_time
 from inspections.models import MOST_BURN_SECONDS, LiveRun
 from orders.actions import lock_unit
@@ -48,7 +48,7 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     draft.simulated |= unit.host.simulated
     draft.inspected_on = timezone.localdate()
     burn = f"a burn of {burn_time(burn_seconds)}" if burn_seconds else "no burn"
-    changed(draft, actor, "inspection.started", f"Started a live inspection with {burn}.")
+    save_draft(draft, actor, "inspection.started", f"Started a live inspection with {burn}.")
     return run
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -13,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
-from common.pages import NextAction, button_press, form_page
+from common.pages import NextAction, button_press, form_page, page_of
 from common.verdicts import VERDICT_CHOICES
 from inspections import document, exports, forms
 from inspections.access import inspection_for, unit_for
@@ -36,8 +35,8 @@ def inspections(request: HttpRequest) -> HttpResponse:
         reports, unissued = found.qs, InspectionFilter(request.GET, unissued).qs
     context = {
         "running": running,
-        "drafts": Paginator(unissued, 20).get_page(request.GET.get("drafts")),
-        "page": Paginator(reports, 50).get_page(request.GET.get("page")),
+        "drafts": page_of(request, unissued, 20, "drafts"),
+        "page": page_of(request, reports),
         "verdicts": VERDICT_CHOICES,
     }
     return render(request, "inspections/list.html", context)

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import Any
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django_filters import FilterSet
 
 from accounts.roles import actor_of
+from common.pages import page_of
 from inspections import fleet
 from inspections.listings import RESULTS, FleetGpuFilter, FleetUnitFilter
 from orders.models import Gpu
@@ -40,7 +40,7 @@ def _listing(request: HttpRequest, found: FilterSet, size: int) -> dict[str, Any
         (_("Not inspected"), f"verdict={fleet.NOT_INSPECTED}", totals[fleet.NOT_INSPECTED]),
     ]
     rows = found.qs if found.is_valid() else found.queryset.none()
-    page = Paginator(rows, size).get_page(request.GET.get("page"))
+    page = page_of(request, rows, size)
     return {"page": page, "tiles": tiles, "states": Gpu.State.choices, "results": RESULTS}
 
 

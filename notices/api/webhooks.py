@@ -12,7 +12,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.access import administered_team
 from accounts.api_base import ApiView
+from notices.access import webhook_for
 from notices.models import Webhook, WebhookAttempt, WebhookMessage
 from notices.webhooks import actions
 from notices.webhooks.events import EVENTS
@@ -82,7 +84,7 @@ class Webhooks(WebhookView):
 
     @extend_schema(summary="List webhooks (admin)", tags=_TAGS, responses=WebhookSerializer(many=True))
     def get(self, request: Request, team_id: UUID) -> Response:
-        return self.page(WebhookSerializer, actions.administered_team(self.actor, team_id).webhooks.all())
+        return self.page(WebhookSerializer, administered_team(self.actor, team_id).webhooks.all())
 
     @extend_schema(
         summary="Add a webhook (admin)",
@@ -91,24 +93,24 @@ class Webhooks(WebhookView):
         responses={201: WebhookWithSecretSerializer},
     )
     def post(self, request: Request, team_id: UUID) -> Response:
-        tenant = actions.administered_team(self.actor, team_id)
+        tenant = administered_team(self.actor, team_id)
         return _with_secret(*actions.add_webhook(actor=self.actor, tenant=tenant, **self.body(WebhookSerializer)))
 
 
 class OneWebhook(WebhookView):
     @extend_schema(summary="Read a webhook (admin)", responses=WebhookSerializer)
     def get(self, request: Request, webhook_id: UUID) -> Response:
-        return self.one(WebhookSerializer, actions.webhook_for(self.actor, webhook_id))
+        return self.one(WebhookSerializer, webhook_for(self.actor, webhook_id))
 
     @extend_schema(summary="Change or pause a webhook (admin)", request=WebhookSerializer, responses=WebhookSerializer)
     def patch(self, request: Request, webhook_id: UUID) -> Response:
-        webhook = actions.webhook_for(self.actor, webhook_id)
+        webhook = webhook_for(self.actor, webhook_id)
         body = self.body(WebhookSerializer, partial=True)
         return self.one(WebhookSerializer, actions.change_webhook(actor=self.actor, webhook=webhook, **body))
 
     @extend_schema(summary="Remove a webhook and its log (admin)", responses={204: None})
     def delete(self, request: Request, webhook_id: UUID) -> Response:
-        actions.remove_webhook(actor=self.actor, webhook=actions.webhook_for(self.actor, webhook_id))
+        actions.remove_webhook(actor=self.actor, webhook=webhook_for(self.actor, webhook_id))
         return Response(status=204)
 
 
@@ -117,14 +119,14 @@ class ReplaceSecret(WebhookView):
 
     @extend_schema(summary="Make a new secret (admin)", request=None, responses={201: WebhookWithSecretSerializer})
     def post(self, request: Request, webhook_id: UUID) -> Response:
-        webhook = actions.webhook_for(self.actor, webhook_id)
+        webhook = webhook_for(self.actor, webhook_id)
         return _with_secret(webhook, actions.replace_secret(actor=self.actor, webhook=webhook))
 
 
 class SendTest(WebhookView):
     @extend_schema(summary="Send a test event (admin)", request=None, responses={201: WebhookMessageSerializer})
     def post(self, request: Request, webhook_id: UUID) -> Response:
-        message = actions.send_test(actor=self.actor, webhook=actions.webhook_for(self.actor, webhook_id))
+        message = actions.send_test(actor=self.actor, webhook=webhook_for(self.actor, webhook_id))
         return self.one(WebhookMessageSerializer, message, 201)
 
 
@@ -134,12 +136,12 @@ class Messages(ApiView):
 
     @extend_schema(summary="A webhook's delivery log (admin)", responses=WebhookMessageSerializer(many=True))
     def get(self, request: Request, webhook_id: UUID) -> Response:
-        messages = actions.webhook_for(self.actor, webhook_id).messages.prefetch_related("attempts")
+        messages = webhook_for(self.actor, webhook_id).messages.prefetch_related("attempts")
         return self.page(WebhookMessageSerializer, messages)
 
 
 class Resend(WebhookView):
     @extend_schema(summary="Send a message again (admin)", request=None, responses={200: WebhookMessageSerializer})
     def post(self, request: Request, webhook_id: UUID, message_id: UUID) -> Response:
-        message = get_object_or_404(actions.webhook_for(self.actor, webhook_id).messages, pk=message_id)
+        message = get_object_or_404(webhook_for(self.actor, webhook_id).messages, pk=message_id)
         return self.one(WebhookMessageSerializer, actions.resend(actor=self.actor, message=message))

@@ -5,12 +5,11 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts.models import Membership, StaffRole, User
-from accounts.roles import WORKING_ROLES
+from accounts.roles import ON_STAFF, WORKING_ROLES
 from notices.kinds import OF_ALL_STAFF, OF_ROLES, Kind
 from notices.models import Item
 
 STAFF = "staff"
-_ON_STAFF = Q(is_billing=True) | Q(is_operations=True) | Q(is_approver=True)
 
 
 def role(name: StaffRole) -> str:
@@ -51,9 +50,9 @@ def readers(item: Item) -> QuerySet[User]:
     scope, _, name = item.audience.partition(":")
     people = User.objects.filter(is_active=True)
     if scope == STAFF:
-        return people.filter(_ON_STAFF)
+        return people.filter(ON_STAFF)
     if scope == "role":
         return people.filter(**{f"is_{name}": True})
     roles = [Membership.Role.ADMIN] if scope == "admins" else WORKING_ROLES
     in_team = Q(pk__in=Membership.objects.filter(tenant=item.tenant_id, role__in=roles).values("user"))
-    return people.filter(in_team | _ON_STAFF, pk=name) if scope == "person" else people.filter(in_team)
+    return people.filter(in_team | ON_STAFF, pk=name) if scope == "person" else people.filter(in_team)

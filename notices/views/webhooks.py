@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.db.models import OuterRef, Subquery
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
@@ -11,9 +10,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
+from accounts.access import administered_team
 from accounts.roles import actor_of
 from accounts.views.shown_once import shown_once
-from common.pages import button_press, form_page
+from common.pages import button_press, form_page, page_of
+from notices.access import webhook_for
 from notices.forms import WebhookForm
 from notices.models import Webhook, WebhookAttempt, WebhookMessage
 from notices.webhooks import actions
@@ -21,7 +22,7 @@ from notices.webhooks import actions
 
 @require_safe
 def webhooks(request: HttpRequest, team_id: UUID) -> HttpResponse:
-    tenant = actions.administered_team(actor_of(request), team_id)
+    tenant = administered_team(actor_of(request), team_id)
     last = WebhookAttempt.objects.filter(message__webhook=OuterRef("pk"))
     rows = tenant.webhooks.annotate(last_error=Subquery(last.values("error")[:1])).order_by("created_at")
     return render(request, "notices/webhooks.html", {"team": tenant, "webhooks": rows})
@@ -29,11 +30,11 @@ def webhooks(request: HttpRequest, team_id: UUID) -> HttpResponse:
 
 @require_safe
 def webhook(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
-    webhook = actions.webhook_for(actor_of(request), webhook_id)
+    webhook = webhook_for(actor_of(request), webhook_id)
     messages = webhook.messages.prefetch_related("attempts").order_by("-created_at")
     if (state := request.GET.get("state")) in WebhookMessage.State.values:
         messages = messages.filter(state=state)
-    page = Paginator(messages, 50).get_page(request.GET.get("page"))
+    page = page_of(request, messages)
     return render(request, "notices/webhook.html", {"webhook": webhook, "page": page, "state": state})
 
 
@@ -49,7 +50,7 @@ def _secret_page(request: HttpRequest, webhook: Webhook, secret: str) -> HttpRes
 
 def add(request: HttpRequest, team_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    tenant = actions.administered_team(actor, team_id)
+    tenant = administered_team(actor, team_id)
     added: list[tuple[Webhook, str]] = []
     response = form_page(
         request,
@@ -67,7 +68,7 @@ def add(request: HttpRequest, team_id: UUID) -> HttpResponse:
 
 def edit(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    webhook = actions.webhook_for(actor, webhook_id)
+    webhook = webhook_for(actor, webhook_id)
     return form_page(
         request,
         WebhookForm,
@@ -82,7 +83,7 @@ def edit(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
 
 def replace_secret(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    webhook = actions.webhook_for(actor, webhook_id)
+    webhook = webhook_for(actor, webhook_id)
     secrets: list[str] = []
     response = form_page(
         request,
@@ -98,7 +99,7 @@ def replace_secret(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
 
 def remove(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    webhook = actions.webhook_for(actor, webhook_id)
+    webhook = webhook_for(actor, webhook_id)
     return form_page(
         request,
         Form,
@@ -114,7 +115,7 @@ def remove(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
 @require_POST
 def send_test(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    webhook = actions.webhook_for(actor, webhook_id)
+    webhook = webhook_for(actor, webhook_id)
     return button_press(
         request,
         lambda: actions.send_test(actor=actor, webhook=webhook),
@@ -126,7 +127,7 @@ def send_test(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
 @require_POST
 def resend(request: HttpRequest, webhook_id: UUID, message_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    webhook = actions.webhook_for(actor, webhook_id)
+    webhook = webhook_for(actor, webhook_id)
     message = get_object_or_404(webhook.messages, pk=message_id)
     return button_press(
         request,

@@ -1,15 +1,14 @@
-"""What a team's admins do with its webhooks, and the one door to them."""
+"""What a team's admins do with its webhooks."""
 
 from collections.abc import Sequence
 from typing import Any
-from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from accounts.access import team_for
+from accounts.actions.teams import lock_team
 from accounts.history import record
 from accounts.models import Tenant, User
 from accounts.roles import require_admin
@@ -23,20 +22,6 @@ from notices.webhooks.sending import new_secret
 
 MOST_WEBHOOKS = 10
 _SETTINGS = ("name", "url", "events", "active")
-
-
-def administered_team(actor: User, team_id: UUID) -> Tenant:
-    tenant = team_for(actor, team_id)
-    require_admin(actor, tenant.pk)
-    return tenant
-
-
-def webhook_for(actor: User, webhook_id: UUID) -> Webhook:
-    """Another team's looks absent. An address often holds a secret, so only admins read it."""
-    visible = Webhook.objects.filter(tenant__in=Tenant.objects.visible_to(actor)).select_related("tenant")
-    webhook = get_object_or_404(visible, pk=webhook_id)
-    require_admin(actor, webhook.tenant_id)
-    return webhook
 
 
 def _locked(actor: User, webhook: Webhook) -> Webhook:
@@ -61,7 +46,7 @@ def add_webhook(
     """Gives the webhook and its secret, which is never shown again."""
     require_admin(actor, tenant.pk)
     destination_of(url, settings.WEBHOOK_NETWORKS)
-    Tenant.objects.select_for_update(no_key=True).get(pk=tenant.pk)
+    lock_team(tenant.pk)
     if tenant.webhooks.count() >= MOST_WEBHOOKS:
         raise Refused("too_many_webhooks", f"A team can have {MOST_WEBHOOKS} webhooks. Remove one first.")
     secret = new_secret()

@@ -10,7 +10,7 @@ from accounts.models import User
 from common.errors import Refused
 from common.live import announce
 from orders.models import Delivery, Gpu, Order, Reclaim, ReclaimedGpu
-from orders.stock import named
+from orders.stock import named_gpus
 from remote.models import Host
 
 
@@ -24,7 +24,7 @@ def open_reclaim(actor: User | None, delivery: Delivery) -> None:
     """Needs no unit's lock: the GPUs go from rented to reclaiming in one commit."""
     reclaim, gpus = Reclaim.objects.create(delivery=delivery), list(delivery.gpus.select_related("unit"))
     ReclaimedGpu.objects.bulk_create(ReclaimedGpu(reclaim=reclaim, gpu=gpu) for gpu in gpus)
-    record_reclaim(reclaim, actor, "opened", f"Began to reclaim {delivery.host} and {named(gpus)}.")
+    record_reclaim(reclaim, actor, "opened", f"Began to reclaim {delivery.host} and {named_gpus(gpus)}.")
 
 
 def settle(actor: User | None, reclaim: Reclaim) -> None:
@@ -62,7 +62,9 @@ def refuse_unreclaimed_gpus(order: Order, gpus: list[Gpu]) -> None:
         owing = owing.exclude(theirs & ~Q(result=ReclaimedGpu.Result.FAILED))
     if cards := list(owing):
         step = cards[0].reclaim.next_step
-        raise Refused("gpu_reclaiming", f"Still being reclaimed: {named(list({c.gpu for c in cards}))}. Next: {step}.")
+        raise Refused(
+            "gpu_reclaiming", f"Still being reclaimed: {named_gpus(list({c.gpu for c in cards}))}. Next: {step}."
+        )
 
 
 def refuse_unreclaimed_login(order: Order, hosts: list[Host]) -> None:

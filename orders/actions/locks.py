@@ -1,14 +1,8 @@
-"""Locks are taken in this order: team, order, unit, host."""
+"""Locks are taken in this order: team (`accounts.actions.teams.lock_team`), order, unit, host."""
 
 from typing import Any
 
-from accounts.models import Tenant
 from orders.models import Order, Unit
-
-
-def lock_team(team_id: Any) -> None:
-    """Keeps people from leaving the team, and its count of holds from changing."""
-    Tenant.objects.select_for_update(no_key=True).get(pk=team_id)
 
 
 def lock_order(order: Order) -> Order:

@@ -5,12 +5,13 @@ from typing import Any
 from django.db import transaction
 from guardian.shortcuts import assign_perm
 
+from accounts.actions.teams import lock_team
 from accounts.models import StaffRole, Tenant, User
 from accounts.roles import require_admin, require_member, require_staff, works_in
 from common.errors import BadInput, Refused
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, record_on, switch_owner
 from orders.actions.holds import try_to_hold
-from orders.actions.locks import lock_order, lock_team
+from orders.actions.locks import lock_order
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
 from orders.terms import Terms
 

@@ -16,10 +16,10 @@ from orders.access import record_on
 from orders.actions import checklists, holds
 from orders.actions.extensions import lapse_extensions
 from orders.actions.locks import lock_order, lock_unit
-from orders.actions.quarantining import set_aside, stated_reason
+from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.actions.ssh_keys import set_keys_pending
 from orders.models import Allocation, Delivery, Gpu, Order, Unit
-from orders.stock import named
+from orders.stock import named_gpus
 from remote.jobs import request_cancel
 from remote.models import Host, Job
 
@@ -63,7 +63,7 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
         raise Refused("unit_busy", "An earlier rental's run on these GPUs is still being stopped. Try again shortly.")
     new = [gpu for gpu in gpus if gpu not in held or order.provisioning != State.DELIVERED]
     if quarantined := [gpu for gpu in new if gpu.quarantined_at]:
-        raise Refused("gpu_quarantined", f"In quarantine: {named(quarantined)}.")
+        raise Refused("gpu_quarantined", f"In quarantine: {named_gpus(quarantined)}.")
     order.allocations.filter(released_at=None).exclude(gpu__in=gpus).update(released_at=timezone.now())
     displaced = holds.displace_holds(gpus, keep=order)
     try:
@@ -72,7 +72,7 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
     except IntegrityError:
         others = Allocation.objects.filter(released_at=None).exclude(order=order)
         taken = list(unit.gpus.filter(pk__in=others.filter(gpu__in=gpus).values("gpu"))) or gpus
-        raise Refused("gpu_rented", f"Another order already has {named(taken)}.") from None
+        raise Refused("gpu_rented", f"Another order already has {named_gpus(taken)}.") from None
     # Only now, or a rental that ends at this moment could slip its GPUs past the check.
     checklists.refuse_unreclaimed_gpus(order, new)
     for other in displaced:
@@ -112,10 +112,10 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
     delivery.gpus.set(gpus)
     checklists.carry_over(actor, delivery)
     set_keys_pending(order, order.ssh_keys.exists())
-    summary = f"Delivered {named(gpus)} to {order}."
+    summary = f"Delivered {named_gpus(gpus)} to {order}."
     record(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
     simulated = " (a simulated host)" if host.simulated else ""
-    return delivery, f"{host.login}@{host.address}{simulated}, with {named(gpus)}"
+    return delivery, f"{host.login}@{host.address}{simulated}, with {named_gpus(gpus)}"
 
 
 def _end_delivery(actor: User | None, order: Order, why: str) -> None:
@@ -137,7 +137,7 @@ def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
     _, allocated = _allocate(actor, order, gpus)
     order.provisioning = State.PREPARING
     order.save(update_fields=["provisioning"])
-    record_on(order, actor, "order.preparing", f"Set aside {named(allocated)}.")
+    record_on(order, actor, "order.preparing", f"Set aside {named_gpus(allocated)}.")
     return order
 
 
@@ -179,7 +179,7 @@ def replace_host(
         if not (left := [gpu for gpu in old.gpus.all() if gpu not in allocated]):
             raise BadInput("nothing_to_quarantine", "The order keeps all its GPUs, so none can be quarantined.")
         if left := [gpu for gpu in left if not gpu.quarantined_at]:
-            set_aside(actor, old.unit, left, stated_reason(reason))
+            put_in_quarantine(actor, old.unit, left, stated_reason(reason))
     record_on(order, actor, "order.host_replaced", f"Replaced the host with {described}. {reason}", reason=reason)
     return delivery
 

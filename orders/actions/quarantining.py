@@ -15,7 +15,7 @@ from orders.actions.checklists import settle_reclaims_of
 from orders.actions.holds import displace_holds, move_hold
 from orders.actions.locks import lock_unit
 from orders.models import Gpu, Unit
-from orders.stock import named
+from orders.stock import named_gpus
 
 
 def stated_reason(reason: str) -> str:
@@ -33,10 +33,12 @@ def _chosen(unit: Unit, gpus: Iterable[Gpu] | None) -> list[Gpu]:
     return found
 
 
-def set_aside(actor: User, unit: Unit, gpus: list[Gpu], reason: str, link: str = "") -> None:
+def put_in_quarantine(actor: User, unit: Unit, gpus: list[Gpu], reason: str, link: str = "") -> None:
     """The caller has locked the unit."""
     unit.gpus.filter(pk__in=[gpu.pk for gpu in gpus]).update(quarantined_at=timezone.now(), quarantine_reason=reason)
-    record(actor, "gpu.quarantined", f"Quarantined {named(gpus)}. {reason}", subject=unit.pk, link=link, reason=reason)
+    record(
+        actor, "gpu.quarantined", f"Quarantined {named_gpus(gpus)}. {reason}", subject=unit.pk, link=link, reason=reason
+    )
     for order in displace_holds(gpus):
         if not move_hold(actor, order):
             summary = "A held GPU was taken out of service and no others are free, so the order waits for GPUs."
@@ -51,7 +53,7 @@ def quarantine(*, actor: User, unit: Unit, reason: str, gpus: Iterable[Gpu] | No
     reason, unit = stated_reason(reason), lock_unit(unit.pk)
     if not (chosen := [gpu for gpu in _chosen(unit, gpus) if not gpu.quarantined_at]):
         raise Refused("already_quarantined", "These GPUs are already in quarantine.")
-    set_aside(actor, unit, chosen, reason)
+    put_in_quarantine(actor, unit, chosen, reason)
     return unit
 
 
@@ -63,6 +65,12 @@ def release_from_quarantine(*, actor: User, unit: Unit, reason: str, gpus: Itera
     if not (chosen := [gpu for gpu in _chosen(unit, gpus) if gpu.quarantined_at]):
         raise Refused("not_quarantined", "None of these GPUs is in quarantine.")
     unit.gpus.filter(pk__in=[gpu.pk for gpu in chosen]).update(quarantined_at=None, quarantine_reason="")
-    record(actor, "gpu.released", f"Released {named(chosen)} from quarantine. {reason}", subject=unit.pk, reason=reason)
+    record(
+        actor,
+        "gpu.released",
+        f"Released {named_gpus(chosen)} from quarantine. {reason}",
+        subject=unit.pk,
+        reason=reason,
+    )
     settle_reclaims_of(actor, chosen)
     return unit

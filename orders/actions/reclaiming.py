@@ -14,9 +14,9 @@ from common.text import counted, printable
 from common.verdicts import Verdict
 from orders.actions.checklists import record_reclaim, settle
 from orders.actions.locks import lock_unit
-from orders.actions.quarantining import set_aside, stated_reason
+from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.models import Gpu, Reclaim, ReclaimedGpu, Unit
-from orders.stock import named
+from orders.stock import named_gpus
 from remote import actions as hosts
 
 Result = ReclaimedGpu.Result
@@ -110,7 +110,9 @@ def clear_gpus(*, actor: User, reclaim: Reclaim, reason: str, gpus: Iterable[Gpu
         message = "Only a GPU that a fresh inspection covered, and neither passed nor failed, can be cleared."
         raise Refused("nothing_to_decide", message)
     reclaim.cards.filter(gpu__in=chosen).update(result=Result.CLEARED, cleared_by=actor, clearing_reason=reason)
-    record_reclaim(reclaim, actor, "cleared", f"Cleared {named(chosen)} without a full pass. {reason}", reason=reason)
+    record_reclaim(
+        reclaim, actor, "cleared", f"Cleared {named_gpus(chosen)} without a full pass. {reason}", reason=reason
+    )
     settle(actor, reclaim)
     return reclaim
 
@@ -132,7 +134,7 @@ def take_report(
     found = _matched(list(unit.gpus.all()), cards)
     for gpu, card in found.items():
         if card.verdict == Verdict.FAILED and not gpu.quarantined_at:
-            set_aside(actor, unit, [gpu], f"It failed in {reference}. {card.reason}".strip(), link)
+            put_in_quarantine(actor, unit, [gpu], f"It failed in {reference}. {card.reason}".strip(), link)
 
     owing = ReclaimedGpu.objects.filter(gpu__unit=unit, released_at=None).exclude(result=Result.KEPT)
     for reclaim in Reclaim.objects.filter(pk__in=owing.values("reclaim")).select_related("delivery__host"):

@@ -96,4 +96,4 @@ class OwnerForm(OptionalReasonForm):
         field.required = role == "acceptance"
         field.empty_label = None if field.required else _("The provider's approvers")
         people = User.objects.filter(memberships__tenant=order.tenant, memberships__role__in=WORKING_ROLES)
-        choose_from(field, people.order_by("email"), lambda user: f"{user} ({user.email})" if user.name else user.email)
+        choose_from(field, people.order_by("email"), lambda user: user.name_and_address)

@@ -3,7 +3,6 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -12,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
-from common.pages import button_press, form_page
+from common.pages import button_press, form_page, page_of
 from orders import actions, forms
 from orders.gpu_models import KNOWN_MODELS
 from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
@@ -26,7 +25,7 @@ from orders.stock import stock_by_offer
 def offers(request: HttpRequest) -> HttpResponse:
     rows = Offer.objects.visible_to(request.user).with_simulated().order_by("-listed", "-price_7_days", "name")
     search = OfferFilter(request.GET, rows)
-    page = Paginator(search.qs if search.is_valid() else [], 48).get_page(request.GET.get("page"))
+    page = page_of(request, search.qs if search.is_valid() else [], 48)
     filtered = any(request.GET.get(name) for name in search.filters)
     shown = {"page": page, "search": search.form, "filtered": filtered, "stock": stock_by_offer()}
     return render(request, "orders/offers.html", shown)
@@ -107,7 +106,7 @@ def ordering_settings(request: HttpRequest) -> HttpResponse:
 @require_safe
 def units(request: HttpRequest) -> HttpResponse:
     search = UnitFilter(request.GET, units_of(actor_of(request)))
-    page = Paginator(search.qs if search.is_valid() else [], 50).get_page(request.GET.get("page"))
+    page = page_of(request, search.qs if search.is_valid() else [])
     return render(
         request, "orders/units.html", {"page": page, "search": search.form, "reclaims": open_reclaims().count()}
     )
@@ -116,7 +115,7 @@ def units(request: HttpRequest) -> HttpResponse:
 @require_safe
 def unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     unit = get_object_or_404(units_of(actor_of(request)), pk=unit_id)
-    page = Paginator(provider_history(unit), 15).get_page(request.GET.get("page"))
+    page = page_of(request, provider_history(unit), 15)
     reclaims = open_reclaims().filter(delivery__unit=unit)
     return render(
         request, "orders/unit.html", {"unit": unit, "gpus": unit.gpus.all(), "page": page, "reclaims": reclaims}

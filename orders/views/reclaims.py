@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -10,7 +9,7 @@ from django.views.decorators.http import require_safe
 
 from accounts.models import StaffRole, User
 from accounts.roles import actor_of, require_staff
-from common.pages import form_page
+from common.pages import form_page, page_of
 from orders import actions, forms
 from orders.listings import ReclaimFilter, provider_history, reclaims_of
 from orders.models import Delivery, Reclaim, Unit
@@ -21,7 +20,7 @@ def reclaims(request: HttpRequest) -> HttpResponse:
     query = {"state": "open"} | request.GET.dict()
     search = ReclaimFilter(query, reclaims_of(actor_of(request)))
     rows = search.qs if query["state"] == "open" else search.qs.reverse()
-    page = Paginator(rows if search.is_valid() else [], 50).get_page(request.GET.get("page"))
+    page = page_of(request, rows if search.is_valid() else [])
     return render(request, "orders/reclaims.html", {"page": page, "search": search.form})
 
 
