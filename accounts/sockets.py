@@ -1,29 +1,34 @@
 """The socket that every live page uses."""
 
 import asyncio
-import time
-from datetime import datetime
+import logging
+import random
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
+from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib import auth
 from django.db import DatabaseError, InterfaceError
 from django.http import Http404
-from django.utils import timezone
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.authentication import token_in
 from accounts.models import User
 from accounts.second_factor import require_second_factor
 from accounts.secrets import digest_of
+from accounts.standing import Caller, Standing, standing_of
 from common.errors import Forbidden
+from common.live import Outbox
+
+logger = logging.getLogger(__name__)
 
 ACCESS_LOST = 4403
-# A "recheck" is lost when Redis is away or its sender dies, so sockets also ask by themselves.
-BUSY_RECHECK_SECONDS = 5
-IDLE_RECHECK_SECONDS = 30
+TRY_AGAIN_LATER = 1013
+# A "recheck" is lost when Redis is away or its sender dies, so a quiet socket also asks by itself, this often at least.
+RECHECK_SECONDS = 30
 
 
 def user_group(user: User) -> str:
@@ -36,82 +41,122 @@ def session_group(session_key: str) -> str:
     return f"session.{digest_of(session_key)}"
 
 
-class NudgeSocket(AsyncWebsocketConsumer):
-    """Says "there is more" to someone who may see the object, for as long as they may.
+class LiveSocket(AsyncWebsocketConsumer):
+    """Sends new log events and "there is more" to someone who may see the object, for as long as they may.
 
-    The caller is the owner of the Bearer token when one is sent, else whoever holds the session.
+    The caller is the owner of the Bearer token when one is sent, else whoever holds the session. Nothing is sent
+    until the database has confirmed their access, after the news came in. So a lost "recheck" lets nothing out.
     """
 
-    expires_at: datetime | None = None  # of the token or session
-    _checked_at = 0.0
-    _watch: asyncio.Task[None] | None = None
+    _caller: Caller
+    _standing: Standing | None = None  # that the door last let in
+    _door_due = 0.0  # on the loop's clock
+    _sender: asyncio.Task[None] | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._outbox, self._woken = Outbox(), asyncio.Event()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         try:
             await super().__call__(scope, receive, send)
         finally:
-            if self._watch:
-                self._watch.cancel()
+            if self._sender:
+                self._sender.cancel()
 
     def group_for(self, user: User, **route: Any) -> str:
         """Fetch the object through the same door as its page, and name its group."""
         raise NotImplementedError
+
+    async def dispatch(self, message: Any) -> None:
+        # Channels would first visit the database's thread, for each socket and message. Our calls tidy up themselves.
+        await getattr(self, get_handler_name(message))(message)
 
     async def connect(self) -> None:
         self.groups = await self._allowed_groups()
         for group in self.groups:
             await self.channel_layer.group_add(group, self.channel_name)
         # Asked again, since a revocation before the groups were joined went unheard.
-        if self.groups and await self._allowed_groups():
+        if self.groups and await self._still_allowed():
             await self.accept()
-            self._watch = asyncio.create_task(self._recheck_when_idle())
+            self._sender = asyncio.create_task(self._keep_sending())
         else:
             await self.close()
 
     async def nudge(self, message: dict[str, Any]) -> None:
-        expired = self.expires_at and self.expires_at <= timezone.now()
-        if expired or time.monotonic() - self._checked_at > BUSY_RECHECK_SECONDS:
-            await self.recheck(message)
-        if self.groups:
-            await self.send('{"type": "changed"}')
+        self._outbox.nudge()
+        self._woken.set()
+
+    async def log(self, message: dict[str, Any]) -> None:
+        self._outbox.add_log(message["events"])
+        self._woken.set()
 
     async def recheck(self, message: dict[str, Any]) -> None:
-        try:
-            allowed = await self._allowed_groups()
-        except (DatabaseError, InterfaceError):
-            await self._leave(1013)  # "try again later": access is unknown, and the page reconnects
-        else:
-            if not allowed:
-                await self.hang_up(message)
+        self._door_due = 0
+        self._woken.set()
 
     async def hang_up(self, message: dict[str, Any]) -> None:
         await self._leave(ACCESS_LOST)
 
+    async def _keep_sending(self) -> None:
+        code = ACCESS_LOST
+        try:
+            while self.groups and await self._send_next():
+                pass
+        except Exception as error:
+            code = TRY_AGAIN_LATER  # access is unknown, and the page reconnects
+            if not isinstance(error, DatabaseError | InterfaceError | OSError):
+                logger.exception("A socket failed.")
+        with suppress(OSError):  # the client has gone
+            await asyncio.shield(self._leave(code))
+
+    async def _send_next(self) -> bool:
+        """Returns whether the caller still has access."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(self._door_due):
+                await self._woken.wait()
+        self._woken.clear()
+        messages = self._outbox.take()  # before asking: what comes in meanwhile may be from after a revocation
+        if not await self._still_allowed():
+            return False
+        for message in messages:
+            if self.groups:
+                await self.send(message)
+        return True
+
+    async def _still_allowed(self) -> bool:
+        now = asyncio.get_running_loop().time()
+        if now >= self._door_due:
+            # Spread out, or sockets that reconnected together would hold up every line while they all ask.
+            self._standing, self._door_due = None, now + RECHECK_SECONDS * random.uniform(0.5, 1)
+        # The door's answer counts for a standing that was the same before and after it.
+        while (standing := await standing_of(self._caller)) != self._standing:
+            if not standing or not await self._allowed_groups():
+                return False
+            self._standing = standing
+        return True
+
     async def _leave(self, code: int) -> None:
         groups, self.groups = self.groups, []
-        if groups:
-            await self.close(code=code)  # first, since the rest needs Redis
-        for group in groups:
-            await self.channel_layer.group_discard(group, self.channel_name)
-
-    async def _recheck_when_idle(self) -> None:
-        while self.groups:
-            await asyncio.sleep(IDLE_RECHECK_SECONDS)
-            await asyncio.shield(self.recheck({}))
+        try:
+            if groups:
+                await self.close(code=code)  # first, since the rest needs Redis
+        finally:
+            for group in groups:
+                await self.channel_layer.group_discard(group, self.channel_name)
 
     @database_sync_to_async
     def _allowed_groups(self) -> list[str]:
-        self._checked_at = time.monotonic()
         try:
-            user, groups = self._caller()
+            user, groups = self._authenticate()
             return [self.group_for(user, **self.scope["url_route"]["kwargs"]), user_group(user), *groups]
         except (AuthenticationFailed, Http404, Forbidden):
             return []
 
-    def _caller(self) -> tuple[User, list[str]]:
+    def _authenticate(self) -> tuple[User, list[str]]:
         if header := dict(self.scope.get("headers", ())).get(b"authorization"):
             token = token_in(header.decode("latin-1"))
-            self.expires_at = token.expires_at
+            self._caller = Caller(token.user_id, token_id=token.pk)
             return token.user, []
         opened_with: Any = self.scope.get("session")
         if opened_with is None or not (key := opened_with.session_key):
@@ -122,5 +167,5 @@ class NudgeSocket(AsyncWebsocketConsumer):
         if not isinstance(user, User):
             raise AuthenticationFailed
         require_second_factor(user)
-        self.expires_at = session.get_expiry_date()
+        self._caller = Caller(user.pk, session_key=key)
         return user, [session_group(key)]

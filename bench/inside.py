@@ -48,6 +48,17 @@ def sign_in(emails: list[str]) -> list[dict[str, str]]:
     return headers
 
 
+def add_viewers(count: int) -> list[dict[str, str]]:
+    """That many more people in the customer's team, each with the headers of `sign_in`."""
+    from accounts.models import Membership, User
+
+    tenant = Membership.objects.get(user__email="customer@example.com").tenant
+    emails = [f"viewer-{number}@example.com" for number in range(count)]
+    for email in emails:
+        Membership.objects.create(tenant=tenant, user=User.objects.create_user(email), role=Membership.Role.VIEWER)
+    return sign_in(emails)
+
+
 def insert_again(ranges: list[tuple[str, int, int]]) -> list[float]:
     """Time a bare `bulk_create` of each job's events from one number to another, into the same table."""
     from remote.models import Event, Job

@@ -4,22 +4,22 @@ from typing import Any
 
 from accounts.models import User
 from accounts.roles import require_staff
-from accounts.sockets import NudgeSocket
+from accounts.sockets import LiveSocket
 from inspections.access import inspection_for, live_run_for
 from inspections.actions.drafts import LIST_GROUP
 
 
-class ListSocket(NudgeSocket):
+class ListSocket(LiveSocket):
     def group_for(self, user: User, **route: Any) -> str:
         require_staff(user)
         return LIST_GROUP
 
 
-class DraftSocket(NudgeSocket):
+class DraftSocket(LiveSocket):
     def group_for(self, user: User, **route: Any) -> str:
         return inspection_for(user, route["inspection_id"]).group
 
 
-class LiveRunSocket(NudgeSocket):
+class LiveRunSocket(LiveSocket):
     def group_for(self, user: User, **route: Any) -> str:
         return live_run_for(user, route["run_id"]).job.group

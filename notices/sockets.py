@@ -3,11 +3,11 @@ from typing import Any
 from django.http import Http404
 
 from accounts.models import User
-from accounts.sockets import NudgeSocket
+from accounts.sockets import LiveSocket
 from notices.inbox.audiences import inbox_group
 
 
-class InboxSocket(NudgeSocket):
+class InboxSocket(LiveSocket):
     """For a person's inbox, and for the delivery logs of the teams that they run."""
 
     def group_for(self, user: User, **route: Any) -> str:

@@ -1,31 +1,66 @@
 """A job's numbered events: stored first, then announced."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Max
+from django.utils import timezone
 
-from common.live import announce
+from common.live import MOST_LOG_BYTES, announce
 from common.text import printable
 from remote.models import Event, Job
 
+Entries = Sequence[tuple[str, Mapping[str, Any]]]  # kinds with their data
+
 _PAGE_CHARACTERS = 2 * 2**20
+_MOST_SENT_AT_ONCE = 200
+_INSERT_FROM_JSON = """
+    INSERT INTO remote_event (job_id, tenant_id, step, at, number, kind, data)
+    SELECT %s, %s, %s, %s, %s + position, entry ->> 0, entry -> 1
+    FROM jsonb_array_elements(%s::jsonb) WITH ORDINALITY AS entries (entry, position)
+"""
 
 
-def append(job: Job, step: str, entries: Sequence[tuple[str, Mapping[str, Any]]]) -> None:
-    """Store kinds with their data. The caller holds the job's row lock, which keeps the numbers free of gaps."""
+def append(job: Job, step: str, entries: Entries) -> None:
+    """The caller holds the job's row lock, which keeps the numbers free of gaps."""
     if not entries:
         return
-    last = Event.objects.filter(job=job).aggregate(last=Max("number"))["last"] or 0
-    Event.objects.bulk_create(
-        (
-            Event(job_id=job.pk, tenant_id=job.tenant_id, number=number, step=step, kind=kind, data=data)
+    last, at = Event.objects.filter(job=job).aggregate(last=Max("number"))["last"] or 0, timezone.now()
+    _insert(job, step, entries, last, at)
+    if lines := _for_sockets(step, entries, last, at):
+        announce(job.group, kind="log", events=lines)
+    else:
+        announce(job.group)
+
+
+def _insert(job: Job, step: str, entries: Entries, last: int, at: datetime) -> None:
+    if connection.vendor == "postgresql":  # a model for each row would take longer than storing it
+        with connection.cursor() as cursor:
+            encoded = json.dumps(entries, ensure_ascii=False)
+            cursor.execute(_INSERT_FROM_JSON, [job.pk, job.tenant_id, step, at, last, encoded])
+    else:
+        rows = (
+            Event(job_id=job.pk, tenant_id=job.tenant_id, number=number, step=step, kind=kind, data=data, at=at)
             for number, (kind, data) in enumerate(entries, last + 1)
-        ),
-        batch_size=1000,
+        )
+        Event.objects.bulk_create(rows, batch_size=1000)
+
+
+def _for_sockets(step: str, entries: Entries, last: int, at: datetime) -> str:
+    """A few log events, as the API gives them. Empty for anything else, which a page has to fetch."""
+    if len(entries) > _MOST_SENT_AT_ONCE or any(kind != Event.Kind.LOG for kind, _ in entries):
+        return ""
+    if sum(len(data["text"]) for _, data in entries) > MOST_LOG_BYTES:
+        return ""
+    when = at.isoformat().replace("+00:00", "Z")
+    encoded = ", ".join(
+        json.dumps({"number": number, "step": step, "kind": kind, "data": data, "at": when})
+        for number, (kind, data) in enumerate(entries, last + 1)
     )
-    announce(job.group)
+    return encoded if len(encoded) <= MOST_LOG_BYTES else ""
 
 
 @transaction.atomic

@@ -6,7 +6,6 @@ from uuid import UUID
 
 from django import template
 from django.db.models import F
-from django.urls import reverse
 
 from acceptance import overview
 from acceptance.actions.environments import environments_of
@@ -15,8 +14,6 @@ from acceptance.next_actions import environment_next
 from accounts.roles import works_in
 from common.templatetags.parts import state
 from orders.models import Order
-from remote.events import log_text
-from remote.models import Job
 
 register = template.Library()
 register.filter("run_state", overview.state_of)
@@ -61,10 +58,3 @@ def order_environments(context: Any, order: Order) -> dict[str, object]:
         "member": works_in(user, order.tenant_id),
         "staff": user.is_staff,
     }
-
-
-@register.inclusion_tag("acceptance/parts/log.html", takes_context=True)
-def job_log(context: Any, job: Job, events_route: str) -> dict[str, object]:
-    """The log so far. The page's script adds what comes later, so a live refresh need not read it."""
-    text, last, cut = ("", 0, False) if "X-Live-Refresh" in context["request"].headers else log_text(job)
-    return {"text": text, "last": last, "cut": cut, "events": reverse(events_route, args=[job.pk])}

@@ -21,7 +21,6 @@ from inspections.document import burn_time
 from inspections.models import LiveRun
 from inspections.programs import burn_samples, gpus_with_errors
 from orders.models import Delivery
-from remote.events import log_text
 
 
 def start(request: HttpRequest) -> HttpResponse:
@@ -53,7 +52,6 @@ def start(request: HttpRequest) -> HttpResponse:
 
 def watch(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = live_run_for(actor_of(request), run_id)
-    log, _last, cut = log_text(run.job, most=64_000)
     draft = run.inspection
     context = {
         "run": run,
@@ -62,8 +60,6 @@ def watch(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "burn": burn_time(run.burn_seconds) if run.burn_seconds else "",
         "unfinished": "" if run.job.active else checks.unfinished(run),
         "erring": listed([str(index) for index in gpus_with_errors(run.job)]),
-        "log": log,
-        "cut": cut,
         "next": NextAction(
             text=_("The evidence is in the report") if draft.issued else _("Read the results in the draft report"),
             mine=not draft.issued and actor_of(request).is_operations,

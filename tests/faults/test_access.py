@@ -1,14 +1,12 @@
 """Access that ends in one web process ends in the others, and a host's next tenant finds nothing of its last."""
 
 import json
-import time
 from contextlib import contextmanager, nullcontext
 
 import pytest
 from redis import Redis
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from accounts.sockets import BUSY_RECHECK_SECONDS
 from tests.faults.provider import PATIENCE, until
 from tests.support.portal import Api
 from tests.support.qualifying import WORKLOAD
@@ -49,7 +47,6 @@ def test_a_removed_member_and_a_revoked_token_lose_their_sockets(provider, other
             customer.write(f"tokens/{token['id']}/revoke/", 200)
         assert (member.get(order).status_code, script.get(order).status_code) == (404, 401)
         if message == "lost":
-            time.sleep(BUSY_RECHECK_SECONDS)  # from here on no nudge may reach them
             customer.write(f"{order}signal-payment/", 200)
         for socket in (members, scripts):
             with pytest.raises(ConnectionClosed) as closed:

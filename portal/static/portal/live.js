@@ -1,6 +1,6 @@
-// Keeps <div id="…" data-live="/ws/…/"> up to date. The socket only says that there is more; the page is then
+// Keeps <div id="…" data-live="/ws/…/"> up to date. When the socket says that there is more, the page is
 // fetched again and merged in. Elements marked data-live-keep (a log, a chart) are left to their own script,
-// which listens for "live:changed" on the document.
+// which listens for "live:changed" on the document. New log events come with their text, as "live:log".
 (() => {
   const region = document.querySelector("[data-live]");
   if (!region) return;
@@ -42,7 +42,11 @@
       lost.hidden = true;
       refresh();
     };
-    socket.onmessage = refresh;
+    socket.onmessage = ({ data }) => {
+      const { type, events } = JSON.parse(data);
+      if (type === "log") document.dispatchEvent(new CustomEvent("live:log", { detail: events }));
+      else refresh();
+    };
     socket.onclose = (event) => {
       if (event.code === 4403) return location.reload();
       if (delay > 250) lost.hidden = false;
@@ -51,5 +55,5 @@
   }
 
   connect(250);
-  setInterval(() => document.hidden || refresh(), 15000); // a nudge can be lost
+  setInterval(() => document.hidden || refresh(), 15000); // a message can be lost
 })();

@@ -1,18 +1,26 @@
-// Adds to a job's log whatever came after the last event that the page has.
+// Adds to a job's log whatever came after the last event that the page has: straight from the socket when it is the
+// next by number, and otherwise by asking for it.
 (() => {
   const log = document.getElementById("log");
   if (!log) return;
   const MOST_CHARACTERS = 400000;
   let after = Number(log.dataset.after);
+  let characters = log.textContent.length;
   let busy = false;
   let wanted = false;
   log.scrollTop = log.scrollHeight;
 
-  function add(text) {
+  function add(events) {
+    const fresh = events.filter((event) => event.number > after); // the socket and a fetch can bring the same
+    if (!fresh.length) return;
+    after = fresh.at(-1).number;
+    const text = fresh.map((event) => event.data.text).join("");
     const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
     log.append(text);
-    if (log.textContent.length > MOST_CHARACTERS) {
-      log.textContent = log.textContent.slice(-MOST_CHARACTERS / 2);
+    characters += text.length;
+    if (characters > MOST_CHARACTERS) {
+      characters = MOST_CHARACTERS / 2;
+      log.textContent = log.textContent.slice(-characters);
       document.getElementById("log-cut").hidden = false;
     }
     if (following) log.scrollTop = log.scrollHeight;
@@ -28,10 +36,7 @@
         const response = await fetch(`${log.dataset.events}?kind=log&after=${after}`);
         if (!response.ok) break;
         const { results, next } = await response.json();
-        if (results.length) {
-          after = results.at(-1).number;
-          add(results.map((event) => event.data.text).join(""));
-        }
+        add(results);
         wanted ||= Boolean(next);
       }
     } catch {
@@ -42,4 +47,9 @@
   }
 
   document.addEventListener("live:changed", catchUp);
+  document.addEventListener("live:log", ({ detail }) => {
+    const fresh = detail.filter((event) => event.number > after);
+    if (fresh.every((event, index) => event.number === after + 1 + index)) add(fresh);
+    else catchUp();
+  });
 })();
