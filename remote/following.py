@@ -35,6 +35,7 @@ _OVERDUE = timedelta(minutes=5)
 _MOST_FAILED_VISITS = 10
 _QUIET_VISITS_A_SECOND = 20
 _LONGEST_RETRY_SECONDS = 10
+_STORED_KINDS = frozenset(Event.Kind.values)
 
 
 def visit(job_id: UUID) -> bool:
@@ -211,7 +212,7 @@ class _Visit:
         return Attachment(job_id=job.pk, tenant_id=job.tenant_id, step=step.name, file=path, **fields)
 
     def _store(self, step: JobStep, news: News, files: dict[str, Attachment], checker: RecordChecker) -> None:
-        entries = [(record.kind, record.data) for record in news.records if record.kind in Event.Kind.values]
+        entries = [(record.kind, record.data) for record in news.records if record.kind in _STORED_KINDS]
         if news.ending:
             entries.append((Event.Kind.STEP_ENDED, {"ending": news.ending.value, "detail": news.detail}))
         with self._lease.held() as job:
