@@ -25,6 +25,7 @@ from orders.models import DURATIONS, Extension, OrderingSettings, SshKey
 class ExtensionSerializer(serializers.ModelSerializer):
     order = serializers.CharField(source="order.code")
     state = serializers.CharField(help_text="`requested`, `granted`, `cancelled` or `lapsed`.")
+    days = serializers.ChoiceField(DURATIONS)
     requested_by = PersonSerializer()
 
     class Meta:
