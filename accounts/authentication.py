@@ -21,8 +21,8 @@ def token_in(header: str) -> Token:
     words = header.split()
     if len(words) != 2 or words[0].lower() != "bearer":
         raise AuthenticationFailed("Send the header as `Authorization: Bearer TOKEN`.", "invalid_token")
-    token = Token.objects.select_related("user").filter(digest=digest_of(words[1]), user__is_active=True).first()
-    if token is None:
+    token = next(iter(Token.objects.select_related("user").filter(digest=digest_of(words[1]))), None)
+    if token is None or not token.user.is_active:
         raise AuthenticationFailed("This token is not known here.", "invalid_token")
     if token.state != "active":
         raise AuthenticationFailed(f"This token is {token.state}. Create another.", f"token_{token.state}")

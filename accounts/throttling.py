@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 
 from allauth.core.internal.ratelimit import truncate_ip
 from django.conf import settings
@@ -9,6 +10,14 @@ from django.core.cache import cache
 from rest_framework.exceptions import Throttled
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
+
+
+def _count_call(key: str) -> int:
+    with suppress(ValueError):  # the minute's first call
+        return cache.incr(key)
+    with suppress(ValueError):  # the cache was emptied in between
+        return 1 if cache.add(key, 1, timeout=120) else cache.incr(key)
+    return 1
 
 
 class CallsPerMinute(BaseThrottle):
@@ -19,10 +28,6 @@ class CallsPerMinute(BaseThrottle):
             return True
         minute, second = divmod(time.time(), 60)
         key = f"calls:{request.user.pk or truncate_ip(request.META.get('REMOTE_ADDR', ''))}:{minute:.0f}"
-        try:
-            calls = 1 if cache.add(key, 1, timeout=120) else cache.incr(key)
-        except ValueError:  # the cache was emptied in between
-            calls = 1
-        if calls > limit:
+        if _count_call(key) > limit:
             raise Throttled(math.ceil(60 - second), f"The API takes {limit} calls a minute from you.")
         return True

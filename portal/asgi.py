@@ -4,10 +4,10 @@ import asyncio
 import os
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "portal.settings")
-http = get_asgi_application()
+django.setup(set_prefix=False)
 
 from channels.auth import AuthMiddlewareStack  # noqa: E402
 from channels.routing import ProtocolTypeRouter, URLRouter  # noqa: E402
@@ -16,6 +16,7 @@ from django.urls import re_path  # noqa: E402
 
 from common.live import send_from  # noqa: E402
 from portal.body_limits import within_limits  # noqa: E402
+from portal.handler import Handler  # noqa: E402
 from portal.origins import same_origin_only, turn_away  # noqa: E402
 from portal.urls import sockets  # noqa: E402
 from portal.workers import start_embedded_worker  # noqa: E402
@@ -34,7 +35,7 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
 routes: list[Any] = [*sockets, re_path("", turn_away)]  # type: ignore[arg-type]
 application = ProtocolTypeRouter(
     {
-        "http": within_limits(http),
+        "http": within_limits(Handler()),
         "websocket": same_origin_only(AuthMiddlewareStack(URLRouter(routes))),
         "lifespan": lifespan,
     }
