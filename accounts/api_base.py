@@ -1,5 +1,6 @@
 """What every API view starts from."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -60,8 +61,10 @@ class ApiView(GenericAPIView):
     def one(self, serializer_class: type[Body], instance: object, status: int = 200) -> Response:
         return Response(serializer_class(instance, context=self.get_serializer_context()).data, status=status)
 
+    def on_page(self, rows: QuerySet) -> Sequence[Any]:
+        wanted = self.filter_queryset(rows) if self.request.query_params else rows  # its form costs as much as a query
+        return self.paginate_queryset(wanted) or []
+
     def page(self, serializer_class: type[Body], rows: QuerySet) -> Response:
-        page = self.paginate_queryset(self.filter_queryset(rows))
-        return self.get_paginated_response(
-            serializer_class(page, many=True, context=self.get_serializer_context()).data
-        )
+        shown = serializer_class(self.on_page(rows), many=True, context=self.get_serializer_context())
+        return self.get_paginated_response(shown.data)

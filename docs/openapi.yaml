@@ -9673,8 +9673,6 @@ components:
             * `7` - 7 days
             * `30` - 30 days
           x-spec-enum-id: f002d8a3bf589385
-          minimum: 0
-          maximum: 9223372036854775807
         price:
           type: string
           format: decimal
@@ -11646,7 +11644,6 @@ components:
           maxLength: 4000
     Order:
       type: object
-      description: Of a row from `detailed_orders_of`.
       properties:
         id:
           type: string
@@ -11718,8 +11715,6 @@ components:
             * `7` - 7 days
             * `30` - 30 days
           x-spec-enum-id: f002d8a3bf589385
-          minimum: 0
-          maximum: 9223372036854775807
         preset:
           enum:
           - ubuntu
@@ -11780,19 +11775,19 @@ components:
           nullable: true
         seconds_left:
           type: integer
-          nullable: true
           readOnly: true
+          nullable: true
           description: Null unless the rental is running.
         acceptance_owner:
           allOf:
           - $ref: '#/components/schemas/Person'
-          nullable: true
           readOnly: true
+          nullable: true
         switch_owner:
           allOf:
           - $ref: '#/components/schemas/Person'
-          nullable: true
           readOnly: true
+          nullable: true
           description: Null means the provider's approvers.
         gpus:
           type: array
@@ -11802,8 +11797,8 @@ components:
         connection:
           allOf:
           - $ref: '#/components/schemas/Connection'
-          nullable: true
           readOnly: true
+          nullable: true
         simulated:
           type: boolean
         continues:
@@ -11814,15 +11809,15 @@ components:
           nullable: true
         hold:
           type: string
-          nullable: true
           readOnly: true
+          nullable: true
           description: 'While waiting: `held`, `expired`, `released`, or null for
             none.'
         hold_expires_at:
           type: string
           format: date-time
-          nullable: true
           readOnly: true
+          nullable: true
           description: Null unless an unpaid hold is running out.
         payment_instructions:
           type: string

@@ -4,45 +4,29 @@ from collections import Counter
 from typing import Any
 
 import django_filters
-from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Value
-from django.db.models.functions import Replace
+from django.db.models import OuterRef, Prefetch, Q, QuerySet, Value
+from django.db.models.functions import Coalesce, Replace
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import HistoryEntry, User
-from accounts.roles import WORKING_ROLES, require_staff
+from accounts.roles import require_staff
 from common.references import tidy_reference
-from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderUserGrant, Reclaim, Unit
+from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderQuerySet, Reclaim, Unit
 from orders.queues import all_reclaims
 from orders.stock import gpus_in, gpus_with_state, stock_by_offer
 
 
-def orders_of(actor: User) -> QuerySet[Order]:
+def with_simulated(orders: OrderQuerySet) -> OrderQuerySet:
     """Adds `simulated`: some host of the order, or of its unit, is."""
-    simulated = Exists(Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True)) | Exists(
-        Allocation.objects.filter(order=OuterRef("pk"), gpu__unit__host__simulated=True)
-    )
-    orders = Order.objects.visible_to(actor).select_related("tenant", "offer").annotate(simulated=simulated)
-    return orders.order_by("-created_at", "-id")
+    delivered = Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True).values("host__simulated")
+    held = Allocation.objects.filter(order=OuterRef("pk"), gpu__unit__host__simulated=True)
+    # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
+    return orders.annotate(simulated=Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False))
 
 
-def detailed_orders_of(actor: User) -> QuerySet[Order]:
-    """Also adds `owner_grants`, `live_deliveries` and `live_allocations`."""
-    grants = OrderUserGrant.objects.filter(
-        user__is_active=True,
-        user__memberships__tenant=F("content_object__tenant"),
-        user__memberships__role__in=WORKING_ROLES,
-    )
-    deliveries = Delivery.objects.filter(ended_at=None).select_related("host", "unit")
-    allocations = Allocation.objects.filter(released_at=None).select_related("gpu").order_by("gpu__index")
-    return (
-        orders_of(actor)
-        .select_related("ordered_by", "continues", "renewal")
-        .prefetch_related(
-            Prefetch("grants", grants.select_related("user", "permission"), "owner_grants"),
-            Prefetch("deliveries", deliveries, "live_deliveries"),
-            Prefetch("allocations", allocations, "live_allocations"),
-        )
-    )
+def orders_of(actor: User) -> QuerySet[Order]:
+    """Each with `simulated`."""
+    return with_simulated(Order.objects.visible_to(actor)).select_related("tenant").order_by("-created_at", "-id")
 
 
 def order_history(order: Order) -> QuerySet[HistoryEntry]:

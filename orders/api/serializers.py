@@ -5,17 +5,14 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from accounts.api.serializers import PersonSerializer
 from accounts.models import User
-from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MOST_GPUS
-from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
 from orders.listings import gpu_states
-from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Unit
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, Unit
 from orders.stock import stock_by_offer
 from orders.terms import Terms
 from remote.models import Host
@@ -123,25 +120,29 @@ class DeliverySerializer(serializers.ModelSerializer):
 
 
 class OrderSerializer(serializers.ModelSerializer):
-    """Of a row from `detailed_orders_of`."""
-
+    # Only states the shape, for the schema. `descriptions.describe` fills it.
     reference = serializers.CharField(source="code")
     team = serializers.UUIDField(source="tenant_id")
     team_name = serializers.CharField(source="tenant.name")
     ordered_by = PersonSerializer()
+    days = serializers.ChoiceField(DURATIONS)
     continues = serializers.CharField(source="continues.code", allow_null=True)
     renewal = serializers.CharField(source="renewal.code", allow_null=True)
     simulated = serializers.BooleanField()
-    seconds_left = serializers.SerializerMethodField(help_text="Null unless the rental is running.")
-    acceptance_owner = serializers.SerializerMethodField()
-    switch_owner = serializers.SerializerMethodField(help_text="Null means the provider's approvers.")
-    gpus = serializers.SerializerMethodField()
-    connection = serializers.SerializerMethodField()
-    hold = serializers.SerializerMethodField(
-        help_text="While waiting: `held`, `expired`, `released`, or null for none."
+    seconds_left = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="Null unless the rental is running."
     )
-    hold_expires_at = serializers.SerializerMethodField(help_text="Null unless an unpaid hold is running out.")
-    payment_instructions = serializers.SerializerMethodField()
+    acceptance_owner = PersonSerializer(read_only=True, allow_null=True)
+    switch_owner = PersonSerializer(read_only=True, allow_null=True, help_text="Null means the provider's approvers.")
+    gpus = GpuSerializer(read_only=True, many=True)
+    connection = ConnectionSerializer(read_only=True, allow_null=True)
+    hold = serializers.CharField(
+        read_only=True, allow_null=True, help_text="While waiting: `held`, `expired`, `released`, or null for none."
+    )
+    hold_expires_at = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="Null unless an unpaid hold is running out."
+    )
+    payment_instructions = serializers.CharField(read_only=True)
 
     class Meta:
         model = Order
@@ -151,48 +152,6 @@ class OrderSerializer(serializers.ModelSerializer):
             *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "simulated"),
             *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending"),
         ]
-
-    @cached_property
-    def _settings(self) -> OrderingSettings:
-        return OrderingSettings.current()
-
-    def get_payment_instructions(self, order: Order) -> str:
-        return self._settings.payment_instructions
-
-    def get_hold(self, order: Any) -> str | None:
-        if order.provisioning != Order.Provisioning.WAITING:
-            return None
-        return "held" if order.live_allocations else order.hold_ending or None
-
-    @extend_schema_field(serializers.DateTimeField(allow_null=True))
-    def get_hold_expires_at(self, order: Order) -> Any:
-        running_out = self.get_hold(order) == "held" and order.payment == Order.Payment.UNPAID
-        return order.hold_expires_at if running_out else None
-
-    def get_seconds_left(self, order: Order) -> int | None:
-        return None if (left := order.time_left) is None else int(left.total_seconds())
-
-    def _owner(self, order: Any, permission: str) -> Any:
-        users = [grant.user for grant in order.owner_grants if grant.permission.codename == permission]
-        return PersonSerializer(users[0]).data if users else None
-
-    @extend_schema_field(PersonSerializer(allow_null=True))
-    def get_acceptance_owner(self, order: Order) -> Any:
-        return self._owner(order, OWN_ACCEPTANCE)
-
-    @extend_schema_field(PersonSerializer(allow_null=True))
-    def get_switch_owner(self, order: Order) -> Any:
-        return self._owner(order, OWN_SWITCH)
-
-    @extend_schema_field(GpuSerializer(many=True))
-    def get_gpus(self, order: Any) -> Any:
-        return GpuSerializer([allocation.gpu for allocation in order.live_allocations], many=True).data
-
-    @extend_schema_field(ConnectionSerializer(allow_null=True))
-    def get_connection(self, order: Any) -> Any:
-        if not (order.time_left and order.live_deliveries):
-            return None
-        return ConnectionSerializer(connection_to(order.live_deliveries[0].host)).data
 
 
 class NewOrderSerializer(serializers.Serializer):

@@ -70,7 +70,7 @@ def orders(request: HttpRequest) -> HttpResponse:
 @require_safe
 def order(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
-    rows = orders_of(actor).select_related("ordered_by", "continues", "renewal")
+    rows = orders_of(actor).select_related("offer", "ordered_by", "continues", "renewal")
     order = rows.get(pk=order_for(actor, reference).pk)
     role = role_in(actor, order.tenant_id)
     works = role in WORKING_ROLES
