@@ -14,6 +14,9 @@ class SurveySocket(LiveSocket):
     def group_for(self, user: User, **route: Any) -> str:
         return survey_for(user, route["pk"]).job.group
 
+    async def log(self, message: dict[str, Any]) -> None:
+        """No page or call shows a survey's log, so neither does its socket."""
+
 
 class RetrievalSocket(LiveSocket):
     def group_for(self, user: User, **route: Any) -> str:

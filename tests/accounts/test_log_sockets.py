@@ -17,6 +17,7 @@ from django.utils import timezone
 from accounts import actions, sockets, standing
 from accounts.models import Membership, Token, User
 from common import live
+from orders import actions as ordering
 from remote import events
 from remote.models import Job
 from tests.accounts.test_sockets import bearer, cookie
@@ -26,15 +27,16 @@ pytestmark = pytest.mark.django_db(transaction=True)
 CHANGED = {"type": "changed"}
 
 
-@pytest.fixture
-def job(delivered, order, api, cast):
-    """Of a run that no worker picks up."""
-    client = api(cast.customer)
-    source = {"format": 1, "application": {"name": "app"}, "workdir": "/work", "execution": {"run": "true"}}
-    version = client.post(
-        f"/api/v1/orders/{order.code}/environments/default/manifests/", {"source": json.dumps(source)}
-    )
+def start_run(client, order):
+    """Gives its job, which no worker picks up."""
+    source = json.dumps({"format": 1, "application": {"name": "app"}, "workdir": "/work", "execution": {"run": "true"}})
+    version = client.post(f"/api/v1/orders/{order.code}/environments/default/manifests/", {"source": source})
     return Job.objects.get(pk=client.post(f"/api/v1/manifests/{version.json()['id']}/runs/").json()["id"])
+
+
+@pytest.fixture
+def job(delivered, api, cast):
+    return start_run(api(cast.customer), delivered)
 
 
 @asynccontextmanager
@@ -127,18 +129,22 @@ def test_a_reader_who_falls_behind_is_nudged():
 
 
 def test_another_tenants_socket_gets_none_of_it(job, api, cast, offer, closed_host):
-    from orders import actions as ordering
-
     order = ordering.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=7, preset="custom")
     unit = ordering.add_unit(actor=cast.operator, offer=offer, name="theirs")
     ordering.deliver(actor=cast.operator, order=order, host=closed_host(), gpus=unit.gpus.all())
     client = api(cast.outsider)
-    theirs = Job.objects.get(pk=client.post(f"/api/v1/orders/{order.code}/environments/default/surveys/").json()["id"])
+    theirs = start_run(client, order)
 
     [[message]] = heard(theirs, [bearer(client)], lambda: (store(job, line("ours")), store(theirs, line("theirs"))))
     assert text_of(message) == "theirs"
     with pytest.raises(AssertionError, match=r"websocket\.close"):
         heard(job, [bearer(client)])
+
+
+def test_a_surveys_socket_carries_no_log(delivered, api, cast):
+    client = api(cast.customer)
+    job = Job.objects.get(pk=client.post(f"/api/v1/orders/{delivered.code}/environments/default/surveys/").json()["id"])
+    assert heard(job, [bearer(client)], lambda: (store(job, line("x")), live.announce(job.group))) == [[CHANGED]]
 
 
 def change(user, **fields):

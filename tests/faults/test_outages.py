@@ -1,5 +1,6 @@
 """Redis, PostgreSQL and the network fail in the middle of a run."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -31,7 +32,7 @@ def test_redis_flushed_and_restarted(provider, rental):
             until(lambda: redis.pubsub_channels(f"*job.{run.split('/')[1]}"), "the web process to listen again")
             drain(socket)
             rental.hold.unlink()
-            assert socket.recv(PATIENCE) == '{"type": "changed"}'
+            assert json.loads(socket.recv(PATIENCE))["type"] in ("log", "changed")
             for _ in range(3):
                 stored = provider.count("remote_event")
                 redis.flushall()

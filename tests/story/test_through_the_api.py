@@ -1,5 +1,7 @@
 """The main job through the API, on a real OpenSSH server with the real pynvml on a stub library."""
 
+import json
+
 import pytest
 from websockets.sync.client import connect
 
@@ -30,7 +32,7 @@ def test_the_story(request, installation, openssh, nvml, machine):
         with connect(
             address, additional_headers={"Authorization": customer.headers["Authorization"]}, proxy=None
         ) as socket:
-            assert socket.recv(120) == '{"type": "changed"}'
+            assert json.loads(socket.recv(120))["type"] in ("log", "changed")
         return path, customer.ended(path)
 
     path, first = run("a")
