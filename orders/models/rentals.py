@@ -71,7 +71,12 @@ class Order(StatedTerms):
 
     class Meta:
         permissions = [("own_acceptance", "Acceptance owner"), ("own_switch", "Switch owner")]
-        indexes = [models.Index(fields=["tenant", "-created_at"]), models.Index(fields=["-created_at"])]
+        indexes = [
+            models.Index(fields=["tenant", "-created_at"]),
+            models.Index(fields=["-created_at"]),
+            models.Index(fields=["provisioning", "-created_at"]),
+            models.Index(fields=["payment", "-created_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.code

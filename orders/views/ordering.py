@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms as django_forms
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -12,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import Membership, StaffRole
 from accounts.roles import WORKING_ROLES, actor_of, require_admin, require_member, require_staff, role_in
-from common.pages import button_press, form_page
+from common.pages import button_press, form_page, page_of
 from orders import actions, forms
 from orders.access import acceptance_owner, order_for, switch_owner
 from orders.actions.ssh_keys import authorized_keys
@@ -62,7 +61,7 @@ def renew(request: HttpRequest, reference: str) -> HttpResponse:
 @require_safe
 def orders(request: HttpRequest) -> HttpResponse:
     search = OrderFilter(request.GET, orders_of(actor_of(request)))
-    page = Paginator(search.qs if search.is_valid() else [], 25).get_page(request.GET.get("page"))
+    page = page_of(request, search.qs if search.is_valid() else [], 25)
     filtered = any(request.GET.get(name) for name in search.filters)
     return render(request, "orders/orders.html", {"page": page, "search": search.form, "filtered": filtered})
 
@@ -118,7 +117,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
 @require_safe
 def history(request: HttpRequest, reference: str) -> HttpResponse:
     order = order_for(actor_of(request), reference)
-    page = Paginator(order_history(order), 50).get_page(request.GET.get("page"))
+    page = page_of(request, order_history(order))
     return render(request, "orders/history.html", {"order": order, "page": page})
 
 
