@@ -6,6 +6,8 @@ from accounts.sockets import LiveSocket
 
 
 class RunSocket(LiveSocket):
+    sends_log = True
+
     def group_for(self, user: User, **route: Any) -> str:
         return run_for(user, route["pk"]).job.group
 
@@ -14,10 +16,9 @@ class SurveySocket(LiveSocket):
     def group_for(self, user: User, **route: Any) -> str:
         return survey_for(user, route["pk"]).job.group
 
-    async def log(self, message: dict[str, Any]) -> None:
-        """No page or call shows a survey's log, so neither does its socket."""
-
 
 class RetrievalSocket(LiveSocket):
+    sends_log = True
+
     def group_for(self, user: User, **route: Any) -> str:
         return retrieval_for(user, route["pk"]).job.group

@@ -2,12 +2,10 @@
 
 import asyncio
 import logging
-import random
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from types import SimpleNamespace
 from typing import Any
 
-from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib import auth
@@ -22,12 +20,13 @@ from accounts.secrets import digest_of
 from accounts.standing import Caller, Standing, standing_of
 from common.errors import Forbidden
 from common.live import Outbox
+from common.relays import listening
 
 logger = logging.getLogger(__name__)
 
 ACCESS_LOST = 4403
 TRY_AGAIN_LATER = 1013
-# A "recheck" is lost when Redis is away or its sender dies, so a quiet socket also asks by itself, this often at least.
+# A "recheck" is lost when Redis is away or its sender dies, so a quiet socket also asks by itself.
 RECHECK_SECONDS = 30
 
 
@@ -48,55 +47,49 @@ class LiveSocket(AsyncWebsocketConsumer):
     until the database has confirmed their access, after the news came in. So a lost "recheck" lets nothing out.
     """
 
+    sends_log = False  # set it only where the same door also gives the job's events
     _caller: Caller
     _standing: Standing | None = None  # that the door last let in
-    _door_due = 0.0  # on the loop's clock
-    _sender: asyncio.Task[None] | None = None
 
     def __init__(self) -> None:
         super().__init__()
-        self._outbox, self._woken = Outbox(), asyncio.Event()
+        self._outbox, self._woken, self._at_exit = Outbox(), asyncio.Event(), AsyncExitStack()
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        try:
+        async with self._at_exit:
             await super().__call__(scope, receive, send)
-        finally:
-            if self._sender:
-                self._sender.cancel()
 
     def group_for(self, user: User, **route: Any) -> str:
         """Fetch the object through the same door as its page, and name its group."""
         raise NotImplementedError
 
-    async def dispatch(self, message: Any) -> None:
-        # Channels would first visit the database's thread, for each socket and message. Our calls tidy up themselves.
-        await getattr(self, get_handler_name(message))(message)
-
     async def connect(self) -> None:
-        self.groups = await self._allowed_groups()
-        for group in self.groups:
-            await self.channel_layer.group_add(group, self.channel_name)
+        if groups := await self._allowed_groups():
+            watched, *self.groups = groups
+            await self._at_exit.enter_async_context(listening(watched, self._hear))
+            for group in self.groups:
+                await self.channel_layer.group_add(group, self.channel_name)
         # Asked again, since a revocation before the groups were joined went unheard.
-        if self.groups and await self._still_allowed():
+        if groups and await self._still_allowed():
             await self.accept()
-            self._sender = asyncio.create_task(self._keep_sending())
+            self._at_exit.callback(asyncio.create_task(self._keep_sending()).cancel)
         else:
             await self.close()
 
-    async def nudge(self, message: dict[str, Any]) -> None:
-        self._outbox.nudge()
-        self._woken.set()
-
-    async def log(self, message: dict[str, Any]) -> None:
-        self._outbox.add_log(message["events"])
-        self._woken.set()
-
     async def recheck(self, message: dict[str, Any]) -> None:
-        self._door_due = 0
         self._woken.set()
 
     async def hang_up(self, message: dict[str, Any]) -> None:
         await self._leave(ACCESS_LOST)
+
+    def _hear(self, message: dict[str, Any]) -> None:
+        if message["type"] != "log":
+            self._outbox.nudge()
+        elif self.sends_log:
+            self._outbox.add_log(message["events"])
+        else:
+            return
+        self._woken.set()
 
     async def _keep_sending(self) -> None:
         code = ACCESS_LOST
@@ -112,8 +105,9 @@ class LiveSocket(AsyncWebsocketConsumer):
 
     async def _send_next(self) -> bool:
         """Returns whether the caller still has access."""
+        beat = asyncio.get_running_loop().time() // RECHECK_SECONDS + 1  # quiet sockets all ask together
         with suppress(TimeoutError):
-            async with asyncio.timeout_at(self._door_due):
+            async with asyncio.timeout_at(beat * RECHECK_SECONDS):
                 await self._woken.wait()
         self._woken.clear()
         messages = self._outbox.take()  # before asking: what comes in meanwhile may be from after a revocation
@@ -125,10 +119,6 @@ class LiveSocket(AsyncWebsocketConsumer):
         return True
 
     async def _still_allowed(self) -> bool:
-        now = asyncio.get_running_loop().time()
-        if now >= self._door_due:
-            # Spread out, or sockets that reconnected together would hold up every line while they all ask.
-            self._standing, self._door_due = None, now + RECHECK_SECONDS * random.uniform(0.5, 1)
         # The door's answer counts for a standing that was the same before and after it.
         while (standing := await standing_of(self._caller)) != self._standing:
             if not standing or not await self._allowed_groups():
@@ -147,6 +137,7 @@ class LiveSocket(AsyncWebsocketConsumer):
 
     @database_sync_to_async
     def _allowed_groups(self) -> list[str]:
+        """The object's, then the caller's own. None if the door is shut."""
         try:
             user, groups = self._authenticate()
             return [self.group_for(user, **self.scope["url_route"]["kwargs"]), user_group(user), *groups]

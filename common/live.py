@@ -44,7 +44,7 @@ def send_from(loop: asyncio.AbstractEventLoop | None) -> None:
 
 
 def announce(*groups: str, kind: str = "nudge", **fields: str) -> None:
-    """Once the transaction commits, call the handler named `kind` on every socket of these groups."""
+    """Once the transaction commits, send a message of this kind to every socket of these groups."""
 
     def send_all() -> None:  # not a partial: Django logs a failed callback by its name, and a partial has none
         for group in groups:

@@ -21,5 +21,7 @@ class DraftSocket(LiveSocket):
 
 
 class LiveRunSocket(LiveSocket):
+    sends_log = True
+
     def group_for(self, user: User, **route: Any) -> str:
         return live_run_for(user, route["run_id"]).job.group

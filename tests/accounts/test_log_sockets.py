@@ -10,6 +10,7 @@ import pytest
 from allauth.mfa.models import Authenticator
 from asgiref.sync import async_to_sync, sync_to_async
 from asgiref.testing import ApplicationCommunicator
+from channels.layers import get_channel_layer
 from django.contrib.sessions.models import Session
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
@@ -266,8 +267,22 @@ def test_a_quiet_socket_finds_out_by_itself(job, api, cast, monkeypatch):
     assert heard(job, [bearer(api(cast.viewer))], cast.viewer.memberships.all().delete) == [[4403]]
 
 
+def test_sockets_share_a_subscription_that_lasts_until_the_last_has_gone(job, api, cast):
+    headers, layer = bearer(api(cast.viewer)), get_channel_layer()
+
+    async def run():
+        async with opened(job, headers) as hear:
+            async with opened(job, headers):
+                assert len(layer.groups[job.group]) == 1
+            await sync_to_async(store)(job, line("to the one left"))
+            return text_of(await hear())
+
+    assert async_to_sync(run)() == "to the one left"
+    assert job.group not in layer.groups
+
+
 def test_a_line_costs_three_queries_however_many_people_watch(job, api, signed_in, cast, monkeypatch):
-    monkeypatch.setattr(sockets, "RECHECK_SECONDS", 3600)
+    monkeypatch.setattr(sockets, "RECHECK_SECONDS", 10**9)
     callers, queries = [], []
     for number in range(20):
         user = User.objects.create_user(f"viewer-{number}@example.com")
