@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
-from accounts.models import User
+from accounts.models import Tenant, User
 from accounts.roles import WORKING_ROLES
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.connection import connection_to
@@ -29,8 +29,12 @@ _AS_STORED = (
 )
 _ORDERS: Any = with_simulated(Order.objects.all()).values(
     *_AS_STORED,
-    *("id", "code", "tenant", "tenant__name", "ordered_by", "ordered_by__email", "ordered_by__name", "offer", "price"),
-    *("continues__code", "renewal__code", "hold_ending", "hold_expires_at"),
+    *("id", "code", "tenant", "ordered_by", "ordered_by__email", "ordered_by__name", "offer", "price"),
+    *("hold_ending", "hold_expires_at"),
+    # As joins, these would take PostgreSQL longer to plan than the whole page takes to read.
+    team_name=Subquery(Tenant.objects.filter(pk=OuterRef("tenant")).values("name")),
+    continues_code=Subquery(Order.objects.filter(pk=OuterRef("continues")).values("code")),
+    renewal_code=Subquery(Order.objects.filter(continues=OuterRef("pk")).values("code")),
 )
 _OWNERS = OrderUserGrant.objects.filter(
     user__is_active=True,
@@ -65,7 +69,7 @@ def describe(orders: Sequence[Row]) -> list[Row]:
             "id": str(pk),
             "reference": order["code"],
             "team": str(order["tenant"]),
-            "team_name": order["tenant__name"],
+            "team_name": order["team_name"],
             "ordered_by": _person(order["ordered_by"], order["ordered_by__email"], order["ordered_by__name"]),
             "offer": str(order["offer"]),
             "price": f"{order['price']:.2f}",
@@ -75,8 +79,8 @@ def describe(orders: Sequence[Row]) -> list[Row]:
             "switch_owner": owners.get((pk, OWN_SWITCH)),
             "gpus": gpus.get(pk, []),
             "connection": connections.get(pk),
-            "continues": order["continues__code"],
-            "renewal": order["renewal__code"],
+            "continues": order["continues_code"],
+            "renewal": order["renewal_code"],
             "hold": hold,
             "hold_expires_at": order["hold_expires_at"] if running_out else None,
             "payment_instructions": instructions,
