@@ -1,6 +1,5 @@
 """Walk every page, call and socket as another tenant."""
 
-import io
 import re
 import uuid
 
@@ -9,34 +8,21 @@ from asgiref.sync import async_to_sync
 from asgiref.testing import ApplicationCommunicator
 from django.apps import apps
 from django.db import transaction
-from django.urls import URLResolver, get_resolver, reverse
-from PIL import Image
+from django.urls import reverse
 
 from accounts import actions as account_actions
 from inspections.actions import drafts, issuing, live_runs
 from orders.actions import add_unit, replace_host
 from portal.urls import sockets
 from tests.portal.cases import CASES, MODULES
+from tests.portal.walking import picture, routes, values_for
 
 METHODS = ("get", "post", "put", "patch", "delete")
 SECRET = "sample-lab-secret"
 
 
-def routes(patterns=None, namespace=""):
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        if isinstance(entry, URLResolver):
-            yield from routes(entry.url_patterns, f"{entry.namespace}:" if entry.namespace else namespace)
-        else:
-            yield f"{namespace}{entry.name}", entry
-
-
 def test_every_route_has_a_case():
     assert {name for name, _ in routes()} | {route.name for route in sockets} == set(CASES)
-
-
-def picture():
-    Image.effect_noise((32, 32), 60).save(buffer := io.BytesIO(), "PNG")
-    return buffer.getvalue()
 
 
 @pytest.fixture
@@ -101,12 +87,6 @@ def world(rental, cast, closed_host, offer):
     for module in MODULES:
         world |= module.values(rental, world) if hasattr(module, "values") else {}
     return world
-
-
-def values_for(route, world):
-    """A parameter's value is found by its name, or by the word before it and its name."""
-    before = {name: word for word, name in re.findall(r"(?=(?:^|/)([\w-]+)/<\w+:(\w+)>)", str(route.pattern))}
-    return {name: world.get(f"{before.get(name)}/{name}") or world[name] for name in route.pattern.regex.groupindex}
 
 
 def absent(values):
