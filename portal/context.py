@@ -1,3 +1,5 @@
+"""What every template is told about the installation."""
+
 from django.conf import settings
 from django.http import HttpRequest
 

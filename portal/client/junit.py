@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from common.text import printable
 from common.verdicts import Verdict
 from portal.client import gate
-from portal.client.output import save
+from portal.client.files import save
 
 _WHOLE = "The run is a full, finished pass"
 _FACTS = ("id", "order", "environment", "version", "manifest_sha256", "state", "verdict", "simulated")

@@ -1,7 +1,6 @@
 """Send a manifest from a file to a portal."""
 
 import hashlib
-import sys
 from typing import Any, cast
 
 from acceptance.manifest import read_source
@@ -9,12 +8,13 @@ from acceptance.manifest.source import MOST_SAVED_BYTES
 from common.errors import BadInput
 from portal.client.connection import Portal
 from portal.client.exits import Declined
+from portal.client.files import read_file
 
 
 def push(portal: Portal, environment: str, file: str) -> dict[str, Any]:
     """The version with this text. When the latest one already has it, none is added."""
     try:
-        source = read_source(_read(file))
+        source = read_source(read_file(file, MOST_SAVED_BYTES))
         latest = portal.get(f"{environment}manifests/", limit=1)["results"]
         if latest and latest[0]["sha256"] == hashlib.sha256(source.encode()).hexdigest():
             return dict(portal.get(f"manifests/{latest[0]['id']}/"), created=False)
@@ -33,11 +33,3 @@ def stored(portal: Portal, environment: str, number: int) -> dict[str, Any]:
         if version["version"] == number:
             return dict(version)
     raise Declined("not_found", f"This environment has no version {number}.")
-
-
-def _read(file: str) -> bytes:
-    try:
-        with sys.stdin.buffer if file == "-" else open(file, "rb") as opened:
-            return opened.read(MOST_SAVED_BYTES + 1)
-    except OSError as error:
-        raise BadInput("unreadable", f"{file} cannot be read: {error.strerror}.") from None

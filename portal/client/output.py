@@ -1,17 +1,15 @@
-"""What the client prints and saves. Results go to standard output, and everything else to standard error."""
+"""What a command prints. Results go to standard output, and everything else to standard error."""
 
 import json
-import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TextIO
 
-from common.errors import BadInput
 from common.text import printable
 
 
 def _write(stream: TextIO, text: str) -> None:
+    """A terminal that cannot show a name must not turn a good result into a traceback."""
     encoding = stream.encoding or "utf-8"
     print(printable(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
 
@@ -35,23 +33,9 @@ def one_line(value: object) -> str:
 
 def show_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     lines = [list(headings), *(["-" if cell is None else one_line(cell) for cell in row] for row in rows)]
+    show("\n".join(aligned(lines)))
+
+
+def aligned(lines: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        show("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
-
-
-def save(path: Path, data: bytes) -> None:
-    """Whole or not at all."""
-    try:
-        if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout: never replace it
-            path.write_bytes(data)
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            partial.write_bytes(data)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput("unwritable", f"{path} cannot be written: {error.strerror}.") from None
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]

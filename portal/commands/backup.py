@@ -1,3 +1,5 @@
+"""`rackproof backup`: save the database, files and keys in one archive."""
+
 import os
 import sys
 from argparse import ArgumentParser

@@ -14,6 +14,7 @@ from common.errors import BadInput, TooLarge
 from common.text import printable
 from common.verdicts import Verdict
 from portal.client import junit
+from portal.client.files import read_file
 
 _EPILOG = """Exits 0 when the run passed, 1 when it did not or was diagnostic, and 2 for bad input. Each run's output
 and its run.json are kept in ~/.rackproof/jobs/RUN_ID, or under $RACKPROOF_HOME, until you delete them."""
@@ -39,7 +40,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     if options.step or options.input:
         selection = Selection(steps=tuple(options.step or STEPS), input=options.input)
     try:
-        source = read_source(_read(options.manifest, MOST_SAVED_BYTES))
+        source = read_source(read_file(options.manifest, MOST_SAVED_BYTES))
         reference = _reference(options.reference) if options.reference else None
         run = local_run.LocalRun(source, options.manifest.absolute().parent, reference, selection)
     except ManifestError as error:
@@ -74,17 +75,8 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     return 0 if plan.run_verdict(run.done) is Verdict.PASSED and not selection else 1
 
 
-def _read(path: Path, most: int) -> bytes:
-    """One byte more than `most`, where there is that much."""
-    try:
-        with path.open("rb") as file:
-            return file.read(most + 1)
-    except OSError as error:
-        raise BadInput("unreadable", f"{path} cannot be read: {error.strerror}.") from None
-
-
 def _reference(path: Path) -> Reference:
-    data = _read(path, saved_runs.MOST_BYTES)
+    data = read_file(path, saved_runs.MOST_BYTES)
     if len(data) > saved_runs.MOST_BYTES:
         raise TooLarge("reference_too_large", f"A saved run can be at most {saved_runs.MOST_BYTES // 2**20} MiB.")
     reference = saved_runs.read_reference(data, str(path))

@@ -1,3 +1,5 @@
+"""`rackproof demo`: the whole portal, with sample data and simulated GPU hosts."""
+
 import fcntl
 import os
 import threading

@@ -10,7 +10,8 @@ from common.errors import BadInput
 from portal.client.arguments import add_run, perform, run_id
 from portal.client.connection import Portal
 from portal.client.exits import Declined, Exit
-from portal.client.output import save, show, show_json
+from portal.client.files import save
+from portal.client.output import show, show_json
 
 _RECORDS = {
     "signed": ("record/", "application/json"),

@@ -1,3 +1,5 @@
+"""`rackproof manage`: Django's management commands."""
+
 from argparse import ArgumentParser
 
 from django.core.management import execute_from_command_line

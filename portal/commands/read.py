@@ -1,37 +1,27 @@
+"""`rackproof read`: show what the readers make of tool output."""
+
 import json
-import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
 
-from common.errors import BadInput
-from common.text import counted, printable
+from common.text import counted
 from inspections.observations import ERRORS, NA, Gpu, Reading, known
 from inspections.readers import FORMATS, MAX_BYTES, merge, read
+from portal.client.files import read_file
+from portal.client.output import aligned, show
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("file", metavar="FILE", help="a file, or - for standard input")
     parser.add_argument("--json", action="store_true", help="print everything that was read, as JSON")
-    arguments = parser.parse_args(argv)
-    readings = read(_load(arguments.file))
-    if arguments.json:
+    options = parser.parse_args(argv)
+    readings = read(read_file(options.file, MAX_BYTES))
+    if options.json:
         parts = {"parts": [reading.as_json() for reading in readings]} if len(readings) > 1 else {}
         print(json.dumps(merge(readings).as_json() | parts, indent=2))
     else:
-        text = printable("\n\n".join("\n".join(_describe(reading)) for reading in readings))
-        encoding = sys.stdout.encoding or "utf-8"
-        print(text.encode(encoding, errors="replace").decode(encoding))
+        show("\n\n".join("\n".join(_describe(reading)) for reading in readings))
     return 0
-
-
-def _load(path: str) -> bytes:
-    if path == "-":
-        return sys.stdin.buffer.read(MAX_BYTES + 1)
-    try:
-        with open(path, "rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise BadInput("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _describe(reading: Reading) -> Iterable[str]:
@@ -103,6 +93,4 @@ def _table(rows: Sequence[dict[str, object]]) -> Iterable[str]:
         return
     headings = [heading for heading in rows[0] if any(row[heading] is not None for row in rows)]
     lines = [headings, *([_cell(row[heading]) for heading in headings] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        yield "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+    yield from aligned(lines)

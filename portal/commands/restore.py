@@ -1,3 +1,5 @@
+"""`rackproof restore`: fill an empty installation from a backup."""
+
 import os
 from argparse import ArgumentParser
 from contextlib import ExitStack

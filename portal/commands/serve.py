@@ -1,3 +1,5 @@
+"""`rackproof serve`: the pages, the API and the sockets."""
+
 import ipaddress
 import logging
 import os

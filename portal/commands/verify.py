@@ -1,13 +1,14 @@
 """`rackproof verify`: check a signed record with no server, database or network."""
 
 import json
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
 from common.envelopes import NotGenuine, key_id, open_envelope
 from common.errors import BadInput, TooLarge
 from common.text import decode, printable
+from portal.client.files import read_file
+from portal.client.output import one_line, show
 
 MOST_BYTES = 64 * 1024 * 1024
 CAVEAT = "A signature proves what was recorded, not that the host told the truth."
@@ -28,20 +29,14 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     else:
         report = {"genuine": True, "key_id": key_id(key), "statement": statement}
         text = _describe(statement, report["key_id"])
-    # A terminal that cannot show a name must not turn a genuine record into a traceback and exit 1.
-    encoding = sys.stdout.encoding or "utf-8"
-    print(json.dumps(report, indent=2) if options.json else text.encode(encoding, "replace").decode(encoding))
+    show(json.dumps(report, indent=2) if options.json else text)
     return 0 if report["genuine"] else 1
 
 
 def _read(name: str) -> str:
     if name.lstrip().startswith("-----BEGIN"):
         raise BadInput("unreadable", "Save the key in a file, and give that file's name.")
-    try:
-        with sys.stdin.buffer if name == "-" else open(name, "rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise BadInput("unreadable", f"Cannot read {name}: {error.strerror}.") from None
+    data = read_file(name, MOST_BYTES)
     if len(data) > MOST_BYTES:
         raise TooLarge("too_large", f"{name} is larger than {MOST_BYTES >> 20} MiB, so it is no record or key.")
     return decode(data)
@@ -67,7 +62,7 @@ def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _describe(statement: dict[str, Any], signer: str) -> str:
     predicate = statement["predicate"]
-    lines = [f"Genuine. {_one_line(predicate['title'])}", f"Signed with key {signer}"]
+    lines = [f"Genuine. {one_line(predicate['title'])}", f"Signed with key {signer}"]
     if predicate["simulated"]:
         lines.append("SIMULATED: this record comes from simulated GPUs and says nothing about real hardware.")
     digests = [[subject["name"], subject["digest"]["sha256"]] for subject in statement["subject"]]
@@ -76,13 +71,9 @@ def _describe(statement: dict[str, Any], signer: str) -> str:
 
 def _table(rows: list[list[str]]) -> list[str]:
     """Every line is indented, so that nothing a user wrote can pose as this command's own words."""
-    width = min(max((len(_one_line(label)) for label, _ in rows), default=0), 32)
+    width = min(max((len(one_line(label)) for label, _ in rows), default=0), 32)
     return [
-        f"  {'' if number else _one_line(label):<{width}}  {line}".rstrip()
+        f"  {'' if number else one_line(label):<{width}}  {line}".rstrip()
         for label, text in rows
         for number, line in enumerate(printable(text).splitlines() or [""])
     ]
-
-
-def _one_line(text: str) -> str:
-    return " ".join(printable(text).split())

@@ -1,3 +1,5 @@
+"""`rackproof worker`: follow jobs for a portal that uses Redis."""
+
 import logging
 import os
 from argparse import ArgumentParser
