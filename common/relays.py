@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, cast
 
 from channels.layers import get_channel_layer
 
@@ -16,7 +16,7 @@ class _Relay:
     def __init__(self, group: str) -> None:
         self.listeners: set[Listener] = set()
         self._group, self._loop = group, asyncio.get_running_loop()
-        self._layer: Any = get_channel_layer()
+        self._layer = cast(Any, get_channel_layer())
         self._held: list[dict[str, Any]] = []
         self._not_before = 0.0
         self._channel = asyncio.create_task(self._layer.new_channel())
