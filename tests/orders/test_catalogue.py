@@ -18,7 +18,15 @@ def test_who_adds_offers(api, signed_in, cast, who, status):
 
 
 @pytest.mark.parametrize(
-    "change", [{"gpu_count": 0}, {"memory_mib": 80}, {"price_3_days": -1}, {"currency": "$"}, {"vendor": "other"}]
+    "change",
+    [
+        {"gpu_count": 0},
+        {"links": 40_000},
+        {"memory_mib": 80},
+        {"price_3_days": -1},
+        {"currency": "$"},
+        {"vendor": "other"},
+    ],
 )
 def test_an_offer_that_makes_no_sense_is_refused(api, cast, change):
     assert api(cast.operator).post("/api/v1/offers/", SAMPLE_OFFER | change).status_code == 400
