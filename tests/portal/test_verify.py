@@ -102,7 +102,7 @@ def test_bad_input_exits_2(verify, record, key, says):
 
 def test_an_absent_file_exits_2(tmp_path, capsys):
     assert main(["verify", str(tmp_path / "absent.json"), "--key", str(tmp_path)]) == 2
-    assert "absent.json: No such file" in capsys.readouterr().err
+    assert "absent.json cannot be read: No such file" in capsys.readouterr().err
 
 
 def test_nothing_is_signed_that_would_not_verify():
