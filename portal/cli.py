@@ -61,7 +61,9 @@ def main(argv: list[str] | None = None) -> int:
     module, function = where.split(".")
     try:
         command = getattr(importlib.import_module(f"portal.commands.{module}"), function)
-        return int(command(argparse.ArgumentParser(prog=f"rackproof {name}", description=summary), argv[1:]))
+        # An abbreviated option would stop working once a later release adds one that starts alike.
+        parser = argparse.ArgumentParser(prog=f"rackproof {name}", description=summary, allow_abbrev=False)
+        return int(command(parser, argv[1:]))
     except Problem as problem:
         print(f"rackproof {name}: {printable(problem.message)}", file=sys.stderr)
         return 2
