@@ -160,5 +160,6 @@ def test_the_schema_documents_the_key_and_the_problems(client, db):
     schema = client.get("/api/v1/schema/").json()
     call = schema["paths"]["/api/v1/orders/{reference}/signal-payment/"]["post"]
     assert "Idempotency-Key" in [parameter["name"] for parameter in call["parameters"]]
-    assert "application/problem+json" in call["responses"]["409"]["content"]
+    refused = schema["components"]["responses"][call["responses"]["409"]["$ref"].rpartition("/")[2]]
+    assert "application/problem+json" in refused["content"]
     assert schema["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
