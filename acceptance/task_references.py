@@ -1,13 +1,14 @@
 """Which version is the reference for a task, now or on a past date."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from acceptance.models import Switch, Task
+from acceptance.models import Environment, Switch, Task
 from acceptance.standing import Standing
 from common.text import printable
 from orders.models import Order
@@ -26,17 +27,26 @@ class TaskReference:
     task: Task
     at: datetime
     switch: Switch | None  # None when the reference of that moment was not adopted for this task
-
-    @property
-    def stale(self) -> str:
-        return Standing(self.switch.run).stale if self.switch else ""
+    stale: str = ""
 
 
 def task_for(order: Order, name: str) -> Task:
     return get_object_or_404(order.tasks, key=task_key(name))
 
 
-def reference_of(task: Task, at: datetime | None = None) -> TaskReference:
+def references_of(tasks: Sequence[Task], at: datetime | None = None) -> list[TaskReference]:
+    """Each environment is read once, however many tasks it has."""
     at = at or timezone.now()
-    switch = task.environment.switches.filter(created_at__lte=at).select_related("run__version").last()
-    return TaskReference(task, at, switch if switch and task.name in switch.tasks else None)
+    switches = {environment: _switch_at(environment, at) for environment in {task.environment for task in tasks}}
+    stale = {switch: Standing(switch.run).stale for switch in switches.values() if switch}
+    return [
+        TaskReference(task, at, switch, stale[switch])
+        if (switch := switches[task.environment]) and task.name in switch.tasks
+        else TaskReference(task, at, None)
+        for task in tasks
+    ]
+
+
+def _switch_at(environment: Environment, at: datetime) -> Switch | None:
+    switches = environment.switches.select_related("run__version", "run__delivery", "decided_by")
+    return switches.filter(created_at__lte=at).last()

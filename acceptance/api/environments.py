@@ -20,7 +20,7 @@ from acceptance.drafts import first_draft, with_pasted_packages
 from acceptance.listings import SwitchFilter, VersionFilter
 from acceptance.manifest import json_schema
 from acceptance.models import ManifestVersion, Switch
-from acceptance.task_references import reference_of, task_for
+from acceptance.task_references import references_of, task_for
 from accounts.api_base import ApiView
 from common.api import NoMisspeltKeys, ReasonSerializer
 from orders.access import order_for
@@ -184,8 +184,8 @@ class Tasks(ApiView):
     @extend_schema(responses=out.TaskReferenceSerializer(many=True))
     def get(self, request: Request, reference: str) -> Response:
         """An order's tasks, each with its reference."""
-        tasks = self.paginate_queryset(order_for(self.actor, reference).tasks.select_related("environment")) or []
-        return self.get_paginated_response(out.TaskReferenceSerializer(map(reference_of, tasks), many=True).data)
+        tasks = self.on_page(order_for(self.actor, reference).tasks.select_related("environment"))
+        return self.get_paginated_response(out.TaskReferenceSerializer(references_of(tasks), many=True).data)
 
 
 class OneTask(ApiView):
@@ -195,4 +195,4 @@ class OneTask(ApiView):
         found = task_for(order_for(self.actor, reference), task)
         moment = MomentSerializer(data=request.query_params)
         moment.is_valid(raise_exception=True)
-        return self.one(out.TaskReferenceSerializer, reference_of(found, moment.validated_data.get("at")))
+        return self.one(out.TaskReferenceSerializer, references_of([found], moment.validated_data.get("at"))[0])

@@ -23,7 +23,7 @@ def _listed(request: HttpRequest, listing: listings.Search) -> dict[str, Any]:
 
 def versions(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
-    context = _listed(request, listings.VersionFilter(request.GET, environment.versions.only("pk")))
+    context = _listed(request, listings.VersionFilter(request.GET, environment.versions.only("environment")))
     shown = environment.versions.filter(pk__in=[version.pk for version in context["page"]])
     context |= {"title": _("Versions"), "rows": version_rows(environment, PAGE_SIZE, shown), "part": "versions"}
     return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})

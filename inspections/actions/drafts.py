@@ -120,7 +120,7 @@ def _printable(value: Any) -> Any:
 def holds_live_evidence(draft: Inspection) -> bool:
     """What a correction copied does not count: it stays on record in the report that it corrects."""
     own = draft.live_runs.exclude(job__live_runs__inspection__report__isnull=False)
-    return any(run.burn_errors or run.evidence.exists() for run in own)
+    return any(run.burn_errors for run in own) or own.filter(evidence__isnull=False).exists()
 
 
 @transaction.atomic

@@ -1,0 +1,190 @@
+"""How many queries each list and detail takes, signing in included. More rows must not take more."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from acceptance.actions.environments import add_environment, add_version
+from acceptance.manifest.starters import starter
+from notices.inbox import upkeep
+from tests.portal.filling import fill
+from tests.portal.walking import routes, values_for
+
+# For a team's admin, and for operations staff. None: refused.
+QUERIES = {
+    "tokens": (4, 4),
+    "teams": (4, 4),
+    "team": (7, 6),
+    "team-history": (5, 5),
+    "staff": (None, 5),
+    "staff-history": (None, 4),
+    "signing-keys": (4, 5),
+    "hosts": (None, 4),
+    "host": (None, 6),
+    "offers": (9, 9),
+    "offer": (13, 16),
+    "units": (None, 8),
+    "unit": (None, 13),
+    "orders": (5, 5),
+    "order": (37, 40),
+    "order-history": (5, 5),
+    "order-deliver": (None, 12),
+    "ordering-settings": (None, 5),
+    "reclaims": (None, 5),
+    "reclaim": (None, 8),
+    "fleet": (None, 6),
+    "fleet-gpus": (None, 5),
+    "card": (None, 4),
+    "inspections": (None, 7),
+    "inspect-live": (None, 4),
+    "live-inspection": (None, 9),
+    "inspection": (None, 18),
+    "inspection-preview": (None, 14),
+    "report": (3, 6),
+    "shared-report": (4, 5),
+    "environment": (35, 34),
+    "environment-versions": (10, 10),
+    "environment-runs": (7, 7),
+    "environment-switches": (7, 7),
+    "questions": (5, 5),
+    "question": (4, 4),
+    "manifest": (11, 10),
+    "run": (18, 18),
+    "run-record": (10, 10),
+    "check": (14, 14),
+    "survey": (7, 7),
+    "retrieval": (8, 8),
+    "inbox": (6, 7),
+    "webhooks": (5, None),
+    "webhook": (7, None),
+    "api:me": (2, 2),
+    "api:tokens": (2, 2),
+    "api:teams": (2, 2),
+    "api:team": (2, 2),
+    "api:team-history": (3, 3),
+    "api:members": (3, 3),
+    "api:invitations": (4, None),
+    "api:staff": (None, 2),
+    "api:staff-history": (None, 2),
+    "api:signing-keys": (3, 3),
+    "api:hosts": (None, 2),
+    "api:host": (None, 2),
+    "api:host-jobs": (None, 3),
+    "api:offers": (7, 7),
+    "api:offer": (7, 7),
+    "api:offer-history": (None, 3),
+    "api:units": (None, 5),
+    "api:unit": (None, 5),
+    "api:unit-history": (None, 6),
+    "api:orders": (6, 6),
+    "api:order": (7, 7),
+    "api:order-history": (3, 3),
+    "api:order-deliveries": (4, 4),
+    "api:extensions": (3, 3),
+    "api:ssh-keys": (3, 3),
+    "api:ordering-settings": (None, 2),
+    "api:ordering-settings-history": (None, 3),
+    "api:reclaims": (None, 3),
+    "api:reclaim": (None, 3),
+    "api:fleet": (None, 3),
+    "api:fleet-gpus": (None, 2),
+    "api:card": (None, 3),
+    "api:inspections": (None, 2),
+    "api:inspection": (None, 14),
+    "api:inspection-preview": (None, 12),
+    "api:live-inspections": (None, 2),
+    "api:live-inspection": (None, 4),
+    "api:live-inspection-events": (None, 3),
+    "api:reports": (2, 2),
+    "api:report": (2, 2),
+    "api:report-links": (None, 3),
+    "api:order-report": (5, 5),
+    "api:environments": (12, 12),
+    "api:tasks": (6, 6),
+    "api:task": (7, 7),
+    "api:environment": (12, 12),
+    "api:manifests": (5, 5),
+    "api:manifest-draft": (5, 5),
+    "api:environment-runs": (5, 5),
+    "api:switches": (5, 5),
+    "api:questions": (3, 3),
+    "api:question": (3, 3),
+    "api:surveys": (5, 5),
+    "api:manifest": (2, 2),
+    "api:manifest-changes": (5, 5),
+    "api:manifest-runs": (3, 3),
+    "api:launch-review": (3, 3),
+    "api:run": (8, 8),
+    "api:run-events": (3, 3),
+    "api:run-changes": (5, 5),
+    "api:run-record": (3, 3),
+    "api:run-record-pdf": (3, 3),
+    "api:run-record-evidence": (4, 4),
+    "api:survey": (2, 2),
+    "api:retrieval": (3, 3),
+    "api:retrieval-events": (3, 3),
+    "api:inbox": (5, 5),
+    "api:notice-settings": (2, 3),
+    "api:webhooks": (4, None),
+    "api:webhook": (3, None),
+    "api:webhook-messages": (5, None),
+}
+# These show one thing and no list, or a list that filling leaves as it is.
+NO_LONGER = """
+signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order
+api:ordering-settings api:live-inspection api:live-inspection-events api:question api:manifest-runs api:survey
+api:retrieval api:retrieval-events api:notice-settings api:webhook
+"""
+# Files, and documents that ship with the portal.
+UNPINNED_CALLS = """
+api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
+api:report-file api:run-file
+"""
+
+
+def ask(client, address):
+    """The number of queries, and the answer's length."""
+    connection.queries_log.clear()  # it holds only so many
+    with CaptureQueriesContext(connection) as queries:
+        response = client.get(address)
+    assert response.status_code in (200, 403, 404), address
+    return (len(queries), len(response.getvalue())) if response.status_code == 200 else (None, 0)
+
+
+def test_every_call_that_reads_is_pinned():
+    views = {name: route.callback.cls for name, route in routes() if name.startswith("api:")}
+    reading = {name for name, view in views.items() if hasattr(view, "get")}
+    assert reading - set(QUERIES) == set(UNPINNED_CALLS.split())
+
+
+def test_lists_and_details_take_these_queries_however_full(rental, cast, closed_host, api, signed_in):
+    pages, calls = ([make(cast.admin), make(cast.operator)] for make in (signed_in, api))
+    for client in calls:
+        client.get(reverse("api:me"))  # a token's first use is recorded
+
+    def walk(n):
+        world, counts, lengths = fill(rental, closed_host, n), {}, {}
+        upkeep.follow_changes(most=10_000)  # as the worker does
+        for name, route in routes():
+            if name in QUERIES:
+                address = reverse(name, kwargs=values_for(route, world))
+                answers = [ask(client, address) for client in (calls if name.startswith("api:") else pages)]
+                counts[name], lengths[name] = tuple(count for count, _ in answers), sum(size for _, size in answers)
+        return counts, lengths
+
+    (few, short), (many, long) = walk(2), walk(3)
+    assert many == few
+    assert few == QUERIES
+    assert {name for name in QUERIES if long[name] <= short[name]} <= set(NO_LONGER.split())
+
+
+def test_each_of_an_orders_few_environments_is_read_by_itself(cast, delivered, api, signed_in):
+    asked = [(signed_in(cast.admin), "order"), (api(cast.admin), "api:environments")]
+
+    def counts_with(name):
+        environment = add_environment(actor=cast.admin, order=delivered, name=name)
+        add_version(actor=cast.admin, environment=environment, source=starter("ubuntu", name))
+        return [ask(client, reverse(route, args=[delivered.code]))[0] for client, route in asked]
+
+    _, before, after = map(counts_with, ("first", "second", "third"))
+    assert [more - fewer for fewer, more in zip(before, after, strict=True)] == [9, 3]
