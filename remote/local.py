@@ -101,7 +101,7 @@ class LocalProbe:
         agent.prepare(name)
         agent.start(spec, login=False, caller=os.getpid())
         while True:
-            news = agent.news(name, checker, wait=1)
+            news = agent.news(name, checker, wait=0.2)
             for record in news.records:
                 if record.kind == "attachment":
                     try:

@@ -55,7 +55,10 @@ def arguments_for(manifest: Manifest) -> dict[str, Any]:
 
 
 def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
-    return step_for(context, "inventory", arguments_for(context.manifest))
+    # `scope` has just asked, in the same shell, and waking the GPUs again can take half a minute.
+    seen = done["scope"].facts.get("observed", {}) if "scope" in done else {}
+    drivers = {key: seen[key] for key in ("driver", "cuda", "rocm") if key in seen} if "driver" in seen else {}
+    return step_for(context, "inventory", arguments_for(context.manifest) | {"drivers": drivers})
 
 
 def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:

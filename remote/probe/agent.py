@@ -6,8 +6,10 @@ A request is one line of JSON. A reply is `MARK STATE LENGTH`, a newline and tha
 from __future__ import annotations
 
 import fcntl
+import gc
 import json
 import os
+import re
 import select
 import shutil
 import sys
@@ -20,9 +22,11 @@ from . import limits, processes, supervisor
 from .journal import NAME, Journal, StepFolder, write_all, write_failure
 
 _IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
+_URGENT = re.compile(rb'"kind":"(?:log|end)"')
 
 
 def serve(home: str, mark: str) -> None:
+    gc.freeze()  # or each forked process would copy every page that a collection touches
     agent = Agent(Path(home))
     _reply(mark, "ready", b"")
     while select.select([0], [], [], _IDLE_SECONDS)[0]:
@@ -67,22 +71,25 @@ class Agent:
         return "unchanged", b""
 
     def read(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
-        """Whole records after a number, as soon as there are any; else `quiet`, `cancelled` or `lost`."""
-        started = time.monotonic()
+        """Whole records after a number; else `quiet`, `cancelled` or `lost`.
+
+        Each answer costs the portal a transaction, so only a log line or the end cuts the wait short.
+        """
+        deadline, lines = time.monotonic() + request["wait"], b""
         while True:
             # The lock is looked at first: a supervisor that has let go of it has written all that it will.
             with _locked(folder) as lock:
                 supervised = lock is None and folder.lock.exists()
                 begun = folder.journal.exists()
-            lines = self._lines(folder, request["after"])
-            if lines:
+            size = _size(folder.journal)
+            lines += self._lines(folder, request["after"] + lines.count(b"\n"), limits.BATCH - len(lines))
+            over = not supervised or time.monotonic() >= deadline
+            if lines and (over or _URGENT.search(lines) or len(lines) > limits.BATCH // 8):
                 return "records", lines
-            if not supervised:
-                return self._without_supervisor(folder, begun)
-            waited = time.monotonic() - started
-            if waited >= request["wait"]:
-                return "quiet", b""
-            time.sleep(0.002 if waited < 0.05 else 0.01)
+            if over:
+                return ("quiet", b"") if supervised else self._without_supervisor(folder, begun)
+            while _size(folder.journal) == size and time.monotonic() < deadline:
+                time.sleep(0.004)
 
     def cancel(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         """Leave the mark, and say whether the step has stopped within `wait` seconds."""
@@ -122,7 +129,7 @@ class Agent:
         _remove(folder.job_folder)
         return "ok", b""
 
-    def _lines(self, folder: StepFolder, after: int) -> bytes:
+    def _lines(self, folder: StepFolder, after: int, room: int) -> bytes:
         path, count, offset = self._place
         if path != folder.journal or count > after:
             count = offset = 0
@@ -133,7 +140,7 @@ class Agent:
                 if not line.endswith(b"\n"):
                     return b""
                 count, offset = count + 1, offset + len(line)
-            chunk = file.read(limits.BATCH)
+            chunk = file.read(max(0, min(room, os.fstat(file.fileno()).st_size - offset)))
             whole = chunk[: chunk.rfind(b"\n") + 1]
             self._place = (folder.journal, count + whole.count(b"\n"), offset + len(whole))
             # A line that fills a whole reply is no record of ours. The portal gets to refuse it.
@@ -172,6 +179,13 @@ def _locked(folder: StepFolder) -> Iterator[int | None]:
             yield lock
     finally:
         os.close(lock)
+
+
+def _size(path: Path) -> int:
+    try:
+        return os.stat(path).st_size
+    except OSError:
+        return -1
 
 
 def _remove(folder: Path) -> None:

@@ -1,4 +1,8 @@
-"""Sent as text to a bare Python: find the probe's zip by its digest, ask for it if it is missing, and start it."""
+"""Sent as text to a bare Python: find the probe by its digest, ask for it if it is missing, and start it.
+
+The host keeps it compiled for its own Python, since compiling takes longer than most steps. The file is a zip behind
+the SHA-256 of that zip.
+"""
 
 from __future__ import annotations
 
@@ -10,21 +14,17 @@ import sys
 
 def main(mark: str, package: str, digest: str, size: int, home: str) -> None:
     home = os.path.abspath(os.path.expanduser(home or os.environ.get("RACKPROOF_HOME") or "~/.rackproof"))
-    path = os.path.join(home, f"probe-{digest[:32]}.zip")
-    try:
-        with open(path, "rb") as cached:
-            present = hashlib.sha256(cached.read()).hexdigest() == digest
-    except OSError:
-        present = False
-    if not present:
+    path = os.path.join(home, f"probe-{digest[:32]}-{sys.implementation.name}-{sys.hexversion:x}.zip")
+    if not _is_whole(path):
         os.write(1, f"{mark} missing 0\n".encode())
-        content, draft = sys.stdin.buffer.read(size), f"{path}.{os.urandom(8).hex()}"
-        if hashlib.sha256(content).hexdigest() != digest:
+        sources, draft = sys.stdin.buffer.read(size), f"{path}.{os.urandom(8).hex()}"
+        if hashlib.sha256(sources).hexdigest() != digest:
             sys.exit("The probe did not arrive whole.")
+        content = _compiled(sources)
         try:
             os.makedirs(home, mode=0o700, exist_ok=True)
             with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-                file.write(content)
+                file.write(hashlib.sha256(content).digest() + content)
             os.replace(draft, path)
         except OSError as error:
             if os.path.exists(draft):
@@ -34,3 +34,27 @@ def main(mark: str, package: str, digest: str, size: int, home: str) -> None:
             return
     sys.path.insert(0, path)
     importlib.import_module(f"{package}.agent").serve(home, mark)
+
+
+def _is_whole(path: str) -> bool:
+    try:
+        with open(path, "rb") as kept:
+            return kept.read(32) == hashlib.sha256(kept.read()).digest()
+    except OSError:
+        return False
+
+
+def _compiled(sources: bytes) -> bytes:
+    import io
+    import marshal
+    import zipfile
+    from importlib.util import MAGIC_NUMBER
+
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(sources)) as given, zipfile.ZipFile(buffer, "w") as archive:
+        for name in given.namelist():
+            code = compile(given.read(name), name, "exec", dont_inherit=True)
+            # Two connections may both compile it, and a running agent reads whichever file landed last.
+            # Version 2 is the last whose bytes do not depend on reference counts.
+            archive.writestr(zipfile.ZipInfo(f"{name}c"), MAGIC_NUMBER + bytes(12) + marshal.dumps(code, 2))
+    return buffer.getvalue()

@@ -37,8 +37,8 @@ class StepContext(Protocol):
     def progress(self, done: float, total: float, label: str = "") -> None:
         """Report progress; calls that come too fast are dropped."""
 
-    def attach(self, path: Path, name: str) -> None:
-        """Send a file of at most 32 MiB along as evidence."""
+    def attach(self, source: Path | bytes, name: str) -> None:
+        """Send a file or bytes of at most 32 MiB along as evidence."""
 
     def run(
         self,

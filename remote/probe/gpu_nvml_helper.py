@@ -15,7 +15,7 @@ def open_nvml() -> int | None:
     try:
         ctypes.CDLL("libnvidia-ml.so.1")
     except OSError:
-        return LIBRARY_NOT_FOUND  # without the half second that compiling pynvml takes
+        return LIBRARY_NOT_FOUND  # without the time that importing pynvml takes
     from . import gpu_nvml
 
     return gpu_nvml.initialise()

@@ -1,4 +1,4 @@
-"""Calling GPU tools and NVML so that a hanging driver cannot hang the caller.
+"""Calling GPU tools so that a hanging driver cannot hang the caller.
 
 A process stuck in the driver may ignore SIGKILL, so nothing here waits without a deadline.
 """
@@ -11,7 +11,6 @@ import os
 import select
 import shutil
 import subprocess
-import sys
 import time
 from typing import Any, Mapping, NamedTuple
 
@@ -21,7 +20,6 @@ NOT_FOUND = 127
 
 # Where the tools are installed without being put on PATH.
 _USUAL_FOLDERS = {"nvidia-smi": ("/usr/local/nvidia/bin", "/usr/lib/wsl/lib"), "amd-smi": ("/opt/rocm/bin",)}
-_START = "import importlib, sys; sys.path[:] = sys.argv[2:]; importlib.import_module(sys.argv[1]).main()"
 
 
 class Answer(NamedTuple):
@@ -68,10 +66,8 @@ def end(process: subprocess.Popen[bytes]) -> None:
     with contextlib.suppress(OSError, subprocess.TimeoutExpired):
         process.kill()
         process.wait(1)
-    for stream in (process.stdin, process.stdout):
-        if stream:
-            with contextlib.suppress(OSError):
-                stream.close()
+    if process.stdout:
+        process.stdout.close()
 
 
 def call(command: list[str], environment: Mapping[str, str], timeout: float) -> Answer:
@@ -103,51 +99,6 @@ def json_in(text: str) -> Any:
                 return json.JSONDecoder().raw_decode(text, offset)[0]
         offset += len(line)
     return None
-
-
-class Helper:
-    """A module of the probe in a process of its own, speaking lines of JSON.
-
-    The loader reads LD_LIBRARY_PATH once, at start-up, so only a new process finds the NVML that the workload would.
-    """
-
-    def __init__(self, module: str, environment: Mapping[str, str]) -> None:
-        self.process = subprocess.Popen(
-            [sys.executable, "-ISB", "-c", _START, f"{__package__}.{module}", *map(os.path.abspath, sys.path)],
-            env=dict(environment),
-            cwd="/",
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-        )
-        self.ended = False
-        self._unread = b""
-
-    def send(self, message: Any) -> None:
-        assert self.process.stdin
-        with contextlib.suppress(OSError, ValueError):
-            self.process.stdin.write(json.dumps(message).encode() + b"\n")
-
-    def receive(self, timeout: float) -> Any:
-        """The next message; None when none came in time or the helper has ended."""
-        assert self.process.stdout
-        deadline = time.monotonic() + timeout
-        while True:
-            while b"\n" not in self._unread:
-                if self.ended or not select.select([self.process.stdout], [], [], _left(deadline))[0]:
-                    return None
-                chunk = os.read(self.process.stdout.fileno(), 65536)
-                self.ended = not chunk
-                self._unread += chunk
-            line, self._unread = self._unread.split(b"\n", 1)
-            if line.startswith(b"{"):  # the library prints warnings of its own
-                with contextlib.suppress(ValueError):
-                    return json.loads(line)
-
-    def close(self) -> None:
-        self.ended = True
-        end(self.process)
 
 
 def _left(deadline: float) -> float:

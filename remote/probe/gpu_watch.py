@@ -7,7 +7,8 @@ import time
 from typing import Any
 
 from .context import StepContext
-from .gpu_tools import Helper, find, patience
+from .gpu_tools import find, patience
+from .helpers import Helper
 
 _HOST_PID_NAMESPACE = "pid:[4026531836]"  # a constant of the kernel
 _REMEMBER_SECONDS = 30  # how long an ended process's id still counts as the workload's; ids get reused

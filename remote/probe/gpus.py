@@ -8,13 +8,13 @@ from __future__ import annotations
 import contextlib
 import json
 import re
-import tempfile
 from pathlib import Path
 from typing import Any, Collection
 
 from .context import StepContext
 from .gpu_nvml_helper import LIBRARY_NOT_FOUND
-from .gpu_tools import Answer, Helper, call, json_in, patience
+from .gpu_tools import Answer, call, json_in, patience
+from .helpers import Helper
 
 # Command, file name, and the parts of a reading that need it.
 _NVIDIA_SMI = (
@@ -31,13 +31,7 @@ _AMD_SMI = (
 
 def send(step: StepContext, name: str, content: bytes | Path, **about: Any) -> None:
     """Send a tool's output as evidence."""
-    if isinstance(content, Path):
-        step.attach(content, name)
-    else:
-        with tempfile.NamedTemporaryFile(dir=step.job_folder) as file:
-            file.write(content)
-            file.flush()
-            step.attach(Path(file.name), name)
+    step.attach(content, name)
     step.observe("gpu_tool", {"attachment": name, "state": "answered", **about})
 
 

@@ -15,6 +15,7 @@ from typing import Callable, Iterable, NamedTuple
 
 GRACE = 3.0  # between SIGTERM and SIGKILL
 MARK = "RACKPROOF_STEP"  # in a step's environment, so that leftovers are found even when the probe is gone
+FIRST_ENVIRONMENT = dict(os.environ)  # as this Python started, before any step set its own
 
 _LINUX = sys.platform.startswith("linux")
 _prctl = ctypes.CDLL(None).prctl if _LINUX else None
@@ -132,6 +133,14 @@ def end_descendants() -> set[int]:
         return set()
 
     return end(find)
+
+
+def reap(child: int, seconds: float) -> None:
+    """Wait, for no longer than this, for a child that is about to end."""
+    deadline = time.monotonic() + seconds
+    with suppress(ChildProcessError):
+        while not os.waitpid(child, os.WNOHANG)[0] and time.monotonic() < deadline:
+            time.sleep(0.001)
 
 
 def send(pids: Iterable[int], number: int) -> None:

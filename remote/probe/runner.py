@@ -64,12 +64,14 @@ class Context:
             shown = self._masker.data(label)[: limits.NAME]
             self._reporter.send("progress", encode({"done": done, "total": total, "label": shown}))
 
-    def attach(self, path: Path, name: str) -> None:
+    def attach(self, source: Path | bytes, name: str) -> None:
         name = self._masker.data(name)
         if not 0 < len(name) <= limits.NAME:
             raise ValueError(f"An attached file needs a name of at most {limits.NAME} characters.")
-        with open(self.workdir / path, "rb") as file:
-            content = self._masker.file(file.read(limits.ATTACHMENT + 1))
+        if not isinstance(source, bytes):
+            with open(self.workdir / source, "rb") as file:
+                source = file.read(limits.ATTACHMENT + 1)
+        content = self._masker.file(source)
         index = self._count(self._allowance.attach, len(content))
         self._folder.attachment(index).write_bytes(content)  # a copy, since the file may change before it is fetched
         digest = hashlib.sha256(content).hexdigest()

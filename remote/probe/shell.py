@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Mapping
 
-from . import secrets_file
+from . import processes, secrets_file
 from .masking import SHORTEST, Masker
 
 _LOGIN_SECONDS = 20.0
@@ -156,6 +156,7 @@ def _capture(program: str, arguments: list[str], typed: str, environment: dict[s
         if select.select([shell.stdout], [], [], 0 if exited else 0.02)[0]:
             chunk = os.read(shell.stdout.fileno(), 65536)
             if not chunk:
+                processes.reap(shell.pid, 0.1)
                 return bytes(output)
             output += chunk
         elif exited:

@@ -7,7 +7,6 @@ import os
 import stat
 import struct
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterator, Mapping, Sequence
 
@@ -92,6 +91,8 @@ def take(
         if progress and not number % 1024:
             progress(number - len(large), len(found))
     if large:
+        from concurrent.futures import ThreadPoolExecutor  # slow to import
+
         with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
             for first in range(0, len(large), 1024):
                 for number, size in enumerate(pool.map(read, large[first : first + 1024]), first + 1):

@@ -148,6 +148,7 @@ class Supervisor:
         """Before its commands, so that it cannot report their deaths as results."""
         if self._runner:
             processes.send([self._runner], signal.SIGKILL)
+            processes.reap(self._runner, 0.1)  # far cheaper than finding it among all of the host's processes
             self._runner = 0
 
 

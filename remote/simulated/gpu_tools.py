@@ -49,8 +49,10 @@ def job(machine: Data, command: list[str]) -> int:
 def watched() -> bool:
     """Whether the process that last asked for the GPUs' processes is still there."""
     try:
-        with open(f"{FOLDER}/watcher") as file, open(f"/proc/{int(file.read())}/cmdline", "rb") as command:
-            return b"gpu_sampler" in command.read()
+        with open(f"{FOLDER}/watcher") as file:
+            process = f"/proc/{int(file.read())}"
+        with open(f"{process}/cmdline", "rb") as command, open(f"{process}/comm", "rb") as name:
+            return b"gpu_sampler" in command.read() + name.read()
     except (OSError, ValueError):
         return False
 

@@ -163,9 +163,10 @@ def test_a_damaged_copy_of_the_probe_is_replaced(probe):
     probe.run(command("true", "a"))
     probe.close()
     [cached] = probe.home.glob("*.zip")
-    cached.write_bytes(b"damaged")
+    whole = cached.read_bytes()
+    cached.write_bytes(whole[:5000] + b"damaged" + whole[5007:])
     assert probe.run(command("true", "b")).ending == "completed"
-    assert cached.read_bytes() == bundle.current().content
+    assert cached.read_bytes() == whole
 
 
 def test_every_module_of_the_probe_loads_on_the_oldest_python_here(tmp_path):

@@ -1,8 +1,12 @@
 import platform
+import sys
+import zipfile
+from importlib import metadata
 
 import pytest
 
 from acceptance.steps import plan
+from remote.probe import packages
 
 
 def test_dependencies_are_those_of_the_activated_environment(bench):
@@ -89,3 +93,24 @@ def test_a_survey_needs_no_workdir(bench):
     run = bench.run("scope", "inventory", workdir=str(bench.folder / "not yet"))
     assert plan.observed(run.done)["python"] == platform.python_version()
     assert not any(finding.required for finding in run.done["inventory"].findings)
+
+
+def test_every_layout_of_a_package_reads_as_importlib_reads_it(tmp_path):
+    def head(name):
+        return f"Metadata-Version: 2.1\r\nVersion: 1.{len(name)}\r\nName: {name}\r\n\r\nName: in the README\r\n"
+
+    layouts = {
+        "site/wheel-1.dist-info/METADATA": "wheel",
+        "site/Folder.EGG-INFO/PKG-INFO": "folder",
+        "site/single_file.egg-info": "single_file",
+        "unpacked.egg/EGG-INFO/PKG-INFO": "unpacked",
+    }
+    for path, name in layouts.items():
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(head(name))
+    with zipfile.ZipFile(tmp_path / "zipped.egg", "w") as archive:
+        archive.writestr("EGG-INFO/PKG-INFO", head("in_an_archive"))
+    paths = [str(tmp_path / name) for name in ("site", "unpacked.egg", "zipped.egg", "absent")] + sys.path
+    expected = {(found.name, found.version) for found in metadata.distributions(path=paths)}
+    assert {name for name, _ in expected} > {*layouts.values(), "in_an_archive", "pytest"}
+    assert {(found["name"], found["version"]) for found in packages.of_python(paths)} == expected

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import pwd
-import socket
-import tempfile
 from pathlib import Path
 
 from .. import files
@@ -17,7 +15,7 @@ def run(step: StepContext) -> None:
         "access",
         {
             "user": _user(),
-            "host": files.shown(socket.gethostname()),
+            "host": files.shown(os.uname().nodename),
             "workdir": files.shown(str(step.workdir)),
             "shell_problems": dict(step.shell_problems),
             "paths": [_try(files.resolve(step, path), mode) for path, mode in step.arguments["paths"]],
@@ -62,7 +60,10 @@ def _write(path: Path) -> None:
     if not path.is_dir():
         os.close(os.open(path, os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK | os.O_NOCTTY))
         return
-    with tempfile.NamedTemporaryFile(dir=path, prefix=".rackproof-") as file:
-        file.write(b"rackproof\n")
-        file.flush()
-        os.fsync(file.fileno())  # a full disk or a quota may show only now
+    trial = path / f".rackproof-{os.urandom(8).hex()}"
+    with open(trial, "xb", buffering=0) as file:
+        try:
+            file.write(b"rackproof\n")
+            os.fsync(file.fileno())  # a full disk or a quota may show only now
+        finally:
+            trial.unlink()

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
 
-from .. import files, snapshots
+from .. import files, packages, snapshots
 from ..context import StepContext
 from ..gpus import driver_versions
 from ..manifest_commands import run_observed
 
 # Run by the environment's own interpreter, however old. The first line keeps the workdir's modules from being imported.
 _ASK_PYTHON = """import sys; sys.path = [p for p in sys.path if p]
-import json; print("\\nrackproof:" + json.dumps(["%d.%d.%d" % sys.version_info[:3], sys.path]))"""
-_HEADER = re.compile(r"^(Name|Version): *(.+?)\s*$", re.MULTILINE)
+import binascii, os; paths = binascii.hexlify(getattr(os, "fsencode", str)("\\0".join(sys.path))).decode()
+print("\\nrackproof:%d.%d.%d:%s" % (sys.version_info[:3] + (paths,)))"""
 _VERSION_COMMAND_SECONDS = 300
 
 
@@ -25,7 +23,7 @@ def run(step: StepContext) -> None:
     # A survey may come before the workdir exists.
     cwd = step.workdir if "workdir" not in step.shell_problems else Path("/")
     python, paths, python_problem = _python(step, cwd)
-    drivers = driver_versions(step)
+    drivers = step.arguments.get("drivers") or driver_versions(step)
     step.observe(
         "system",
         {
@@ -34,8 +32,8 @@ def run(step: StepContext) -> None:
             "shell_problems": dict(step.shell_problems),
         },
     )
-    packages = [*_conda_packages(step.environment.get("CONDA_PREFIX", "")), *_python_packages(paths)]
-    files.observe_list(step, "packages", packages)
+    installed = [*packages.of_conda(step.environment.get("CONDA_PREFIX", "")), *packages.of_python(paths)]
+    files.observe_list(step, "packages", installed)
 
     if step.arguments["files"]:
         snapshot, _, unmatched = snapshots.of_patterns(step, step.arguments["files"], exclude=["__pycache__"])
@@ -66,31 +64,6 @@ def _python(step: StepContext, cwd: Path) -> tuple[str, list[str], str]:
     finished = step.run([program, "-c", _ASK_PYTHON], cwd=cwd, log=False, timeout=120)
     for line in finished.output.splitlines():
         if line.startswith("rackproof:") and finished.exit_code == 0:
-            version, paths = json.loads(line[len("rackproof:") :])
-            return version, [str(cwd / path) for path in paths], ""
+            _, version, paths = line.split(":")
+            return version, [str(cwd / path) for path in os.fsdecode(bytes.fromhex(paths)).split("\0")], ""
     return "", [], f"{files.shown(program)} did not start: {finished.output.strip()[-300:] or 'it printed nothing'}"
-
-
-def _python_packages(paths: list[str]) -> list[dict[str, str]]:
-    """In the order of the import path. `place` tells a shadowed package from two versions in one folder."""
-    from importlib import metadata  # slow to import, and only this task needs it
-
-    found = []
-    for path in dict.fromkeys(paths):
-        for distribution in metadata.distributions(path=[path]):
-            try:
-                text = next(filter(None, map(distribution.read_text, ("METADATA", "PKG-INFO", ""))), "")
-            except (OSError, ValueError):
-                continue
-            headers = dict(reversed(_HEADER.findall(text.split("\n\n", 1)[0])))
-            if len(headers) == 2:
-                found.append({"name": headers["Name"], "version": headers["Version"], "place": files.shown(path)})
-    return found
-
-
-def _conda_packages(prefix: str) -> list[dict[str, str]]:
-    folder = os.path.join(prefix, "conda-meta")
-    if not prefix or not os.path.isdir(folder):
-        return []
-    records = [files.shown(name).rsplit("-", 2) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
-    return [{"name": record[0], "version": record[1], "place": "conda"} for record in records if len(record) == 3]

@@ -1,0 +1,69 @@
+"""List an environment's packages from their files. `place` tells a shadowed one from two versions in one folder."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Iterator
+
+from . import files
+
+_HEADER = re.compile(r"^(Name|Version): *(.+?)\s*$", re.MULTILINE)
+
+
+def of_conda(prefix: str) -> list[dict[str, str]]:
+    folder = os.path.join(prefix, "conda-meta")
+    if not prefix or not os.path.isdir(folder):
+        return []
+    records = [files.shown(name).rsplit("-", 2) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+    return [{"name": record[0], "version": record[1], "place": "conda"} for record in records if len(record) == 3]
+
+
+def of_python(paths: list[str]) -> list[dict[str, str]]:
+    """In the order of the import path."""
+    found = []
+    for path in dict.fromkeys(paths):
+        for text in _in_archive(path) if os.path.isfile(path) else _in_folder(path):
+            headers = dict(reversed(_HEADER.findall(text.split("\n\n", 1)[0])))
+            if len(headers) == 2:
+                found.append({"name": headers["Name"], "version": headers["Version"], "place": files.shown(path)})
+    return found
+
+
+def _in_folder(path: str) -> Iterator[str]:
+    """What importlib.metadata would find, which takes longer to import than the whole step does to run."""
+    endings = (".dist-info", ".egg-info", *(["egg-info"] if path.lower().endswith(".egg") else []))
+    try:
+        names = [name for name in os.listdir(path) if name.lower().endswith(endings)]
+    except OSError:
+        return
+    for name in sorted(names):
+        places = (f"{path}/{name}{file}" for file in ("/METADATA", "/PKG-INFO", ""))
+        yield next(filter(None, map(_head, places)), "")
+
+
+def _head(path: str) -> str:
+    """Up to the name and the version. A whole README follows them."""
+    lines = []
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            for line in iter(file.readline, ""):
+                if line == "\n":
+                    break
+                if line.startswith(("Name:", "Version:")):
+                    lines.append(line)
+                    if len({each[0] for each in lines}) == 2:
+                        break
+    except OSError:
+        return ""
+    return "".join(lines)
+
+
+def _in_archive(path: str) -> Iterator[str]:
+    from importlib import metadata
+
+    for distribution in metadata.distributions(path=[path]):
+        try:
+            yield next(filter(None, map(distribution.read_text, ("METADATA", "PKG-INFO"))), "")
+        except (OSError, ValueError):
+            continue
