@@ -8,4 +8,4 @@ class AcceptanceConfig(AppConfig):
         from acceptance.programs import RetrievalProgram, RunProgram, SurveyProgram
         from remote.programs import PROGRAMS
 
-        PROGRAMS.update(run=RunProgram(), survey=SurveyProgram(), retrieval=RetrievalProgram())
+        PROGRAMS.update(run=RunProgram, survey=SurveyProgram, retrieval=RetrievalProgram)

@@ -1,7 +1,7 @@
 """Keep judged steps in the database, and give them back to the judges."""
 
+import json
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from acceptance.models import Check, JudgedStep
@@ -13,16 +13,19 @@ from remote.models import Job
 _FIELDS = tuple(Finding.__dataclass_fields__)
 
 
-def store_findings(job: Job, step: str, findings: Iterable[Finding]) -> None:
+def store_findings(job: Job, step: str, findings: Iterable[Finding], after: int | None = None) -> None:
+    """`after` is how many checks the job has, where the caller knows."""
     Check.objects.bulk_create(
-        Check(job=job, step=step, position=position, **asdict(finding))
-        for position, finding in enumerate(findings, job.checks.count())
+        Check(job=job, step=step, position=position, **vars(finding))
+        for position, finding in enumerate(findings, job.checks.count() if after is None else after)
     )
 
 
-def store_step(job: Job, result: StepResult) -> None:
+def store_step(job: Job, result: StepResult, after: int | None = None) -> StepResult:
+    """Returns it as `stored_steps` would, so that a judge sees the same whichever worker stored it."""
     JudgedStep.objects.create(job=job, name=result.name, facts=result.facts)
-    store_findings(job, result.name, result.findings)
+    store_findings(job, result.name, result.findings, after)
+    return _as_stored(job, result.name, result.findings, json.loads(json.dumps(result.facts)))
 
 
 def findings_of(job: Job) -> dict[str, list[Finding]]:
@@ -38,13 +41,11 @@ def findings_of(job: Job) -> dict[str, list[Finding]]:
 
 
 def stored_steps(job: Job) -> dict[str, StepResult]:
-    findings = findings_of(job)
-    return {
-        step.name: StepResult(
-            name=step.name,
-            findings=tuple(findings.get(step.name, ())),
-            facts=step.facts,
-            attachments=attachments_of(job, step.name) if step.name == "result" else {},
-        )
-        for step in job.judged_steps.order_by("created_at")
-    }
+    steps = list(job.judged_steps.order_by("created_at").values_list("name", "facts"))
+    findings = findings_of(job) if steps else {}
+    return {name: _as_stored(job, name, findings.get(name, ()), facts) for name, facts in steps}
+
+
+def _as_stored(job: Job, name: str, findings: Iterable[Finding], facts: dict[str, Any]) -> StepResult:
+    attachments = attachments_of(job, name) if name == "result" else {}
+    return StepResult(name=name, findings=tuple(findings), facts=facts, attachments=attachments)

@@ -1,5 +1,6 @@
 """The loops that judge a step and start the next: for runs, surveys and final retrievals."""
 
+from dataclasses import replace
 from typing import Any, cast
 
 from django.utils import timezone
@@ -22,48 +23,62 @@ from remote.steps import Ending, Outcome, Step
 SURVEYED = ("scope", "inventory")
 
 
-def _seconds_left(work: HostWork) -> float:
-    ends_at = work.order.ends_at
-    return max((ends_at - timezone.now()).total_seconds(), 1) if ends_at else 1
+def _seconds_left(job: Job) -> float:
+    """An extension of the rental moves the job's deadline."""
+    return max((job.deadline - timezone.now()).total_seconds(), 1) if job.deadline else 1
 
 
-def _rental(work: HostWork) -> Rental:
+def _rental(work: HostWork, job: Job) -> Rental:
     report = pinned_report(work.delivery)
     return Rental(
         terms=work.order.terms,
-        login=work.delivery.host.login,
+        login=job.host.login,
         allocated_uuids=tuple(work.delivery.gpus.exclude(uuid="").values_list("uuid", flat=True)),
         inspected_uuids=tuple(report.gpu_uuids) if report else (),
-        seconds_left=_seconds_left(work),
+        seconds_left=_seconds_left(job),
     )
 
 
 class _PlannedSteps:
-    """Steps that `acceptance.steps.plan` orders and judges."""
+    """Steps that `acceptance.steps.plan` orders and judges. What it needs is read once for each visit."""
 
-    def context(self, job: Job) -> RunContext:
+    _context: RunContext | None = None
+    _done: dict[str, StepResult] | None = None
+
+    def read_context(self, job: Job) -> RunContext:
         raise NotImplementedError
 
+    def context(self, job: Job) -> RunContext:
+        self._context = self._context or self.read_context(job)
+        assert self._context.rental
+        return replace(self._context, rental=replace(self._context.rental, seconds_left=_seconds_left(job)))
+
+    def done(self, job: Job) -> dict[str, StepResult]:
+        if self._done is None:
+            self._done = stored_steps(job)
+        return self._done
+
+    def keep(self, job: Job, result: StepResult) -> None:
+        done = self.done(job)
+        done[result.name] = store_step(job, result, after=sum(len(step.findings) for step in done.values()))
+
     def next_step(self, job: Job) -> Step | None:
-        context, done = self.context(job), stored_steps(job)
-        while isinstance(upcoming := plan.upcoming(context, done), StepResult):
-            store_step(job, upcoming)
-            done[upcoming.name] = upcoming
+        while isinstance(upcoming := plan.upcoming(self.context(job), self.done(job)), StepResult):
+            self.keep(job, upcoming)
         return upcoming
 
     def judge(self, job: Job, step: Step, outcome: Outcome) -> object:
-        return plan.judge(self.context(job), stored_steps(job), step, outcome), outcome
+        return plan.judge(self.context(job), self.done(job), step, outcome), outcome
 
     def store(self, job: Job, step: Step, judged: Any) -> None:
-        store_step(job, judged[0])
+        self.keep(job, judged[0])
 
 
 class RunProgram(_PlannedSteps):
     def _run(self, job: Job) -> Run:
-        related = ("version", "environment__order", "delivery__host", "baseline_run__version", "baseline_run__delivery")
-        return Run.objects.select_related(*related).get(job=job)
+        return Run.objects.select_related("version", "environment__order", "delivery").get(job=job)
 
-    def context(self, job: Job) -> RunContext:
+    def read_context(self, job: Job) -> RunContext:
         run = self._run(job)
         reference = None
         if baseline := run.baseline_run:
@@ -78,17 +93,16 @@ class RunProgram(_PlannedSteps):
         return RunContext(
             run_id=str(run.pk),
             manifest=run.version.manifest,
-            rental=_rental(run),
+            rental=_rental(run, job),
             reference=reference,
             selection=selection,
         )
 
     def job_ended(self, job: Job) -> None:
-        run, done = self._run(job), stored_steps(job)
+        run, done = self._run(job), self.done(job)
         if job.state != Job.State.FINISHED:
             for result in plan.unfinished(self.context(job), done, job.reason or f"The run was {job.state}."):
-                store_step(job, result)
-                done[result.name] = result
+                self.keep(job, result)
         elif not run.diagnostic:
             store_findings(job, LOOSENED, loosened_criteria(run.version, run.baseline_run))
         run.verdict, run.observed = plan.run_verdict(done), plan.observed(done)
@@ -105,23 +119,30 @@ class RunProgram(_PlannedSteps):
 
 
 class SurveyProgram(_PlannedSteps):
-    def _survey(self, job: Job) -> Survey:
-        return Survey.objects.select_related("environment__order", "delivery__host", "against").get(job=job)
+    _row: Survey | None = None
 
-    def context(self, job: Job) -> RunContext:
+    def _survey(self, job: Job) -> Survey:
+        self._row = self._row or Survey.objects.select_related("environment__order", "delivery").get(job=job)
+        return self._row
+
+    def read_context(self, job: Job) -> RunContext:
         survey = self._survey(job)
-        return RunContext(
-            run_id=str(survey.pk), manifest=survey.manifest, rental=_rental(survey), selection=Selection(steps=SURVEYED)
-        )
+        rental, selection = _rental(survey, job), Selection(steps=SURVEYED)
+        return RunContext(run_id=str(survey.pk), manifest=survey.manifest, rental=rental, selection=selection)
+
+    def next_step(self, job: Job) -> Step | None:
+        return None if self.done(job).keys() >= set(SURVEYED) else super().next_step(job)
 
     def store(self, job: Job, step: Step, judged: Any) -> None:
         super().store(job, step, judged)
         outcome = cast(Outcome, judged[1])
         if outcome.ending != Ending.COMPLETED:
-            Survey.objects.filter(job=job).update(problem=f"The {step.name} step did not complete. {outcome.detail}")
+            survey = self._survey(job)
+            survey.problem = f"The {step.name} step did not complete. {outcome.detail}"
+            survey.save(update_fields=["problem"])
 
     def job_ended(self, job: Job) -> None:
-        survey, done = self._survey(job), stored_steps(job)
+        survey, done = self._survey(job), self.done(job)
         order, link = survey.order, survey.get_absolute_url()
         if job.state != Job.State.FINISHED:
             survey.problem = job.reason or f"The survey was {job.state}."
@@ -130,7 +151,7 @@ class SurveyProgram(_PlannedSteps):
         if not survey.against and not survey.problem:
             survey.draft = draft_from_survey(
                 preset=order.preset,
-                login=survey.delivery.host.login,
+                login=job.host.login,
                 workdir=survey.manifest.workdir,
                 activate=survey.manifest.activate or "",
                 observed=observed,
@@ -138,7 +159,7 @@ class SurveyProgram(_PlannedSteps):
             record_on(
                 order, survey.started_by, "host.surveyed", f"Surveyed the host for {survey.environment}.", link=link
             )
-        survey.save()
+        survey.save(update_fields=["problem", "draft"])
         announce(order.group)
 
 
@@ -147,7 +168,7 @@ class RetrievalProgram:
         if job.checks.exists():
             return None
         work = Retrieval.objects.get(job=job)
-        return retrieval.request(str(job.pk), work.version.manifest, work.plan.folder, _seconds_left(work))
+        return retrieval.request(str(job.pk), work.version.manifest, work.plan.folder, _seconds_left(job))
 
     def judge(self, job: Job, step: Step, outcome: Outcome) -> object:
         return retrieval.judge(outcome)

@@ -9,4 +9,4 @@ class InspectionsConfig(AppConfig):
         from inspections.programs import LiveInspection
         from remote.programs import PROGRAMS
 
-        PROGRAMS[KIND] = LiveInspection()
+        PROGRAMS[KIND] = LiveInspection

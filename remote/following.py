@@ -30,6 +30,7 @@ RENTAL_ENDED = "The rental ended."
 
 _VISIT_SECONDS = 2.0  # also the longest that a sweep or any other task waits for a slot
 _POLL_SECONDS = 0.2
+_HANDSHAKE_SECONDS = 0.75  # worth waiting for once; a slower connection goes on without a slot
 _YOUNG = timedelta(seconds=3)  # most steps end this soon, so they keep their slot even when others wait
 _OVERDUE = timedelta(minutes=5)
 _MOST_FAILED_VISITS = 10
@@ -75,6 +76,7 @@ class _Visit:
         self._lease, self._job = lease, lease.job()
         self._link: links.Link | None = None
         self._step = self._job.steps.filter(judged=False).first()
+        self._program = PROGRAMS[self._job.kind]()
         self._start_sent = False
 
     def run(self) -> bool:
@@ -108,8 +110,9 @@ class _Visit:
             elif self._step.ending:
                 self._judge(self._step)
             else:
-                crowded, step = others_wait(), self._step
+                step = self._step
                 young = timezone.now() - (step.started_at or step.created_at) < _YOUNG
+                crowded = not (young and step.prepared) and others_wait()
                 moved = self._follow(step, wait=_POLL_SECONDS if young or not crowded else 0)
                 if not step.ending and (time.monotonic() > leave_at or (crowded and not (young and step.prepared))):
                     # In a crowd, a quiet job waits for the sweep instead of spinning through the queue.
@@ -127,11 +130,10 @@ class _Visit:
         self._step, self._start_sent = None, False
         if job.cancel_requested_at:
             jobs.end_job(job, Job.State.CANCELLED, job.reason)
-        elif step := PROGRAMS[job.kind].next_step(job):
+        elif step := self._program.next_step(job):
             self._step = JobStep.objects.create(job=job, name=step.name, spec=spec_of(step))
         else:
-            job.started_at = job.started_at or timezone.now()
-            jobs.end_job(job, Job.State.FINISHED)
+            jobs.finish(job, self._program)
         self._job = job
 
     def _judge(self, row: JobStep) -> None:
@@ -142,10 +144,10 @@ class _Visit:
                 else:
                     jobs.end_job(self._job, Job.State.CANCELLED, self._job.reason or "It was cancelled on the host.")
             return
-        program, step = PROGRAMS[self._job.kind], step_of(row.spec)
-        judged = program.judge(self._job, step, jobs.outcome_of(self._job, row.name))
+        step = step_of(row.spec)
+        judged = self._program.judge(self._job, step, jobs.outcome_of(self._job, row))
         with self._lease.held() as job:
-            program.store(job, step, judged)
+            self._program.store(job, step, judged)
             JobStep.objects.filter(pk=row.pk).update(judged=True)
             announce(job.group)
         self._step = None
@@ -153,7 +155,7 @@ class _Visit:
     def _follow(self, step: JobStep, wait: float) -> bool:
         """Returns whether anything happened."""
         self._link = self._link or links.take(self._job.pk, self._job.host)
-        agent = self._link.agent(wait)
+        agent = self._link.agent(max(wait, self._link.opened_at + _HANDSHAKE_SECONDS - time.monotonic()))
         if agent is None:
             return False
         if not step.prepared:

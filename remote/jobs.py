@@ -15,8 +15,8 @@ from accounts.models import Tenant
 from common.errors import Problem, Refused
 from common.live import announce
 from remote import events, steps
-from remote.models import Attachment, Event, Host, Job
-from remote.programs import PROGRAMS
+from remote.models import Attachment, Event, Host, Job, JobStep
+from remote.programs import PROGRAMS, Program
 
 logger = logging.getLogger(__name__)
 
@@ -60,15 +60,16 @@ def attachments_of(job: Job, step_name: str) -> dict[str, steps.Attachment]:
     }
 
 
-def outcome_of(job: Job, step_name: str) -> steps.Outcome:
+def outcome_of(job: Job, step: JobStep) -> steps.Outcome:
     """Built from what is stored, so that any worker can judge a step that another followed."""
-    step = job.steps.get(name=step_name)
-    observed = Event.objects.filter(job=job, step=step_name, kind=Event.Kind.OBSERVATION).order_by("number")
+    observed = Event.objects.filter(job=job, step=step.name, kind=Event.Kind.OBSERVATION).order_by("number")
+    rows = observed.values_list("data", flat=True)
+    large = step.tally.get("observed", 0) > 2**20  # a cursor spares memory, and costs three more round trips
     return steps.Outcome(
         ending=steps.Ending(step.ending),
         detail=step.detail,
-        observations=[steps.Observation(**data) for data in observed.values_list("data", flat=True).iterator(50)],
-        attachments=attachments_of(job, step_name),
+        observations=[steps.Observation(**data) for data in (rows.iterator(50) if large else rows)],
+        attachments=attachments_of(job, step.name) if step.tally.get("attachments") else {},
     )
 
 
@@ -87,15 +88,25 @@ def send(job_id: UUID) -> bool:
     return True
 
 
-def end_job(job: Job, state: Job.State, reason: str = "") -> None:
-    """The caller holds the job's row lock. Whatever its program does, the job ends."""
+def finish(job: Job, program: Program) -> None:
+    """End a job whose steps have all ended. The caller holds its row lock."""
+    job.started_at = job.started_at or timezone.now()
+    if failure := _close(job, Job.State.FINISHED, "", program):
+        _close(job, Job.State.INTERRUPTED, portal_failure(failure), PROGRAMS[job.kind]())
+    _tell_the_end(job)
+
+
+def end_job(job: Job, state: Job.State, reason: str) -> None:
+    """End it early, whatever its program does. The caller holds its row lock."""
     for step in job.steps.filter(prepared=True, ending=""):
         step.ending, step.detail = steps.Ending.INTERRUPTED, reason
         step.save(update_fields=["ending", "detail"])
         events.append(job, step.name, [(Event.Kind.STEP_ENDED, {"ending": step.ending, "detail": reason})])
-    failure = _close(job, state, reason)
-    if failure and state == Job.State.FINISHED:
-        _close(job, Job.State.INTERRUPTED, portal_failure(failure))
+    _close(job, state, reason, PROGRAMS[job.kind]())
+    _tell_the_end(job)
+
+
+def _tell_the_end(job: Job) -> None:
     events.append(job, "", [(Event.Kind.JOB_ENDED, {"state": job.state, "reason": job.reason})])
 
 
@@ -106,14 +117,14 @@ def portal_failure(error: Exception) -> str:
     return f"The portal failed while working on this job ({type(error).__name__}). Its log has the details."
 
 
-def _close(job: Job, state: Job.State, reason: str) -> Exception | None:
+def _close(job: Job, state: Job.State, reason: str, program: Program) -> Exception | None:
     job.state, job.reason, job.ended_at = state, reason, timezone.now()
     job.step = job.trouble = ""
     job.lease = job.sent_at = None
-    job.save()
+    job.save(update_fields=["state", "reason", "started_at", "ended_at", "step", "trouble", "lease", "sent_at"])
     try:
         with transaction.atomic():
-            PROGRAMS[job.kind].job_ended(job)
+            program.job_ended(job)
     except Exception as error:
         if isinstance(error, DATABASE_TROUBLE) and state != Job.State.INTERRUPTED:
             raise

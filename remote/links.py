@@ -31,7 +31,7 @@ class Link:
 
     def __init__(self, job_id: UUID, route: ssh.Route) -> None:
         self.job_id, self.route, self.seen = job_id, route, ssh.SeenKeys()
-        self.idle_since = 0.0
+        self.opened_at = self.idle_since = time.monotonic()
         self._agent: Future[Agent] = Future()
         threading.Thread(target=self._open, name="ssh-connect", daemon=True).start()
 

@@ -20,9 +20,10 @@ _LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flus
 def follow_job(job_id: str) -> None:
     with _database():
         # A new job goes first, however many long ones are ahead of it in the queue.
-        new = Job.objects.unleased().filter(state=Job.State.QUEUED, sent_at__isnull=False).exclude(pk=job_id)
-        first = new.filter(trouble="").order_by("sent_at").values_list("pk", flat=True)[:1]
-        for pk in (*(first if following.others_wait() else ()), UUID(job_id)):
+        new = Job.objects.unleased().filter(state=Job.State.QUEUED, sent_at__isnull=False, trouble="")
+        waiting, own = list(new.order_by("sent_at").values_list("pk", flat=True)[:100]), UUID(job_id)
+        overtakes = waiting and own not in waiting and following.others_wait()
+        for pk in (waiting[0], own) if overtakes else (own,):
             if following.visit(pk):
                 jobs.send(pk)
 

@@ -14,7 +14,7 @@ def test_the_bundled_pynvml_finds_the_login_shells_nvml(db, openssh, ssh_host, c
     context = context_for(machine, run="simulated-gpu-job true", gpus=2)
     script = Script()
     script.steps = [scope.request(context, {}), execution.request(context, {})]
-    monkeypatch.setitem(PROGRAMS, "script", script)
+    monkeypatch.setitem(PROGRAMS, "script", lambda: script)
 
     run_to_end(create_job(kind="script", host=ssh_host, tenant=cast.tenant).pk)
 

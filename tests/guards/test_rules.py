@@ -20,6 +20,7 @@ from hypothesis.stateful import (
 
 from acceptance.judged_steps import store_step, stored_steps
 from acceptance.models import Check, Decision, Environment, ManifestVersion, Run, Switch
+from acceptance.programs import RunProgram
 from acceptance.steps.context import ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED
 from accounts.models import HistoryEntry
 from orders.actions import add_unit, place_order
@@ -122,7 +123,10 @@ def machine_for(rental, cast, clients, evidence, new_host, reached):
             for name, result in evidence[workload].items():
                 if name != ROLLBACK_CHECK or started["rollback_check"]:
                     store_step(job, result)
-            jobs.end_job(job, Job.State.CANCELLED if kind == "cancelled" else Job.State.FINISHED)
+            if kind == "cancelled":
+                jobs.end_job(job, Job.State.CANCELLED, "")
+            else:
+                jobs.finish(job, RunProgram())
 
         def pick(self, age):
             return f"runs/{self.runs[-1 - age % len(self.runs)]}/"

@@ -28,9 +28,10 @@ def probe(tmp_path, monkeypatch):
 
 @pytest.fixture
 def script(monkeypatch):
-    monkeypatch.setitem(PROGRAMS, "script", Script())
+    script = Script()
+    monkeypatch.setitem(PROGRAMS, "script", lambda: script)
     monkeypatch.setattr(following, "_VISIT_SECONDS", 0.2)
-    return PROGRAMS["script"]
+    return script
 
 
 @pytest.fixture
