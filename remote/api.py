@@ -91,7 +91,7 @@ class JobSerializer(serializers.ModelSerializer):
         fields = ["id", "kind", "state", "step", "reason", "trouble", "cancel_requested_at", "created_at", "ended_at"]
 
 
-class HostsView(ApiView):
+class Hosts(ApiView):
     queryset = Host.objects.none()
     filterset_class = HostFilter
 
@@ -106,7 +106,7 @@ class HostsView(ApiView):
         return self.one(HostSerializer, actions.add_host(actor=self.actor, **self.body(NewHostSerializer)), 201)
 
 
-class HostView(ApiView):
+class OneHost(ApiView):
     @extend_schema(summary="Get a host", responses=HostSerializer)
     def get(self, request: Request, pk: UUID) -> Response:
         return self.one(HostSerializer, host_for(self.actor, pk))
@@ -118,7 +118,7 @@ class HostView(ApiView):
         return self.one(HostSerializer, actions.edit_host(actor=self.actor, host=host, **changes))
 
 
-class CheckConnectionView(ApiView):
+class CheckConnection(ApiView):
     safe_to_repeat = True
 
     @extend_schema(summary="Test the connection to a host", request=None, responses=ConnectionCheckSerializer)
@@ -127,7 +127,7 @@ class CheckConnectionView(ApiView):
         return self.one(ConnectionCheckSerializer, actions.check_connection(actor=self.actor, host=host))
 
 
-class ForgetJobsView(ApiView):
+class ForgetJobs(ApiView):
     safe_to_repeat = True
 
     @extend_schema(summary="Remove earlier jobs' folders from a host", request=None, responses=ForgottenJobsSerializer)
@@ -136,7 +136,7 @@ class ForgetJobsView(ApiView):
         return self.one(ForgottenJobsSerializer, {"jobs": actions.forget_jobs(actor=self.actor, host=host)})
 
 
-class AcceptHostKeyView(ApiView):
+class AcceptHostKey(ApiView):
     @extend_schema(
         summary="Accept a changed host key", request=AcceptHostKeySerializer, responses={201: HostSerializer}
     )
@@ -146,13 +146,13 @@ class AcceptHostKeyView(ApiView):
         return self.one(HostSerializer, accepted, 201)
 
 
-class HostJobsView(ApiView):
+class HostJobs(ApiView):
     @extend_schema(summary="List a host's jobs", responses=JobSerializer(many=True))
     def get(self, request: Request, pk: UUID) -> Response:
         return self.page(JobSerializer, host_for(self.actor, pk).jobs.all())
 
 
-class AbandonJobView(ApiView):
+class AbandonJob(ApiView):
     @extend_schema(summary="Give up on a silent host's job", request=ReasonSerializer, responses={201: JobSerializer})
     def post(self, request: Request, pk: UUID, job_id: UUID) -> Response:
         job = get_object_or_404(host_for(self.actor, pk, change=True).jobs, pk=job_id)

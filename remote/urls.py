@@ -14,12 +14,12 @@ pages: list[URLPattern] = [
     path("hosts/<uuid:pk>/jobs/<uuid:job_id>/abandon/", views.abandon_job, name="host-job-abandon"),
 ]
 api: list[URLPattern] = [
-    path("hosts/", calls.HostsView.as_view(), name="hosts"),
-    path("hosts/<uuid:pk>/", calls.HostView.as_view(), name="host"),
-    path("hosts/<uuid:pk>/test-connection/", calls.CheckConnectionView.as_view(), name="host-test-connection"),
-    path("hosts/<uuid:pk>/forget-jobs/", calls.ForgetJobsView.as_view(), name="host-forget-jobs"),
-    path("hosts/<uuid:pk>/accept-key/", calls.AcceptHostKeyView.as_view(), name="host-accept-key"),
-    path("hosts/<uuid:pk>/jobs/", calls.HostJobsView.as_view(), name="host-jobs"),
-    path("hosts/<uuid:pk>/jobs/<uuid:job_id>/abandon/", calls.AbandonJobView.as_view(), name="host-job-abandon"),
+    path("hosts/", calls.Hosts.as_view(), name="hosts"),
+    path("hosts/<uuid:pk>/", calls.OneHost.as_view(), name="host"),
+    path("hosts/<uuid:pk>/test-connection/", calls.CheckConnection.as_view(), name="host-test-connection"),
+    path("hosts/<uuid:pk>/forget-jobs/", calls.ForgetJobs.as_view(), name="host-forget-jobs"),
+    path("hosts/<uuid:pk>/accept-key/", calls.AcceptHostKey.as_view(), name="host-accept-key"),
+    path("hosts/<uuid:pk>/jobs/", calls.HostJobs.as_view(), name="host-jobs"),
+    path("hosts/<uuid:pk>/jobs/<uuid:job_id>/abandon/", calls.AbandonJob.as_view(), name="host-job-abandon"),
 ]
 sockets: list[URLPattern] = []

@@ -172,15 +172,6 @@ def digest_of(descriptor: int) -> bytes:
     return digest.digest()
 
 
-def sha256_of(path: str | Path) -> str:
-    """One file's digest in hex. Raises OSError. For many files use `snapshots.take`."""
-    descriptor, _ = open_file(path)
-    try:
-        return digest_of(descriptor).hex()
-    finally:
-        os.close(descriptor)
-
-
 def observe_list(step: StepContext, name: str, items: Iterable[Any]) -> None:
     """Send a list of any length in parts. `acceptance.steps.evidence.whole_list` puts it together again."""
     part: list[Any] = []

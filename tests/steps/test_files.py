@@ -67,7 +67,6 @@ def test_digests_are_those_of_sha256sum(tmp_path, size):
     expected = subprocess.check_output(["sha256sum", tmp_path / "file"], text=True)[:64]
     snapshot = snapshots.take(tmp_path)
     assert (snapshot.files["file"][:32].hex(), snapshot.size) == (expected, size)
-    assert files.sha256_of(tmp_path / "file") == expected
 
 
 def test_pipes_and_links_never_hang_a_walk(tree):
@@ -79,7 +78,7 @@ def test_pipes_and_links_never_hang_a_walk(tree):
     assert sorted(snapshot.files) == ["x/.git/f.txt", "x/b.txt", "x/y/c.txt", "x/y/d.cache"]
     assert sorted(snapshot.problems) == ["x/gone", "x/pipe", "x/zero"]
     with pytest.raises(OSError, match="not a regular file"):
-        files.sha256_of(tree / "x/pipe")
+        files.open_file(tree / "x/pipe")
 
 
 def test_the_limit_cuts_a_snapshot_and_a_glob(tree, monkeypatch):
