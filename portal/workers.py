@@ -1,6 +1,7 @@
 """Run Celery tasks: in a process of their own on Redis, or in threads of the web process."""
 
 import asyncio
+import gc
 import logging
 import socket
 import threading
@@ -24,6 +25,7 @@ def run_worker() -> int:
     _in_background(loop.run_forever)
     send_from(loop)
     worker = app.Worker(**_options(), quiet=True, redirect_stdouts=False)
+    gc.freeze()  # or each full collection would walk all that was imported
     _in_background(_send_periodic_tasks)
     worker.start()
     return int(worker.exitcode or 0)

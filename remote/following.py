@@ -112,9 +112,10 @@ class _Visit:
             else:
                 step = self._step
                 young = timezone.now() - (step.started_at or step.created_at) < _YOUNG
-                crowded = not (young and step.prepared) and others_wait()
-                moved = self._follow(step, wait=_POLL_SECONDS if young or not crowded else 0)
-                if not step.ending and (time.monotonic() > leave_at or (crowded and not (young and step.prepared))):
+                crowded = not young and others_wait()
+                moved = self._follow(step, wait=0 if crowded else _POLL_SECONDS)
+                crowded = crowded or (not step.prepared and others_wait())  # it is still connecting
+                if not step.ending and (crowded or time.monotonic() > leave_at):
                     # In a crowd, a quiet job waits for the sweep instead of spinning through the queue.
                     return self._leave(again=moved or young or not crowded)
                 if not step.ending:

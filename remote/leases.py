@@ -12,11 +12,13 @@ from django.db.models import Case, F, When
 from django.utils import timezone
 
 from remote.jobs import DATABASE_TROUBLE
-from remote.models import Job
+from remote.models import Host, Job
 
 LENGTH = timedelta(seconds=10)  # also how long a killed worker's job waits for the next one
 # A worker whose machine froze or vanished in a transaction would keep the job's row locked until TCP gives up.
 LONGEST_SILENCE = timedelta(seconds=60)
+_LOCK = """SELECT *, set_config('idle_in_transaction_session_timeout', %s, true)
+    FROM remote_job WHERE id = %s AND lease = %s FOR NO KEY UPDATE"""
 
 
 class LeaseLost(Exception):
@@ -27,6 +29,7 @@ class Lease:
     def __init__(self, job_id: UUID) -> None:
         self.job_id, self._token = job_id, uuid4()
         self._mine = Job.objects.active().filter(pk=job_id, lease=self._token)
+        self._host: Host | None = None
 
     @classmethod
     def claim(cls, job_id: UUID) -> Self | None:
@@ -45,9 +48,12 @@ class Lease:
         return lease if claimed else None
 
     def job(self) -> Job:
-        job = self._mine.select_related("host").first()
+        """As it is now, with its host as it was when the visit began."""
+        found = self._mine[:1] if self._host else self._mine.select_related("host")[:1]
+        job = next(iter(found), None)
         if job is None:
             raise LeaseLost
+        self._host = job.host = self._host or job.host
         return job
 
     @contextmanager
@@ -55,12 +61,14 @@ class Lease:
         """A transaction that has the job's row locked, and its lease."""
         with transaction.atomic():
             if connection.vendor == "postgresql":
-                with connection.cursor() as cursor:
-                    silence = f"{LONGEST_SILENCE.total_seconds():.0f}s"
-                    cursor.execute("SELECT set_config('idle_in_transaction_session_timeout', %s, true)", [silence])
-            job = self._mine.select_for_update(no_key=True).first()
-            if job is None:
+                silence = f"{LONGEST_SILENCE.total_seconds():.0f}s"
+                job = next(iter(Job.objects.raw(_LOCK, [silence, self.job_id, self._token])), None)
+            else:
+                job = self._mine.first()  # SQLite's transactions take turns
+            if job is None or not job.active:
                 raise LeaseLost
+            if self._host:
+                job.host = self._host
             yield job
 
     def update(self, **changes: Any) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -21,6 +22,8 @@ from common.errors import BadInput
 from common.text import counted
 
 Edit = tuple[int, int, str]  # the text from one offset to another, and what replaces it
+
+_LONGEST_REQUIREMENT = 2000
 
 
 def draft_from_survey(
@@ -60,15 +63,22 @@ def _surveyed_packages(observed: Mapping[str, str]) -> str:
     }
     lines, room = [], MOST_BYTES // 2
     for name, version in sorted(found.items()):
-        try:
-            line = f"  {_key(package(name))}: {_value(version_or_any(version) if _is_version(version) else None)}\n"
-        except ValueError:
-            continue
-        if not credentials.credential_in(line) and (room := room - len(line.encode())) >= 0:
+        line = _requirement(name, version) if len(name) + len(version) < _LONGEST_REQUIREMENT else ""
+        if line and (room := room - len(line.encode())) >= 0:
             lines.append(line)
     if left_out := len(found) - len(lines):
         lines.append(f"  # Left out for an unusual name or for lack of room: {counted(left_out, 'package')}.\n")
     return "dependencies:               # as surveyed; delete those that do not matter\n" + "".join(lines)
+
+
+@lru_cache(maxsize=4096)  # a provider's hosts mostly have the same packages
+def _requirement(name: str, version: str) -> str:
+    """A line of `dependencies`; empty when none can be written."""
+    try:
+        line = f"  {_key(package(name))}: {_value(version_or_any(version) if _is_version(version) else None)}\n"
+    except ValueError:
+        return ""
+    return "" if credentials.credential_in(line) else line
 
 
 def _key(name: str) -> str:
