@@ -1,6 +1,7 @@
 """Pages, API and sockets in one ASGI application. Without Redis it also runs the worker."""
 
 import asyncio
+import gc
 import os
 from typing import Any
 
@@ -27,6 +28,7 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     send_from(asyncio.get_running_loop())
     if not settings.REDIS_URL:
         start_embedded_worker()
+    gc.freeze()  # or each full collection would hold every request up while it walks all that was imported
     await send({"type": "lifespan.startup.complete"})
     await receive()
     await send({"type": "lifespan.shutdown.complete"})

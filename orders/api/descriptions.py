@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from accounts.models import Tenant, User
+from accounts.models import Membership, Tenant, User
 from accounts.roles import WORKING_ROLES
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.connection import connection_to
@@ -36,11 +36,12 @@ _ORDERS: Any = with_simulated(Order.objects.all()).values(
     continues_code=Subquery(Order.objects.filter(pk=OuterRef("continues")).values("code")),
     renewal_code=Subquery(Order.objects.filter(continues=OuterRef("pk")).values("code")),
 )
-_OWNERS = OrderUserGrant.objects.filter(
-    user__is_active=True,
-    user__memberships__tenant=F("content_object__tenant"),
-    user__memberships__role__in=WORKING_ROLES,
-).values_list("content_object", "permission__codename", "user", "user__email", "user__name")
+_ROLE = Membership.objects.filter(user=OuterRef("user"), tenant=OuterRef("content_object__tenant")).values("role")
+_OWNERS = (
+    OrderUserGrant.objects.alias(role=Subquery(_ROLE))
+    .filter(user__is_active=True, role__in=WORKING_ROLES)
+    .values_list("content_object", "permission__codename", "user", "user__email", "user__name")
+)
 _GPUS = Allocation.objects.filter(released_at=None).values_list(
     "order", "gpu", "gpu__index", "gpu__uuid", "gpu__serial"
 )
@@ -51,7 +52,7 @@ _DELIVERIES = (
 
 
 def orders_to_describe(actor: User) -> QuerySet[Order, Row]:
-    return _ORDERS.visible_to(actor)  # type: ignore[no-any-return]
+    return _ORDERS.visible_to(actor)
 
 
 def describe(orders: Sequence[Row]) -> list[Row]:

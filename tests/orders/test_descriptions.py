@@ -43,3 +43,15 @@ def test_a_host_and_its_gpus_show_only_on_the_order_that_has_them_now(api, cast,
     now, before = api(cast.operator).get("/api/v1/orders/").json()["results"]
     assert (now["connection"]["port"], [gpu["index"] for gpu in now["gpus"]]) == (host.port, [0, 1])
     assert (before["connection"], before["gpus"], before["seconds_left"]) == (None, [], None)
+
+
+def test_an_owner_shows_only_while_working_in_the_orders_own_team(api, cast, order):
+    def owner():
+        return api(cast.admin).get(f"/api/v1/orders/{order.code}/").json()["acceptance_owner"]
+
+    assert owner()["email"] == cast.customer.email
+    # Behind the actions' backs, so that the grant stays.
+    cast.customer.memberships.update(role="viewer")
+    assert owner() is None
+    cast.customer.memberships.update(role="admin", tenant=cast.other_tenant)
+    assert owner() is None
