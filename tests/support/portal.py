@@ -80,7 +80,7 @@ class Demo(Process):
         super().__init__(["demo", "--port", port, "--data-dir", self.folder], folder / "demo.log")
 
     def ready(self):
-        self.wait_until((self.folder / "demo.json").exists, "the demo")
+        self.wait_until((self.folder / "demo.json").exists, "the demo", 400)
         self.info = json.loads((self.folder / "demo.json").read_text())
         self.url = self.info["url"]
         return self
