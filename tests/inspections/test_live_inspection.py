@@ -65,6 +65,8 @@ def test_sound_gpus_pass_and_the_unit_learns_them(cast, api, signed_in, unit, ma
         assert signed_in(cast.admin).get(reverse(name, args=[run.pk])).status_code == 404
     events = reverse("api:live-inspection-events", args=[run.pk])
     assert [api(who).get(events).status_code for who in (cast.billing, cast.admin)] == [200, 404]
+    page = signed_in(cast.billing).get(reverse("live-inspection", args=[run.pk])).text
+    assert f'data-events="{events}"' in page and "GPU 1: OK" in page
 
 
 def test_a_failure_cannot_be_dropped_or_run_away(cast, machine, inspect, issue):
