@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The tests' settings ignore whatever installation this shell is set up for.
 SCHEMA := $(BIN)/python -m django spectacular --settings tests.settings
 
-.PHONY: setup demo test test-packaging test-kills bench lint schema requirements
+.PHONY: setup demo test test-packaging test-kills bench lint schema release-sample requirements
 
 setup: .venv/installed
 
@@ -45,6 +45,10 @@ lint: setup
 # After a change to the API. Released calls, fields and names must stay, so the difference should only add.
 schema: setup
 	$(SCHEMA) --file docs/openapi.yaml
+
+# Just before a release: stores this version's sample in tests/releases/samples, for later ones to open. Needs `unshare`.
+release-sample: setup
+	$(BIN)/python -m tests.releases.making
 
 # After a change to pyproject.toml.
 requirements:
