@@ -45,13 +45,13 @@ def main(argv: list[str] | None = None) -> int:
     parser.epilog = f"Keys: {', '.join(TARGETS)}. Exits 1 when work failed; a missed target is a result."
     parser.add_argument("--only", action="append", choices=TARGETS, metavar="KEY", help="update one key; repeatable")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to see that it works; writes nothing")
-    parser.add_argument("--rounds", type=int, metavar="N", help="turns for every side, however slow it is")
+    parser.add_argument("--rounds", type=int, metavar="N", help="turns for every side")
     options = parser.parse_args(argv)
     sizes = QUICK if options.quick else Sizes()
     if options.rounds is not None:
         if not 1 <= options.rounds <= 20:
             parser.error("--rounds takes 1 to 20")
-        sizes = replace(sizes, rounds=options.rounds, seconds_per_side=float("inf"))
+        sizes = replace(sizes, rounds=options.rounds)
     machine = {"hardware": report.hardware(), "versions": report.versions()}
     if os.getloadavg()[0] > 0.5 and not options.quick:
         print(f"The load average is {os.getloadavg()[0]:.1f}. Figures need an idle machine.", file=sys.stderr)

@@ -39,7 +39,6 @@ class Sizes:
     imported_kib: int = 10 * 1024
     most_files: int = 250_000
     rounds: int = 3
-    seconds_per_side: float = 40  # a side that has used these sits the remaining rounds out
 
 
 QUICK = Sizes(
@@ -60,13 +59,12 @@ QUICK = Sizes(
 )
 
 
-def interleaved(sides: Mapping[str, Callable[[], float]], rounds: int, seconds_per_side: float = float("inf")) -> Times:
+def interleaved(sides: Mapping[str, Callable[[], float]], rounds: int) -> Times:
     """Each side times itself. The order turns round, so that none always runs in another's wake."""
     times: Times = {name: [] for name in sides}
     for number in range(rounds):
         for name in list(sides)[:: -1 if number % 2 else 1]:
-            if sum(times[name]) < seconds_per_side:
-                times[name].append(sides[name]())
+            times[name].append(sides[name]())
     return times
 
 

@@ -44,7 +44,7 @@ def _compare(lab: Lab, name: str, workdir: Path, files: int) -> dict[str, list[f
         f"{name}_rackproof_s": loading(lab, workdir, files, digests),
         f"{name}_sha256sum_s": lambda: _sha256sum(workdir, digests),
     }
-    times = interleaved(sides, lab.sizes.rounds, lab.sizes.seconds_per_side / 2)
+    times = interleaved(sides, lab.sizes.rounds)
     confirm(len(digests) == 1, "The step and sha256sum disagree on the files' digests.")
     return times
 

@@ -43,7 +43,7 @@ def _compare(lab: Lab, others: dict[str, Side]) -> Times:
         lab.kept["surveyed"] = survey(lab)  # sends the probe, which a host then keeps
     sides: dict[str, Side] = {"rackproof": partial(survey, lab), **others}
     turns = {f"{name}_s": partial(timed, name, side) for name, side in sides.items()}
-    return interleaved(turns, lab.sizes.rounds, lab.sizes.seconds_per_side) | cpu
+    return interleaved(turns, lab.sizes.rounds) | cpu
 
 
 def beside_ansible(lab: Lab) -> Figure:
