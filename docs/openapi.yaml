@@ -5739,6 +5739,10 @@ paths:
       responses:
         '200':
           content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
             '*/*':
               schema:
                 type: string

@@ -40,7 +40,9 @@ class OneReport(ApiView):
 
 
 class ReportFile(ApiView):
-    @extend_schema(tags=TAGS, responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @extend_schema(
+        tags=TAGS, responses={(200, "application/json"): OpenApiTypes.OBJECT, (200, "*/*"): OpenApiTypes.BINARY}
+    )
     def get(self, request: Request, code: str, name: str) -> HttpResponse:
         """report.pdf, report.json, report.csv, report.dsse.json (the signed record), a photo or raw evidence."""
         return exports.report_file(report_for(self.actor, code), name, staff=self.actor.is_staff)
