@@ -15,7 +15,7 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from accounts import actions, sockets, standing
+from accounts import actions, callers, sockets
 from accounts.models import Membership, Token, User
 from common import live
 from orders import actions as ordering
@@ -243,20 +243,20 @@ def test_who_asks_during_a_reading_waits_for_the_next(monkeypatch):
         return dict.fromkeys(callers, len(readings))
 
     async def run():
-        first = asyncio.create_task(standing.standing_of("a"))
+        first = asyncio.create_task(callers.standing_of("a"))
         await asyncio.to_thread(begun.wait, 60)
-        later = [asyncio.create_task(standing.standing_of(caller)) for caller in "ab"]
+        later = [asyncio.create_task(callers.standing_of(caller)) for caller in "ab"]
         await asyncio.sleep(0)
         go_on.set()
         return await asyncio.gather(first, *later)
 
-    monkeypatch.setattr(standing, "standings", read)
+    monkeypatch.setattr(callers, "standings", read)
     assert async_to_sync(run)() == [1, 2, 2]
 
 
 def test_no_line_is_sent_while_access_cannot_be_read(job, api, cast, monkeypatch):
     def fail_then_print():
-        monkeypatch.setattr(standing, "standings", mock.Mock(side_effect=OperationalError))
+        monkeypatch.setattr(callers, "standings", mock.Mock(side_effect=OperationalError))
         store(job, line("unchecked"))
 
     assert heard(job, [bearer(api(cast.viewer))], fail_then_print) == [[1013]]
