@@ -92,7 +92,7 @@ def finish(job: Job, program: Program) -> None:
     """End a job whose steps have all ended. The caller holds its row lock."""
     job.started_at = job.started_at or timezone.now()
     if failure := _close(job, Job.State.FINISHED, "", program):
-        _close(job, Job.State.INTERRUPTED, portal_failure(failure), PROGRAMS[job.kind]())
+        _close(job, Job.State.INTERRUPTED, portal_failure(failure))
     _tell_the_end(job)
 
 
@@ -102,7 +102,7 @@ def end_job(job: Job, state: Job.State, reason: str) -> None:
         step.ending, step.detail = steps.Ending.INTERRUPTED, reason
         step.save(update_fields=["ending", "detail"])
         events.append(job, step.name, [(Event.Kind.STEP_ENDED, {"ending": step.ending, "detail": reason})])
-    _close(job, state, reason, PROGRAMS[job.kind]())
+    _close(job, state, reason)
     _tell_the_end(job)
 
 
@@ -117,14 +117,14 @@ def portal_failure(error: Exception) -> str:
     return f"The portal failed while working on this job ({type(error).__name__}). Its log has the details."
 
 
-def _close(job: Job, state: Job.State, reason: str, program: Program) -> Exception | None:
+def _close(job: Job, state: Job.State, reason: str, program: Program | None = None) -> Exception | None:
     job.state, job.reason, job.ended_at = state, reason, timezone.now()
     job.step = job.trouble = ""
     job.lease = job.sent_at = None
     job.save(update_fields=["state", "reason", "started_at", "ended_at", "step", "trouble", "lease", "sent_at"])
     try:
         with transaction.atomic():
-            program.job_ended(job)
+            (program or PROGRAMS[job.kind]()).job_ended(job)
     except Exception as error:
         if isinstance(error, DATABASE_TROUBLE) and state != Job.State.INTERRUPTED:
             raise
