@@ -1,7 +1,7 @@
 """The loops that judge a step and start the next: for runs, surveys and final retrievals."""
 
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any
 
 from django.utils import timezone
 
@@ -12,6 +12,7 @@ from acceptance.models import HostWork, Retrieval, Run, Survey
 from acceptance.sign_offs import loosened_criteria
 from acceptance.standing import LOOSENED
 from acceptance.steps import plan, retrieval
+from acceptance.steps import survey as surveying
 from acceptance.steps.context import STEPS, Reference, Rental, RunContext, Selection, StepResult
 from common.live import announce
 from common.verdicts import Verdict, worst
@@ -19,8 +20,6 @@ from inspections.reports import pinned_report
 from orders.access import record_on
 from remote.models import Job
 from remote.steps import Ending, Outcome, Step
-
-SURVEYED = ("scope", "inventory")
 
 
 def _seconds_left(job: Job) -> float:
@@ -39,8 +38,8 @@ def _rental(work: HostWork, job: Job) -> Rental:
     )
 
 
-class _PlannedSteps:
-    """Steps that `acceptance.steps.plan` orders and judges. What it needs is read once for each visit."""
+class _JudgedSteps:
+    """What judging a run or a survey needs, read once for each visit."""
 
     _context: RunContext | None = None
     _done: dict[str, StepResult] | None = None
@@ -62,19 +61,8 @@ class _PlannedSteps:
         done = self.done(job)
         done[result.name] = store_step(job, result, after=sum(len(step.findings) for step in done.values()))
 
-    def next_step(self, job: Job) -> Step | None:
-        while isinstance(upcoming := plan.upcoming(self.context(job), self.done(job)), StepResult):
-            self.keep(job, upcoming)
-        return upcoming
 
-    def judge(self, job: Job, step: Step, outcome: Outcome) -> object:
-        return plan.judge(self.context(job), self.done(job), step, outcome), outcome
-
-    def store(self, job: Job, step: Step, judged: Any) -> None:
-        self.keep(job, judged[0])
-
-
-class RunProgram(_PlannedSteps):
+class RunProgram(_JudgedSteps):
     def _run(self, job: Job) -> Run:
         return Run.objects.select_related("version", "environment__order", "delivery").get(job=job)
 
@@ -98,6 +86,17 @@ class RunProgram(_PlannedSteps):
             selection=selection,
         )
 
+    def next_step(self, job: Job) -> Step | None:
+        while isinstance(upcoming := plan.upcoming(self.context(job), self.done(job)), StepResult):
+            self.keep(job, upcoming)
+        return upcoming
+
+    def judge(self, job: Job, step: Step, outcome: Outcome) -> object:
+        return plan.judge(self.context(job), self.done(job), step, outcome)
+
+    def store(self, job: Job, step: Step, judged: Any) -> None:
+        self.keep(job, judged)
+
     def job_ended(self, job: Job) -> None:
         run, done = self._run(job), self.done(job)
         if job.state != Job.State.FINISHED:
@@ -118,7 +117,7 @@ class RunProgram(_PlannedSteps):
         record_on(run.order, None, "run.ended", summary, link=run.get_absolute_url(), verdict=run.verdict)
 
 
-class SurveyProgram(_PlannedSteps):
+class SurveyProgram(_JudgedSteps):
     _row: Survey | None = None
 
     def _survey(self, job: Job) -> Survey:
@@ -127,18 +126,21 @@ class SurveyProgram(_PlannedSteps):
 
     def read_context(self, job: Job) -> RunContext:
         survey = self._survey(job)
-        rental, selection = _rental(survey, job), Selection(steps=SURVEYED)
-        return RunContext(run_id=str(survey.pk), manifest=survey.manifest, rental=rental, selection=selection)
+        return RunContext(run_id=str(survey.pk), manifest=survey.manifest, rental=_rental(survey, job))
 
     def next_step(self, job: Job) -> Step | None:
-        return None if self.done(job).keys() >= set(SURVEYED) else super().next_step(job)
+        return None if self.done(job) else surveying.request(self.context(job))
+
+    def judge(self, job: Job, step: Step, outcome: Outcome) -> object:
+        return surveying.judge(self.context(job), outcome), outcome
 
     def store(self, job: Job, step: Step, judged: Any) -> None:
-        super().store(job, step, judged)
-        outcome = cast(Outcome, judged[1])
+        results, outcome = judged
+        for result in results:
+            self.keep(job, result)
         if outcome.ending != Ending.COMPLETED:
             survey = self._survey(job)
-            survey.problem = f"The {step.name} step did not complete. {outcome.detail}"
+            survey.problem = f"The survey did not complete. {outcome.detail}"
             survey.save(update_fields=["problem"])
 
     def job_ended(self, job: Job) -> None:

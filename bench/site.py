@@ -94,9 +94,9 @@ class Site(ExitStack):
     def start_run(self, version: str, **only: object) -> str:
         return str(self.customer.write(f"manifests/{version}/runs/", **only)["id"])
 
-    def wait_for_end(self, jobs: Sequence[str], seconds: float = 120) -> None:
+    def wait_for_end(self, jobs: Sequence[str], seconds: float = 120, pause: float = 0.01) -> None:
         query = "SELECT count(*) FROM remote_job WHERE id = ANY(%s::uuid[]) AND ended_at IS NOT NULL"
-        until(lambda: self.one(query, list(jobs)) == len(jobs), "the work to end", seconds)
+        until(lambda: self.one(query, list(jobs)) == len(jobs), "the work to end", seconds, pause)
 
     def wait_for_line(self, job: str, line: str) -> None:
         query = "SELECT data->>'text' FROM remote_event WHERE job_id = %s AND kind = 'log' ORDER BY number DESC LIMIT 1"

@@ -21,7 +21,7 @@ def survey(lab: Lab) -> tuple[float, float]:
     cpu, started = cpu_seconds(*controller), time.perf_counter()
     with ThreadPoolExecutor(8) as pool:
         jobs = list(pool.map(lambda rental: site.customer.write(f"{rental.environment}surveys/")["id"], rentals))
-    site.wait_for_end(jobs)
+    site.wait_for_end(jobs, pause=0.05)
     spent = time.perf_counter() - started, cpu_seconds(*controller) - cpu
     for job in jobs:
         site.confirm_passed(job, "scope")

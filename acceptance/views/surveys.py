@@ -40,7 +40,7 @@ def drift(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def survey(request: HttpRequest, pk: UUID) -> HttpResponse:
     survey = survey_for(actor_of(request), pk)
-    context = {"survey": survey, "checks": survey.job.checks.filter(step__in=("scope", "inventory"))}
+    context = {"survey": survey, "checks": survey.job.checks.all()}
     return render(request, "acceptance/survey.html", rights(request, survey.environment) | context)
 
 

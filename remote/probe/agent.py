@@ -6,7 +6,6 @@ A request is one line of JSON. A reply is `MARK STATE LENGTH`, a newline and tha
 from __future__ import annotations
 
 import fcntl
-import gc
 import json
 import os
 import re
@@ -26,7 +25,6 @@ _URGENT = re.compile(rb'"kind":"(?:log|end)"')
 
 
 def serve(home: str, mark: str) -> None:
-    gc.freeze()  # or each forked process would copy every page that a collection touches
     agent = Agent(Path(home))
     _reply(mark, "ready", b"")
     while select.select([0], [], [], _IDLE_SECONDS)[0]:
@@ -75,7 +73,8 @@ class Agent:
 
         Each answer costs the portal a transaction, so only a log line or the end cuts the wait short.
         """
-        deadline, lines = time.monotonic() + request["wait"], b""
+        started, lines = time.monotonic(), b""
+        deadline = started + request["wait"]
         while True:
             # The lock is looked at first: a supervisor that has let go of it has written all that it will.
             with _locked(folder) as lock:
@@ -89,7 +88,7 @@ class Agent:
             if over:
                 return ("quiet", b"") if supervised else self._without_supervisor(folder, begun)
             while _size(folder.journal) == size and time.monotonic() < deadline:
-                time.sleep(0.004)
+                time.sleep(0.004 if time.monotonic() - started < 0.08 else 0.01)
 
     def cancel(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         """Leave the mark, and say whether the step has stopped within `wait` seconds."""

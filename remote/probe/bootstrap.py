@@ -6,6 +6,7 @@ the SHA-256 of that zip.
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import importlib
 import os
@@ -33,7 +34,12 @@ def main(mark: str, package: str, digest: str, size: int, home: str) -> None:
             os.write(1, f"{mark} failed {len(said)}\n".encode() + said)
             return
     sys.path.insert(0, path)
-    importlib.import_module(f"{package}.agent").serve(home, mark)
+    gc.disable()  # imports leave no garbage
+    agent = importlib.import_module(f"{package}.agent")
+    gc.freeze()  # or each forked process would copy every page that a collection touches
+    gc.enable()
+    agent.serve(home, mark)
+    os._exit(0)  # nothing is buffered, and Python's own tidying takes as long as a step
 
 
 def _is_whole(path: str) -> bool:

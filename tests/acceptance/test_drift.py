@@ -65,6 +65,17 @@ def test_drift_makes_the_acceptance_stale_until_a_new_run(rental, machine, simul
         assert rental.get(rental.environment)["stale"] == ""
 
 
+def test_a_changed_card_counts_when_the_inventory_then_crashes(rental, machine, simulated_gpus):
+    run, spare = rental.adopt(rental.run()), sound("spare").uuids[0]
+    rental.server.set_environment(simulated_gpus(machine.with_gpu(1, uuid=spare)))
+    python = rental.server.home / ".local" / "bin" / "python3"
+    python.write_text(python.read_text().replace("exec ", '[ "$1" != -c ] || exec echo rackproof:garbled\nexec '))
+    drift = check_drift(rental, run)
+    assert drift["problem"].startswith("The survey did not complete.")
+    assert any(spare in row["after"] for row in drift["differences"]), drift
+    assert not any(row["after"] == "absent" for row in drift["differences"])
+
+
 def test_drift_is_checked_on_a_schedule_and_a_stale_run_cannot_be_adopted(rental, machine, simulated_gpus):
     undecided, run = rental.run(), rental.run()
     rental.decide(run, "accept")

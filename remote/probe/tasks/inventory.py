@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 from pathlib import Path
+from typing import Mapping
 
 from .. import files, packages, snapshots
 from ..context import StepContext
@@ -20,10 +21,13 @@ _VERSION_COMMAND_SECONDS = 300
 
 
 def run(step: StepContext) -> None:
+    look(step, step.arguments.get("drivers") or driver_versions(step))
+
+
+def look(step: StepContext, drivers: Mapping[str, str | None]) -> None:
     # A survey may come before the workdir exists.
     cwd = step.workdir if "workdir" not in step.shell_problems else Path("/")
     python, paths, python_problem = _python(step, cwd)
-    drivers = step.arguments.get("drivers") or driver_versions(step)
     step.observe(
         "system",
         {

@@ -12,11 +12,18 @@ from ..gpus import Nvidia, driver_versions, read_gpus
 
 
 def run(step: StepContext) -> None:
+    look(step)
+
+
+def look(step: StepContext) -> dict[str, str | None]:
+    """Gives the drivers' versions."""
     step.observe("resources", {**processors(Path("/")), **memory(Path("/")), **_disk(step.workdir)})
     read_gpus(step, "amd", ("identity", "links"))
     with contextlib.closing(Nvidia(step)) as nvidia:
         nvidia.read(("identity", "links"))
-        step.observe("gpu_versions", driver_versions(step, nvidia))
+        drivers = driver_versions(step, nvidia)
+    step.observe("gpu_versions", drivers)
+    return drivers
 
 
 def processors(root: Path) -> dict[str, Any]:

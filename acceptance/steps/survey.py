@@ -1,0 +1,23 @@
+"""A survey: `scope` and `inventory` as one step on the host, since neither waits for the other's verdict."""
+
+from dataclasses import replace
+
+from acceptance.steps import inventory, plan, scope
+from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.requests import within_rental
+from remote.steps import Ending, Outcome, Step
+
+
+def request(context: RunContext) -> Step:
+    first, second = scope.request(context, {}), inventory.request(context, {})
+    timeout = within_rental(context, first.timeout + second.timeout)
+    return replace(second, name="survey", task="survey", timeout=timeout)
+
+
+def judge(context: RunContext, outcome: Outcome) -> list[StepResult]:
+    """A changed GPU counts even when the listing of packages then fails."""
+    scoped = replace(outcome, ending=Ending.COMPLETED) if outcome.last("scoped") is not None else outcome
+    return [
+        plan.judge(context, {}, scope.request(context, {}), scoped),
+        plan.judge(context, {}, inventory.request(context, {}), outcome),
+    ]
