@@ -147,6 +147,7 @@ class SshPipes:
                     preferred_auth="publickey",
                     known_hosts=(pinned, [], []),
                     server_host_key_algs=kinds,
+                    encryption_algs="^aes256-gcm@openssh.com",  # first: asyncssh's ChaCha20 costs twice as much
                     keepalive_interval=_KEEPALIVE_SECONDS,
                     keepalive_count_max=3,
                     # Nothing of the account that runs the portal.

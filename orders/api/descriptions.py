@@ -14,7 +14,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from accounts.models import Membership, Tenant, User
 from accounts.roles import WORKING_ROLES
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
-from orders.connection import connection_to
+from orders.connection import Reach, connection_to
 from orders.listings import with_simulated
 from orders.models import Allocation, Delivery, Order, OrderingSettings, OrderUserGrant
 from orders.models.rentals import time_left_of
@@ -45,10 +45,7 @@ _OWNERS = (
 _GPUS = Allocation.objects.filter(released_at=None).values_list(
     "order", "gpu", "gpu__index", "gpu__uuid", "gpu__serial"
 )
-_REACHED_BY = ("address", "port", "login", "host_key", "jump_address", "jump_port", "jump_login")
-_DELIVERIES = (
-    Delivery.objects.filter(ended_at=None).select_related("host").only("order", *(f"host__{f}" for f in _REACHED_BY))
-)
+_DELIVERIES = Delivery.objects.filter(ended_at=None).values_list("order", *(f"host__{name}" for name in Reach._fields))
 
 
 def orders_to_describe(actor: User) -> QuerySet[Order, Row]:
@@ -113,4 +110,4 @@ def _gpus(ids: list[UUID]) -> dict[UUID, list[Row]]:
 
 
 def _connections(ids: list[UUID]) -> dict[UUID, Row]:
-    return {delivery.order_id: vars(connection_to(delivery.host)) for delivery in _DELIVERIES.filter(order__in=ids)}
+    return {order: vars(connection_to(Reach(*reach))) for order, *reach in _DELIVERIES.filter(order__in=ids)}

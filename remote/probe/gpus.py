@@ -74,7 +74,8 @@ class Nvidia:
                 for command, name, answer in answers:
                     send_answer(self.step, prefix + name, command, answer, **about)
                 return
-        send(self.step, f"{prefix}nvml.json", json.dumps(snapshot, indent=1).encode(), command="NVML", **about)
+        text = json.dumps(snapshot, indent=1 if "health" in parts else None)  # people read an inspection's evidence
+        send(self.step, f"{prefix}nvml.json", text.encode(), command="NVML", **about)
 
     def close(self) -> None:
         self.helper.close()
