@@ -26,7 +26,7 @@ def main(mark: str, package: str, digest: str, size: int, home: str) -> None:
             os.makedirs(home, mode=0o700, exist_ok=True)
             with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
                 file.write(hashlib.sha256(content).digest() + content)
-            os.replace(draft, path)
+            _publish(draft, path)
         except OSError as error:
             if os.path.exists(draft):
                 os.unlink(draft)
@@ -50,6 +50,18 @@ def _is_whole(path: str) -> bool:
         return False
 
 
+def _publish(draft: str, path: str) -> None:
+    """The first whole copy stays: another agent may be reading it, and two compilations can differ in their bytes."""
+    from contextlib import suppress
+
+    with suppress(OSError):  # it is there already, or this file system has no links
+        os.link(draft, path)
+    if _is_whole(path):
+        os.unlink(draft)
+    else:
+        os.replace(draft, path)
+
+
 def _compiled(sources: bytes) -> bytes:
     import io
     import marshal
@@ -60,7 +72,5 @@ def _compiled(sources: bytes) -> bytes:
     with zipfile.ZipFile(io.BytesIO(sources)) as given, zipfile.ZipFile(buffer, "w") as archive:
         for name in given.namelist():
             code = compile(given.read(name), name, "exec", dont_inherit=True)
-            # Two connections may both compile it, and a running agent reads whichever file landed last.
-            # Version 2 is the last whose bytes do not depend on reference counts.
-            archive.writestr(zipfile.ZipInfo(f"{name}c"), MAGIC_NUMBER + bytes(12) + marshal.dumps(code, 2))
+            archive.writestr(zipfile.ZipInfo(f"{name}c"), MAGIC_NUMBER + bytes(12) + marshal.dumps(code))
     return buffer.getvalue()

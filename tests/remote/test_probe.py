@@ -1,6 +1,7 @@
 """The probe as a local process: timeouts, process trees, output and limits."""
 
 import glob
+import hashlib
 import os
 import shutil
 import signal
@@ -166,7 +167,8 @@ def test_a_damaged_copy_of_the_probe_is_replaced(probe):
     whole = cached.read_bytes()
     cached.write_bytes(whole[:5000] + b"damaged" + whole[5007:])
     assert probe.run(command("true", "b")).ending == "completed"
-    assert cached.read_bytes() == whole
+    [replaced] = (path.read_bytes() for path in probe.home.glob("probe-*"))
+    assert replaced[:32] == hashlib.sha256(replaced[32:]).digest()
 
 
 def test_every_module_of_the_probe_loads_on_the_oldest_python_here(tmp_path):
