@@ -18,6 +18,7 @@ from common.live import announce
 from common.verdicts import Verdict, worst
 from inspections.reports import pinned_report
 from orders.access import record_on
+from remote.jobs import outcome_of
 from remote.models import Job
 from remote.steps import Ending, Outcome, Step
 
@@ -148,6 +149,10 @@ class SurveyProgram(_JudgedSteps):
         order, link = survey.order, survey.get_absolute_url()
         if job.state != Job.State.FINISHED:
             survey.problem = job.reason or f"The survey was {job.state}."
+            if not done and (step := job.steps.exclude(ending="").first()):
+                outcome = outcome_of(job, step)
+                if surveying.has_scope(outcome):
+                    self.keep(job, surveying.judge(self.context(job), outcome)[0])
         observed = plan.observed(done)
         mark_drift(survey, survey.manifest, done, observed, repeats=None if survey.problem else survey.against)
         if not survey.against and not survey.problem:

@@ -14,9 +14,14 @@ def request(context: RunContext) -> Step:
     return replace(second, name="survey", task="survey", timeout=timeout)
 
 
+def has_scope(outcome: Outcome) -> bool:
+    """Whether the first half came in whole, however the step ended."""
+    return outcome.last("scoped") is not None
+
+
 def judge(context: RunContext, outcome: Outcome) -> list[StepResult]:
     """A changed GPU counts even when the listing of packages then fails."""
-    scoped = replace(outcome, ending=Ending.COMPLETED) if outcome.last("scoped") is not None else outcome
+    scoped = replace(outcome, ending=Ending.COMPLETED) if has_scope(outcome) else outcome
     return [
         plan.judge(context, {}, scope.request(context, {}), scoped),
         plan.judge(context, {}, inventory.request(context, {}), outcome),

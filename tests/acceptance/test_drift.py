@@ -65,13 +65,22 @@ def test_drift_makes_the_acceptance_stale_until_a_new_run(rental, machine, simul
         assert rental.get(rental.environment)["stale"] == ""
 
 
-def test_a_changed_card_counts_when_the_inventory_then_crashes(rental, machine, simulated_gpus):
-    run, spare = rental.adopt(rental.run()), sound("spare").uuids[0]
+@pytest.mark.parametrize(
+    "fault, state",
+    [
+        ("echo rackproof:garbled", "finished"),
+        ("rm ~/.rackproof/jobs/$RACKPROOF_RUN_ID/steps/*/lock; sleep 60", "interrupted"),
+    ],
+)
+def test_a_changed_card_counts_when_the_inventory_then_fails(rental, machine, simulated_gpus, fault, state):
+    programs, spare = rental.workdir / "bin", sound("spare").uuids[0]
+    run = rental.adopt(rental.run(activate=f"export PATH={programs}:$PATH"))
     rental.server.set_environment(simulated_gpus(machine.with_gpu(1, uuid=spare)))
-    python = rental.server.home / ".local" / "bin" / "python3"
-    python.write_text(python.read_text().replace("exec ", '[ "$1" != -c ] || exec echo rackproof:garbled\nexec '))
+    programs.mkdir()
+    (programs / "python3").write_text(f"#!/bin/sh\nsleep 1; {fault}\n")
+    (programs / "python3").chmod(0o755)
     drift = check_drift(rental, run)
-    assert drift["problem"].startswith("The survey did not complete.")
+    assert (drift["state"], bool(drift["problem"])) == (state, True)
     assert any(spare in row["after"] for row in drift["differences"]), drift
     assert not any(row["after"] == "absent" for row in drift["differences"])
 
