@@ -85,7 +85,11 @@ def steps(vendor: str, burn_seconds: int) -> list[Step]:
         reading("identification", "identity"),
         reading("ecc-before", "health"),
         Step(
-            name="burn", task="inspect_burn", arguments=burn, timeout=burn_seconds + BURN_ALLOWANCE + _READING_SECONDS
+            name="burn",
+            task="inspect_burn",
+            arguments=burn,
+            timeout=burn_seconds + BURN_ALLOWANCE + _READING_SECONDS,
+            long=True,
         ),
         reading("ecc-after", "health"),
         reading("links", "links"),

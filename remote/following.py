@@ -111,7 +111,8 @@ class _Visit:
                 self._judge(self._step)
             else:
                 step = self._step
-                young = timezone.now() - (step.started_at or step.created_at) < _YOUNG
+                age = timezone.now() - (step.started_at or step.created_at)
+                young = age < _YOUNG and not (step.spec.get("long") and step.started_at)
                 crowded = not young and others_wait()
                 moved = self._follow(step, wait=0 if crowded else _POLL_SECONDS)
                 crowded = crowded or (not step.prepared and others_wait())  # it is still connecting
@@ -156,7 +157,8 @@ class _Visit:
     def _follow(self, step: JobStep, wait: float) -> bool:
         """Returns whether anything happened."""
         self._link = self._link or links.take(self._job.pk, self._job.host)
-        agent = self._link.agent(max(wait, self._link.opened_at + _HANDSHAKE_SECONDS - time.monotonic()))
+        handshake = self._link.opened_at + _HANDSHAKE_SECONDS - time.monotonic()
+        agent = self._link.agent(max(wait, handshake) if wait and not self._job.trouble else wait)
         if agent is None:
             return False
         if not step.prepared:

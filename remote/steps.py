@@ -26,6 +26,7 @@ class Step:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     shell: Shell = field(default_factory=Shell)
     timeout: float = DEFAULT_TIMEOUT
+    long: bool = False  # its end is not worth waiting for while other jobs need the worker
 
 
 class Ending(StrEnum):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from acceptance.steps import loading
@@ -39,7 +40,7 @@ def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
     if _loaded(done) is None:
         arguments["inputs"] = []
     # The manifest's limit is the workload's alone: the second look at the inputs has its own time.
-    return step_for(context, "execution", arguments, timeout=execution.timeout + DEFAULT_TIMEOUT)
+    return replace(step_for(context, "execution", arguments, timeout=execution.timeout + DEFAULT_TIMEOUT), long=True)
 
 
 def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:

@@ -83,13 +83,14 @@ class Supervisor:
         return pipe
 
     def _watch(self, pipe: int) -> None:
-        next_check = 0.0
+        started, next_check = time.monotonic(), 0.0
         while not self._ending:
-            if select.select([pipe], [], [], 0.01 if self._output.pending else 0.05)[0] and not self._receive(pipe):
+            pause = 0.04 if time.monotonic() - started < 5 else 0.25  # a long workload should not feel its watcher
+            if select.select([pipe], [], [], 0.01 if self._output.pending else pause)[0] and not self._receive(pipe):
                 time.sleep(0.005)  # the runner is gone, and is about to be reaped
             self._output.flush()
             if time.monotonic() >= next_check:
-                next_check = time.monotonic() + 0.04
+                next_check = time.monotonic() + pause - 0.01
                 self._reap(pipe)
                 self._check()
         self._kill_runner()
