@@ -1,8 +1,9 @@
-"""The least that DRF needs to list 50 orders: the portal's database and pool, no middleware, sign-in or joins."""
+"""The least that DRF needs to list 50 orders: the portal's database and handler, no middleware, sign-in or joins."""
+
+import gc
 
 import django
 from django.conf import settings
-from django.core.asgi import get_asgi_application
 from django.urls import path
 
 from portal import settings as portal
@@ -23,6 +24,7 @@ settings.MIDDLEWARE = []  # only now, since allauth refuses to load without its 
 from rest_framework import generics, serializers  # noqa: E402
 
 from orders.models import Order  # noqa: E402
+from portal.handler import Handler  # noqa: E402
 
 
 class Row(serializers.ModelSerializer):
@@ -33,4 +35,5 @@ class Row(serializers.ModelSerializer):
 
 rows = generics.ListAPIView.as_view(queryset=Order.objects.order_by("-created_at")[:50], serializer_class=Row)
 urlpatterns = [path("orders/", rows)]
-application = get_asgi_application()
+application = Handler()
+gc.freeze()

@@ -75,6 +75,6 @@ def beside_bulk_insert(lab: Lab) -> Figure:
     details = {
         "events": lab.sizes.events,
         "events_per_second": ratio([lab.sizes.events], raw["backlog_s"]),
-        "printed_by_the_workload": ratio(raw["printed_bulk_create_s"], raw["printed_s"]),
     }
-    return Figure(ratio(raw["backlog_bulk_create_s"], raw["backlog_s"]), raw, details)
+    ratios = {name: ratio(raw[f"{name}_bulk_create_s"], raw[f"{name}_s"]) for name in ("backlog", "printed")}
+    return Figure(min(ratios.values()), raw, details | ratios)

@@ -40,8 +40,9 @@ def log_lines(lab: Lab) -> Figure:
 
         return side
 
-    value, raw = _tenfold(lab, side_for, lab.sizes.log_lines)
-    return Figure(value, raw, {"lines": lab.sizes.log_lines})
+    cut, cut_times = _tenfold(lab, side_for, lab.sizes.log_lines, "cut_")
+    whole, whole_times = _tenfold(lab, side_for, lab.sizes.log_lines // 25, "whole_")  # within the log's head
+    return Figure(max(cut, whole), cut_times | whole_times, {"lines": lab.sizes.log_lines, "cut": cut, "whole": whole})
 
 
 def _burn_log(kib: int) -> Side:

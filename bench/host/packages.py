@@ -2,9 +2,10 @@
 
 import glob
 import sys
+from itertools import islice
 
 for folder in sys.path[1:]:
     for path in glob.glob(f"{folder}/*.dist-info/METADATA"):
         with open(path, errors="replace") as file:
-            head = file.read().partition("\n\n")[0].splitlines()
-        print("==".join(line.partition(":")[2].strip() for line in head if line.startswith(("Name:", "Version:"))))
+            head = list(islice((line for line in file if line.startswith(("Name:", "Version:"))), 2))
+        print("==".join(line.partition(":")[2].strip() for line in head))

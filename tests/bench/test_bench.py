@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from bench import report
+from bench import report, survey
 from bench.__main__ import measure
 from bench.figures import QUICK, Figure, confirm
 from bench.lab import Lab
-from bench.targets import Target
+from bench.targets import TARGETS, Target
 from tests.support.programs import need
 
 ROOT = Path(__file__).parents[2]
@@ -28,12 +28,17 @@ def test_the_benchmarks_start_and_a_quick_run_writes_nothing():
     need("initdb", "postgresql"), need("redis-server", "redis-server"), need("sshd", "openssh-server")
     written = [ROOT / "docs" / "performance.md", *(ROOT / "bench" / name for name in report.FILES)]
     before = [path.exists() and path.read_bytes() for path in written]
-    keys = ["run_vs_ssh", "live_p95_ms", "hash_vs_sha256sum"]
+    keys = [key for key in TARGETS if not key.startswith("survey_vs_")]  # Ansible and pyinfra are not installed
     command = [sys.executable, "-m", "bench", "--quick", *(f"--only={key}" for key in keys)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert [line.partition(":")[0] for line in done.stdout.splitlines() if not line.startswith(" ")] == keys
     assert [path.exists() and path.read_bytes() for path in written] == before
+
+
+def test_our_side_of_the_surveys_does_its_work(lab):
+    seconds, _ = survey.survey(lab)  # it raises unless every host's checks and draft are stored
+    assert seconds > 0
 
 
 @pytest.mark.parametrize(
