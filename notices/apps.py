@@ -6,6 +6,7 @@ class NoticesConfig(AppConfig):
     name = "notices"
 
     def ready(self) -> None:
-        from notices.receivers import on_history
+        from notices.receivers import on_drift, on_history
 
         post_save.connect(on_history, sender="accounts.HistoryEntry")
+        post_save.connect(on_drift, sender="acceptance.Drift")

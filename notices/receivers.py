@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from acceptance.models import Drift
 from accounts.models import HistoryEntry
 from notices.models import Change
 from notices.webhooks.events import store_event
@@ -13,7 +14,7 @@ logger = logging.getLogger(__name__)
 
 
 def _mark_changed(entry: HistoryEntry) -> None:
-    if entry.subject:
+    if entry.subject and entry.action != "host.surveyed":  # what a survey changes comes through `on_drift`
         Change.objects.create(subject=entry.subject, actor=entry.actor_id)
 
 
@@ -27,3 +28,9 @@ def on_history(instance: HistoryEntry, created: bool, raw: bool, **_: Any) -> No
                 store(instance)
         except Exception:
             logger.exception("The notices for %s (%s) could not be stored.", instance.action, instance.pk)
+
+
+def on_drift(instance: Drift, created: bool, raw: bool, **_: Any) -> None:
+    """A run that nobody has accepted goes stale without a history entry."""
+    if created and not raw:
+        Change.objects.create(subject=instance.run.environment.order_id)

@@ -1,6 +1,7 @@
 """Items and events of real runs."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 from django.utils import timezone
@@ -116,3 +117,12 @@ def test_what_can_follow_an_adoption(rental, cast, inbox, closed_host):
     assert len(inbox("customer", "stale")) == 1
     rental.post(f"manifests/{run['manifest']}/runs/")
     assert inbox("customer", "stale") == []
+
+
+def test_a_run_that_goes_stale_undecided_no_longer_waits_for_acceptance(rental, inbox, machine, simulated_gpus):
+    rental.run()
+    waiting = [item for item in inbox("customer") if "/runs/" in item["url"]]
+    assert len(waiting) == 1
+    rental.server.set_environment(simulated_gpus(replace(machine, driver="580.65.06")))
+    rental.finish("surveys", rental.post(f"{rental.environment}surveys/"))
+    assert not [item for item in inbox("customer") if "/runs/" in item["url"]]
