@@ -34,7 +34,7 @@ _HANDSHAKE_SECONDS = 0.75  # worth waiting for once; a slower connection goes on
 _YOUNG = timedelta(seconds=3)  # most steps end this soon, so they keep their slot even when others wait
 _OVERDUE = timedelta(minutes=5)
 _MOST_FAILED_VISITS = 10
-_QUIET_VISITS_A_SECOND = 20
+_QUIET_VISITS_A_SECOND = 60
 _LONGEST_RETRY_SECONDS = 10
 _STORED_KINDS = frozenset(Event.Kind.values)
 
