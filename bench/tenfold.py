@@ -12,11 +12,13 @@ from inspections.readers import read
 Side = Callable[[], float]
 
 
-def _tenfold(lab: Lab, side_for: Callable[[int], Side], size: int, name: str = "") -> tuple[float, Times]:
+def _tenfold(
+    lab: Lab, side_for: Callable[[int], Side], size: int, name: str = "", rounds: int = 0
+) -> tuple[float, Times]:
     small, large = f"{name}small_s", f"{name}large_s"
     sides = {small: side_for(size // 10), large: side_for(size)}
     sides[small]()  # a slow first turn would flatter the ratio
-    raw = interleaved(sides, lab.sizes.rounds)
+    raw = interleaved(sides, rounds or lab.sizes.rounds)
     return ratio(raw[large], raw[small]), raw
 
 
@@ -81,7 +83,8 @@ def _kernel_log(kib: int) -> Side:
 
 
 def imported_output(lab: Lab) -> Figure:
-    burn, burn_times = _tenfold(lab, _burn_log, lab.sizes.imported_kib, "burn_log_")
-    kernel, kernel_times = _tenfold(lab, _kernel_log, lab.sizes.imported_kib, "kernel_log_")
+    rounds = 2 * lab.sizes.rounds + 1  # the small side is short, and a shared machine's speed wanders
+    burn, burn_times = _tenfold(lab, _burn_log, lab.sizes.imported_kib, "burn_log_", rounds)
+    kernel, kernel_times = _tenfold(lab, _kernel_log, lab.sizes.imported_kib, "kernel_log_", rounds)
     details = {"kib": lab.sizes.imported_kib, "burn_log": burn, "kernel_log": kernel}
     return Figure(max(burn, kernel), burn_times | kernel_times, details)
