@@ -2,32 +2,12 @@
 
 from django.db.models import Prefetch, QuerySet
 
-from orders.models import Extension, Gpu, Order, Reclaim, ReclaimedGpu
-
-
-def _orders() -> QuerySet[Order]:
-    return Order.objects.select_related("tenant").order_by("created_at")
-
-
-def payments_to_confirm() -> QuerySet[Order]:
-    return _orders().filter(payment=Order.Payment.SIGNALLED).exclude(provisioning=Order.Provisioning.CANCELLED)
-
-
-def orders_to_deliver() -> QuerySet[Order]:
-    return _orders().filter(provisioning__in=[Order.Provisioning.WAITING, Order.Provisioning.PREPARING])
+from orders.models import Gpu, Order, Reclaim, ReclaimedGpu
 
 
 def keys_to_install() -> QuerySet[Order]:
-    return _orders().filter(provisioning=Order.Provisioning.DELIVERED, keys_pending=True)
-
-
-def extensions_to_grant() -> QuerySet[Extension]:
-    return Extension.objects.filter(state=Extension.State.REQUESTED).select_related("order__tenant")
-
-
-def extension_payments_to_confirm() -> QuerySet[Extension]:
-    standing = Extension.objects.filter(state__in=[Extension.State.REQUESTED, Extension.State.GRANTED])
-    return standing.filter(payment=Order.Payment.SIGNALLED).select_related("order__tenant")
+    waiting = Order.objects.filter(provisioning=Order.Provisioning.DELIVERED, keys_pending=True)
+    return waiting.select_related("tenant").order_by("created_at")
 
 
 def all_reclaims() -> QuerySet[Reclaim]:
