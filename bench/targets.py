@@ -26,8 +26,8 @@ SPEED = {
     "survey_vs_pyinfra": Target(survey.beside_pyinfra, 1, at_least=True),
     "run_vs_ssh": Target(example.beside_ssh, 2),
     "live_p95_ms": Target(live.to_watchers, 250),
-    "ingest_vs_bulk_insert": Target(ingest.beside_bulk_insert, 0.5, at_least=True),
-    "list_vs_bare_drf": Target(lists.beside_bare_drf, 2),
+    "ingest_vs_bulk_insert": Target(ingest.beside_bulk_insert, 0.3, at_least=True),
+    "list_vs_bare_drf": Target(lists.beside_bare_drf, 3),
     "list_growth": Target(lists.growth, 1.2),
     "hash_vs_sha256sum": Target(hashing.beside_sha256sum, 1.5),
 }

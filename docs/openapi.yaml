@@ -11779,8 +11779,8 @@ components:
           nullable: true
         seconds_left:
           type: integer
-          readOnly: true
           nullable: true
+          readOnly: true
           description: Null unless the rental is running.
         acceptance_owner:
           allOf:
@@ -11813,15 +11813,15 @@ components:
           nullable: true
         hold:
           type: string
-          readOnly: true
           nullable: true
+          readOnly: true
           description: 'While waiting: `held`, `expired`, `released`, or null for
             none.'
         hold_expires_at:
           type: string
           format: date-time
-          readOnly: true
           nullable: true
+          readOnly: true
           description: Null unless an unpaid hold is running out.
         payment_instructions:
           type: string

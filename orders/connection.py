@@ -4,7 +4,6 @@ import base64
 import hashlib
 import shlex
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from remote.models import Host
 
@@ -18,19 +17,7 @@ class Connection:
     command: str
 
 
-class Reach(NamedTuple):
-    """The columns of a host that say how to reach it."""
-
-    address: str
-    port: int
-    login: str
-    host_key: str
-    jump_address: str
-    jump_port: int
-    jump_login: str
-
-
-def connection_to(host: Host | Reach) -> Connection:
+def connection_to(host: Host) -> Connection:
     port = [] if host.port == 22 else ["-p", str(host.port)]
     jump = f"{host.jump_login}@{_bracketed(host.jump_address)}:{host.jump_port}"
     via = ["-J", jump] if host.jump_address else []

@@ -4,29 +4,46 @@ from collections import Counter
 from typing import Any
 
 import django_filters
-from django.db.models import OuterRef, Prefetch, Q, QuerySet, Value
+from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Replace
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import HistoryEntry, User
-from accounts.roles import require_staff
+from accounts.models import HistoryEntry, Membership, User
+from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
-from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderQuerySet, Reclaim, Unit
+from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderUserGrant, Reclaim, Unit
 from orders.queues import all_reclaims
 from orders.stock import gpus_in, gpus_with_state, stock_by_offer
 
 
-def with_simulated(orders: OrderQuerySet) -> OrderQuerySet:
-    """Adds `simulated`: some host of the order, or of its unit, is."""
+def orders_of(actor: User) -> QuerySet[Order]:
+    """Each with `simulated`: some host of the order, or of its unit, is."""
     delivered = Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True).values("host__simulated")
     held = Allocation.objects.filter(order=OuterRef("pk"), gpu__unit__host__simulated=True)
     # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
-    return orders.annotate(simulated=Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False))
+    simulated = Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False)
+    orders = Order.objects.visible_to(actor).annotate(simulated=simulated)
+    return orders.select_related("tenant").order_by("-created_at", "-id")
 
 
-def orders_of(actor: User) -> QuerySet[Order]:
-    """Each with `simulated`."""
-    return with_simulated(Order.objects.visible_to(actor)).select_related("tenant").order_by("-created_at", "-id")
+def orders_in_full(actor: User) -> QuerySet[Order]:
+    """With all that the API tells of an order."""
+    role = Membership.objects.filter(user=OuterRef("user"), tenant=OuterRef("content_object__tenant")).values("role")
+    owners = OrderUserGrant.objects.alias(role=Subquery(role)).filter(user__is_active=True, role__in=WORKING_ROLES)
+    held = Allocation.objects.filter(released_at=None).select_related("gpu").order_by("gpu__index")
+    return (
+        orders_of(actor)
+        .select_related("ordered_by")
+        .annotate(  # as joins, these would take PostgreSQL longer to plan than the page takes to read
+            continues_code=Subquery(Order.objects.filter(pk=OuterRef("continues")).values("code")),
+            renewal_code=Subquery(Order.objects.filter(continues=OuterRef("pk")).values("code")),
+        )
+        .prefetch_related(
+            Prefetch("grants", owners.select_related("user").annotate(owns=F("permission__codename")), "owners"),
+            Prefetch("allocations", held, "live_allocations"),
+            Prefetch("deliveries", Delivery.objects.filter(ended_at=None).select_related("host"), "live_deliveries"),
+        )
+    )
 
 
 def order_history(order: Order) -> QuerySet[HistoryEntry]:

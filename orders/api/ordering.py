@@ -15,7 +15,6 @@ from common.api import ReasonSerializer
 from common.errors import BadInput, Forbidden
 from orders import actions
 from orders.access import order_for
-from orders.api.descriptions import describe, orders_to_describe
 from orders.api.serializers import (
     DeliverySerializer,
     NewDeliverySerializer,
@@ -27,7 +26,7 @@ from orders.api.serializers import (
     ReplacementSerializer,
 )
 from orders.forms import teams_to_order_for
-from orders.listings import OrderFilter, order_history
+from orders.listings import OrderFilter, order_history, orders_in_full
 from orders.models import Delivery, Offer, Order
 
 
@@ -35,7 +34,7 @@ class OrderView(ApiView):
     queryset = Order.objects.none()
 
     def answer(self, order: Order, status: int = 200) -> Response:
-        return Response(describe([orders_to_describe(self.actor).get(pk=order.pk)])[0], status)
+        return self.one(OrderSerializer, orders_in_full(self.actor).get(pk=order.pk), status)
 
     def to_operate(self, reference: str) -> Order:
         """The role is asked for before the body is read, whose errors would tell which hosts and GPUs exist."""
@@ -49,7 +48,7 @@ class Orders(OrderView):
 
     @extend_schema(summary="List orders", responses=OrderSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.get_paginated_response(describe(self.on_page(orders_to_describe(self.actor))))
+        return self.page(OrderSerializer, orders_in_full(self.actor))
 
     @extend_schema(summary="Place or renew an order", request=NewOrderSerializer, responses={201: OrderSerializer})
     def post(self, request: Request) -> Response:

@@ -1,6 +1,7 @@
 """What the calls on offers, units and orders take and give."""
 
 from collections import Counter
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -9,10 +10,12 @@ from rest_framework import serializers
 
 from accounts.api.serializers import PersonSerializer
 from accounts.models import User
+from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MOST_GPUS
+from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
 from orders.listings import gpu_states
-from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, Unit
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Unit
 from orders.stock import stock_by_offer
 from orders.terms import Terms
 from remote.models import Host
@@ -120,29 +123,25 @@ class DeliverySerializer(serializers.ModelSerializer):
 
 
 class OrderSerializer(serializers.ModelSerializer):
-    # Only states the shape, for the schema. `descriptions.describe` fills it.
+    # For rows of `orders_in_full`.
     reference = serializers.CharField(source="code")
     team = serializers.UUIDField(source="tenant_id")
     team_name = serializers.CharField(source="tenant.name")
     ordered_by = PersonSerializer()
     days = serializers.ChoiceField(DURATIONS)
-    continues = serializers.CharField(source="continues.code", allow_null=True)
-    renewal = serializers.CharField(source="renewal.code", allow_null=True)
+    continues = serializers.CharField(source="continues_code", allow_null=True)
+    renewal = serializers.CharField(source="renewal_code", allow_null=True)
     simulated = serializers.BooleanField()
-    seconds_left = serializers.IntegerField(
-        read_only=True, allow_null=True, help_text="Null unless the rental is running."
-    )
+    seconds_left = serializers.SerializerMethodField(help_text="Null unless the rental is running.")
     acceptance_owner = PersonSerializer(read_only=True, allow_null=True)
     switch_owner = PersonSerializer(read_only=True, allow_null=True, help_text="Null means the provider's approvers.")
     gpus = GpuSerializer(read_only=True, many=True)
     connection = ConnectionSerializer(read_only=True, allow_null=True)
-    hold = serializers.CharField(
-        read_only=True, allow_null=True, help_text="While waiting: `held`, `expired`, `released`, or null for none."
+    hold = serializers.SerializerMethodField(
+        help_text="While waiting: `held`, `expired`, `released`, or null for none."
     )
-    hold_expires_at = serializers.DateTimeField(
-        read_only=True, allow_null=True, help_text="Null unless an unpaid hold is running out."
-    )
-    payment_instructions = serializers.CharField(read_only=True)
+    hold_expires_at = serializers.SerializerMethodField(help_text="Null unless an unpaid hold is running out.")
+    payment_instructions = serializers.SerializerMethodField()
 
     class Meta:
         model = Order
@@ -152,6 +151,33 @@ class OrderSerializer(serializers.ModelSerializer):
             *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "simulated"),
             *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending"),
         ]
+
+    def to_representation(self, order: Any) -> dict[str, Any]:
+        owners = {grant.owns: grant.user for grant in order.owners}
+        order.acceptance_owner, order.switch_owner = owners.get(OWN_ACCEPTANCE), owners.get(OWN_SWITCH)
+        order.gpus = [allocation.gpu for allocation in order.live_allocations]
+        reachable = order.time_left and order.live_deliveries
+        order.connection = connection_to(order.live_deliveries[0].host) if reachable else None
+        return super().to_representation(order)
+
+    def get_seconds_left(self, order: Order) -> int | None:
+        return None if (left := order.time_left) is None else int(left.total_seconds())
+
+    def get_hold(self, order: Any) -> str | None:
+        if order.provisioning != Order.Provisioning.WAITING:
+            return None
+        return "held" if order.live_allocations else order.hold_ending or None
+
+    def get_hold_expires_at(self, order: Order) -> datetime | None:
+        running_out = self.get_hold(order) == "held" and order.payment == Order.Payment.UNPAID
+        return order.hold_expires_at if running_out else None
+
+    @cached_property
+    def _settings(self) -> OrderingSettings:
+        return OrderingSettings.current()
+
+    def get_payment_instructions(self, order: Order) -> str:
+        return self._settings.payment_instructions
 
 
 class NewOrderSerializer(serializers.Serializer):

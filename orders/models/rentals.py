@@ -1,6 +1,6 @@
 """Who rented what, and what they were given."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db import models
 from django.urls import reverse
@@ -90,7 +90,10 @@ class Order(StatedTerms):
 
     @property
     def time_left(self) -> timedelta | None:
-        return time_left_of(self.provisioning, self.ends_at)
+        """None unless the rental is running."""
+        if self.provisioning != self.Provisioning.DELIVERED or self.ends_at is None:
+            return None
+        return max(self.ends_at - timezone.now(), timedelta(0))
 
     def allocated_gpus(self) -> list[Gpu]:
         held = self.allocations.filter(released_at=None)
@@ -98,13 +101,6 @@ class Order(StatedTerms):
 
     def live_delivery(self) -> "Delivery | None":
         return self.deliveries.filter(ended_at=None).select_related("host").first() if self.time_left else None
-
-
-def time_left_of(provisioning: str, ends_at: datetime | None) -> timedelta | None:
-    """None unless the rental is running."""
-    if provisioning != Order.Provisioning.DELIVERED or ends_at is None:
-        return None
-    return max(ends_at - timezone.now(), timedelta(0))
 
 
 class OrderUserGrant(UserObjectPermissionBase):

@@ -1,36 +1,31 @@
-"""Orders in the API are put together by hand, apart from the serializer that the schema is made from."""
+"""What the API tells of an order."""
 
 from orders import actions
-from orders.api.serializers import OrderSerializer
 from orders.connection import connection_to
 from orders.models import Order
 from tests.support.rentals import reclaim_all
 
 
-def test_an_order_reads_as_its_serializer_would_give_it(api, cast, delivered, offer):
+def test_an_order_tells_its_owners_gpus_and_host_alone_and_in_the_list(api, cast, delivered, offer):
     actions.assign_owner(actor=cast.admin, order=delivered, role="switch", user=cast.colleague)
     actions.place_order(actor=cast.admin, tenant=cast.tenant, offer=offer, days=3, preset="custom", continues=delivered)
     order, client = Order.objects.get(pk=delivered.pk), api(cast.viewer)
     got = client.get(f"/api/v1/orders/{order.code}/").json()
     assert 7 * 86400 - 600 < got["seconds_left"] <= 7 * 86400
 
-    vars(order).update(
-        seconds_left=got["seconds_left"],
-        acceptance_owner=cast.customer,
-        switch_owner=cast.colleague,
-        gpus=order.allocated_gpus(),
-        connection=connection_to(order.live_delivery().host),
-        simulated=False,
-        hold=None,
-        hold_expires_at=None,
-        payment_instructions="",
+    assert (got["acceptance_owner"]["email"], got["switch_owner"]["id"]) == (
+        cast.customer.email,
+        str(cast.colleague.pk),
     )
-    expected = OrderSerializer(order).data
-    assert got == {**expected, "offer": str(offer.pk)}
+    assert [gpu["id"] for gpu in got["gpus"]] == [str(gpu.pk) for gpu in order.allocated_gpus()]
+    assert got["connection"] == vars(connection_to(order.live_delivery().host))
+    assert (got["offer"], got["price"], got["simulated"]) == (str(offer.pk), f"{order.price:.2f}", False)
+    assert (got["hold"], got["hold_expires_at"], got["payment_instructions"]) == (None, None, "")
 
     renewal, listed = client.get("/api/v1/orders/").json()["results"]
     assert listed | {"seconds_left": 0} == got | {"seconds_left": 0}
     assert (renewal["continues"], renewal["gpus"], renewal["connection"]) == (order.code, [], None)
+    assert got["renewal"] == renewal["reference"]
 
 
 def test_a_host_and_its_gpus_show_only_on_the_order_that_has_them_now(api, cast, delivered, offer, unit):
