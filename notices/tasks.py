@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from notices import mail
-from notices.inbox import upkeep
+from notices.inbox import refreshing
 from notices.models import Mail, WebhookMessage
 from notices.webhooks import sending
 
@@ -36,12 +36,12 @@ def _take_a_turn(slots: Semaphore, step: Callable[[], object]) -> None:
 
 @shared_task(every=1)
 def update_inbox() -> None:
-    _take_a_turn(_inbox_slot, upkeep.follow_changes)
+    _take_a_turn(_inbox_slot, refreshing.follow_changes)
 
 
 @shared_task(every=20)
 def watch_hosts_and_clock() -> None:
-    upkeep.notice_unrecorded_changes()
+    refreshing.notice_unrecorded_changes()
 
 
 @shared_task(every=5)

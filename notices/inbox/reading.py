@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
-from notices.inbox import audiences, upkeep
+from notices.inbox import audiences, refreshing
 from notices.kinds import Kind
 from notices.models import Item
 
@@ -29,7 +29,7 @@ class Inbox:
     it is read by itself, in the order of its index, and no further than needed."""
 
     def __init__(self, user: User) -> None:
-        upkeep.follow_changes(of=user, most=10)  # what they have just done is gone when they come back
+        refreshing.follow_changes(of=user, most=10)  # what they have just done is gone when they come back
         self._own = audiences.own_items(user)
         self._staff = audiences.staff_audiences(user)
 

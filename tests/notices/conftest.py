@@ -11,14 +11,14 @@ import pytest
 from aiosmtpd.controller import Controller
 
 from notices import tasks
-from notices.inbox import upkeep
+from notices.inbox import refreshing
 from tests.support.programs import free_port
 
 
 def sweep():
     """What the workers do within some seconds."""
-    upkeep.notice_unrecorded_changes()
-    while upkeep.follow_changes():
+    refreshing.notice_unrecorded_changes()
+    while refreshing.follow_changes():
         pass
 
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from accounts.actions import remove_member
 from notices import receivers
-from notices.inbox import of_orders, upkeep
+from notices.inbox import of_orders, refreshing
 from notices.kinds import Kind
 from notices.models import Change, Item
 from orders import actions
@@ -159,7 +159,7 @@ def fill(order, kind, audience, count, start=0):
             subject=uuid4(),
             kind=kind,
             audience=audience,
-            position=upkeep.position_of(kind, now + timedelta(seconds=number), ""),
+            position=refreshing.position_of(kind, now + timedelta(seconds=number), ""),
             order=order,
             tenant=order.tenant,
             text=f"<b>{kind}</b> {number:05}",
@@ -217,12 +217,12 @@ def test_the_cost_does_not_grow_with_the_orders(inbox, cast, order, signed_in, a
 def test_an_open_inbox_hears_of_a_new_item(api, cast, order):
     from portal.asgi import application
 
-    upkeep.follow_changes()
+    refreshing.follow_changes()
     headers = [(b"authorization", f"Bearer {api(cast.billing).secret}".encode())]
 
     def signal():
         actions.signal_payment(actor=cast.customer, order=order)
-        upkeep.follow_changes()
+        refreshing.follow_changes()
 
     @async_to_sync
     async def listen():

@@ -8,7 +8,7 @@ from django.utils import timezone
 from acceptance.actions.questions import ask_provider
 from accounts.actions import remove_member
 from notices import mail
-from notices.inbox import upkeep
+from notices.inbox import refreshing
 from notices.models import Item, Mail
 from orders import actions
 from orders.models import Order
@@ -30,7 +30,7 @@ def test_whoever_must_act_is_told_once(mailbox, cast, order):
     assert "Sample Lab" in notice.body and "/accounts/notices/" in notice.body
 
     Item.objects.all().delete()
-    upkeep.refresh(order.pk)
+    refreshing.refresh(order.pk)
     later()
     assert mailbox.new() == []
 
@@ -75,7 +75,7 @@ def test_reminders_come_at_each_mark_and_only_to_those_still_in_the_team(mailbox
         hours_left(hours)
         assert reminded() == ["admin", "colleague", "customer"] * told, hours
     hours_left(2)
-    upkeep.refresh(delivered.pk)  # stored for all three
+    refreshing.refresh(delivered.pk)  # stored for all three
     remove_member(actor=cast.admin, membership=cast.colleague.memberships.get())
     assert reminded() == ["admin", "customer"]
     assert Mail.objects.filter(user=cast.operator, item_key__startswith="ending").count() == 1
@@ -125,6 +125,6 @@ def test_what_people_write_stays_text(mailbox, cast, order, subject):
 @pytest.mark.parametrize("server, demo, stored", [(False, False, 0), (True, True, 0), (True, False, 1)])
 def test_nothing_is_sent_by_the_demo_or_without_a_mail_server(settings, order, mailoutbox, server, demo, stored):
     settings.EMAIL_CONFIGURED, settings.DEMO = server, demo
-    upkeep.follow_changes()
+    refreshing.follow_changes()
     mail.send_next()
     assert Mail.objects.count() == len(mailoutbox) == stored

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from acceptance.actions.environments import add_environment, add_version
 from acceptance.manifest.starters import starter
-from notices.inbox import upkeep
+from notices.inbox import refreshing
 from tests.portal.filling import fill
 from tests.portal.walking import routes, values_for
 
@@ -164,7 +164,7 @@ def test_lists_and_details_take_these_queries_however_full(rental, cast, closed_
 
     def walk(n):
         world, counts, lengths = fill(rental, closed_host, n), {}, {}
-        upkeep.follow_changes(most=10_000)  # as the worker does
+        refreshing.follow_changes(most=10_000)  # as the worker does
         for name, route in routes():
             if name in QUERIES:
                 address = reverse(name, kwargs=values_for(route, world))

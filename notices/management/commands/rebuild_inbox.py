@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from common.text import counted
-from notices.inbox.upkeep import rebuild
+from notices.inbox.refreshing import rebuild
 
 
 class Command(BaseCommand):

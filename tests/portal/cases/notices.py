@@ -1,7 +1,7 @@
 """The inbox, e-mail notices and webhooks."""
 
 from common.encryption import encrypt
-from notices.inbox import upkeep
+from notices.inbox import refreshing
 from notices.webhooks.actions import send_test
 from notices.webhooks.sending import new_secret
 from tests.support.programs import free_port
@@ -24,6 +24,6 @@ def values(rental, world):
     cast = rental.cast
     url = f"http://127.0.0.1:{free_port()}/{world['task']}"
     webhook = cast.tenant.webhooks.create(name=world["task"], url=url, encrypted_secret=encrypt(new_secret()))
-    upkeep.follow_changes()
+    refreshing.follow_changes()
     message = send_test(actor=cast.admin, webhook=webhook)
     return {"person_id": cast.viewer.pk, "webhook_id": webhook.pk, "message_id": message.pk}
