@@ -13,8 +13,8 @@ from common import images
 from common.errors import TooLarge
 from common.text import printable
 from inspections import readers
-from inspections.checks import DAMAGE_NAMES, PART_NAMES
 from inspections.models import MOST_BURN_SECONDS, Condition, Evidence, Inspection
+from inspections.reports.circumstances import DAMAGE_NAMES, PART_NAMES
 from orders.models import Unit
 
 

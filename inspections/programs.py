@@ -7,9 +7,9 @@ from common.errors import BadInput, TooLarge
 from common.text import printable
 from inspections import live, readers, verdicts
 from inspections.actions.drafts import new_evidence, save_draft
-from inspections.cards import learn_cards
-from inspections.document import terms_of
+from inspections.actions.gpus import learn_gpus
 from inspections.models import Evidence, Inspection, LiveRun
+from inspections.reports.document import terms_of
 from orders.actions import lock_unit
 from remote.models import Event, Job
 from remote.steps import Ending, Outcome, Step
@@ -71,7 +71,7 @@ class LiveInspection:
         for row in judged.evidence:
             row.inspection, row.live_run = draft, run
             row.save()
-        differences = learn_cards(unit, judged.cards)
+        differences = learn_gpus(unit, judged.cards)
         for difference in differences:
             record(None, "gpu.differs", difference, subject=unit.pk, link=run.get_absolute_url())
         cards = differences if any(card.present for card in judged.cards) else None

@@ -15,8 +15,8 @@ from common.errors import BadInput, Refused, TooLarge
 from common.live import announce
 from common.text import printable
 from inspections import readers
-from inspections.checks import PART_NAMES
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored
+from inspections.reports.circumstances import PART_NAMES
 from orders.actions import lock_unit
 from orders.models import Unit
 from remote.models import Job

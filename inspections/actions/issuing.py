@@ -17,10 +17,9 @@ from common.envelopes import INSPECTION_REPORT, statement
 from common.errors import Refused
 from common.live import announce
 from common.text import printable
-from inspections import document
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
 from inspections.models import Inspection, Measurement, Report, ShareLink, measured
-from inspections.reports import current_report
+from inspections.reports import current_report, document
 from orders.actions import InspectedCard, take_report
 
 

@@ -12,8 +12,8 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
 from inspections.actions.drafts import open_draft, open_draft_of, save_draft
-from inspections.document import burn_time
 from inspections.models import MOST_BURN_SECONDS, LiveRun
+from inspections.reports.document import burn_time
 from orders.actions import lock_unit
 from orders.models import Delivery, Unit
 from remote.jobs import create_job, request_cancel

@@ -14,12 +14,13 @@ from accounts.api_base import ApiView
 from accounts.models import StaffRole
 from accounts.parsers import ObjectParser
 from accounts.roles import require_staff
-from inspections import exports, forms
+from inspections import forms
 from inspections.access import inspection_for, unit_for
 from inspections.actions import drafts, issuing
 from inspections.api import serializers as shapes
 from inspections.listings import InspectionFilter
 from inspections.models import Inspection
+from inspections.reports import exports
 
 TAGS = ["inspections"]
 

@@ -10,13 +10,12 @@ from rest_framework.response import Response
 
 from accounts.api_base import ApiView
 from accounts.roles import require_staff
-from inspections import exports
 from inspections.access import report_for, reports_for
 from inspections.actions import issuing
 from inspections.api import serializers as shapes
 from inspections.listings import ReportFilter
 from inspections.models import Report, ShareLink
-from inspections.reports import pinned_report
+from inspections.reports import exports, pinned_report
 from orders.access import order_for
 
 TAGS = ["reports"]

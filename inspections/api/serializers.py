@@ -9,8 +9,8 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from common.verdicts import VERDICT_CHOICES
-from inspections import checks, document
 from inspections.models import MOST_BURN_SECONDS, Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
+from inspections.reports import circumstances, document
 from orders.models import Unit
 from remote.models import Job
 
@@ -157,7 +157,7 @@ class LiveInspectionSerializer(serializers.Serializer):
 
     @extend_schema_field(LiveStepSerializer(many=True))
     def get_steps(self, run: LiveRun) -> Any:
-        return LiveStepSerializer(checks.step_rows(run), many=True).data
+        return LiveStepSerializer(circumstances.step_rows(run), many=True).data
 
 
 class RefusedUnitSerializer(serializers.Serializer):

@@ -14,12 +14,13 @@ from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
 from common.pages import NextAction, button_press, form_page, page_of
 from common.verdicts import VERDICT_CHOICES
-from inspections import document, exports, forms
+from inspections import forms
 from inspections.access import inspection_for, unit_for
 from inspections.actions import drafts, issuing
-from inspections.display import display
 from inspections.listings import InspectionFilter, ReportFilter
 from inspections.models import Inspection, LiveRun, Report
+from inspections.reports import document, exports
+from inspections.reports.display import display
 from remote.models import Job
 
 

@@ -14,12 +14,13 @@ from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
 from common.pages import NextAction, button_press, form_page
 from common.text import listed
-from inspections import checks, forms
+from inspections import forms
 from inspections.access import live_run_for
 from inspections.actions.live_runs import cancel_live, inspect_many
-from inspections.document import burn_time
 from inspections.models import LiveRun
 from inspections.programs import burn_samples, gpus_with_errors
+from inspections.reports import circumstances
+from inspections.reports.document import burn_time
 from orders.models import Delivery
 
 
@@ -56,9 +57,9 @@ def watch(request: HttpRequest, run_id: UUID) -> HttpResponse:
     context = {
         "run": run,
         "job": run.job,
-        "steps": checks.step_rows(run),
+        "steps": circumstances.step_rows(run),
         "burn": burn_time(run.burn_seconds) if run.burn_seconds else "",
-        "unfinished": "" if run.job.active else checks.unfinished(run),
+        "unfinished": "" if run.job.active else circumstances.unfinished(run),
         "erring": listed([str(index) for index in gpus_with_errors(run.job)]),
         "next": NextAction(
             text=_("The evidence is in the report") if draft.issued else _("Read the results in the draft report"),

@@ -16,12 +16,12 @@ from django.views.decorators.http import require_POST
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
 from common.pages import button_press, form_page
-from inspections import exports, forms
+from inspections import forms
 from inspections.access import report_for, reports_for, shared_report
 from inspections.actions import issuing
-from inspections.display import display
 from inspections.models import Report
-from inspections.reports import current_report
+from inspections.reports import current_report, exports
+from inspections.reports.display import display
 
 
 @login_not_required

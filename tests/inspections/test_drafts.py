@@ -4,9 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from inspections import document
 from inspections.actions import drafts
 from inspections.models import Inspection, Report
+from inspections.reports import document
 from tests.inspections.samples import GOOD_CONDITION, phone_photo, scrollback
 
 FORM = {"inspected_on": "2026-01-05", "power": "on"} | dict.fromkeys(GOOD_CONDITION, "good")

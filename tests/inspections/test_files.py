@@ -9,8 +9,8 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from common.errors import Refused
-from inspections import printouts
 from inspections.actions import drafts, issuing
+from inspections.reports import printouts
 from tests.inspections.samples import pdf_pages, phone_photo, scrollback
 
 

@@ -4,8 +4,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
-from inspections import document
 from inspections.actions import drafts, issuing
+from inspections.reports import document
 from orders.actions import add_unit
 from orders.stock import gpus_with_state
 from tests.inspections.samples import UUIDS, scrollback

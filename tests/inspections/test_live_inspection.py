@@ -10,11 +10,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from common.errors import Refused
-from inspections import document
 from inspections.actions import drafts, issuing
 from inspections.actions.live_runs import inspect_live
 from inspections.models import LiveRun
 from inspections.programs import burn_samples
+from inspections.reports import document
 from orders.actions import add_unit
 from remote import links
 from remote.following import run_to_end, visit

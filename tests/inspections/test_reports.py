@@ -11,9 +11,9 @@ from common.envelopes import INSPECTION_REPORT, open_envelope
 from common.errors import Refused
 from common.models import HistoryRewritten
 from inspections.actions import drafts, issuing
-from inspections.document import DISCLAIMER
 from inspections.models import Evidence, Inspection, Photo, Report
 from inspections.reports import pinned_report
+from inspections.reports.document import DISCLAIMER
 from tests.inspections.samples import GOOD_CONDITION, UUIDS, pdf_pages, phone_photo, scrollback
 
 FILES = ["report.pdf", "report.json", "report.csv", "report.dsse.json", "photo-01.jpg"]

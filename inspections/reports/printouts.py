@@ -9,9 +9,9 @@ from django.db import transaction
 
 from common.errors import Refused
 from common.pdf import STYLE, render_pdf
-from inspections import document
-from inspections.display import display
 from inspections.models import Inspection, Printout, Report, stored
+from inspections.reports import document
+from inspections.reports.display import display
 
 TEMPLATE = Path(__file__).with_name("report.typ")
 

@@ -11,9 +11,9 @@ from django.core.cache import cache
 
 from common.text import counted, printable
 from common.verdicts import Finding, Verdict, worst
-from inspections import checks, live, readers, verdicts
+from inspections import live, readers, verdicts
 from inspections.models import Evidence, Inspection, LiveRun, Photo
-from inspections.reports import current_report
+from inspections.reports import circumstances, current_report
 from orders.models import Unit
 from orders.terms import Terms
 from remote.models import Host
@@ -58,8 +58,13 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     terms = terms_of(unit)
     runs = list(inspection.live_runs.select_related("job"))
     assessment = _fit_to_publish(_assess(unit, terms, evidence, fresh=fresh), unit)
-    power = checks.judge_power(inspection)
-    own = [power, checks.judge_condition(inspection), *checks.judge_lot(inspection), *checks.judge_live_runs(runs)]
+    power = circumstances.judge_power(inspection)
+    own = [
+        power,
+        circumstances.judge_condition(inspection),
+        *circumstances.judge_lot(inspection),
+        *circumstances.judge_live_runs(runs),
+    ]
     verdict = worst([assessment["verdict"], *(finding.verdict for finding in own)])
     untested = "" if evidence else _why_untested(inspection)
     previous = current_report(unit)
@@ -86,7 +91,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
         },
         "offered": {name: getattr(terms, name) for name in ("vendor", "gpu_model", "memory_mib", "links")},
         "serials": inspection.serials,
-        "condition": checks.condition_rows(inspection),
+        "condition": circumstances.condition_rows(inspection),
         "power": {"state": inspection.power, "label": inspection.get_power_display(), "note": inspection.power_note},
         "recognised": assessment["recognised"] if evidence else "",
         "driver": assessment["driver"],
@@ -157,7 +162,7 @@ def gathered_at(inspection: Inspection) -> datetime | None:
 def _why_untested(inspection: Inspection) -> str:
     if inspection.power in (Inspection.Power.UNAVAILABLE, Inspection.Power.FAILS):
         return "The unit was not running, so nothing could be measured."
-    return checks.LOT_REASON if inspection.as_lot else "No tool output was gathered or imported."
+    return circumstances.LOT_REASON if inspection.as_lot else "No tool output was gathered or imported."
 
 
 def _summary(about_gpus: str, own: list[Finding]) -> str:
@@ -166,7 +171,9 @@ def _summary(about_gpus: str, own: list[Finding]) -> str:
         f"{finding.name} {words[finding.verdict]}. {finding.reason}" for finding in own if finding.verdict in words
     ]
     open_ = [finding.name.lower() for finding in own if finding.verdict is Verdict.NOT_CHECKED]
-    return " ".join([*failed, checks.sentence(about_gpus), *([f"Not completed: {', '.join(open_)}."] if open_ else [])])
+    return " ".join(
+        [*failed, circumstances.sentence(about_gpus), *([f"Not completed: {', '.join(open_)}."] if open_ else [])]
+    )
 
 
 def _check(finding: dict[str, Any]) -> dict[str, str]:
@@ -183,7 +190,7 @@ def _limits(
         stated.append(("Serial numbers", "No label was recorded."))
     stated += [(f"Serial number: {row['part']}", "No label.") for row in inspection.serials if not row["serial"]]
     for run in runs:
-        if reason := checks.unfinished(run):
+        if reason := circumstances.unfinished(run):
             stated.append(("Live inspection", reason))
     # What an earlier run could not do, the last one either did or says again.
     for step in runs[-1].steps if runs else []:

@@ -6,7 +6,7 @@ from typing import Any
 
 from common.text import counted, gpus_numbered
 from common.verdicts import Verdict
-from inspections.document import burn_time
+from inspections.reports.document import burn_time
 
 
 def display(content: dict[str, Any]) -> dict[str, Any]:

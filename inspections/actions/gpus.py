@@ -9,7 +9,7 @@ from inspections.verdicts import GpuResult
 from orders.models import Gpu, Unit
 
 
-def learn_cards(unit: Unit, seen: Sequence[GpuResult]) -> list[str]:
+def learn_gpus(unit: Unit, seen: Sequence[GpuResult]) -> list[str]:
     """Fill blank UUIDs and serials. What is on record is never overwritten: each difference is returned in words."""
     slots = {gpu.index: gpu for gpu in unit.gpus.all()}
     by_uuid = {gpu.uuid.lower(): gpu for gpu in slots.values() if gpu.uuid}

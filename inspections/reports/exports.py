@@ -9,10 +9,10 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
-from inspections import document
-from inspections.display import display
 from inspections.models import Evidence, Inspection, Photo, Report
-from inspections.printouts import print_draft, print_report
+from inspections.reports import document
+from inspections.reports.display import display
+from inspections.reports.printouts import print_draft, print_report
 
 _FORMULA = re.compile(r"(^|[;\t\n])(?=\s*[=+\-@＝＋－＠])")
 _NUMBER_OR_DATE = re.compile(r"\d[\d\s./:,-]*|\d+[eE][+-]?\d+")
