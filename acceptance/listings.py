@@ -1,26 +1,19 @@
 """Search and filters for this app's lists, shared by their pages and the API."""
 
 import django_filters
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from common.search import Search
 from common.verdicts import Verdict
 
 
-class Search(django_filters.FilterSet):
-    searched: tuple[str, ...] = ()
-    q = django_filters.CharFilter(method="search", label=_("Search"), max_length=200)
-
-    def search(self, rows: QuerySet, name: str, typed: str) -> QuerySet:
-        return rows.filter(Q(*((f"{field}__icontains", typed) for field in self.searched), _connector=Q.OR))
+class VersionFilter(django_filters.FilterSet):
+    q = Search("source", "written_by__name", "written_by__email", label=_("Search"), max_length=200)
 
 
-class VersionFilter(Search):
-    searched = ("source", "written_by__name", "written_by__email")
-
-
-class RunFilter(Search):
-    searched = ("version__application", "started_by__name", "started_by__email")
+class RunFilter(django_filters.FilterSet):
+    q = Search("version__application", "started_by__name", "started_by__email", label=_("Search"), max_length=200)
     version = django_filters.NumberFilter("version__number", label=_("Version"), min_value=1, max_value=10**9)
     verdict = django_filters.ChoiceFilter(
         label=_("Verdict"),
@@ -34,15 +27,22 @@ class RunFilter(Search):
     )
 
 
-class SwitchFilter(Search):
-    searched = ("reason", "run__version__application", "decided_by__name", "decided_by__email")
+class SwitchFilter(django_filters.FilterSet):
+    q = Search(
+        "reason",
+        "run__version__application",
+        "decided_by__name",
+        "decided_by__email",
+        label=_("Search"),
+        max_length=200,
+    )
     kind = django_filters.ChoiceFilter(
         label=_("Kind"), empty_label=_("Any"), choices=[("adoption", _("Adoption")), ("rollback", _("Rollback"))]
     )
 
 
-class QuestionFilter(Search):
-    searched = ("subject", "text", "answer__text")
+class QuestionFilter(django_filters.FilterSet):
+    q = Search("subject", "text", "answer__text", label=_("Search"), max_length=200)
     state = django_filters.ChoiceFilter(
         method="in_state",
         label=_("State"),

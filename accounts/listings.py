@@ -5,6 +5,7 @@ from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter
 
 from accounts.models import Membership, Tenant, User
+from common.search import holding
 
 SEARCH = OpenApiParameter("q", str, description="Part of a name or an e-mail address.")
 
@@ -17,9 +18,9 @@ def matching_teams(teams: QuerySet[Tenant], query: QueryDict) -> QuerySet[Tenant
     if not (text := _sought(query)):
         return teams
     members = Membership.objects.filter(user__in=matching_people(User.objects.all(), query))
-    return teams.filter(Q(name__icontains=text) | Q(pk__in=members.values("tenant")))
+    return teams.filter(holding(text, "name") | Q(pk__in=members.values("tenant")))
 
 
 def matching_people(people: QuerySet[User], query: QueryDict) -> QuerySet[User]:
     text = _sought(query)
-    return people.filter(Q(name__icontains=text) | Q(email__icontains=text)) if text else people
+    return people.filter(holding(text, "name", "email")) if text else people

@@ -7,14 +7,10 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.functional import cached_property
 
 from common.errors import Forbidden, Problem
-
-_PAGES_COUNTED_AHEAD = 19
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,29 +29,9 @@ class ReasonForm(forms.Form):
     reason = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
 
 
-class _CountedAhead(Paginator):
-    """Counts only some pages past the one asked for, so that a page costs the same however long its list."""
-
-    def __init__(self, rows: Any, size: int, number: int) -> None:
-        super().__init__(rows, size)
-        self._most = (number + _PAGES_COUNTED_AHEAD - 1) * size + 1
-
-    @cached_property
-    def count(self) -> int:
-        rows = self.object_list
-        return rows.order_by().values("pk")[: self._most].count() if isinstance(rows, QuerySet) else super().count
-
-    @property
-    def total(self) -> str:
-        """How many pages there are, for a reader."""
-        return f"{self.num_pages}+" if self.count == self._most else str(self.num_pages)
-
-
 def page_of(request: HttpRequest, rows: Any, size: int = 50, parameter: str = "page") -> Page:
-    """The page that the address asks for. A number that makes no sense gives the nearest page."""
-    asked = request.GET.get(parameter, "")
-    number = max(1, int(asked[:9])) if asked.isdecimal() else 1
-    return _CountedAhead(rows, size, number).get_page(number)
+    """The page that the address asks for. A number out of range gives the last page, and nonsense the first."""
+    return Paginator(rows, size).get_page(request.GET.get(parameter))
 
 
 def form_page(

@@ -6,11 +6,13 @@ from typing import Any
 import django_filters
 from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Replace
+from django.db.models.lookups import Contains
 from django.utils.translation import gettext_lazy as _
 
 from accounts.models import HistoryEntry, Membership, User
 from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
+from common.search import Search, holding
 from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderUserGrant, Reclaim, Unit
 from orders.queues import all_reclaims
 from orders.stock import gpus_in, gpus_with_state, stock_by_offer
@@ -78,13 +80,19 @@ def reclaims_of(actor: User) -> QuerySet[Reclaim]:
     return all_reclaims()
 
 
+def unit_has_gpu(typed: str) -> Q:
+    return Q(pk__in=Gpu.objects.filter(holding(typed, "uuid", "serial")).values("unit"))
+
+
+def _in_reference(typed: str) -> Q:
+    letters = tidy_reference(REFERENCE_PREFIX, typed).removeprefix(REFERENCE_PREFIX).replace("-", "")
+    return Q(Contains(Replace("code", Value("-")), letters)) if letters else Q(pk__in=[])
+
+
 class OfferFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label=_("Name or GPU model"), max_length=100)
+    q = Search("name", "gpu_model", label=_("Name or GPU model"))
     vendor = django_filters.ChoiceFilter(choices=Offer.Vendor.choices, label=_("Vendor"), empty_label=_("Any"))
     in_stock = django_filters.BooleanFilter(method="by_stock", label=_("In stock"))
-
-    def search(self, offers: QuerySet[Offer], name: str, typed: str) -> QuerySet[Offer]:
-        return offers.filter(Q(name__icontains=typed) | Q(gpu_model__icontains=typed))
 
     def by_stock(self, offers: QuerySet[Offer], name: str, wanted: bool) -> QuerySet[Offer]:
         stocked = Q(pk__in=list(stock_by_offer()))
@@ -92,22 +100,16 @@ class OfferFilter(django_filters.FilterSet):
 
 
 class OrderFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label=_("Reference, team or GPU model"), max_length=100)
+    q = Search(_in_reference, "tenant__name", "gpu_model", label=_("Reference, team or GPU model"))
     payment = django_filters.ChoiceFilter(choices=Order.Payment.choices, label=_("Payment"), empty_label=_("Any"))
     provisioning = django_filters.ChoiceFilter(
         choices=Order.Provisioning.choices, label=_("Provisioning"), empty_label=_("Any")
     )
     team = django_filters.UUIDFilter("tenant_id", label=_("Team"))
 
-    def search(self, orders: QuerySet[Order], name: str, typed: str) -> QuerySet[Order]:
-        found = Q(tenant__name__icontains=typed) | Q(gpu_model__icontains=typed)
-        if letters := tidy_reference(REFERENCE_PREFIX, typed).removeprefix(REFERENCE_PREFIX).replace("-", ""):
-            found |= Q(letters__contains=letters)
-        return orders.alias(letters=Replace("code", Value("-"))).filter(found)
-
 
 class UnitFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label=_("Name, offer, serial or GPU UUID"), max_length=100)
+    q = Search("name", "serial", "offer__name", unit_has_gpu, label=_("Name, offer, serial or GPU UUID"))
     offer = django_filters.UUIDFilter(method="by_offer")
     state = django_filters.ChoiceFilter(
         method="by_state", choices=Gpu.State.choices, label=_("With GPUs that are"), empty_label=_("In any state")
@@ -120,14 +122,12 @@ class UnitFilter(django_filters.FilterSet):
     def by_state(self, units: QuerySet[Unit], name: str, state: str) -> QuerySet[Unit]:
         return units.filter(pk__in=gpus_in(state).values("unit"))
 
-    def search(self, units: QuerySet[Unit], name: str, typed: str) -> QuerySet[Unit]:
-        holders = Gpu.objects.filter(Q(uuid__icontains=typed) | Q(serial__icontains=typed)).values("unit")
-        named = Q(name__icontains=typed) | Q(serial__icontains=typed) | Q(offer__name__icontains=typed)
-        return units.filter(named | Q(pk__in=holders))
-
 
 class ReclaimFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label=_("Unit, host, team or reference"), max_length=100)
+    q = Search(
+        *(f"delivery__{field}" for field in ("unit__name", "host__name", "order__tenant__name", "order__code")),
+        label=_("Unit, host, team or reference"),
+    )
     state = django_filters.ChoiceFilter(
         method="by_state",
         choices=[("open", _("Open")), ("closed", _("Closed"))],
@@ -136,10 +136,6 @@ class ReclaimFilter(django_filters.FilterSet):
     )
     unit = django_filters.UUIDFilter("delivery__unit_id")
     order = django_filters.CharFilter(method="by_order", label=_("Order reference"), max_length=60)
-
-    def search(self, reclaims: QuerySet[Reclaim], name: str, typed: str) -> QuerySet[Reclaim]:
-        fields = ("unit__name", "host__name", "order__tenant__name", "order__code")
-        return reclaims.filter(Q(*((f"delivery__{field}__icontains", typed) for field in fields), _connector=Q.OR))
 
     def by_state(self, reclaims: QuerySet[Reclaim], name: str, state: str) -> QuerySet[Reclaim]:
         return reclaims.filter(closed_at__isnull=state == "open")

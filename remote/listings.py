@@ -4,11 +4,12 @@ import django_filters
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from common.search import Search
 from remote.models import HostQuerySet
 
 
 class HostFilter(django_filters.FilterSet):
-    q = django_filters.CharFilter(method="search", label=_("Name, address or login"), max_length=253)
+    q = Search("name", "address", "jump_address", "login", label=_("Name, address or login"), max_length=253)
     state = django_filters.ChoiceFilter(
         method="in_state",
         label=_("Connection"),
@@ -18,10 +19,6 @@ class HostFilter(django_filters.FilterSet):
     job = django_filters.ChoiceFilter(
         method="with_job", label=_("Job"), empty_label=_("Any"), choices=[("busy", _("Busy")), ("idle", _("Idle"))]
     )
-
-    def search(self, hosts: HostQuerySet, name: str, typed: str) -> HostQuerySet:
-        found = Q(name__icontains=typed) | Q(address__icontains=typed) | Q(jump_address__icontains=typed)
-        return hosts.filter(found | Q(login__icontains=typed))
 
     def in_state(self, hosts: HostQuerySet, name: str, state: str) -> HostQuerySet:
         if state == "unreachable":

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django_filters import FilterSet
 
 from acceptance import listings
 from acceptance.access import environment_for
@@ -16,7 +17,7 @@ from orders.access import order_for
 PAGE_SIZE = 50
 
 
-def _listed(request: HttpRequest, listing: listings.Search) -> dict[str, Any]:
+def _listed(request: HttpRequest, listing: FilterSet) -> dict[str, Any]:
     page = page_of(request, listing.qs.order_by("-created_at"), PAGE_SIZE)
     return {"page": page, "filters": listing.form}
 

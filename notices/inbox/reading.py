@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from accounts.models import User
+from common.search import holding
 from notices.inbox import audiences, refreshing
 from notices.kinds import Kind
 from notices.models import Item
@@ -42,7 +43,7 @@ class Inbox:
         if team:
             wanted = wanted.filter(tenant=team)
         for word in q.split():
-            wanted = wanted.filter(Q(*((f"{field}__icontains", word) for field in _SEARCHED), _connector=Q.OR))
+            wanted = wanted.filter(holding(word, *_SEARCHED))
         lanes = [wanted.filter(self._own), *(wanted.filter(audience=name) for name in self._staff)]
         found = _first_of_each(lanes, limit + 1)
         return Page(_items(found[:limit]), found[limit - 1][0] if len(found) > limit else "")
