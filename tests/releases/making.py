@@ -1,4 +1,4 @@
-"""`make release-sample`: play the demo and more, and keep its backup and its answers in samples/VERSION.
+"""`make release-sample`: play the demo and more, and keep its backup, answers and surfaces in samples/VERSION.
 
 It runs under `unshare`, as `nobody` on `sample-host`, so that the sample holds no name from the machine that made it.
 """
@@ -61,6 +61,7 @@ def main():
         "RACKPROOF_WEBHOOK_NETWORKS": "127.0.0.1/32",
     }
     subprocess.run([*unshared, sys.executable, "-m", __spec__.name, "inside"], env=settings, check=True)
+    subprocess.run([sys.executable, "-m", "tests.releases.surfaces", MADE], check=True)
     refuse_local_names()
     target = SAMPLES / version("rackproof")
     shutil.rmtree(target, ignore_errors=True)

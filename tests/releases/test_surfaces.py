@@ -1,0 +1,25 @@
+"""A program written against a release works with every later one. If this fails, change the code and not the sample."""
+
+import pytest
+
+from tests.releases import SAMPLES
+from tests.releases.surfaces import SURFACES, broken, observe, read
+
+
+@pytest.mark.parametrize("surface", SURFACES)
+def test_what_was_released_still_holds(surface, tmp_path):
+    now = observe(surface, tmp_path)
+    for sample in sorted(SAMPLES.iterdir()):
+        then = read(sample, surface)
+        breaks = list(broken(then, now))
+        assert then and not breaks, "\n".join([f"Since {sample.name}:", *breaks])
+
+
+def test_a_release_may_add_but_neither_remove_nor_demand():
+    then = {"call": [".id text", "needs .name"]}
+    assert not list(broken(then, {"call": [".id text", ".more text"], "new call": ["needs .all"]}))
+    assert list(broken(then, {})) == ["call: is gone"]
+    assert list(broken(then, {"call": [".id number", "needs .name", "needs .more"]})) == [
+        "call: now needs .more",
+        "call: lost .id text (has .id number)",
+    ]
