@@ -6,7 +6,7 @@ paths:
   /api/v1/fleet/cards/{uuid}/:
     get:
       operationId: fleet_cards_retrieve
-      description: One card's results in every issued report, whichever unit it was
+      description: One GPU's results in every issued report, whichever unit it was
         in.
       parameters:
       - in: path
@@ -10060,11 +10060,18 @@ components:
         max_temperature_c:
           type: integer
           nullable: true
+        measurements:
+          type: array
+          items:
+            $ref: '#/components/schemas/MeasuredValue'
+          readOnly: true
+          description: What was not measured is left out.
       required:
       - ecc_counts
       - flags
       - gflops
       - max_temperature_c
+      - measurements
       - reason
     HistoryEntry:
       type: object
@@ -10863,6 +10870,21 @@ components:
       - id
       - memberships
       - staff_roles
+    MeasuredValue:
+      type: object
+      properties:
+        key:
+          type: string
+        value:
+          type: number
+          format: double
+        unit:
+          type: string
+          description: Empty for a count.
+      required:
+      - key
+      - unit
+      - value
     Measurement:
       type: object
       properties:

@@ -1,6 +1,7 @@
 """The provider's hardware with what its latest reports say, in a fixed number of queries."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,10 @@ from django.http import Http404
 from accounts.models import User
 from accounts.roles import require_staff
 from inspections.models import Inspection, Measurement, Report
+from inspections.reports.display import figure, values_of
+from inspections.reports.released import measurements_of
+from inspections.verdicts.check import Metric
+from inspections.verdicts.checks import metrics
 from orders.models import Gpu, Unit
 from orders.stock import gpus_with_state
 
@@ -19,9 +24,9 @@ NOT_INSPECTED = "not_inspected"
 
 def gpus() -> QuerySet[Gpu]:
     """Adds `state`, and `verdict`, `flagged` and `result` from the current report on the GPU's unit.
-    `card` is its UUID on record, or else the one in that report.
+    `known_uuid` is its UUID on record, or else the one in that report.
 
-    A GPU with a UUID is found there by that alone, so a card that was swapped in never inherits its slot's pass.
+    A GPU with a UUID is found there by that alone, so one that was swapped in never inherits its slot's pass.
     """
     current = Measurement.objects.filter(report__unit=OuterRef("unit"), report__superseded_by=None)
     same = Q(card=Lower(OuterRef("uuid"))) & ~Q(card="") | Q(slot_uuid="", index=OuterRef("index"))
@@ -31,7 +36,7 @@ def gpus() -> QuerySet[Gpu]:
         verdict=Coalesce(Subquery(latest.values("verdict")[:1]), Value(NOT_INSPECTED)),
         flagged=Coalesce(Subquery(latest.values("flagged")[:1]), Value(False)),
         result=Subquery(latest.values("result")[:1]),
-        card=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("card")[:1]), Value("")),
+        known_uuid=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("card")[:1]), Value("")),
     )
 
 
@@ -51,7 +56,7 @@ def gpus_for(actor: User) -> QuerySet[Gpu]:
 
 
 def units_for(actor: User) -> QuerySet[Unit]:
-    """Adds `cards`, and `verdict`, `report`, `issued_at` and `simulated` from the current report."""
+    """Adds `slots`, and `verdict`, `report`, `issued_at` and `simulated` from the current report."""
     require_staff(actor)
     report = Report.objects.filter(unit=OuterRef("pk"), superseded_by=None)
     return (
@@ -63,7 +68,7 @@ def units_for(actor: User) -> QuerySet[Unit]:
             simulated=Exists(report.filter(simulated=True)),
             draft=Subquery(Inspection.objects.filter(unit=OuterRef("pk"), report=None).values("pk")[:1]),
         )
-        .prefetch_related(Prefetch("gpus", gpus(), "cards"))
+        .prefetch_related(Prefetch("gpus", gpus(), "slots"))
         .order_by("name")
     )
 
@@ -78,12 +83,12 @@ def totals() -> Counter[str]:
 
 
 @dataclass(frozen=True)
-class Card:
-    """One physical card, wherever it has been."""
+class GpuHistory:
+    """One physical GPU, wherever it has been."""
 
     uuid: str
     slot: Gpu | None  # where it is on record now
-    history: list[Any]  # measurements, newest first
+    history: list[Any]  # its lines of reports, newest first
 
     @property
     def model(self) -> str:
@@ -99,19 +104,27 @@ class Card:
     def points(self) -> list[dict[str, Any]]:
         """For the plots, oldest first. A correction repeats its original's figures, so only it is drawn."""
         return [
-            {"date": row.inspected_on, "gflops": row.result["gflops"], "temperature": row.result["max_temperature_c"]}
-            | {kind: _lifetime(row.result["ecc_counts"], kind) for kind in ("corrected", "uncorrected")}
+            {"date": row.inspected_on, "values": values_of(measurements_of(row.result))}
             for row in reversed(self.history)
             if not row.corrected
         ]
 
 
-def _lifetime(counts: dict[str, int | None], kind: str) -> int | None:
-    each = [counts[f"{span}_{kind}"] for span in ("volatile", "aggregate")]
-    return max((count for count in each if count is not None), default=None)
+def tabulate(rows: Sequence[Any]) -> list[Metric]:
+    """The metrics that the rows' results hold. Each row gets its `figures`, in the same order."""
+    held = [measurements_of(row.result) if row.result else [] for row in rows]
+    # A cell of the same key gives the same number, or says why there is none.
+    cells: list[dict[str, str]] = [row.result["cells"] if row.result else {} for row in rows]
+    units = {each["key"]: each["unit"] for measurements in held for each in measurements}
+    declared = {metric.key: metric for metric in metrics()}
+    shown = [m for key, m in declared.items() if m.tracked and (key in units or any(key in each for each in cells))]
+    shown += [Metric(key=key, name=key, unit=unit, decimals=2) for key, unit in units.items() if key not in declared]
+    for row, values, words in zip(rows, map(values_of, held), cells, strict=True):
+        row.figures = [(m, words.get(m.key) or figure(values.get(m.key), m.decimals)) for m in shown]
+    return shown
 
 
-def card_for(actor: User, uuid: str) -> Card:
+def history_for(actor: User, uuid: str) -> GpuHistory:
     if not actor.is_staff or "\0" in uuid:
         raise Http404
     slot = gpus_for(actor).filter(uuid__iexact=uuid).first()
@@ -129,4 +142,4 @@ def card_for(actor: User, uuid: str) -> Card:
     )
     if not (slot or history):
         raise Http404
-    return Card(slot.uuid if slot else history[0].result["uuid"], slot, history)
+    return GpuHistory(slot.uuid if slot else history[0].result["uuid"], slot, history)

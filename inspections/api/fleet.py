@@ -1,6 +1,8 @@
 """Calls on the fleet. All are for staff."""
 
-from drf_spectacular.utils import extend_schema
+from typing import Any
+
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,6 +10,7 @@ from rest_framework.response import Response
 from accounts.api_base import ApiView
 from inspections import fleet
 from inspections.listings import FleetGpuFilter, FleetUnitFilter
+from inspections.reports.released import measurements_of
 from orders.models import Gpu, Unit
 
 TAGS = ["fleet"]
@@ -27,6 +30,12 @@ class EccCountsSerializer(serializers.Serializer):
     aggregate_uncorrected = serializers.IntegerField(allow_null=True)
 
 
+class MeasuredValueSerializer(serializers.Serializer):
+    key = serializers.CharField()
+    value = serializers.FloatField()
+    unit = serializers.CharField(help_text="Empty for a count.")
+
+
 class GpuResultSerializer(serializers.Serializer):
     """Null is not measured."""
 
@@ -35,6 +44,11 @@ class GpuResultSerializer(serializers.Serializer):
     ecc_counts = EccCountsSerializer()
     gflops = serializers.FloatField(allow_null=True)
     max_temperature_c = serializers.IntegerField(allow_null=True)
+    measurements = serializers.SerializerMethodField(help_text="What was not measured is left out.")
+
+    @extend_schema_field(MeasuredValueSerializer(many=True))
+    def get_measurements(self, result: dict[str, Any]) -> list[dict[str, Any]]:
+        return measurements_of(result)
 
 
 class FleetSlotSerializer(serializers.Serializer):
@@ -64,7 +78,7 @@ class FleetUnitSerializer(serializers.Serializer):
     issued_at = serializers.DateTimeField(allow_null=True)
     simulated = serializers.BooleanField()
     draft = serializers.UUIDField(allow_null=True)
-    gpus = FleetSlotSerializer(many=True, source="cards")
+    gpus = FleetSlotSerializer(many=True, source="slots")
 
 
 class MeasurementSerializer(serializers.Serializer):
@@ -110,8 +124,8 @@ class FleetGpus(ApiView):
         return self.page(FleetGpuSerializer, fleet.gpus_for(self.actor))
 
 
-class OneCard(ApiView):
+class OneGpu(ApiView):
     @extend_schema(tags=TAGS, responses=CardHistorySerializer)
     def get(self, request: Request, uuid: str) -> Response:
-        """One card's results in every issued report, whichever unit it was in."""
-        return self.one(CardHistorySerializer, fleet.card_for(self.actor, uuid))
+        """One GPU's results in every issued report, whichever unit it was in."""
+        return self.one(CardHistorySerializer, fleet.history_for(self.actor, uuid))

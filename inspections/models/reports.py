@@ -83,7 +83,8 @@ class Measurement(AppendOnly):
 
 def measured(gpu: dict[str, Any]) -> dict[str, Any]:
     """The fields of a Measurement, from an entry of a report's `gpus`."""
-    kept = ("uuid", "model", "serial", "reason", "flags", "cells", "ecc_counts", "gflops", "max_temperature_c")
+    released = ("cells", "ecc_counts", "gflops", "max_temperature_c")
+    kept = ("uuid", "model", "serial", "reason", "flags", "measurements", *released)
     return {
         "index": min(gpu["index"], 2**31 - 1),
         "card": (gpu["uuid"] or "").lower()[:100],

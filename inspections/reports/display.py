@@ -4,14 +4,15 @@ from collections import Counter
 from datetime import date, datetime
 from typing import Any
 
-from common.text import counted, gpus_numbered
+from common.text import counted, gpus_numbered, listed
 from common.verdicts import Verdict
 from inspections.reports.document import burn_time
+from inspections.reports.released import keyed
 
 
 def display(content: dict[str, Any]) -> dict[str, Any]:
-    item, gpus = content["item"], content["gpus"]
-    fastest = max((gpu["gflops"] or 0 for gpu in gpus), default=0)
+    content = keyed(content)
+    item, gpus, columns = content["item"], content["gpus"], content["legend"]["columns"]
     made = " ".join(filter(None, [item["manufacturer"], item["model"]]))
     hardware = f"{item['gpu_count']} × {item['gpu_model']}"
     offered, earlier = content["offered"], content["supersedes"]
@@ -45,14 +46,10 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
         "summary": content["summary"] + (f" {_limits_note(content)}" if content["limits"] else ""),
         "facts": facts,
         "power": power,
-        "gpus": [_gpu(gpu, fastest) for gpu in gpus],
-        "measured": any(gpu["present"] for gpu in gpus),
-        "untested": {
-            "index": f"All {item['gpu_count']}",
-            "verdict": Verdict.NOT_CHECKED.value,
-            "reason": content["summary"],
-            "cells": dict.fromkeys(("burn", "links", "ecc_corrected", "ecc_uncorrected"), "Not checked"),
-        },
+        "columns": [column["name"] for column in columns],
+        "rows": gpus or [_untested(content)],
+        "measured": _measured(content) if any(gpu["present"] for gpu in gpus) else None,
+        "unit": _about_the_unit(content),
         "findings": _findings(content),
         "limits": [{"check": _scoped(row["check"], row["gpus"]), "reason": row["reason"]} for row in content["limits"]],
     }
@@ -62,26 +59,77 @@ def _limits_note(content: dict[str, Any]) -> str:
     return f"The report states {counted(len(content['limits']), 'limit')}."
 
 
-def _gpu(gpu: dict[str, Any], fastest: float) -> dict[str, Any]:
-    def pair(kind: str) -> str:
-        counts = [gpu["ecc_counts"][f"{span}_{kind}"] for span in ("volatile", "aggregate")]
-        return " / ".join("n/a" if count is None else f"{count:,}" for count in counts)
-
-    return gpu | {
-        "memory": f"{gpu['memory_mib']:,} MiB" if gpu["memory_mib"] else "n/a",
-        "throughput": f"{gpu['gflops']:,.0f}" if gpu["gflops"] else "n/a",
-        "share": round(100 * max(gpu["gflops"] or 0, 0) / fastest) if fastest > 0 else 0,
-        "peak": "n/a" if gpu["max_temperature_c"] is None else f"{gpu['max_temperature_c']} °C",
-        "corrected": pair("corrected"),
-        "uncorrected": pair("uncorrected"),
+def _untested(content: dict[str, Any]) -> dict[str, Any]:
+    unchecked = {"text": Verdict.NOT_CHECKED.label, "verdict": Verdict.NOT_CHECKED.value}
+    return {
+        "index": f"All {content['item']['gpu_count']}",
+        "verdict": Verdict.NOT_CHECKED.value,
+        "reason": content["summary"],
+        "row": [{"key": column["key"], **unchecked} for column in content["legend"]["columns"]],
+        "measurements": [],
     }
+
+
+def values_of(measurements: list[dict[str, Any]]) -> dict[str, float]:
+    return {each["key"]: each["value"] for each in measurements}
+
+
+def figure(value: float | None, decimals: int, unit: str = "") -> str:
+    return "n/a" if value is None else f"{value:,.{decimals}f} {unit}".strip()
+
+
+def heading(metric: dict[str, Any]) -> str:
+    return f"{metric['name']} ({metric['unit']})" if metric["unit"] else str(metric["name"])
+
+
+def _measured(content: dict[str, Any]) -> dict[str, Any]:
+    """A column for each metric. One that has parts shows those in its place."""
+    metrics = content["legend"]["gpu_metrics"]
+    values = [values_of(gpu["measurements"]) for gpu in content["gpus"]]
+    headings, columns = [], []
+    split: dict[str, list[str]] = {}
+    for metric in (metric for metric in metrics if not metric["part_of"]):
+        key, bar = metric["key"], metric["bar"]
+        if parts := [part for part in metrics if part["part_of"] == key]:
+            split.setdefault(" / ".join(part["name"] for part in parts), []).append(metric["name"])
+        highest = max(each.get(key, 0) for each in values)
+        unit = "" if bar else metric["unit"]
+        headings.append(heading(metric) if bar else metric["name"])
+        columns.append(
+            [
+                {
+                    "text": " / ".join(figure(each.get(m["key"]), m["decimals"], unit) for m in parts or [metric]),
+                    "bar": bar,
+                    "share": round(100 * max(each.get(key, 0), 0) / highest) if highest > 0 else 0,
+                }
+                for each in values
+            ]
+        )
+    rows = zip(content["gpus"], *columns, strict=True)
+    notes = [f"{listed(names)}: {parts}." for parts, names in split.items()]
+    return {
+        "headings": headings,
+        "rows": [{"index": gpu["index"], "figures": figures} for gpu, *figures in rows],
+        "note": " ".join([*notes, "n/a: not measured."]),
+    }
+
+
+def _about_the_unit(content: dict[str, Any]) -> list[tuple[str, str]]:
+    """What passed and what was measured. The rest is among the findings or the limits."""
+    legend, values = content["legend"], values_of(content["measurements"])
+    passed = [c for c in content["checks"] if c["key"] in legend["unit_checks"] and c["verdict"] == Verdict.PASSED]
+    return [(check["name"], f"Passed. {check['observed']}") for check in passed] + [
+        (metric["name"], figure(values[metric["key"]], metric["decimals"], metric["unit"]))
+        for metric in legend["unit_metrics"]
+        if metric["key"] in values
+    ]
 
 
 def _findings(content: dict[str, Any]) -> list[dict[str, str]]:
     """Faults and remarks in words, worst first. What several GPUs share is said once."""
     said: dict[tuple[str, str], list[int]] = {}
     for gpu in content["gpus"]:
-        for finding in (gpu["identity"], gpu["burn"], gpu["links"], gpu["ecc"], *gpu["faults"]):
+        for finding in gpu["checks"]:
             if finding["verdict"] in (Verdict.FAILED, Verdict.NEEDS_REVIEW):
                 said.setdefault((finding["verdict"], finding["reason"]), []).append(gpu["index"])
         for flag in gpu["flags"]:

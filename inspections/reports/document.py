@@ -14,6 +14,7 @@ from common.verdicts import Finding, Verdict, worst
 from inspections import live, readers, verdicts
 from inspections.models import Evidence, Inspection, LiveRun, Photo
 from inspections.reports import circumstances, current_report
+from inspections.verdicts.checks import CHECKS
 from orders.models import Unit
 from orders.terms import Terms
 from remote.models import Host
@@ -24,6 +25,11 @@ DISCLAIMER = (
     "This report records what was observed on the date shown. It is not a warranty, a calibration certificate "
     "or a statement of conformity to a standard."
 )
+NOT_CHECKED = {
+    "term": "Not checked",
+    "text": "A check that could not be completed, or a counter that could not be read. It is never counted as a pass "
+    "or as zero.",
+}
 HEADLINES = {
     Verdict.PASSED: "Passed",
     Verdict.NEEDS_REVIEW: "Needs review",
@@ -98,6 +104,8 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
         "link_name": assessment["link_name"],
         "checks": [_check(finding) for finding in [*map(asdict, own), *(assessment["findings"] if evidence else [])]],
         "gpus": assessment["gpus"],
+        "measurements": assessment["measurements"],
+        "legend": assessment["legend"],
         "limits": _limits(inspection, assessment, own, runs, untested),
         "notes": inspection.notes,
         "live_runs": [
@@ -121,14 +129,15 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
             for name, row in evidence.items()
         ],
         "evidence_published": inspection.publish_evidence,
-        "how_to_read": _how_to_read(assessment["link_name"]),
+        "how_to_read": [*assessment["guide"], NOT_CHECKED],
         "disclaimer": DISCLAIMER,
     }
 
 
 def _assess(unit: Unit, terms: Terms, evidence: dict[str, Evidence], *, fresh: bool) -> dict[str, Any]:
     known = [uuid for uuid in unit.gpus.values_list("uuid", flat=True) if uuid]
-    inputs = (terms, known, [(row.sha256, row.moment, row.pci_order) for row in evidence.values()])
+    files = [(row.sha256, row.moment, row.pci_order) for row in evidence.values()]
+    inputs = (terms, known, files, [check.key for check in CHECKS])
     key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
     if fresh or (assessment := cache.get(key)) is None:
         read = [
@@ -185,7 +194,8 @@ def _limits(
 ) -> list[dict[str, Any]]:
     stated = [(finding.name, finding.reason) for finding in own if finding.verdict is Verdict.NOT_CHECKED]
     if untested:
-        stated += [(check, untested) for check in ("GPU identification", "gpu-burn", assessment["link_name"], "ECC")]
+        names = ["GPU identification", *(column["check"] for column in assessment["legend"]["columns"])]
+        stated += [(name, untested) for name in names]
     if not inspection.serials:
         stated.append(("Serial numbers", "No label was recorded."))
     stated += [(f"Serial number: {row['part']}", "No label.") for row in inspection.serials if not row["serial"]]
@@ -223,21 +233,6 @@ def _fit_to_publish(value: Any, unit: Unit) -> Any:
 
 def _moment(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds")
-
-
-def _how_to_read(link_name: str) -> list[dict[str, str]]:
-    guide = {
-        "gpu-burn": "Keeps each GPU at full load and compares its results. A GPU passes only if it did work, no error "
-        "appears anywhere in the log and the tool gave its verdict. It shows stability for the time tested.",
-        link_name: "The links between GPUs that were up, against the number that the offer states. A link that is "
-        "down, or slower than it should be, is named by its number.",
-        "ECC": "Memory errors that the GPU counted. Corrected errors were repaired without loss of data and do not "
-        "fail a card on their own; uncorrected errors do. Volatile counts run from the last driver load, and "
-        "aggregate counts, which persist, include them.",
-        "Not checked": "A check that could not be completed, or a counter that could not be read. It is never "
-        "counted as a pass or as zero.",
-    }
-    return [{"term": term, "text": text} for term, text in guide.items()]
 
 
 def burn_time(seconds: int) -> str:

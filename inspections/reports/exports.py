@@ -10,8 +10,8 @@ from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
 from inspections.models import Evidence, Inspection, Photo, Report
-from inspections.reports import document
-from inspections.reports.display import display
+from inspections.reports import document, released
+from inspections.reports.display import display, heading, values_of
 from inspections.reports.printouts import print_draft, print_report
 
 _FORMULA = re.compile(r"(^|[;\t\n])(?=\s*[=+\-@＝＋－＠])")
@@ -61,49 +61,27 @@ def _file(content: bytes, content_type: str, name: str, *, inline: bool = False)
 
 def as_csv(content: dict[str, Any]) -> bytes:
     """One line per GPU. Each repeats what is true of the whole report, so a line copied elsewhere keeps it."""
-    rows = [_csv_row(content, gpu) for gpu in content["gpus"] or [display(content)["untested"]]]
+    content = released.keyed(content)
+    rows = [_csv_row(content, gpu) for gpu in display(content)["rows"]]
     output = io.StringIO()
-    writer = csv.DictWriter(output, list(rows[0]))
-    writer.writeheader()
-    writer.writerows(rows)
+    writer = csv.writer(output)
+    writer.writerow(name for name, _ in rows[0])
+    for row in rows:
+        writer.writerow(_as_text(value, verbatim=name not in released.CSV_NUMBERS) for name, value in row)
     return output.getvalue().encode("utf-8-sig")  # without the mark, Excel reads it as Windows-1252
 
 
-def _csv_row(content: dict[str, Any], gpu: dict[str, Any]) -> dict[str, Any]:
-    limits = [row for row in content["limits"] if not row["gpus"] or gpu["index"] in row["gpus"]]
-    row = {
-        "Report": content["reference"],
-        "Simulated": "yes" if content["simulated"] else "no",
-        "Date": content["inspected_on"],
-        "Item": content["item"]["name"],
-        "Manufacturer": content["item"]["manufacturer"],
-        "Model": content["item"]["model"],
-        "Report result": content["verdict"],
-        "GPU": gpu["index"],
-        "gpu-burn": gpu["cells"]["burn"],
-        content["link_name"]: gpu["cells"]["links"],
-        "ECC corr.": gpu["cells"]["ecc_corrected"],
-        "ECC uncorr.": gpu["cells"]["ecc_uncorrected"],
-        "GPU result": gpu["verdict"],
-        "Reason": gpu["reason"],
-        "Flags": " ".join(flag["text"] for flag in gpu.get("flags", [])),
-        "GPU model": gpu.get("model"),
-        "UUID": gpu.get("uuid"),
-        "Serial": gpu.get("serial"),
-        "PCI address": gpu.get("pci"),
-        "Memory (MiB)": gpu.get("memory_mib"),
-        "Gflop/s": gpu.get("gflops"),
-        "Peak temperature (C)": gpu.get("max_temperature_c"),
-        **{
-            f"ECC {span} {kind}": gpu.get("ecc_counts", {}).get(f"{span}_{kind}")
-            for span in ("volatile", "aggregate")
-            for kind in ("corrected", "uncorrected")
-        },
-        "Limits": " ".join(f"{limit['check']}: {limit['reason']}" for limit in limits),
-        "Note": content["disclaimer"],
-    }
-    counts = ("Date", "ECC corr.", "ECC uncorr.")  # a spreadsheet should read these as a date and as numbers
-    return {name: _as_text(value, verbatim=name not in counts) for name, value in row.items()}
+def _csv_row(content: dict[str, Any], gpu: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The released columns, then one for each key that they do not cover."""
+    legend, own, shared = content["legend"], values_of(gpu["measurements"]), values_of(content["measurements"])
+    cells = zip(legend["columns"], gpu["row"], strict=True)
+    return [
+        *released.csv_columns(content, gpu).items(),
+        *((column["name"], cell["text"]) for column, cell in cells if cell["key"] not in released.CSV_CELLS),
+        *((heading(m), own.get(m["key"])) for m in legend["gpu_metrics"] if m["key"] not in released.CSV_METRICS),
+        *((f"Unit: {c['name']}", c["verdict"]) for c in content["checks"] if c["key"] in legend["unit_checks"]),
+        *((f"Unit: {heading(m)}", shared.get(m["key"])) for m in legend["unit_metrics"]),
+    ]
 
 
 def _as_text(value: Any, *, verbatim: bool) -> Any:

@@ -22,17 +22,14 @@
   text(fill: tones.at(tone-of(state)).first(), weight: "bold", plain(words))
 }
 #listing(
-  (auto, 1.2fr, 1.4fr, 1fr, 1fr, auto), ("GPU", "gpu-burn", report.link_name, "ECC corr.", "ECC uncorr.", "Result"),
-  if shown.gpus == () {
-    ((shown.untested.index, ..range(4).map(_ => cell("Not checked", "not_checked")), verdict("not_checked")),)
-  } else {
-    shown.gpus.map(gpu => (
-      strong(str(gpu.index)), cell(gpu.cells.burn, gpu.burn.verdict), cell(gpu.cells.links, gpu.links.verdict),
-      cell(gpu.cells.ecc_corrected, if gpu.ecc.verdict == "not_checked" { "not_checked" } else { "passed" }),
-      cell(gpu.cells.ecc_uncorrected, gpu.ecc.verdict), verdict(gpu.verdict),
-    ))
-  },
+  (auto, ..shown.columns.map(_ => 1fr), auto), ("GPU", ..shown.columns, "Result"),
+  shown.rows.map(gpu => (strong(str(gpu.index)), ..gpu.row.map(each => cell(each.text, each.verdict)), verdict(gpu.verdict))),
 )
+
+#if shown.unit != () [
+  = Results for the whole unit
+  #facts(shown.unit, label-width: 48mm)
+]
 
 #if shown.findings != () [
   = Findings
@@ -59,19 +56,20 @@
   #plain(report.notes)
 ]
 
-#if shown.measured [
+#if shown.measured != none [
   = Measurements
-  #let bar(gpu) = [#box(width: 26mm, height: 5pt, fill: rule, radius: 2pt, box(width: gpu.share * 1%, height: 100%, fill: brand, radius: 2pt)) #h(4pt) #gpu.throughput]
+  #let bar(share) = box(width: 26mm, height: 5pt, fill: rule, radius: 2pt, box(width: share * 1%, height: 100%, fill: brand, radius: 2pt))
+  #let amount(each) = if each.bar [#bar(each.share) #h(4pt) #each.text] else { each.text }
   #listing(
-    (auto, 1.9fr, 1fr, 0.8fr, 1fr, 1fr), ("GPU", "Burn throughput (Gflop/s)", "Memory", "Peak", "ECC corr.", "ECC uncorr."),
-    shown.gpus.map(gpu => (strong(str(gpu.index)), bar(gpu), gpu.memory, gpu.peak, gpu.corrected, gpu.uncorrected)),
+    (auto, ..shown.measured.rows.first().figures.map(each => if each.bar { 48mm } else { 1fr })), ("GPU", ..shown.measured.headings),
+    shown.measured.rows.map(gpu => (strong(str(gpu.index)), ..gpu.figures.map(amount))),
   )
-  #quiet[ECC counts are volatile / aggregate. n/a: not measured.]
+  #quiet(shown.measured.note)
 
   = Identity of each GPU
   #listing(
     (auto, 1fr, 72mm, 27mm), ("GPU", "Model and PCI address", "UUID", "Serial"),
-    shown.gpus.map(gpu => (
+    shown.rows.map(gpu => (
       strong(str(gpu.index)),
       if gpu.present [#text(size: 0.9em, plain(gpu.model)) #digest(gpu.pci)] else [Not seen],
       ..(gpu.uuid, gpu.serial).map(value => if value == none { "n/a" } else { digest(value) }),

@@ -1,4 +1,4 @@
-"""Judge readings against an offer, card by card."""
+"""Judge readings against an offer, GPU by GPU."""
 
 from inspections.verdicts.assessment import assess
 from inspections.verdicts.results import Assessment, Evidence, GpuResult, Limit

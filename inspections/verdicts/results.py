@@ -1,7 +1,7 @@
 """What goes into an assessment and what comes out."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from common.verdicts import Finding, Verdict
@@ -36,9 +36,33 @@ class Flag:
     needs_review: bool = True  # false: for information only
 
 
+@dataclass(frozen=True)
+class Measurement:
+    key: str
+    value: float
+    unit: str  # empty for a count
+
+
+@dataclass(frozen=True)
+class Cell:
+    key: str  # of its column
+    text: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True, kw_only=True)
+class Legend:
+    """The keys that were looked for, and their names. A report keeps its own, so a later check cannot change it."""
+
+    columns: tuple[dict[str, str], ...] = ()
+    gpu_metrics: tuple[dict[str, Any], ...] = ()
+    unit_metrics: tuple[dict[str, Any], ...] = ()
+    unit_checks: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Cells:
-    """The card's line in the report's table."""
+    """The released columns of a GPU's `row`."""
 
     burn: str
     links: str
@@ -63,20 +87,24 @@ class GpuResult:
     serial: str | None
     pci: str | None
     model: str | None
-    memory_mib: int | None
     present: bool  # false: offered or registered, but in no evidence
     verdict: Verdict
     reason: str  # why it did not pass
+    checks: tuple[Finding, ...] = ()
+    faults: tuple[Finding, ...]  # those of `checks` that only some GPUs have: an Xid, a failed diagnostic
+    flags: tuple[Flag, ...]
+    measurements: tuple[Measurement, ...] = ()
+    row: tuple[Cell, ...] = ()  # its line in the report's table
+    # Views of the above, from `released`.
     identity: Finding
     burn: Finding
     links: Finding
     ecc: Finding
-    faults: tuple[Finding, ...]  # hardware Xids, a lost card, a failed diagnostic
     cells: Cells
     ecc_counts: EccCounts
+    memory_mib: int | None
     gflops: float | None
     max_temperature_c: int | None
-    flags: tuple[Flag, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,9 +114,12 @@ class Assessment:
     recognised: str  # count, model and memory, in words
     driver: str | None
     link_name: str  # the table's heading: "NVLink" or "XGMI"
-    findings: tuple[Finding, ...] = field(default=())  # about the unit as a whole
-    gpus: tuple[GpuResult, ...] = field(default=())
-    limits: tuple[Limit, ...] = field(default=())
+    findings: tuple[Finding, ...] = ()  # about the unit as a whole
+    gpus: tuple[GpuResult, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    measurements: tuple[Measurement, ...] = ()  # of the unit as a whole
+    legend: Legend = Legend()
+    guide: tuple[dict[str, str], ...] = ()  # how to read each check's results
 
     def as_json(self) -> dict[str, Any]:
         """The same names, as plain dicts, lists and strings."""

@@ -1,4 +1,4 @@
-"""Every unit and GPU at a glance, and one card's history."""
+"""Every unit and GPU at a glance, and one GPU's history."""
 
 from collections import Counter
 from typing import Any
@@ -18,14 +18,15 @@ from orders.models import Gpu
 def units(request: HttpRequest) -> HttpResponse:
     context = _listing(request, FleetUnitFilter(request.GET, fleet.units_for(actor_of(request))), 50)
     for unit in context["page"]:
-        unit.states = list(Counter(gpu.state for gpu in unit.cards).items())
-        unit.unseen = sum(gpu.result is None for gpu in unit.cards)
-        unit.flagged = [gpu for gpu in unit.cards if gpu.flagged]
+        unit.states = list(Counter(gpu.state for gpu in unit.slots).items())
+        unit.unseen = sum(gpu.result is None for gpu in unit.slots)
+        unit.flagged = [gpu for gpu in unit.slots if gpu.flagged]
     return render(request, "inspections/fleet/units.html", context)
 
 
 def gpus(request: HttpRequest) -> HttpResponse:
     context = _listing(request, FleetGpuFilter(request.GET, fleet.gpus_for(actor_of(request))), 100)
+    context["metrics"] = fleet.tabulate(context["page"])
     return render(request, "inspections/fleet/gpus.html", context)
 
 
@@ -44,7 +45,8 @@ def _listing(request: HttpRequest, found: FilterSet, size: int) -> dict[str, Any
     return {"page": page, "tiles": tiles, "states": Gpu.State.choices, "results": RESULTS}
 
 
-def card(request: HttpRequest, uuid: str) -> HttpResponse:
-    found = fleet.card_for(actor_of(request), uuid)
+def history(request: HttpRequest, uuid: str) -> HttpResponse:
+    found = fleet.history_for(actor_of(request), uuid)
     simulated = any(row.simulated for row in found.history)
-    return render(request, "inspections/fleet/card.html", {"card": found, "simulated": simulated})
+    context = {"gpu": found, "simulated": simulated, "metrics": fleet.tabulate(found.history)}
+    return render(request, "inspections/fleet/history.html", context)

@@ -101,15 +101,18 @@ def test_a_card_is_followed_across_units_and_a_correction_is_drawn_once(
         ("second", "failed", True),
         ("server-01", "passed", False),
     ]
-    points = signed_in(cast.billing).get(reverse("card", args=[UUIDS[1]])).context["card"].points
-    assert [(at["corrected"], at["uncorrected"], at["gflops"]) for at in points] == [(2, 0, 50300), (2, 3, 50300)]
+    points = signed_in(cast.billing).get(reverse("card", args=[UUIDS[1]])).context["gpu"].points
+    keys = ("ecc_corrected", "ecc_uncorrected", "burn_gflops")
+    assert [[at["values"][key] for key in keys] for at in points] == [[2, 0, 50300], [2, 3, 50300]]
     assert read("card", OTHER)["status"] == 404
 
 
 def test_a_counter_that_was_not_measured_is_a_gap_and_not_zero(cast, signed_in, unit, inspected):
     inspected(unit, scrollback().replace("0, 0, 2, 0", "[N/A], [N/A], [N/A], [N/A]"))
-    [point] = signed_in(cast.billing).get(reverse("card", args=[UUIDS[1]])).context["card"].points
-    assert (point["corrected"], point["uncorrected"]) == (None, None)
+    gpu = signed_in(cast.billing).get(reverse("card", args=[UUIDS[1]])).context["gpu"]
+    [point], [row] = gpu.points, gpu.history
+    assert set(point["values"]) == {"memory_mib", "burn_gflops", "max_temperature_c"}
+    assert [text for _, text in row.figures] == ["50,300", "63", "N/A", "N/A"]
 
 
 def test_only_staff_see_the_fleet(cast, api, signed_in, report):

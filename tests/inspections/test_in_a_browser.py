@@ -53,7 +53,7 @@ def test_an_operator_goes_from_a_live_inspection_to_a_pdf_that_a_buyer_can_read(
     page.get_by_role("link", name="Fleet", exact=True).click()
     page.get_by_role("row", name="h100-01").get_by_role("link", name="GPU 5").click()
     expect(page.locator("#history tbody tr")).to_have_count(2)
-    expect(page.locator("#history-plots .u-series", has_text=re.compile("^Corrected"))).to_have_text("Corrected2")
+    expect(page.locator("[data-key=ecc_corrected] .u-series").last).to_have_text("ECC corr.2")
 
     buyer = browser_as(f"{demo.url}/offers/")
     buyer.get_by_role("link", name="H100 server").first.click()

@@ -1,8 +1,8 @@
-// Draws one card's figures over its inspections. They are spaced evenly, since several can fall on one day.
+// Draws one GPU's figures over its inspections. They are spaced evenly, since several can fall on one day.
 (() => {
   const card = document.getElementById("history-plots");
   if (!card) return;
-  const HEIGHT = 160;
+  const HEIGHT = 130;
   const points = JSON.parse(document.getElementById("points").textContent);
   const themed = (name) => () => getComputedStyle(card).getPropertyValue(name);
   const day = (at, year) =>
@@ -10,20 +10,17 @@
   const axis = { stroke: themed("--quiet"), grid: { stroke: themed("--line"), width: 1 }, ticks: { show: false } };
   const WHOLE = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
 
-  for (const box of card.querySelectorAll("[data-lines]")) {
-    const names = box.dataset.lines.split(" ");
-    // With no pointer on the plot, the legend shows the latest inspection.
-    const lines = names.map((name, number) => ({
-      label: box.dataset[name],
-      stroke: themed(number ? "--bad" : "--link"),
-      dash: number ? [6, 4] : [],
+  for (const box of card.querySelectorAll("[data-key]")) {
+    const values = points.map((point) => point.values[box.dataset.key] ?? null);
+    const decimals = Number(box.dataset.decimals);
+    const line = {
+      label: box.dataset.label,
+      stroke: themed("--link"),
       width: 2,
-      points: { show: true, size: number ? 5 : 9, fill: themed(number ? "--bad" : "--link") },
-      value: (plot, value, series, at) => {
-        const shown = points.at(at ?? -1)?.[name];
-        return shown == null ? "n/a" : Math.round(shown).toLocaleString();
-      },
-    }));
+      points: { show: true, size: 9, fill: themed("--link") },
+      // With no pointer on the plot, the legend shows the latest inspection.
+      value: (plot, value, series, at) => values.at(at ?? -1)?.toLocaleString(undefined, { maximumFractionDigits: decimals }) ?? "n/a",
+    };
     const date = { label: card.dataset.date, value: (plot, value, series, at) => day(at ?? points.length - 1, "numeric") };
     const options = {
       width: box.clientWidth,
@@ -35,11 +32,11 @@
       },
       axes: [
         { ...axis, size: 30, space: 60, incrs: WHOLE, values: (plot, ticks) => ticks.map((at) => day(at)) },
-        { ...axis, size: 62, incrs: WHOLE },
+        { ...axis, size: 62, ...(decimals ? {} : { incrs: WHOLE }) },
       ],
-      series: [date, ...lines],
+      series: [date, line],
     };
-    const data = [points.map((_, at) => at), ...names.map((name) => points.map((point) => point[name]))];
+    const data = [points.map((_, at) => at), values];
     const plot = new uPlot(options, data, box);
     new ResizeObserver(() => plot.setSize({ width: box.clientWidth, height: HEIGHT })).observe(card);
   }

@@ -1,8 +1,13 @@
 """What an Xid says about the hardware. Its message is never quoted, since that can name someone's program."""
 
+from collections.abc import Iterator
 from enum import Enum
 
+from common.verdicts import Verdict
 from inspections.observations import Xid
+from inspections.verdicts.check import Check, Found, On, finding, suspect
+from inspections.verdicts.results import Flag, Limit
+from inspections.verdicts.unit import Unit
 
 
 class Gravity(Enum):
@@ -38,10 +43,33 @@ _HARMLESS = {
 }
 
 
-def weigh(xid: Xid) -> tuple[Gravity, str]:
+def _survey(unit: Unit) -> Iterator[Found]:
+    for source in unit.sources:
+        for xid in source.reading.xids or ():
+            yield from _place(xid, unit)
+        for xid in source.reading.switch_xids or ():
+            text = f"The kernel logged {'a fatal' if xid.fatal else 'an'} error of the NVSwitch at {xid.pci}."
+            verdict = Verdict.FAILED if xid.fatal else Verdict.NEEDS_REVIEW
+            yield finding(f"sxid-{xid.code}", f"SXid {xid.code}", verdict, text)
+    if unit.gpus and unit.terms.vendor == "amd":
+        yield Limit(check="Kernel log", reason="Kernel messages about AMD cards are not judged.")
+    elif unit.gpus and all(source.reading.xids is None for source in unit.sources):
+        yield Limit(check="Kernel log", reason="No kernel log was read, so Xid errors were not looked for.")
+
+
+def _place(xid: Xid, unit: Unit) -> Iterator[Found]:
     gravity, meaning = _meaning(xid)
     times = f" {xid.count:,} times" if xid.count > 1 else ""
-    return gravity, f"The kernel logged Xid {xid.code}{times}: {meaning}."
+    text = f"The kernel logged Xid {xid.code}{times}: {meaning}."
+    key, name, gpu = f"xid-{xid.code}", f"Xid {xid.code}", unit.gpu_at(uuid=xid.uuid, pci=xid.pci)
+    if gpu and gravity is Gravity.HARDWARE:
+        yield On(gpu, finding(key, name, Verdict.FAILED, text))
+    elif gpu:
+        yield On(gpu, Flag(key=key, text=text, needs_review=gravity is Gravity.WATCH))
+    elif gravity is not Gravity.HARMLESS:
+        text += f" It names the device at {xid.pci}, which cannot be tied to a card of this report."
+        yield finding(key, name, Verdict.FAILED if gravity is Gravity.HARDWARE else Verdict.NEEDS_REVIEW, text)
+        yield from suspect(each for each in unit.gpus if not each.pci and not (xid.uuid and each.uuids))
 
 
 def _meaning(xid: Xid) -> tuple[Gravity, str]:
@@ -55,3 +83,6 @@ def _meaning(xid: Xid) -> tuple[Gravity, str]:
     if xid.code in _HARMLESS:
         return Gravity.HARMLESS, _HARMLESS[xid.code]
     return Gravity.WATCH, _WATCH.get(xid.code, "look it up in NVIDIA's Xid catalogue")
+
+
+CHECK = Check(key="xids", survey=_survey)

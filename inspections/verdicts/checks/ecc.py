@@ -1,10 +1,17 @@
 """Memory errors. Corrected ones never fail a card, and a counter that reads N/A never passes one."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from common.text import counted
-from common.verdicts import Finding, Verdict
+from common.verdicts import Verdict
 from inspections.observations import NA, Gpu, known
-from inspections.verdicts.cards import Look, SeenCard, Unit
-from inspections.verdicts.results import EccCounts
+from inspections.verdicts.check import Check, Metric, Outcome, limit_on
+from inspections.verdicts.results import EccCounts, Limit
+from inspections.verdicts.unit import Look, SeenGpu, Unit
+
+SPANS = ("volatile", "aggregate")
+KINDS = {"corrected": "ECC corr.", "uncorrected": "ECC uncorr."}
 
 
 def counts_of(gpu: Gpu) -> EccCounts:
@@ -12,17 +19,26 @@ def counts_of(gpu: Gpu) -> EccCounts:
     return EccCounts(
         **{
             f"{scope}_{kind}": known(getattr(getattr(ecc, scope, None), kind, None))
-            for scope in ("volatile", "aggregate")
-            for kind in ("corrected", "uncorrected")
+            for scope in SPANS
+            for kind in KINDS
         }
     )
 
 
-def cell(gpu: Gpu, volatile: int | None, aggregate: int | None) -> str:
+def _total(kind: str, gpu: SeenGpu) -> int | None:
     """One number, since the aggregate count includes the volatile one."""
-    if volatile is None and aggregate is None:
-        return "ECC off" if gpu.ecc_enabled is False else "N/A" if gpu.ecc is NA else "Not checked"
-    return f"{max(volatile or 0, aggregate or 0):,}"
+    counts = [_count(f"{span}_{kind}", gpu) for span in SPANS]
+    return max((count for count in counts if count is not None), default=None)
+
+
+def _count(name: str, gpu: SeenGpu) -> int | None:
+    return getattr(counts_of(gpu.seen), name)
+
+
+def _cell(kind: str, gpu: SeenGpu) -> str:
+    if (total := _total(kind, gpu)) is None:
+        return "ECC off" if gpu.seen.ecc_enabled is False else "N/A" if gpu.seen.ecc is NA else "Not checked"
+    return f"{total:,}"
 
 
 def memory_faults(gpu: Gpu) -> list[str]:
@@ -45,7 +61,7 @@ def memory_faults(gpu: Gpu) -> list[str]:
     return faults
 
 
-def remaps_read(gpu: Gpu) -> bool:
+def _remaps_read(gpu: Gpu) -> bool:
     """Whether the tool said how it stands with bad rows or pages, even if only that the card keeps no such record."""
     rows, pages = gpu.remapped_rows, gpu.retired_pages
     if rows:
@@ -59,7 +75,7 @@ def _proves_clean(look: Look, unit: Unit) -> bool:
     return counts.volatile_uncorrected == 0 and lifetime and not look.reading.cut
 
 
-def read_only_before_the_burn(unit: Unit) -> bool:
+def _read_only_before_the_burn(unit: Unit) -> bool:
     """Only a single paste shows the order in which imported commands ran."""
     counters = [source for source in unit.sources if any(gpu.ecc for gpu in source.reading.gpus)]
     if not counters or any(source.evidence is not counters[0].evidence for source in counters):
@@ -68,30 +84,30 @@ def read_only_before_the_burn(unit: Unit) -> bool:
     return any(gpu.burn for gpu in last[-1].gpus)
 
 
-def _why_unproved(card: SeenCard, unit: Unit) -> str:
-    gpu, counts = card.gpu, counts_of(card.gpu)
-    proofs = [look for look in card.looks if _proves_clean(look, unit)]
-    if gpu.ecc_enabled is False:
+def _why_unproved(gpu: SeenGpu, unit: Unit) -> str:
+    seen, counts = gpu.seen, counts_of(gpu.seen)
+    proofs = [look for look in gpu.looks if _proves_clean(look, unit)]
+    if seen.ecc_enabled is False:
         return "ECC is switched off, so memory errors are neither corrected nor counted."
     if proofs:
-        timed = gpu.burn and any(source.evidence.moment for source in unit.sources)
+        timed = seen.burn and any(source.evidence.moment for source in unit.sources)
         stale = timed and not any(look.evidence.moment == "after" for look in proofs)
         return "The counters were not read after the burn." if stale else ""
-    if gpu.ecc is NA:
+    if seen.ecc is NA:
         return "The card reports no ECC counters, so memory errors could not be measured."
-    if any(look.reading.cut and look.gpu.ecc for look in card.looks):
+    if any(look.reading.cut and look.gpu.ecc for look in gpu.looks):
         return "The output with the counters is cut short or damaged, so it could hide a fault."
     if counts.volatile_uncorrected is not None and counts.aggregate_uncorrected is None:
         return "Only the count since the driver was loaded was read, not the card's lifetime count."
     return "No evidence gives the card's counts of uncorrected memory errors in full."
 
 
-def judge_ecc(card: SeenCard, unit: Unit) -> Finding:
-    counts = counts_of(card.gpu)
-    if faults := memory_faults(card.gpu):
+def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
+    counts = counts_of(gpu.seen)
+    if faults := memory_faults(gpu.seen):
         verdict, reason = Verdict.FAILED, " ".join(faults)
     else:
-        reason = _why_unproved(card, unit)
+        reason = _why_unproved(gpu, unit)
         verdict = Verdict.NOT_CHECKED if reason else Verdict.PASSED
     observed = [
         f"{scope}: {_number(corrected)} corrected, {_number(uncorrected)} uncorrected"
@@ -101,15 +117,51 @@ def judge_ecc(card: SeenCard, unit: Unit) -> Finding:
         )
         if (corrected, uncorrected) != (None, None)
     ]
-    return Finding(
-        key=f"gpu-{card.index}-ecc",
-        name="ECC",
-        verdict=verdict,
+    return Outcome(
+        verdict,
+        reason,
         expected="No uncorrected error, and no pending or failed remap",
         observed=". ".join(observed) or "Not measured",
-        reason=reason,
+        cells=(
+            (_cell("corrected", gpu), Verdict.PASSED if faults else verdict),
+            (_cell("uncorrected", gpu), verdict),
+        ),
     )
 
 
 def _number(count: int | None) -> str:
     return "unknown" if count is None else f"{count:,}"
+
+
+def _survey(unit: Unit) -> Iterator[Limit]:
+    yield from limit_on(
+        (gpu for gpu in unit.gpus if gpu.seen.ecc and not _remaps_read(gpu.seen)),
+        "Row remapping",
+        "No evidence says whether a bad memory row or page is waiting to be replaced.",
+    )
+    if _read_only_before_the_burn(unit):
+        reason = "The counters were read only before the burn, so errors that it caused would not show."
+        yield Limit(check="ECC", reason=reason)
+    if unit.gpus and unit.terms.vendor == "amd":
+        yield Limit(check="ECC", reason="amd-smi gives one count, which may not cover the card's whole life.")
+
+
+def _metrics() -> Iterator[Metric]:
+    for kind, name in KINDS.items():
+        yield Metric(key=f"ecc_{kind}", name=name, of_gpu=partial(_total, kind))
+        for span in SPANS:
+            count = partial(_count, f"{span}_{kind}")
+            yield Metric(key=f"ecc_{span}_{kind}", name=span, of_gpu=count, part_of=f"ecc_{kind}", tracked=False)
+
+
+CHECK = Check(
+    key="ecc",
+    name="ECC",
+    judge=_judge,
+    columns={f"ecc_{kind}": name for kind, name in KINDS.items()},
+    survey=_survey,
+    metrics=tuple(_metrics()),
+    guide="Memory errors that the GPU counted. Corrected errors were repaired without loss of data and do not fail a "
+    "card on their own; uncorrected errors do. Volatile counts run from the last driver load, and aggregate counts, "
+    "which persist, include them.",
+)

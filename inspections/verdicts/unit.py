@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from inspections.observations import Gpu, Reading
 from inspections.readers.merging import Card, joined, sort_into_cards, usable_uuid
@@ -29,12 +30,12 @@ class Look:
 
 
 @dataclass(frozen=True)
-class SeenCard:
+class SeenGpu:
     index: int
     uuid: str | None  # as printed; None when absent, masked or shared
     uuids: frozenset[str]  # for comparing
     pci: str | None
-    gpu: Gpu  # all looks joined, the worse value kept
+    seen: Gpu  # all looks joined, the worse value kept
     looks: tuple[Look, ...]
 
 
@@ -45,18 +46,23 @@ class Unit:
     expected: int
     sources: list[Source]
     foreign: list[Source]  # from the other vendor's tools, which prove nothing here
-    cards: list[SeenCard]
+    gpus: list[SeenGpu]
     strays: list[Look]  # cannot be tied to a card
 
     @property
     def link_name(self) -> str:
         return "XGMI" if self.terms.vendor == "amd" else "NVLink"
 
-    def card_at(self, *, uuid: str | None = None, pci: str | None = None) -> SeenCard | None:
+    @cached_property
+    def fastest_link_gbs(self) -> float:
+        states = [look.gpu.links for gpu in self.gpus for look in gpu.looks if look.gpu.links]
+        return max((link.speed_gbs or 0 for links in states for link in links.each), default=0)
+
+    def gpu_at(self, *, uuid: str | None = None, pci: str | None = None) -> SeenGpu | None:
         """By UUID where both have one, since another card may since have taken the slot."""
         key = usable_uuid(uuid)
-        by_uuid = (card for card in self.cards if key in card.uuids)
-        by_slot = (card for card in self.cards if pci and card.pci == pci and not (key and card.uuids))
+        by_uuid = (gpu for gpu in self.gpus if key in gpu.uuids)
+        by_slot = (gpu for gpu in self.gpus if pci and gpu.pci == pci and not (key and gpu.uuids))
         return next(by_uuid, None) or next(by_slot, None)
 
 
@@ -75,13 +81,13 @@ def gather(terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str
         index = card.index if card.index is not None and taken[card.index] == 1 else next(spare)
         seen.append(_seen(card, index, sources))
     loose = [Look(stray.gpu, sources[stray.source].reading, sources[stray.source].evidence) for stray in strays]
-    return Unit(terms, registered, expected, sources, foreign, sorted(seen, key=lambda card: card.index), loose)
+    return Unit(terms, registered, expected, sources, foreign, sorted(seen, key=lambda gpu: gpu.index), loose)
 
 
-def _seen(card: Card, index: int, sources: list[Source]) -> SeenCard:
+def _seen(card: Card, index: int, sources: list[Source]) -> SeenGpu:
     looks = tuple(
         Look(each.gpu, sources[each.source].reading, sources[each.source].evidence, each.by_number)
         for each in card.sightings
     )
     printed = sorted((str(each.gpu.uuid) for each in card.sightings if each.uuid), key=lambda uuid: uuid[:2] == "0x")
-    return SeenCard(index, next(iter(printed), None), frozenset(card.uuids), card.pci, joined(card), looks)
+    return SeenGpu(index, next(iter(printed), None), frozenset(card.uuids), card.pci, joined(card), looks)

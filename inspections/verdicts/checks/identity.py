@@ -1,11 +1,16 @@
 """Whether the cards are the ones offered."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from common.text import counted, listed
 from common.verdicts import Finding, Verdict, worst
-from inspections.verdicts.cards import VENDORS, SeenCard, Unit
+from inspections.observations import known
+from inspections.verdicts.check import Check, Found, Metric, Outcome, limit_on
+from inspections.verdicts.unit import VENDORS, SeenGpu, Unit
 from orders.gpu_models import enough_memory, same_model
+
+RECOGNISED = "recognised"  # the key of the finding on the unit
 
 
 def describe(model: object, memory_mib: object) -> str:
@@ -13,15 +18,15 @@ def describe(model: object, memory_mib: object) -> str:
 
 
 def recognised(unit: Unit) -> str:
-    kinds = Counter(describe(card.gpu.model, card.gpu.memory_mib) for card in unit.cards)
+    kinds = Counter(describe(gpu.seen.model, gpu.seen.memory_mib) for gpu in unit.gpus)
     each = [f"{n} × {kind}{' each' if n > 1 and kind.endswith('MiB') else ''}" for kind, n in kinds.items()]
     return "; ".join(each)
 
 
-def judge_identity(card: SeenCard, unit: Unit) -> Finding:
+def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     terms = unit.terms
-    models = {look.gpu.model: same_model(terms.gpu_model, look.gpu.model) for look in card.looks if look.gpu.model}
-    memory = min((look.gpu.memory_mib for look in card.looks if isinstance(look.gpu.memory_mib, int)), default=None)
+    models = {look.gpu.model: same_model(terms.gpu_model, look.gpu.model) for look in gpu.looks if look.gpu.model}
+    memory = min((look.gpu.memory_mib for look in gpu.looks if isinstance(look.gpu.memory_mib, int)), default=None)
     verdict, reason = Verdict.PASSED, ""
     if others := [model for model, same in models.items() if same is False]:
         verdict, reason = Verdict.FAILED, f"The card is named {others[0]}, and the offer is for {terms.gpu_model}."
@@ -31,46 +36,39 @@ def judge_identity(card: SeenCard, unit: Unit) -> Finding:
         verdict, reason = Verdict.NOT_CHECKED, "No evidence names the model fully enough to compare with the offer."
     elif memory is None:
         verdict, reason = Verdict.NOT_CHECKED, "No evidence gives the card's memory."
-    elif unit.registered and not card.uuids:
+    elif unit.registered and not gpu.uuids:
         verdict, reason = Verdict.NEEDS_REVIEW, "With no UUID of its own, it may not be one of the unit's cards."
-    elif unit.registered and len(unit.registered) >= unit.expected and card.uuids.isdisjoint(unit.registered):
+    elif unit.registered and len(unit.registered) >= unit.expected and gpu.uuids.isdisjoint(unit.registered):
         verdict, reason = Verdict.NEEDS_REVIEW, "Its UUID is not among those registered for this unit."
-    return Finding(
-        key=f"gpu-{card.index}-identity",
-        name="Model and memory",
-        verdict=verdict,
-        expected=describe(terms.gpu_model, terms.memory_mib),
-        observed=describe(card.gpu.model, memory),
-        reason=reason,
-    )
+    return Outcome(verdict, reason, describe(terms.gpu_model, terms.memory_mib), describe(gpu.seen.model, memory))
 
 
-def absent_cards(unit: Unit) -> list[str | None]:
+def absent_gpus(unit: Unit) -> list[str | None]:
     """One entry for each card that should be there and is in no evidence: its UUID, if that is known."""
-    if not unit.cards:
+    if not unit.gpus:
         return []
-    seen = {uuid for card in unit.cards for uuid in card.uuids}
+    seen = {uuid for gpu in unit.gpus for uuid in gpu.uuids}
     unseen: list[str | None] = [uuid for key, uuid in unit.registered.items() if key not in seen]
-    nameless = sum(not card.uuids for card in unit.cards)
+    nameless = sum(not gpu.uuids for gpu in unit.gpus)
     if nameless:  # any of the unseen UUIDs could be theirs
         unseen = [None] * (len(unseen) - nameless)
-    return unseen + [None] * (unit.expected - len(unit.cards) - len(unseen))
+    return unseen + [None] * (unit.expected - len(unit.gpus) - len(unseen))
 
 
 def absence(unit: Unit) -> tuple[Verdict, str]:
     """A card that is not listed has failed, unless no evidence could have listed it."""
     lists = [source.reading for source in unit.sources if source.reading.gpus]
     if any(not reading.cut and (reading.attached or 0) <= len(reading.gpus) for reading in lists):
-        partial = any((reading.attached or 0) >= unit.expected > len(unit.cards) for reading in lists)
+        partial = any((reading.attached or 0) >= unit.expected > len(unit.gpus) for reading in lists)
         if not partial:
             return Verdict.FAILED, "The card should be in the unit, and no evidence shows it."
     return Verdict.NOT_CHECKED, "The evidence is cut short or covers only some of the cards."
 
 
-def judge_recognition(unit: Unit, identities: list[Finding]) -> Finding:
-    terms, absent = unit.terms, absent_cards(unit)
+def _recognition(unit: Unit) -> Finding:
+    terms, absent = unit.terms, absent_gpus(unit)
     problems: list[tuple[Verdict, str]] = []
-    if not unit.cards:
+    if not unit.gpus:
         others = [source.reading.vendor for source in unit.foreign if source.reading.gpus]
         if others:
             found, wanted = VENDORS.get(others[0] or "", "other"), VENDORS.get(terms.vendor, terms.vendor)
@@ -80,18 +78,54 @@ def judge_recognition(unit: Unit, identities: list[Finding]) -> Finding:
     if absent:
         shown = f"{unit.expected - min(len(absent), unit.expected)} of {counted(unit.expected, 'GPU')} found"
         problems.append((absence(unit)[0], f"{shown}; {len(absent)} {'is' if len(absent) == 1 else 'are'} missing."))
-    if len(unit.cards) > max([unit.expected, *(len(source.reading.gpus) for source in unit.sources)]):
+    if len(unit.gpus) > max([unit.expected, *(len(source.reading.gpus) for source in unit.sources)]):
         problems.append((Verdict.NEEDS_REVIEW, "The evidence names different cards, so it may be of two machines."))
     groups: dict[tuple[Verdict, str], list[str]] = {}
-    for card, finding in zip(unit.cards, identities, strict=True):
-        if finding.verdict is not Verdict.PASSED:
-            groups.setdefault((finding.verdict, finding.reason), []).append(str(card.index))
-    problems += [(verdict, f"GPU {listed(cards)}: {reason}") for (verdict, reason), cards in groups.items()]
+    for gpu in unit.gpus:
+        if (outcome := _judge(gpu, unit)).verdict is not Verdict.PASSED:
+            groups.setdefault((outcome.verdict, outcome.reason), []).append(str(gpu.index))
+    problems += [(verdict, f"GPU {listed(numbers)}: {reason}") for (verdict, reason), numbers in groups.items()]
     return Finding(
-        key="recognised",
+        key=RECOGNISED,
         name="GPUs recognised",
         verdict=worst(verdict for verdict, _ in problems) if problems else Verdict.PASSED,
         expected=f"{unit.expected} × {describe(terms.gpu_model, terms.memory_mib)}",
         observed=recognised(unit) or "None",
         reason=" ".join(reason for _, reason in problems[:10]),
     )
+
+
+def _survey(unit: Unit) -> Iterator[Found]:
+    yield _recognition(unit)
+    yield from limit_on(
+        (gpu for gpu in unit.gpus if not gpu.uuids),
+        "Card matching",
+        "The UUID is missing, masked or repeated, so the card cannot be recognised again at delivery.",
+    )
+    yield from limit_on(
+        filter(_tied_by_number, unit.gpus),
+        "Card matching",
+        "Some results are tied to the card only by its number, which can change when the machine restarts.",
+    )
+
+
+def _tied_by_number(gpu: SeenGpu) -> bool:
+    """Within one live inspection or one paste the numbers cannot have changed."""
+    return any(
+        look.by_number and not (look.evidence.moment or look.gpu.burn or look.evidence is gpu.looks[0].evidence)
+        for look in gpu.looks
+    )
+
+
+CHECK = Check(
+    key="identity",
+    name="Model and memory",
+    judge=_judge,
+    columns={},
+    survey=_survey,
+    metrics=(
+        Metric(
+            key="memory_mib", name="Memory", unit="MiB", of_gpu=lambda gpu: known(gpu.seen.memory_mib), tracked=False
+        ),
+    ),
+)

@@ -1,0 +1,40 @@
+"""Every hardware check, in the order in which a report shows them."""
+
+from inspections.verdicts.check import Metric
+from inspections.verdicts.checks import (
+    burn,
+    burn_coverage,
+    dcgm,
+    ecc,
+    evidence,
+    identity,
+    links,
+    nccl,
+    set_up,
+    speed,
+    state,
+    unplaced,
+    wear,
+    xids,
+)
+
+CHECKS = [
+    identity.CHECK,
+    burn.CHECK,
+    speed.CHECK,
+    links.CHECK,
+    ecc.CHECK,
+    set_up.CHECK,
+    wear.CHECK,
+    xids.CHECK,
+    evidence.CHECK,
+    burn_coverage.CHECK,
+    state.CHECK,
+    dcgm.CHECK,
+    nccl.CHECK,
+    unplaced.CHECK,
+]
+
+
+def metrics() -> list[Metric]:
+    return [metric for check in CHECKS for metric in check.metrics]

@@ -1,0 +1,25 @@
+"""Evidence that is cut, not understood, or from the other vendor's tools."""
+
+from collections.abc import Iterator
+
+from common.text import counted, listed
+from common.verdicts import Verdict
+from inspections.verdicts.check import Check, Found, finding
+from inspections.verdicts.results import Limit
+from inspections.verdicts.unit import VENDORS, Unit
+
+
+def _survey(unit: Unit) -> Iterator[Found]:
+    for source in unit.foreign:
+        vendor = VENDORS.get(source.reading.vendor or "", "other")
+        yield Limit(check="Evidence", reason=f"What {source.evidence.name} says of {vendor} cards does not count here.")
+    for source in unit.sources:
+        if unread := source.reading.unread:
+            reason = f"{source.evidence.name} holds {counted(len(unread), 'command')} whose output was not understood."
+            yield Limit(check="Evidence", reason=reason)
+    if cut := list(dict.fromkeys(source.evidence.name for source in unit.sources if source.reading.cut)):
+        text = f"Part of {listed(cut)} is missing or damaged, and could have shown a fault."
+        yield finding("evidence-whole", "Evidence is whole", Verdict.NOT_CHECKED, text)
+
+
+CHECK = Check(key="evidence", survey=_survey)

@@ -1,0 +1,32 @@
+"""The results of nccl-tests, which are about the unit and not one GPU."""
+
+from collections.abc import Iterator
+
+from common.text import counted
+from common.verdicts import Verdict
+from inspections.observations import NA
+from inspections.verdicts.check import Check, Found, finding
+from inspections.verdicts.results import Limit
+from inspections.verdicts.unit import Source, Unit
+
+
+def _survey(unit: Unit) -> Iterator[Found]:
+    for source in unit.sources:
+        if source.reading.format == "nccl-tests":
+            yield from _collectives(source)
+
+
+def _collectives(source: Source) -> Iterator[Found]:
+    reading, name = source.reading, "nccl-tests"
+    if reading.wrong:
+        yield finding("nccl", name, Verdict.FAILED, f"Data came back wrong in {counted(reading.wrong, 'check')}.")
+    elif reading.failure:
+        yield finding("nccl", name, Verdict.FAILED, "The test broke off with a failure or gave wrong results.")
+    elif reading.wrong is NA:
+        yield Limit(check=name, reason=f"{source.evidence.name} ran with validation off, so its “0 OK” checks nothing.")
+    elif reading.wrong == 0 and not reading.cut:
+        text = f"No wrong values; average bus bandwidth {reading.bus_bandwidth_gbs:g} GB/s."
+        yield finding("nccl", name, Verdict.PASSED, text)
+
+
+CHECK = Check(key="nccl", survey=_survey)

@@ -1,0 +1,28 @@
+"""Results that name no GPU. Good news counts for none, and bad news against the unit."""
+
+from collections.abc import Iterator
+
+from common.verdicts import Verdict
+from inspections.verdicts.check import Check, Found, suspect, unplaced_fault
+from inspections.verdicts.checks.ecc import memory_faults
+from inspections.verdicts.checks.links import look_at_links
+from inspections.verdicts.results import Limit
+from inspections.verdicts.unit import Unit
+
+
+def _survey(unit: Unit) -> Iterator[Found]:
+    for look in unit.strays:
+        gpu, name = look.gpu, look.evidence.name
+        yield Limit(check="Card matching", reason=f"Some results in {name} name no card, so they pass none.")
+        found = memory_faults(gpu)
+        if gpu.burn and gpu.burn.verdict == "fail":
+            found.append(gpu.burn.reason)
+        if gpu.links is not None and (links := look_at_links(look, unit))[0] is Verdict.FAILED:
+            found.append(links[2])
+        if found:
+            text = f"{name} shows a fault on a card that it does not name. {' '.join(found)}"
+            yield unplaced_fault(Verdict.FAILED, text)
+            yield from suspect(unit.gpus)
+
+
+CHECK = Check(key="unplaced", survey=_survey)
