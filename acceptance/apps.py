@@ -5,7 +5,7 @@ class AcceptanceConfig(AppConfig):
     name = "acceptance"
 
     def ready(self) -> None:
-        from acceptance.programs import RetrievalProgram, RunProgram, SurveyProgram
-        from remote.programs import PROGRAMS
+        from acceptance.jobs import retrievals, runs, surveys
+        from remote.job_kinds import JOB_KINDS
 
-        PROGRAMS.update(run=RunProgram, survey=SurveyProgram, retrieval=RetrievalProgram)
+        JOB_KINDS.update(run=runs.RunJob, survey=surveys.SurveyJob, retrieval=retrievals.RetrievalJob)

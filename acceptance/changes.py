@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from acceptance.judged_steps import findings_of
+from acceptance.jobs.judged_steps import findings_of
 from acceptance.manifest.changes import Row, compare
 from acceptance.models import ManifestVersion, Run
 from acceptance.sign_offs import loosened_criteria

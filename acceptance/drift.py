@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from acceptance.manifest import Manifest
 from acceptance.models import Decision, Drift, HostWork, Run
-from acceptance.steps.context import StepResult
+from acceptance.steps.context import Done
 from common.live import announce
 from common.text import listed
 from common.verdicts import Finding, Verdict
@@ -24,7 +24,7 @@ def label(item: str) -> str:
 def mark_drift(
     work: HostWork,
     manifest: Manifest,
-    done: Mapping[str, StepResult],
+    done: Done,
     observed: Mapping[str, str],
     *,
     repeats: Run | None = None,

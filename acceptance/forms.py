@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from acceptance.steps.context import STEPS
+from acceptance.steps.plan import step_names
 from common.pages import ReasonForm
 
 
@@ -15,8 +15,8 @@ class EnvironmentForm(forms.Form):
 
 class DiagnosticForm(forms.Form):
     steps = forms.MultipleChoiceField(
-        choices=[(step, step.capitalize()) for step in STEPS],
-        initial=list(STEPS),
+        choices=[(step, step.capitalize()) for step in step_names()],
+        initial=step_names,
         widget=forms.CheckboxSelectMultiple,
         help_text=_("Steps that these need run too."),
     )

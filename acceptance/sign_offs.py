@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from acceptance.manifest import Manifest
 from acceptance.manifest.loosening import Loosening, loosened
 from acceptance.models import Check, Decision, ManifestVersion, Run
-from acceptance.steps.context import STEPS
+from acceptance.steps.plan import step_names
 from common.verdicts import Finding, Verdict
 
 
@@ -57,7 +57,7 @@ def _loosenings(version: ManifestVersion, baseline: Run | None) -> Iterator[tupl
 
 def _unmet(runs: QuerySet[Run]) -> set[tuple[object, str]]:
     """The run and key of each check that failed, was reviewed as failed, or still waits for its named owner."""
-    checks = Check.objects.filter(job__in=runs.values("job"), step__in=STEPS)
+    checks = Check.objects.filter(job__in=runs.values("job"), step__in=step_names())
     reviews = Decision.objects.filter(run__in=runs, kind=Decision.Kind.REVIEW)
     latest = {(run, key): verdict for run, key, verdict in reviews.values_list("run", "check_key", "verdict")}
     waiting = checks.filter(~Q(owner=""), verdict=Verdict.NEEDS_REVIEW).values_list("job", "key")

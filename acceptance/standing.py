@@ -7,7 +7,8 @@ from itertools import takewhile
 from django.db.models import Q, QuerySet
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
-from acceptance.steps.context import DECISIONS, ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED
+from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED
+from acceptance.steps.plan import counted_steps, kind_of
 from accounts.models import User
 from accounts.roles import ON_STAFF, WORKING_ROLES
 from common.errors import Refused
@@ -82,7 +83,7 @@ class StepStanding:
 
     @property
     def decision(self) -> str:
-        return DECISIONS[self.name] if self.verdict == Verdict.FAILED else ""
+        return kind_of(self.name).decision if self.verdict == Verdict.FAILED else ""
 
     @property
     def gist(self) -> str:
@@ -131,11 +132,11 @@ class Standing:
 
     @cached_property
     def steps(self) -> list[StepStanding]:
-        return [self._step(name) for name in STEPS]
+        return [self._step(name) for name in counted_steps(self.run.job.plan)]
 
     @cached_property
     def rollback_check(self) -> StepStanding | None:
-        return self._step(ROLLBACK_CHECK) if self.run.baseline_switch_id and not self.run.diagnostic else None
+        return next((self._step(step.name) for step in self.run.job.plan if step.name == ROLLBACK_CHECK), None)
 
     @property
     def shown_steps(self) -> list[StepStanding]:
@@ -153,7 +154,7 @@ class Standing:
     @property
     def decidable(self) -> list[CheckStanding]:
         """The checks that acceptance rests on."""
-        return [one for one in self.checks if one.check.step in (*STEPS, LOOSENED)]
+        return [*(one for step in self.steps for one in step.checks), *self.loosened]
 
     @property
     def open_checks(self) -> list[CheckStanding]:

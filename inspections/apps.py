@@ -6,7 +6,7 @@ class InspectionsConfig(AppConfig):
 
     def ready(self) -> None:
         from inspections.actions.live_runs import KIND
-        from inspections.programs import LiveInspection
-        from remote.programs import PROGRAMS
+        from inspections.jobs import InspectionJob
+        from remote.job_kinds import JOB_KINDS
 
-        PROGRAMS[KIND] = LiveInspection
+        JOB_KINDS[KIND] = InspectionJob

@@ -1,31 +1,43 @@
 """The steps of a live inspection, and what each brought back. Reading and judging are as for imported output."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
 from common.text import decode, printable
 from inspections.verdicts.results import Limit
-from remote.steps import Ending, Outcome, Step
+from remote.steps import Ending, Outcome, Plan, PlannedStep, Step
 
+BURN = "burn"
 BURN_SAMPLE = "burn_sample"
-LABELS = {
-    "identification": "Identification",
-    "ecc-before": "ECC before the burn",
-    "burn": "gpu-burn",
-    "ecc-after": "ECC after the burn",
-    "links": "Links between GPUs",
-    "kernel-log": "Kernel log",
-}
 # gpu-burn always sleeps 30 s after its time is up; starting CUDA on eight large cards can take minutes.
 BURN_ALLOWANCE = 30 + 180
 _READING_SECONDS = 600
 
 Moment = Literal["before", "after", ""]
-_MOMENTS: dict[str, Moment] = {"identification": "before", "ecc-before": "before", "burn": ""}
 _MOST_CALLS = 20
+
+
+@dataclass(frozen=True)
+class LiveStep:
+    label: str
+    moment: Moment  # relative to the burn
+    task: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    identifies: bool = False  # the unit's GPUs are learnt from it
+
+
+STEPS = {
+    "identification": LiveStep("Identification", "before", "inspect_gpus", {"parts": ["identity"]}, identifies=True),
+    "ecc-before": LiveStep("ECC before the burn", "before", "inspect_gpus", {"parts": ["health"]}),
+    BURN: LiveStep("gpu-burn", "", "inspect_burn"),
+    "ecc-after": LiveStep("ECC after the burn", "after", "inspect_gpus", {"parts": ["health"]}),
+    "links": LiveStep("Links between GPUs", "after", "inspect_gpus", {"parts": ["links"]}),
+    "kernel-log": LiveStep("Kernel log", "after", "inspect_kernel_log"),
+}
+LABELS = {name: step.label for name, step in STEPS.items()}
 
 
 @dataclass(frozen=True)
@@ -75,26 +87,18 @@ class ToolCall:
     moment: Moment | None = None
 
 
-def steps(vendor: str, burn_seconds: int) -> list[Step]:
-    def reading(name: str, part: str) -> Step:
-        arguments = {"vendor": vendor, "parts": [part]}
-        return Step(name=name, task="inspect_gpus", arguments=arguments, timeout=_READING_SECONDS)
+def plan_for(burn_seconds: int) -> Plan:
+    return [PlannedStep(name) for name in STEPS if burn_seconds or name != BURN]
 
-    burn = {"vendor": vendor, "seconds": burn_seconds, "timeout": burn_seconds + BURN_ALLOWANCE}
-    return [
-        reading("identification", "identity"),
-        reading("ecc-before", "health"),
-        Step(
-            name="burn",
-            task="inspect_burn",
-            arguments=burn,
-            timeout=burn_seconds + BURN_ALLOWANCE + _READING_SECONDS,
-            long=True,
-        ),
-        reading("ecc-after", "health"),
-        reading("links", "links"),
-        Step(name="kernel-log", task="inspect_kernel_log", arguments={"vendor": vendor}, timeout=_READING_SECONDS),
-    ]
+
+def request(name: str, vendor: str, burn_seconds: int) -> Step:
+    kind = STEPS[name]
+    step = Step(name=name, task=kind.task, arguments={"vendor": vendor, **kind.arguments}, timeout=_READING_SECONDS)
+    if name != BURN:
+        return step
+    limit = burn_seconds + BURN_ALLOWANCE
+    arguments = {**step.arguments, "seconds": burn_seconds, "timeout": limit}
+    return replace(step, arguments=arguments, timeout=limit + step.timeout, long=True)
 
 
 def collect(step: Step, outcome: Outcome) -> Collected:
@@ -105,7 +109,7 @@ def collect(step: Step, outcome: Outcome) -> Collected:
             reasons.append(call.problem)
         else:
             name = call.name if call.name.startswith(step.name) else f"{step.name}-{call.name}"
-            moment = _MOMENTS.get(step.name, "after") if call.moment is None else call.moment
+            moment = STEPS[step.name].moment if call.moment is None else call.moment
             evidence.append(Evidence(name, call.output, moment, pci_order=name == "burn.log"))
     reasons += [printable(str(limit.get("reason")))[:500] for limit in outcome.all("limit")[:_MOST_CALLS]]
     if outcome.ending is not Ending.COMPLETED:
@@ -114,7 +118,7 @@ def collect(step: Step, outcome: Outcome) -> Collected:
         )
     elif not evidence and not reasons:
         reasons.append("The host sent nothing for this step.")
-    limits = [Limit(check=LABELS[step.name], reason=reason.strip()) for reason in dict.fromkeys(reasons)]
+    limits = [Limit(check=STEPS[step.name].label, reason=reason.strip()) for reason in dict.fromkeys(reasons)]
     return Collected(tuple(evidence), tuple(limits))
 
 

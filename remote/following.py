@@ -1,4 +1,4 @@
-"""A worker's visit to a job: plan a step, start it once, store its journal, judge it, and so on for a short while.
+"""A worker's visit to a job: start the plan's next step once, store its journal, judge it, and so on for a while.
 
 All that a visit knows is in the database or on the host, so the next visit may be any worker's.
 """
@@ -18,11 +18,11 @@ from common.encryption import CannotDecrypt
 from common.live import announce
 from remote import events, jobs, links
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
+from remote.job_kinds import JOB_KINDS
 from remote.leases import Lease, LeaseLost
 from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
-from remote.programs import PROGRAMS
 from remote.records import Record, RecordChecker, RefusedRecord
-from remote.steps import Ending
+from remote.steps import Ending, Step
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class _Visit:
         self._lease, self._job = lease, lease.job()
         self._link: links.Link | None = None
         self._step = self._job.steps.filter(judged=False).first()
-        self._program = PROGRAMS[self._job.kind]()
+        self._kind = JOB_KINDS[self._job.kind]()
         self._start_sent = False
 
     def run(self) -> bool:
@@ -106,7 +106,7 @@ class _Visit:
                 self._stop_at_deadline()
             elif self._step is None:
                 with self._lease.held() as job:
-                    self._plan(job)
+                    self._advance(job)
             elif self._step.ending:
                 self._judge(self._step)
             else:
@@ -128,15 +128,21 @@ class _Visit:
             if self._job.deadline and self._job.deadline <= timezone.now():
                 jobs.request_cancel(self._job, RENTAL_ENDED)
 
-    def _plan(self, job: Job) -> None:
+    def _advance(self, job: Job) -> None:
         self._step, self._start_sent = None, False
         if job.cancel_requested_at:
             jobs.end_job(job, Job.State.CANCELLED, job.reason)
-        elif step := self._program.next_step(job):
+        elif step := self._next_step(job):
             self._step = JobStep.objects.create(job=job, name=step.name, spec=spec_of(step))
         else:
-            jobs.finish(job, self._program)
+            jobs.finish(job, self._kind)
         self._job = job
+
+    def _next_step(self, job: Job) -> Step | None:
+        """Steps that need no host are settled on the way, so all before the last that went to the host are done."""
+        names, sent = [step.name for step in job.plan], job.steps.values_list("name", flat=True)
+        ahead = names[max(map(names.index, sent), default=-1) + 1 :]
+        return next(filter(None, (self._kind.request(job, name) for name in ahead)), None)
 
     def _judge(self, row: JobStep) -> None:
         if row.ending in (Ending.CANCELLED, Ending.INTERRUPTED):
@@ -147,9 +153,9 @@ class _Visit:
                     jobs.end_job(self._job, Job.State.CANCELLED, self._job.reason or "It was cancelled on the host.")
             return
         step = step_of(row.spec)
-        judged = self._program.judge(self._job, step, jobs.outcome_of(self._job, row))
+        judged = self._kind.judge(self._job, step, jobs.outcome_of(self._job, row))
         with self._lease.held() as job:
-            self._program.store(job, step, judged)
+            self._kind.store(job, step, judged)
             JobStep.objects.filter(pk=row.pk).update(judged=True)
             announce(job.group)
         self._step = None

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 from uuid import UUID
@@ -15,8 +16,8 @@ from accounts.models import Tenant
 from common.errors import Problem, Refused
 from common.live import announce
 from remote import events, steps
+from remote.job_kinds import JOB_KINDS, JobKind
 from remote.models import Attachment, Event, Host, Job, JobStep
-from remote.programs import PROGRAMS, Program
 
 logger = logging.getLogger(__name__)
 
@@ -25,11 +26,15 @@ DATABASE_TROUBLE = (OperationalError, InterfaceError, InternalError)
 
 
 @transaction.atomic
-def create_job(*, kind: str, host: Host, tenant: Tenant | None, deadline: datetime | None = None) -> Job:
+def create_job(
+    *, kind: str, plan: steps.Plan, host: Host, tenant: Tenant | None, deadline: datetime | None = None
+) -> Job:
     Host.objects.select_for_update(no_key=True).get(pk=host.pk)  # waits for an edit of its address
+    job = Job(kind=kind, host=host, tenant=tenant, deadline=deadline, sent_at=timezone.now())
+    job.stored_plan = [asdict(step) for step in plan]
     try:
         with transaction.atomic():
-            job = Job.objects.create(kind=kind, host=host, tenant=tenant, deadline=deadline, sent_at=timezone.now())
+            job.save()
     except IntegrityError:
         raise Refused("host_busy", "This host is busy with another job. Wait for it to end, or cancel it.") from None
     transaction.on_commit(lambda: send(job.pk), robust=True)
@@ -88,16 +93,16 @@ def send(job_id: UUID) -> bool:
     return True
 
 
-def finish(job: Job, program: Program) -> None:
+def finish(job: Job, kind: JobKind) -> None:
     """End a job whose steps have all ended. The caller holds its row lock."""
     job.started_at = job.started_at or timezone.now()
-    if failure := _close(job, Job.State.FINISHED, "", program):
+    if failure := _close(job, Job.State.FINISHED, "", kind):
         _close(job, Job.State.INTERRUPTED, portal_failure(failure))
     _tell_the_end(job)
 
 
 def end_job(job: Job, state: Job.State, reason: str) -> None:
-    """End it early, whatever its program does. The caller holds its row lock."""
+    """End it early, whatever its kind's `job_ended` does. The caller holds its row lock."""
     for step in job.steps.filter(prepared=True, ending=""):
         step.ending, step.detail = steps.Ending.INTERRUPTED, reason
         step.save(update_fields=["ending", "detail"])
@@ -117,18 +122,18 @@ def portal_failure(error: Exception) -> str:
     return f"The portal failed while working on this job ({type(error).__name__}). Its log has the details."
 
 
-def _close(job: Job, state: Job.State, reason: str, program: Program | None = None) -> Exception | None:
+def _close(job: Job, state: Job.State, reason: str, kind: JobKind | None = None) -> Exception | None:
     job.state, job.reason, job.ended_at = state, reason, timezone.now()
     job.step = job.trouble = ""
     job.lease = job.sent_at = None
     job.save(update_fields=["state", "reason", "started_at", "ended_at", "step", "trouble", "lease", "sent_at"])
     try:
         with transaction.atomic():
-            (program or PROGRAMS[job.kind]()).job_ended(job)
+            (kind or JOB_KINDS[job.kind]()).job_ended(job)
     except Exception as error:
         if isinstance(error, DATABASE_TROUBLE) and state != Job.State.INTERRUPTED:
             raise
-        logger.exception("The program of job %s failed at its end.", job.pk)
+        logger.exception("Job %s failed at its end.", job.pk)
         return error
     return None
 

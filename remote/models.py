@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from accounts.models import Tenant
 from common.models import Entity
+from remote.steps import Plan, PlannedStep
 
 UNREACHABLE_AFTER = 3  # failed connections in a row; one or two are a passing drop
 
@@ -90,7 +91,8 @@ class Job(Entity):
 
     ACTIVE = (State.QUEUED, State.RUNNING)
 
-    kind = models.CharField(max_length=30)  # names the program that plans and judges it
+    kind = models.CharField(max_length=30)  # a key of JOB_KINDS
+    stored_plan = models.JSONField(default=list)
     host = models.ForeignKey(Host, models.PROTECT, related_name="jobs")
     tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="+")  # None for the provider's own
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED)
@@ -126,6 +128,10 @@ class Job(Entity):
     @property
     def active(self) -> bool:
         return self.state in self.ACTIVE
+
+    @property
+    def plan(self) -> Plan:
+        return [PlannedStep(**step) for step in self.stored_plan]
 
     @property
     def group(self) -> str:

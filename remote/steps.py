@@ -8,6 +8,18 @@ from typing import Any
 DEFAULT_TIMEOUT = 3600.0
 
 
+@dataclass(frozen=True)
+class PlannedStep:
+    """A line of a job's plan. The plan is fixed when the job starts, so a new kind of step changes no past job."""
+
+    name: str
+    needs: Sequence[str] = ()  # earlier steps, without which it is skipped
+    counts: bool = True  # towards the verdict
+
+
+Plan = Sequence[PlannedStep]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Shell:
     """Where a step's commands run, on top of the user's interactive login environment."""

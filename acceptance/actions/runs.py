@@ -7,23 +7,28 @@ from django.db import transaction
 
 from acceptance.actions.environments import lock_environment
 from acceptance.models import Environment, HostWork, ManifestVersion, Run
-from acceptance.steps.context import STEPS
+from acceptance.steps.plan import plan_for, step_names
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
 from common.text import listed
 from orders.access import record_on
 from remote.jobs import create_job, request_cancel
+from remote.steps import Plan, PlannedStep
 
 
-def on_delivered_host(actor: User | None, environment: Environment, kind: str) -> dict[str, Any]:
-    """Queue a job on the order's own host, and give the fields of its HostWork. The order must be locked."""
+def on_delivered_host(actor: User | None, environment: Environment, kind: str, plan: Plan = ()) -> dict[str, Any]:
+    """Queue a job on the order's own host, and give the fields of its HostWork. The order must be locked.
+
+    With no plan, the job is one step that has its kind's name.
+    """
     order = environment.order
     delivery = order.live_delivery()
     if delivery is None:
         state = "has ended" if order.starts_at else "has not been delivered yet"
         raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
-    job = create_job(kind=kind, host=delivery.host, tenant=order.tenant, deadline=order.ends_at)
+    plan = plan or [PlannedStep(kind)]
+    job = create_job(kind=kind, plan=plan, host=delivery.host, tenant=order.tenant, deadline=order.ends_at)
     return {"id": job.pk, "job": job, "environment": environment, "delivery": delivery, "started_by": actor}
 
 
@@ -31,18 +36,21 @@ def on_delivered_host(actor: User | None, environment: Environment, kind: str) -
 def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (), only_input: str = "") -> Run:
     """Naming `steps` or `only_input` makes it a diagnostic run, which can never be accepted."""
     require_member(actor, version.environment.order.tenant_id)
-    if unknown := sorted(set(steps) - set(STEPS)):
-        raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(list(STEPS))}.")
+    if unknown := sorted(set(steps) - set(step_names())):
+        raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(step_names())}.")
     environment = lock_environment(version.environment)
+    diagnostic = bool(steps or only_input)
+    reference = None if diagnostic else environment.reference_run
+    plan = plan_for(version.manifest, reference.version.manifest if reference else None)
     run = Run.objects.create(
-        **on_delivered_host(actor, environment, "run"),
+        **on_delivered_host(actor, environment, "run", plan),
         version=version,
         number=environment.runs.count() + 1,
         manifest_sha256=version.sha256,
         baseline_switch=environment.current_switch,
         baseline_run=environment.baseline_run,
-        diagnostic=bool(steps or only_input),
-        only_steps=[step for step in STEPS if step in steps],
+        diagnostic=diagnostic,
+        only_steps=[step for step in step_names() if step in steps],
         only_input=only_input,
     )
     summary = f"Started {'diagnostic ' * run.diagnostic}run {run.number} on {version}."

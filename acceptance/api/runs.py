@@ -21,7 +21,7 @@ from acceptance.listings import RunFilter
 from acceptance.models import Decision, Run
 from acceptance.overview import runs_with_state
 from acceptance.records import record_of, record_pdf, run_evidence
-from acceptance.steps.context import STEPS
+from acceptance.steps.plan import step_names
 from accounts.api_base import ApiView
 from common.api import NoMisspeltKeys, ReasonSerializer
 from remote.events_api import EventsView
@@ -30,7 +30,7 @@ from remote.models import Job
 
 class NewRunSerializer(NoMisspeltKeys):
     steps = serializers.ListField(
-        child=serializers.ChoiceField(STEPS),
+        child=serializers.ChoiceField(step_names()),
         required=False,
         help_text="Only these and what they need: a diagnostic run.",
     )

@@ -1,12 +1,13 @@
 """`access`: the right user reaches the right host, paths and secrets."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from acceptance.manifest import check_key
 from acceptance.steps.checks import Check
-from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Shape, Unusable, read, require_completed, shell_trouble
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from remote.steps import Outcome, Step
 
@@ -22,13 +23,13 @@ class _Access(Shape):
     secrets: list[bool]
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step:
     manifest = context.manifest
     paths = [[path, mode] for path, mode in manifest.access.paths.items()]
     return step_for(context, "access", {"paths": paths, "secrets": list(manifest.secrets)})
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     require_completed(outcome)
     manifest = context.manifest
     seen = read(outcome, "access", _Access)
@@ -71,3 +72,12 @@ def _keys(prefix: str, names: Iterable[str]) -> dict[str, str]:
         keys[name] = f"{key}---{taken[key]}" if taken[key] else key
         taken[key] += 1
     return keys
+
+
+KIND = StepKind(
+    name="access",
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Fix access before importing data.",
+)

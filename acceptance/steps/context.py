@@ -7,25 +7,13 @@ from typing import Any
 from acceptance.manifest import Manifest
 from common.verdicts import Finding, Verdict, worst
 from orders.terms import Terms
-from remote.steps import Attachment
+from remote.steps import Attachment, Plan
 
-STEPS = ("scope", "inventory", "access", "loading", "execution", "result", "export")
 ROLLBACK_CHECK = "rollback_check"
 ROLLBACK_STATE = "rollback_state"  # stored for the rollback check, and never shown
 
 # Passed only when the workload ran to its end. No gap can stand in for it.
 WORKLOAD_FINISHED = "execution-finished"
-
-DECISIONS = {
-    "scope": "Put each discrepancy to the provider as a precise question.",
-    "inventory": "Correct the host or the manifest.",
-    "access": "Fix access before importing data.",
-    "loading": "Fix the package or its permissions.",
-    "execution": "Find the dependency or setting.",
-    "result": "Do not scale up.",
-    "export": "Fix the output before switching.",
-    ROLLBACK_CHECK: "Restore the reference before switching, or waive the way back in writing.",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +26,9 @@ class StepResult:
     @property
     def verdict(self) -> Verdict:
         return worst(finding.verdict for finding in self.findings if finding.required)
+
+
+Done = Mapping[str, StepResult]  # the results so far, by name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +60,7 @@ class Reference:
 class Selection:
     """The part of a manifest that a diagnostic run covers."""
 
-    steps: tuple[str, ...] = STEPS
+    steps: tuple[str, ...] = ()  # none for all of them
     input: str = ""  # one match of `loading.inputs`, by name or stem
 
 
@@ -77,6 +68,7 @@ class Selection:
 class RunContext:
     run_id: str  # also the job's id
     manifest: Manifest
+    plan: Plan = ()
     rental: Rental | None = None  # None for `rackproof check`
     reference: Reference | None = None
     selection: Selection | None = None  # None for a full run

@@ -1,16 +1,16 @@
 """`execution`: the workload finishes, really used the GPUs, and left its inputs alone."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from acceptance.steps import loading
 from acceptance.steps.checks import Check
-from acceptance.steps.context import WORKLOAD_FINISHED, RunContext, StepResult
+from acceptance.steps.context import WORKLOAD_FINISHED, Done, RunContext, StepResult
 from acceptance.steps.evidence import Command, Shape, Unusable, duration, read, require_completed, shell_trouble
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.gpu_use import judge_gpu_use
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for, within_rental
 from common.verdicts import Finding
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
@@ -28,7 +28,7 @@ class _Output(Shape):
     link: str
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step:
     execution = context.manifest.execution
     arguments = {
         "run": execution.run,
@@ -43,7 +43,7 @@ def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
     return replace(step_for(context, "execution", arguments, timeout=execution.timeout + DEFAULT_TIMEOUT), long=True)
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     require_completed(outcome)
     start = read(outcome, "start", _Start)
     if start.shell_problems:
@@ -69,7 +69,7 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
     return StepResult(name="execution", findings=tuple(findings), facts=facts)
 
 
-def _loaded(done: Mapping[str, StepResult]) -> FileSet | None:
+def _loaded(done: Done) -> FileSet | None:
     return FileSet.from_fact(done["loading"].facts, "inputs") if "loading" in done else None
 
 
@@ -84,3 +84,14 @@ def _inputs_kept(before: FileSet, outcome: Outcome) -> Finding:
         reason = f"The inputs changed while the workload ran: {differs}. A cache belongs in `loading.exclude`."
         return INPUTS_KEPT.failed(reason, after.summary)
     return INPUTS_KEPT.passed(after.summary)
+
+
+KIND = StepKind(
+    name="execution",
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Find the dependency or setting.",
+    needs=("loading",),
+    blocking=(MAIN.key, INPUTS_KEPT.key),  # whatever is known of GPU use, the output is there to be judged
+)

@@ -1,13 +1,13 @@
 """`export`: the results read back whole from their destination."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from acceptance.manifest import Export
 from acceptance.steps.checks import Check
-from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Command, Shape, read, require_completed, shell_trouble
 from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from common.text import counted
 from common.verdicts import Finding, Verdict
@@ -37,18 +37,15 @@ def timeout_for(export: Export) -> float:
     return export.timeout * sum(map(bool, (export.to, export.run, export.retrieve, export.verify))) + DEFAULT_TIMEOUT
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step | StepResult:
     export = context.manifest.export
-    assert export is not None
+    if export is None:
+        reason = "The manifest has no `export`, so nothing shows that the results can leave this host."
+        return StepResult(name="export", findings=(MAIN.not_checked(reason),))
     return step_for(context, "export", {**arguments_for(export), "id": context.run_id}, timeout=timeout_for(export))
 
 
-def omitted(context: RunContext) -> StepResult:
-    reason = "The manifest has no `export`, so nothing shows that the results can leave this host."
-    return StepResult(name="export", findings=(MAIN.not_checked(reason),))
-
-
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     export = context.manifest.export
     return judge_transfer(outcome, "The output", verify=bool(export and export.verify))
 
@@ -100,3 +97,13 @@ def _read_back(outcome: Outcome, subject: str, places: _Places, sent: FileSet) -
     if not returned.count and not copied:
         reason += " `retrieve` must fetch them from the destination into $RACKPROOF_RETRIEVE."
     return MAIN.failed(reason, intact)
+
+
+KIND = StepKind(
+    name="export",
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Fix the output before switching.",
+    needs=("execution",),
+)

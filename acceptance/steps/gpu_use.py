@@ -1,10 +1,10 @@
 """Did the workload really use the intended GPUs? Judges what `remote.probe.gpu_watch` saw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from acceptance.steps.context import Rental, RunContext, StepResult
+from acceptance.steps.context import Done, Rental, RunContext
 from acceptance.steps.evidence import Shape, Unusable, duration, read
 from common.text import counted, listed, printable
 from common.verdicts import Finding, Verdict
@@ -49,7 +49,7 @@ class _Watch(Shape):
     gpus: list[_Gpu]
 
 
-def judge_gpu_use(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> Finding:
+def judge_gpu_use(context: RunContext, done: Done, outcome: Outcome) -> Finding:
     wanted = context.manifest.execution.gpus
     finding = partial(Finding, key=KEY, name="The workload used the GPUs")
     if wanted == 0:

@@ -8,9 +8,10 @@ from typing import Any
 from acceptance.manifest import Manifest, check_key
 from acceptance.manifest.versions import package_name, satisfies
 from acceptance.steps.checks import Check
-from acceptance.steps.context import Reference, RunContext, StepResult
+from acceptance.steps.context import Done, Reference, RunContext, StepResult
 from acceptance.steps.evidence import Command, Shape, Unusable, read, require_completed, shell_trouble, whole_list
 from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from common.text import counted, listed, strip_escapes
 from common.verdicts import Finding
@@ -54,14 +55,14 @@ def arguments_for(manifest: Manifest) -> dict[str, Any]:
     return {"files": list(manifest.application.files), "version_command": manifest.application.version_command}
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step:
     # `scope` has just asked, in the same shell, and waking the GPUs again can take half a minute.
     seen = done["scope"].facts.get("observed", {}) if "scope" in done else {}
     drivers = {key: seen[key] for key in ("driver", "cuda", "rocm") if key in seen} if "driver" in seen else {}
     return step_for(context, "inventory", arguments_for(context.manifest) | {"drivers": drivers})
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     require_completed(outcome)
     manifest = context.manifest
     installed = read_installed(outcome)
@@ -74,7 +75,7 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
         findings.append(finding)
         if files:
             facts["application_files"] = files.as_fact()
-    return StepResult(name="inventory", findings=(*findings, *missing_items(manifest)), facts=facts)
+    return StepResult(name="inventory", findings=(*findings, *_missing_items(manifest)), facts=facts)
 
 
 def read_installed(outcome: Outcome) -> Installed:
@@ -115,7 +116,7 @@ def judge_declared(manifest: Manifest, installed: Installed, outcome: Outcome) -
             yield _version(check, name, found, satisfies(found, wanted) if wanted else True)
 
 
-def missing_items(manifest: Manifest) -> list[Finding]:
+def _missing_items(manifest: Manifest) -> list[Finding]:
     return [
         Check(missing.key, f"Missing: {missing.item}", "Supplied", missing.owner or "").needs_review(
             f"The manifest lists “{missing.item}” as missing.", "Missing"
@@ -217,3 +218,13 @@ def _edits(manifest: Manifest, reference: Reference, files: FileSet) -> str:
     old = before.marks()
     changed = [name for name, mark in files.marks().items() if old.get(name, mark) != mark]
     return f"{listed(changed)} {'is' if len(changed) == 1 else 'are'} changed" if changed else ""
+
+
+KIND = StepKind(
+    name="inventory",
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Correct the host or the manifest.",
+    not_done=lambda manifest, reason: [MAIN.not_checked(reason), *_missing_items(manifest)],
+)

@@ -1,13 +1,13 @@
 """`loading`: every input is readable, and they are the same frozen set as the reference's."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from acceptance.manifest import Loading, Manifest
 from acceptance.steps.checks import Check
-from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Unusable, require_completed, whole_list
 from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from common.text import counted, listed
 from common.verdicts import Finding
@@ -21,18 +21,16 @@ def arguments_for(manifest: Manifest) -> dict[str, Any]:
     return {"inputs": list(loading.inputs) if loading else [], "exclude": list(loading.exclude) if loading else []}
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
-    return step_for(context, "loading", arguments_for(context.manifest))
-
-
-def omitted(context: RunContext) -> StepResult:
+def request(context: RunContext, done: Done) -> Step | StepResult:
+    if context.manifest.loading:
+        return step_for(context, "loading", arguments_for(context.manifest))
     reason = "The manifest names no inputs."
     if context.reference and context.reference.manifest.loading:
         reason += " The reference's does, so nothing shows that both ran on the same data."
     return StepResult(name="loading", findings=(MAIN.recorded("", reason),))
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     require_completed(outcome)
     loading = context.manifest.loading
     assert loading is not None
@@ -98,3 +96,13 @@ def _frozen_set(context: RunContext, inputs: FileSet) -> Finding:
         return check.needs_review(f"A new input set is declared ({declared.strip()}): {differs}.", inputs.summary)
     reason = f"The inputs are not the reference's: {differs}. Restore them, or say why in `change.inputs`."
     return check.failed(reason, inputs.summary)
+
+
+KIND = StepKind(
+    name="loading",
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Fix the package or its permissions.",
+    needs=("access",),
+)

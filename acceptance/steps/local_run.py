@@ -12,6 +12,7 @@ from acceptance.manifest import Manifest, changes, load_manifest
 from acceptance.steps import plan
 from acceptance.steps.context import Reference, RunContext, Selection, StepResult
 from common.text import printable
+from common.verdicts import Verdict
 from remote.local import LocalProbe
 from remote.probe.journal import job_folder
 from remote.steps import Ending, Step
@@ -45,9 +46,12 @@ class LocalRun:
     context: RunContext = field(init=False)
 
     def __post_init__(self) -> None:
+        manifest, reference = manifest_in(self.source, self.manifest_folder), self.reference
+        way_back = reference.manifest if reference and reference.live and not self.selection else None
         self.context = RunContext(
             run_id=str(uuid.uuid4()),
-            manifest=manifest_in(self.source, self.manifest_folder),
+            manifest=manifest,
+            plan=plan.plan_for(manifest, way_back),
             reference=self.reference,
             selection=self.selection,
         )
@@ -55,6 +59,10 @@ class LocalRun:
     @property
     def folder(self) -> Path:
         return folder_of(self.context.run_id)
+
+    @property
+    def verdict(self) -> Verdict:
+        return plan.run_verdict(self.context.plan, self.done)
 
     def change_record(self) -> changes.ChangeRecord | None:
         if self.reference is None:
@@ -72,12 +80,13 @@ class LocalRun:
         self.state = "running"
         try:
             with LocalProbe(home(), self.context.run_id) as probe:
-                while coming := plan.upcoming(self.context, self.done):
+                for planned in self.context.plan:
+                    coming = plan.request(self.context, self.done, planned.name)
                     if isinstance(coming, Step):
                         outcome = probe.run(coming, partial(on_event, coming.name))
                         if outcome.ending in (Ending.INTERRUPTED, Ending.CANCELLED):
                             return self._stop(outcome.ending, f"The run was {outcome.ending}. {outcome.detail}")
-                        coming = plan.judge(self.context, self.done, coming, outcome)
+                        coming = plan.judge(self.context, self.done, coming.name, outcome)
                     self.done[coming.name] = coming
                     on_event(coming.name, "step_judged", {})
         except KeyboardInterrupt:

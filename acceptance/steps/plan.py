@@ -1,12 +1,9 @@
-"""The course of a run: what comes next, how each step is judged and what it all adds up to.
+"""The course of a run: which steps it has, how each is asked for and judged, and what they add up to.
 
-`done` holds the results so far, by name. The portal and `rackproof check` both loop the same way: ask `upcoming`, run
-the step if it is one, `judge` it, store the result, and ask again.
+The portal and `rackproof check` both walk a run's plan: `request` each step, and if that needs the host, `judge` it.
 """
 
-from collections.abc import Mapping
-from typing import Protocol
-
+from acceptance.manifest import Manifest
 from acceptance.steps import (
     access,
     execution,
@@ -18,100 +15,92 @@ from acceptance.steps import (
     rollback_state,
     scope,
 )
-from acceptance.steps.checks import Check
-from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, STEPS, WORKLOAD_FINISHED, RunContext, StepResult
+from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Unusable
 from acceptance.steps.file_sets import FileSet
-from common.verdicts import Verdict, worst
-from remote.steps import Outcome, Step
+from acceptance.steps.kind import StepKind
+from common.verdicts import Finding, Verdict, worst
+from remote.steps import Outcome, Plan, PlannedStep, Step
 
-NEEDS = {"loading": "access", "execution": "loading", "result": "execution", "export": "execution"}
+KINDS = [
+    rollback_state.KIND,
+    scope.KIND,
+    inventory.KIND,
+    access.KIND,
+    loading.KIND,
+    execution.KIND,
+    result.KIND,
+    export.KIND,
+    rollback_check.KIND,
+]
 
 # A fact of a step that was skipped or gave no usable evidence. What needs that step is skipped too.
 _NOT_DONE = "not_done"
 
 
-class _Module(Protocol):
-    def request(self, context: RunContext, done: Mapping[str, StepResult]) -> Step: ...
-
-    def judge(self, context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult: ...
+def kind_of(name: str) -> StepKind:
+    return {kind.name: kind for kind in KINDS}[name]
 
 
-_MODULES: dict[str, _Module] = {
-    ROLLBACK_STATE: rollback_state,
-    "scope": scope,
-    "inventory": inventory,
-    "access": access,
-    "loading": loading,
-    "execution": execution,
-    "result": result,
-    "export": export,
-    ROLLBACK_CHECK: rollback_check,
-}
-_MAIN_CHECKS = {
-    ROLLBACK_STATE: rollback_state.MAIN,
-    "scope": Check("scope-gpus", "GPUs", "The model, count and memory of the order"),
-    "inventory": inventory.MAIN,
-    "access": access.MAIN,
-    "loading": loading.MAIN,
-    "execution": execution.MAIN,
-    "result": Check("result-criteria", "Criteria", "The content meets every written criterion"),
-    "export": export.MAIN,
-    ROLLBACK_CHECK: rollback_check.MAIN,
-}
+def step_names() -> list[str]:
+    """Every step that a verdict can rest on, and that a diagnostic run can name."""
+    return [kind.name for kind in KINDS if kind.counts]
 
 
-def course(context: RunContext) -> tuple[str, ...]:
-    """The names of all the results that this run will have, in order."""
-    reference = context.reference
-    if context.selection or reference is None or not reference.live:
-        return STEPS
-    return (*([ROLLBACK_STATE] if reference.manifest.rollback.state else []), *STEPS, ROLLBACK_CHECK)
+def plan_for(manifest: Manifest, way_back: Manifest | None) -> Plan:
+    """`way_back` is the manifest of the reference that this run could roll back to."""
+    kinds = {kind.name: kind for kind in KINDS if kind.applies(manifest, way_back)}
+    return [
+        PlannedStep(name, [needed for needed in kind.needs if needed in kinds], kind.counts)
+        for name, kind in kinds.items()
+    ]
 
 
-def upcoming(context: RunContext, done: Mapping[str, StepResult]) -> Step | StepResult | None:
-    """A step to run; or a result decided without the host, to store before asking again; or None at the end."""
-    name = next((name for name in course(context) if name not in done), None)
-    if name is None:
-        return None
-    if context.selection and name not in _with_needs(context.selection.steps):
+def counted_steps(plan: Plan) -> list[str]:
+    return [step.name for step in plan if step.counts]
+
+
+def request(context: RunContext, done: Done, name: str) -> Step | StepResult:
+    """A step to run, or its result where that is decided without the host."""
+    needs = {step.name: step.needs for step in context.plan}
+    if context.selection and context.selection.steps and name not in _with_needs(context.selection.steps, context.plan):
         return _not_done(context, name, "This diagnostic run leaves the step out.")
-    if name in NEEDS and (obstacle := _obstacle(done[NEEDS[name]])):
-        return _not_done(context, name, f"Skipped, because {NEEDS[name]} {obstacle}.")
-    manifest = context.manifest
-    if name == "loading" and manifest.loading is None:
-        return loading.omitted(context)
-    if name == "result" and not manifest.result:
-        return _not_done(context, name, "The manifest has no `result` criteria, so nothing was asked of the output.")
-    if name == "export" and manifest.export is None:
-        return export.omitted(context)
-    if context.rental and context.rental.seconds_left <= 0:
-        return _not_done(context, name, "The rental has ended.")
-    return _MODULES[name].request(context, done)
-
-
-def judge(context: RunContext, done: Mapping[str, StepResult], step: Step, outcome: Outcome) -> StepResult:
+    for needed in needs[name]:
+        if obstacle := _obstacle(done[needed]):
+            return _not_done(context, name, f"Skipped, because {needed} {obstacle}.")
     try:
-        return _MODULES[step.name].judge(context, done, outcome)
+        asked = kind_of(name).request(context, done)
     except Unusable as unusable:
-        return _not_done(context, step.name, str(unusable))
+        return _not_done(context, name, str(unusable))
+    if isinstance(asked, Step) and context.rental and context.rental.seconds_left <= 0:
+        return _not_done(context, name, "The rental has ended.")
+    return asked
 
 
-def unfinished(context: RunContext, done: Mapping[str, StepResult], reason: str) -> list[StepResult]:
+def judge(context: RunContext, done: Done, name: str, outcome: Outcome) -> StepResult:
+    try:
+        return kind_of(name).judge(context, done, outcome)
+    except Unusable as unusable:
+        return _not_done(context, name, str(unusable))
+
+
+def unfinished(context: RunContext, done: Done, reason: str) -> list[StepResult]:
     """Results for all that a cancelled or interrupted run never did."""
     reason = reason or "The run ended before this step."
-    return [_not_done(context, name, reason) for name in course(context) if name not in done]
+    return [_not_done(context, step.name, reason) for step in context.plan if step.name not in done]
 
 
-def run_verdict(done: Mapping[str, StepResult]) -> Verdict:
-    """The worst of the seven steps' required checks. A step that is absent was not checked."""
-    verdicts = [
-        finding.verdict for name in STEPS if name in done for finding in done[name].findings if finding.required
-    ]
-    return worst([*verdicts, *(Verdict.NOT_CHECKED for name in STEPS if name not in done)])
+def required_findings(plan: Plan, done: Done) -> list[Finding]:
+    return [one for name in counted_steps(plan) if name in done for one in done[name].findings if one.required]
 
 
-def observed(done: Mapping[str, StepResult]) -> dict[str, str]:
+def run_verdict(plan: Plan, done: Done) -> Verdict:
+    """The worst of the required checks. A planned step that is absent was not checked."""
+    absent = [Verdict.NOT_CHECKED for name in counted_steps(plan) if name not in done]
+    return worst([*(finding.verdict for finding in required_findings(plan, done)), *absent])
+
+
+def observed(done: Done) -> dict[str, str]:
     """What the run found on the host, flat, for change records, drafts and drift. What it did not see is absent."""
     gpus, installed, loaded = (done[name].facts if name in done else {} for name in ("scope", "inventory", "loading"))
     found = {**installed.get("system", {}), **gpus.get("observed", {})}
@@ -121,33 +110,24 @@ def observed(done: Mapping[str, StepResult]) -> dict[str, str]:
     return found | {f"package:{name}": version for name, version in installed.get("packages", {}).items()}
 
 
-def _with_needs(names: tuple[str, ...]) -> set[str]:
-    needed = tuple(NEEDS[name] for name in names if name in NEEDS)
-    return set(names) | (_with_needs(needed) if needed else set())
+def _with_needs(names: tuple[str, ...], plan: Plan) -> set[str]:
+    wanted = set(names)
+    for step in reversed(plan):
+        if step.name in wanted:
+            wanted.update(step.needs)
+    return wanted
 
 
 def _obstacle(needed: StepResult) -> str:
     """Why a step that needs this one cannot run: the rest of a sentence that starts with its name."""
     if needed.facts.get(_NOT_DONE):
         return "was not done"
-    # Whatever is known of GPU use, the output is there to be judged.
-    telling = [
-        finding
-        for finding in needed.findings
-        if needed.name != "execution" or finding.key in (WORKLOAD_FINISHED, execution.INPUTS_KEPT.key)
-    ]
+    blocking = kind_of(needed.name).blocking
+    telling = [finding for finding in needed.findings if not blocking or finding.key in blocking]
     return "failed" if any(finding.required and finding.verdict is Verdict.FAILED for finding in telling) else ""
 
 
 def _not_done(context: RunContext, name: str, reason: str) -> StepResult:
-    """Criteria and missing items keep their own checks, so that only their owners can wave them through."""
-    checks = [_MAIN_CHECKS[name]]
-    if name == "result" and context.manifest.result:
-        checks = [
-            Check(criterion.key, criterion.name, "", criterion.owner or "", criterion.affects_service)
-            for criterion in context.manifest.result
-        ]
-    findings = [check.not_checked(reason) for check in checks]
-    if name == "inventory":
-        findings += inventory.missing_items(context.manifest)
+    kind = kind_of(name)
+    findings = kind.not_done(context.manifest, reason) if kind.not_done else [kind.main.not_checked(reason)]
     return StepResult(name=name, findings=tuple(findings), facts={_NOT_DONE: True})

@@ -1,28 +1,32 @@
 """The `result` step: the output meets every written criterion."""
 
-from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 from acceptance.criteria.case import Case, Judgement
-from acceptance.manifest import CommandRule, Criterion, NumberRule
-from acceptance.steps.context import RunContext, StepResult
+from acceptance.manifest import CommandRule, Criterion, Manifest, NumberRule
+from acceptance.steps.checks import Check
+from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Unusable, require_completed
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from common.text import printable
 from common.verdicts import Finding, Verdict
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 
+MAIN = Check("result-criteria", "Criteria", "The content meets every written criterion")
 LONGEST_SENTENCE = 4000
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step:
+    if not context.manifest.result:
+        raise Unusable("The manifest has no `result` criteria, so nothing was asked of the output.")
     criteria = [_arguments(criterion) for criterion in context.manifest.result]
     timeout = DEFAULT_TIMEOUT + sum(criterion.get("timeout", 0) for criterion in criteria)
     return step_for(context, "result", {"criteria": criteria}, timeout=timeout)
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     findings, baselines = [], {}
     for criterion in context.manifest.result:
         # Imported on use: decoding images takes libraries that most runs never need.
@@ -47,19 +51,15 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
                 files=judgement.files,
             )
         )
-    if not findings:
-        findings.append(
-            Finding(
-                key="result-criteria",
-                name="Written criteria",
-                verdict=Verdict.NOT_CHECKED,
-                expected="At least one criterion under `result`",
-                reason="The manifest has no `result`, so nothing shows that the output is right.",
-            )
-        )
     return StepResult(
         name="result", findings=tuple(findings), facts={"criteria": baselines}, attachments=outcome.attachments
     )
+
+
+def _not_done(manifest: Manifest, reason: str) -> list[Finding]:
+    """Criteria keep their own checks, so that only their owners can wave them through."""
+    checks = [Check(one.key, one.name, "", one.owner or "", one.affects_service) for one in manifest.result]
+    return [check.not_checked(reason) for check in checks or [MAIN]]
 
 
 def _arguments(criterion: Criterion) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def _arguments(criterion: Criterion) -> dict[str, Any]:
     return {**arguments, "files": list(rule.files)}
 
 
-def _case(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome, criterion: Criterion) -> Case:
+def _case(context: RunContext, done: Done, outcome: Outcome, criterion: Criterion) -> Case:
     reference = context.reference.steps.get("result") if context.reference else None
     baseline = reference.facts.get("criteria", {}).get(criterion.key, {}) if reference else {}
     return Case(
@@ -88,3 +88,14 @@ def _case(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome,
 
 def _shown(sentence: str) -> str:
     return printable(sentence if len(sentence) <= LONGEST_SENTENCE else sentence[:LONGEST_SENTENCE] + "…")
+
+
+KIND = StepKind(
+    name="result",
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Do not scale up.",
+    needs=("execution",),
+    not_done=_not_done,
+)

@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from acceptance.steps import inventory, loading
 from acceptance.steps.checks import Check
-from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, Reference, RunContext, StepResult
+from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, Done, Reference, RunContext, StepResult
 from acceptance.steps.evidence import Command, Unusable, read, require_completed, shell_trouble, whole_list
 from acceptance.steps.file_sets import FileSet, difference, read_files
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from common.text import counted, listed
 from common.verdicts import Finding, Verdict
@@ -20,7 +21,7 @@ from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 MAIN = Check("rollback-resume", "The reference resumes", "Its `rollback.resume` exits 0")
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step:
     assert context.reference is not None
     manifest = context.reference.manifest
     arguments = {
@@ -34,7 +35,7 @@ def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
     return step_for(replace(context, manifest=manifest), ROLLBACK_CHECK, arguments, timeout=timeout)
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     require_completed(outcome)
     reference = context.reference
     assert reference is not None
@@ -57,7 +58,7 @@ def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome)
     return StepResult(name=ROLLBACK_CHECK, findings=findings)
 
 
-def _candidate_ran(done: Mapping[str, StepResult]) -> Iterator[Finding]:
+def _candidate_ran(done: Done) -> Iterator[Finding]:
     if "execution" not in done or "seconds" not in done["execution"].facts:
         check = Check("rollback-after-candidate", "After the candidate", "The candidate's workload has run")
         yield check.not_checked("The candidate's workload was not seen to run, so what it would harm is unknown.")
@@ -102,7 +103,7 @@ def _packages(reference: Reference, installed: inventory.Installed) -> Finding:
     return check.passed(f"{counted(len(before), 'package')} unchanged" + (f"; {listed(added)} added" if added else ""))
 
 
-def _files(reference: Reference, done: Mapping[str, StepResult], outcome: Outcome) -> Iterator[Finding]:
+def _files(reference: Reference, done: Done, outcome: Outcome) -> Iterator[Finding]:
     manifest, unhashed = reference.manifest, "The reference's run did not hash them."
     if manifest.application.files:
         check = Check("rollback-application-files", "The reference's application files", "As its run hashed them")
@@ -158,3 +159,14 @@ def _resume(reference: Reference, outcome: Outcome) -> Finding:
     if not command.succeeded:
         return MAIN.failed(command.failure("The reference's `resume`"))
     return MAIN.passed(command.ending.capitalize())
+
+
+KIND = StepKind(
+    name=ROLLBACK_CHECK,
+    request=request,
+    judge=judge,
+    main=MAIN,
+    decision="Restore the reference before switching, or waive the way back in writing.",
+    counts=False,
+    applies=lambda manifest, way_back: way_back is not None,
+)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from acceptance.manifest.changes import Loosening
 from acceptance.steps import plan
-from acceptance.steps.context import DECISIONS, ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED, Reference, StepResult
+from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED, Reference, StepResult
 from acceptance.steps.local_run import LocalRun, folder_of, manifest_in
 from common.errors import BadInput, Problem
 from common.text import decode
@@ -33,7 +33,7 @@ class _Baseline(BaseModel):
     manifest: str
     manifest_folder: Path
     diagnostic: bool
-    facts: dict[str, dict[str, Any]]
+    facts: dict[str, dict[str, Any]]  # of each step that the run had
     attachments: dict[str, _Attachment]
 
 
@@ -51,12 +51,13 @@ class _Run(BaseModel):
 
 def as_json(run: LocalRun) -> dict[str, Any]:
     context, done = run.context, run.done
+    names = plan.counted_steps(context.plan)
     baseline = {
         "format": FORMAT,
         "manifest": run.source,
         "manifest_folder": str(run.manifest_folder),
         "diagnostic": run.selection is not None,
-        "facts": {name: done[name].facts for name in STEPS},
+        "facts": {name: done[name].facts for name in names},
         "attachments": {
             name: {"size": attachment.size, "sha256": attachment.sha256}
             for name, attachment in done["result"].attachments.items()
@@ -65,8 +66,8 @@ def as_json(run: LocalRun) -> dict[str, Any]:
     return {
         "id": context.run_id,
         "state": run.state,
-        "verdict": plan.run_verdict(done),
-        "steps": [_step(done[name]) for name in STEPS],
+        "verdict": run.verdict,
+        "steps": [_step(done[name]) for name in names],
         "rollback_check": _step(done[ROLLBACK_CHECK]) if ROLLBACK_CHECK in done else None,
         "diagnostic": run.selection is not None,
         "change_record": _change_record(run),
@@ -123,8 +124,8 @@ def read_reference(data: bytes, name: str) -> Reference:
         raise refuse(f"that run is {run.state}, not finished.")
     if run.baseline.diagnostic:
         raise refuse("it is a diagnostic run, which covers only part of its manifest.")
-    if tuple(step.name for step in run.steps) != STEPS:
-        raise refuse("it does not have the seven steps of a run.")
+    if sorted(step.name for step in run.steps) != sorted(run.baseline.facts):
+        raise refuse("it does not have the steps that its run had.")
     checks = {check.key: check.verdict for step in run.steps for check in step.checks}
     if checks.get(WORKLOAD_FINISHED) is not Verdict.PASSED:
         raise refuse("its workload did not finish, so it has no results to compare with.")
@@ -134,7 +135,7 @@ def read_reference(data: bytes, name: str) -> Reference:
         step.name: StepResult(
             name=step.name,
             findings=step.checks,
-            facts=run.baseline.facts.get(step.name, {}),
+            facts=run.baseline.facts[step.name],
             attachments=_still_kept(run.baseline.attachments, folder) if step.name == "result" else {},
         )
         for step in run.steps
@@ -148,7 +149,7 @@ def _step(result: StepResult) -> dict[str, Any]:
     return {
         "name": result.name,
         "verdict": result.verdict,
-        "decision": DECISIONS[result.name] if result.verdict is Verdict.FAILED else "",
+        "decision": plan.kind_of(result.name).decision if result.verdict is Verdict.FAILED else "",
         "checks": [{key: getattr(finding, key) for key in _CHECK_FIELDS} for finding in result.findings],
     }
 

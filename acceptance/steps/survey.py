@@ -22,7 +22,4 @@ def has_scope(outcome: Outcome) -> bool:
 def judge(context: RunContext, outcome: Outcome) -> list[StepResult]:
     """A changed GPU counts even when the listing of packages then fails."""
     scoped = replace(outcome, ending=Ending.COMPLETED) if has_scope(outcome) else outcome
-    return [
-        plan.judge(context, {}, scope.request(context, {}), scoped),
-        plan.judge(context, {}, inventory.request(context, {}), outcome),
-    ]
+    return [plan.judge(context, {}, "scope", scoped), plan.judge(context, {}, "inventory", outcome)]

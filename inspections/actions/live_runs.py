@@ -11,6 +11,7 @@ from accounts.history import record
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
+from inspections import live
 from inspections.actions.drafts import open_draft, open_draft_of, save_draft
 from inspections.models import MOST_BURN_SECONDS, LiveRun
 from inspections.reports.document import burn_time
@@ -41,10 +42,11 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     draft = open_draft_of(unit) or open_draft(actor=actor, unit=unit)
     if draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
         raise Refused("inspection_running", f"A live inspection of {unit} is already under way.")
-    run = LiveRun(inspection=draft, started_by=actor, burn_seconds=burn_seconds)
-    deadline = timezone.now() + timedelta(seconds=sum(step.timeout for step in run.plan())) + PATIENCE
-    run.job = create_job(kind=KIND, host=unit.host, tenant=None, deadline=deadline)
-    run.save()
+    plan = live.plan_for(burn_seconds)
+    seconds = sum(live.request(step.name, unit.offer.vendor, burn_seconds).timeout for step in plan)
+    deadline = timezone.now() + timedelta(seconds=seconds) + PATIENCE
+    job = create_job(kind=KIND, plan=plan, host=unit.host, tenant=None, deadline=deadline)
+    run = LiveRun.objects.create(inspection=draft, job=job, started_by=actor, burn_seconds=burn_seconds)
     draft.simulated |= unit.host.simulated
     draft.inspected_on = timezone.localdate()
     burn = f"a burn of {burn_time(burn_seconds)}" if burn_seconds else "no burn"

@@ -9,11 +9,9 @@ from django.utils import timezone
 from accounts.models import User
 from common.models import Entity, HistoryRewritten
 from common.references import new_reference
-from inspections import live
 from inspections.models.files import StoredFile
 from orders.models import Unit
 from remote.models import Job
-from remote.steps import Step
 
 REFERENCE_PREFIX = "QR"
 MOST_BURN_SECONDS = 24 * 3600
@@ -132,10 +130,6 @@ class LiveRun(Entity):
 
     def get_absolute_url(self) -> str:
         return reverse("live-inspection", args=[self.pk])
-
-    def plan(self) -> list[Step]:
-        steps = live.steps(self.inspection.unit.offer.vendor, self.burn_seconds or 1)
-        return [step for step in steps if self.burn_seconds or step.name != "burn"]
 
 
 class Evidence(Drafted, StoredFile):

@@ -67,7 +67,7 @@ def judge_lot(inspection: Inspection) -> list[Finding]:
 
 
 def planned_steps(run: LiveRun) -> list[str]:
-    return [step.name for step in run.plan()]
+    return [step.name for step in run.job.plan]
 
 
 def step_rows(run: LiveRun) -> list[dict[str, Any]]:

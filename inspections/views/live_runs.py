@@ -17,8 +17,8 @@ from common.text import listed
 from inspections import forms
 from inspections.access import live_run_for
 from inspections.actions.live_runs import cancel_live, inspect_many
+from inspections.jobs import burn_samples, gpus_with_errors
 from inspections.models import LiveRun
-from inspections.programs import burn_samples, gpus_with_errors
 from inspections.reports import circumstances
 from inspections.reports.document import burn_time
 from orders.models import Delivery

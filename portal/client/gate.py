@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from acceptance.steps.context import STEPS
 from common.text import counted, listed
 from common.verdicts import Verdict
 
 Run = Mapping[str, Any]
 ENDED = ("finished", "cancelled", "interrupted")
+# A run may have more, so this never grows: an answer that lacks one of them is not a whole run.
+_IN_EVERY_RUN = {"scope", "inventory", "access", "loading", "execution", "result", "export"}
 
 
 def shown_steps(run: Run) -> list[Mapping[str, Any]]:
@@ -51,10 +52,11 @@ def objections(run: Run) -> list[str]:
     required = required_checks(run)
     if held := [check["name"] for check in required if check["verdict"] != Verdict.PASSED]:
         found.append(f"{counted(len(held), 'required check')} did not pass: {listed(held, 5)}.")
-    elif run["verdict"] != Verdict.PASSED or not required or not set(STEPS) <= _steps_with_checks(run):
-        found.append("The run has not shown a pass of all seven steps.")
+    elif run["verdict"] != Verdict.PASSED or not required or not _is_whole(run):
+        found.append("The run has not shown a pass of all its steps.")
     return found
 
 
-def _steps_with_checks(run: Run) -> set[str]:
-    return {step["name"] for step in run["steps"] if step["checks"]}
+def _is_whole(run: Run) -> bool:
+    checks = {step["name"]: step["checks"] for step in run["steps"]}
+    return checks.keys() >= _IN_EVERY_RUN and all(checks.values())

@@ -1,4 +1,4 @@
-"""`rackproof check`: take a manifest through the seven steps on this machine."""
+"""`rackproof check`: take a manifest through its steps on this machine."""
 
 import json
 import sys
@@ -9,7 +9,7 @@ from pathlib import Path
 from acceptance.manifest import ManifestError, read_source
 from acceptance.manifest.source import MOST_SAVED_BYTES
 from acceptance.steps import local_run, plan, saved_runs
-from acceptance.steps.context import STEPS, Reference, Selection
+from acceptance.steps.context import Reference, Selection
 from common.errors import BadInput, TooLarge
 from common.text import printable
 from common.verdicts import Verdict
@@ -28,7 +28,10 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         "--reference", type=Path, metavar="RUN.json", help="an earlier run to compare with and to roll back to"
     )
     parser.add_argument(
-        "--step", action="append", choices=STEPS, help="diagnose: run only this step and those it needs; repeatable"
+        "--step",
+        action="append",
+        choices=plan.step_names(),
+        help="diagnose: run only this step and those it needs; repeatable",
     )
     parser.add_argument("--input", default="", metavar="NAME", help="diagnose: cover only this input, such as 057")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the checks as JUnit XML, for a CI")
@@ -38,7 +41,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
 
     selection = None
     if options.step or options.input:
-        selection = Selection(steps=tuple(options.step or STEPS), input=options.input)
+        selection = Selection(steps=tuple(options.step or ()), input=options.input)
     try:
         source = read_source(read_file(options.manifest, MOST_SAVED_BYTES))
         reference = _reference(options.reference) if options.reference else None
@@ -72,7 +75,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         junit.write(options.junit, as_json)
     if run.state == "cancelled":
         return 130
-    return 0 if plan.run_verdict(run.done) is Verdict.PASSED and not selection else 1
+    return 0 if run.verdict is Verdict.PASSED and not selection else 1
 
 
 def _reference(path: Path) -> Reference:
@@ -85,7 +88,7 @@ def _reference(path: Path) -> Reference:
             f"The reference's folder, {local_run.folder_of(reference.run_id)}, is not here. Its recorded values are"
             " compared, but there is no rollback check and no RACKPROOF_REFERENCE_OUTPUT."
         )
-    if plan.run_verdict(reference.steps) is Verdict.FAILED:
+    if any(step.verdict is Verdict.FAILED for step in reference.steps.values()):
         _say(f"The reference run in {path} failed, so agreeing with it may prove little.")
     return reference
 

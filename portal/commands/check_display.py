@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from acceptance.steps import plan, saved_runs
-from acceptance.steps.context import DECISIONS
+from acceptance.steps import saved_runs
+from acceptance.steps.context import ROLLBACK_STATE
 from acceptance.steps.local_run import LocalRun
 from common.text import counted, listed
 from portal.client import display
@@ -26,7 +26,7 @@ class Progress(display.Progress):
             self._look()
 
     def _look(self) -> None:
-        self.steps = [self._step(name) for name in plan.course(self.run.context) if name in DECISIONS]
+        self.steps = [self._step(step.name) for step in self.run.context.plan if step.name != ROLLBACK_STATE]
 
     def _step(self, name: str) -> dict[str, Any]:
         result = self.run.done.get(name)

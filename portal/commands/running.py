@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from acceptance.steps.context import STEPS
+from acceptance.steps.plan import step_names
 from portal.client import display, gate, junit, manifests, watching
 from portal.client.arguments import add_environment, add_run, environment_path, perform, seconds
 from portal.client.connection import Portal
@@ -84,7 +84,10 @@ def _add_starting(parser: ArgumentParser) -> None:
     what.add_argument("--manifest-version", type=int, metavar="N", help="a version that is already stored")
     add_environment(parser)
     parser.add_argument(
-        "--step", action="append", choices=STEPS, help="diagnose: run only this step and those it needs; repeatable"
+        "--step",
+        action="append",
+        choices=step_names(),
+        help="diagnose: run only this step and those it needs; repeatable",
     )
     parser.add_argument("--input", metavar="NAME", help="diagnose: cover only this input, such as 057")
 

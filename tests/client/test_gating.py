@@ -6,7 +6,7 @@ import sys
 import pytest
 from junitparser import JUnitXml, Skipped
 
-from acceptance.steps.context import STEPS
+from tests.support.steps import STEPS
 
 RUN = "0b0e7e0e-1111-4222-8333-444455556666"
 NO_EVENTS = {"results": [], "next": None}

@@ -15,11 +15,11 @@ from remote.simulated.gpus import amd, faulty, sound
 from remote.steps import Ending, Observation, Outcome
 
 MACHINE = sound("unit", 2)
-STEPS = {step.name: step for step in live.steps("nvidia", 1)}
+STEPS = {name: live.request(name, "nvidia", 1) for name in live.STEPS}
 
 
 def inspect(probe, environment, machine):
-    steps = live.steps(machine.vendor, 1)
+    steps = [live.request(name, machine.vendor, 1) for name in live.STEPS]
     collected = list(map(live.collect, steps, probe(environment, *steps)))
     evidence = [
         verdicts.Evidence(name=one.name, readings=readers.read(one.data), moment=one.moment, pci_order=one.pci_order)

@@ -2,8 +2,8 @@ from acceptance.steps import execution, scope
 from acceptance.steps.gpu_use import judge_gpu_use
 from common.verdicts import Verdict
 from remote.following import run_to_end
+from remote.job_kinds import JOB_KINDS
 from remote.jobs import create_job
-from remote.programs import PROGRAMS
 from remote.simulated.gpus import sound
 from tests.remote.script import Script
 
@@ -14,9 +14,9 @@ def test_the_bundled_pynvml_finds_the_login_shells_nvml(db, openssh, ssh_host, c
     context = context_for(machine, run="simulated-gpu-job true", gpus=2)
     script = Script()
     script.steps = [scope.request(context, {}), execution.request(context, {})]
-    monkeypatch.setitem(PROGRAMS, "script", lambda: script)
+    monkeypatch.setitem(JOB_KINDS, "script", lambda: script)
 
-    run_to_end(create_job(kind="script", host=ssh_host, tenant=cast.tenant).pk)
+    run_to_end(create_job(kind="script", plan=script.plan, host=ssh_host, tenant=cast.tenant).pk)
 
     scoped, executed = script.stored
     assert scope.judge(context, {}, scoped).verdict is Verdict.PASSED

@@ -18,16 +18,17 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from acceptance.judged_steps import store_step, stored_steps
+from acceptance.jobs.judged_steps import store_step, stored_steps
+from acceptance.jobs.runs import RunJob
 from acceptance.models import Check, Decision, Environment, ManifestVersion, Run, Switch
-from acceptance.programs import RunProgram
-from acceptance.steps.context import ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED
+from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED
 from accounts.models import HistoryEntry
 from orders.actions import add_unit, place_order
 from orders.models import Order
 from remote import jobs
 from remote.models import Job
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
+from tests.support.steps import STEPS
 
 OWNED = ALL_THREE | {"owner": "colleague@example.com", "affects_service": True}
 WORKLOADS = {
@@ -126,7 +127,7 @@ def machine_for(rental, cast, clients, evidence, new_host, reached):
             if kind == "cancelled":
                 jobs.end_job(job, Job.State.CANCELLED, "")
             else:
-                jobs.finish(job, RunProgram())
+                jobs.finish(job, RunJob())
 
         def pick(self, age):
             return f"runs/{self.runs[-1 - age % len(self.runs)]}/"

@@ -12,8 +12,8 @@ from django.utils import timezone
 from common.errors import Refused
 from inspections.actions import drafts, issuing
 from inspections.actions.live_runs import inspect_live
+from inspections.jobs import burn_samples
 from inspections.models import LiveRun
-from inspections.programs import burn_samples
 from inspections.reports import document
 from orders.actions import add_unit
 from remote import links

@@ -1,8 +1,8 @@
 import pytest
 
 from remote import bundle, following, jobs, links
+from remote.job_kinds import JOB_KINDS
 from remote.local import LocalProbe
-from remote.programs import PROGRAMS
 from tests.remote.script import Script
 
 _CODE_TASK = b"def run(step):\n    exec(step.arguments['code'], {'step': step})\n"
@@ -29,7 +29,7 @@ def probe(tmp_path, monkeypatch):
 @pytest.fixture
 def script(monkeypatch):
     script = Script()
-    monkeypatch.setitem(PROGRAMS, "script", lambda: script)
+    monkeypatch.setitem(JOB_KINDS, "script", lambda: script)
     monkeypatch.setattr(following, "_VISIT_SECONDS", 0.2)
     return script
 
@@ -42,7 +42,7 @@ def start(script, cast, request):
     def start(*steps, host=None, **options):
         script.steps = list(steps)
         host = host or request.getfixturevalue("ssh_host")
-        created.append(jobs.create_job(kind="script", host=host, tenant=cast.tenant, **options))
+        created.append(jobs.create_job(kind="script", plan=script.plan, host=host, tenant=cast.tenant, **options))
         return created[-1]
 
     yield start

@@ -1,8 +1,8 @@
-"""A program that runs given steps and keeps their outcomes, and ways to watch the host's processes."""
+"""A kind of job that runs given steps and keeps their outcomes, and ways to watch the host's processes."""
 
 from pathlib import Path
 
-from remote.steps import Shell, Step
+from remote.steps import PlannedStep, Shell, Step
 from tests.support.programs import wait_for
 
 # A background child, one in its own session, and one that also drops its environment and ignores SIGTERM.
@@ -44,9 +44,12 @@ class Script:
     def __init__(self):
         self.steps, self.stored, self.ended = [], [], []
 
-    def next_step(self, job):
-        done = job.steps.filter(judged=True).count()
-        return self.steps[done] if done < len(self.steps) else None
+    @property
+    def plan(self):
+        return [PlannedStep(step.name) for step in self.steps]
+
+    def request(self, job, name):
+        return next(step for step in self.steps if step.name == name)
 
     def judge(self, job, step, outcome):
         return outcome

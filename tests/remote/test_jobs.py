@@ -162,10 +162,10 @@ def test_a_slow_judge_keeps_its_lease(transactional_db, start, script, monkeypat
     assert run_to_end(start(command("true")).pk).state == "finished"
 
 
-def test_a_long_job_gives_its_slot_to_one_that_waits(start, openssh, cast, monkeypatch):
+def test_a_long_job_gives_its_slot_to_one_that_waits(start, script, openssh, cast, monkeypatch):
     job = running(start(command(COUNTED)))
     monkeypatch.setattr(following, "_VISIT_SECONDS", 3600)
-    waiting = jobs.create_job(kind="script", host=openssh.add_host(cast.operator), tenant=None)
+    waiting = jobs.create_job(kind="script", plan=script.plan, host=openssh.add_host(cast.operator), tenant=None)
     Job.objects.filter(pk=waiting.pk).update(sent_at=timezone.now() - timedelta(seconds=1))
 
     visit(job.pk)
@@ -272,7 +272,7 @@ def test_a_refused_record_crashes_the_step_and_stops_its_workload(start, script,
     assert not alive(numbers_in(openssh.home / "starts", 1)[0])
 
 
-@pytest.mark.parametrize("method", ["next_step", "judge", "store", "job_ended"])
+@pytest.mark.parametrize("method", ["request", "judge", "store", "job_ended"])
 def test_a_failing_program_interrupts_its_job(start, script, method):
     setattr(script, method, lambda *_: {}["private detail"])
     job = run_to_end(start(command("true")).pk)

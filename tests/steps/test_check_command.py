@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from acceptance.steps.context import STEPS
 from portal.cli import main
 from tests.support.programs import wait_for
+from tests.support.steps import STEPS
 
 ROOT = Path(__file__).parents[2]
 
@@ -117,7 +117,7 @@ def test_a_wrong_reference_exits_2_with_the_cause(bench, check):
         json.dumps({**run, "baseline": {**run["baseline"], "facts": {"loading": {"inputs": 1}}}}): "was changed",
         json.dumps({**run, "id": "../other"}): "id: ",
         json.dumps({**run, "state": "cancelled"}): "cancelled, not finished",
-        json.dumps({**run, "steps": []}): "seven steps",
+        json.dumps({**run, "steps": []}): "the steps that its run had",
         check("--json", run="false")[1]: "its workload did not finish",
         check("--json", "--step", "access")[1]: "diagnostic",
     }

@@ -1,6 +1,5 @@
 import pytest
 
-from acceptance.steps import plan
 from acceptance.steps.context import WORKLOAD_FINISHED
 
 
@@ -56,4 +55,4 @@ def test_doubt_about_gpu_use_skips_nothing(bench):
     run = bench.run(execution={"run": bench.workload, "gpus": 1})
     assert run.done["execution"].verdict != "passed"
     assert (run.done["result"].verdict, run.done["export"].verdict) == ("passed", "passed")
-    assert plan.run_verdict(run.done) != "passed"
+    assert run.verdict != "passed"

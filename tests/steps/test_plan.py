@@ -3,11 +3,12 @@ from dataclasses import replace
 import pytest
 
 from acceptance.steps import plan
-from acceptance.steps.context import ROLLBACK_CHECK, STEPS, WORKLOAD_FINISHED, Rental, RunContext, Selection
-from acceptance.steps.local_run import home, manifest_in
+from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED, Rental, RunContext, Selection
+from acceptance.steps.local_run import LocalRun, home, manifest_in
 from orders.terms import Terms
 from remote.local import LocalProbe
-from remote.steps import Ending, Observation, Step
+from remote.steps import Ending, Observation
+from tests.support.steps import STEPS
 
 OWNED = [{"name": "All there", "files": {"files": "*.txt"}, "owner": "data@example.com", "affects_service": True}]
 
@@ -20,8 +21,8 @@ def test_a_sound_run_passes(bench):
     run = bench.run()
     assert tuple(run.done) == STEPS
     assert set(verdicts(run).values()) == {"passed"}
-    assert plan.run_verdict(run.done) == "passed"
-    assert plan.run_verdict({name: run.done[name] for name in STEPS[:-1]}) == "not_checked"
+    assert run.verdict == "passed"
+    assert plan.run_verdict(run.context.plan, {name: run.done[name] for name in STEPS[:-1]}) == "not_checked"
 
 
 @pytest.mark.parametrize("loading", [{"inputs": "inputs/*"}, None])
@@ -36,7 +37,7 @@ def test_failed_access_skips_all_that_follows_and_criteria_keep_their_owners(ben
 def test_failed_inventory_and_result_skip_nothing(bench):
     run = bench.run(dependencies={"absent": "1"}, run=f'{bench.workload}; rm "$RACKPROOF_OUTPUT/002.txt"')
     assert list(verdicts(run).values()) == ["passed", "passed", "passed", "failed", "passed"]
-    assert plan.run_verdict(run.done) == "failed"
+    assert run.verdict == "failed"
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_failed_inventory_and_result_skip_nothing(bench):
 def test_omitted_sections(bench, omitted, verdict):
     run = bench.run(**{"result": OWNED, omitted: None})
     assert run.done[omitted].verdict == "not_checked"
-    assert plan.run_verdict(run.done) == verdict
+    assert run.verdict == verdict
 
 
 def test_a_diagnostic_run_of_one_input(bench):
@@ -59,17 +60,18 @@ def test_a_diagnostic_run_of_one_input(bench):
     assert list(verdicts(run).values()) == ["passed", "passed", "passed", "passed", "not_checked"]
     assert run.ended("loading-readable", "passed", "1 file,")
     assert ROLLBACK_CHECK not in run.done
-    assert plan.run_verdict(run.done) == "not_checked"
+    assert run.verdict == "not_checked"
     assert bench.run("loading", input="009").ended("loading-readable", "failed", "009")
 
 
 def test_only_a_live_reference_gets_a_rollback_check_and_a_stopped_run_owes_it(bench):
     first = bench.run("access")
-    context = replace(first.context, selection=None, reference=first.adopted())
+    context = LocalRun(first.source, bench.folder, first.adopted()).context
     owed = plan.unfinished(context, {"scope": first.done["scope"]}, "Cancelled.")
     assert [result.name for result in owed] == [*STEPS[1:], ROLLBACK_CHECK]
     assert {(check.verdict, check.required) for result in owed for check in result.findings} == {("not_checked", True)}
-    assert plan.course(replace(context, reference=first.adopted(live=False))) == STEPS
+    elsewhere = LocalRun(first.source, bench.folder, first.adopted(live=False))
+    assert tuple(step.name for step in elsewhere.context.plan) == STEPS
 
 
 def test_no_step_outlasts_the_rental(bench):
@@ -78,8 +80,8 @@ def test_no_step_outlasts_the_rental(bench):
     rental = Rental(terms=terms, login="render", allocated_uuids=(), inspected_uuids=(), seconds_left=7)
     done = {}
     for name, result in run.done.items():
-        assert plan.upcoming(replace(run.context, rental=rental), done).timeout == 7
-        ended = plan.upcoming(replace(run.context, rental=replace(rental, seconds_left=0)), done)
+        assert plan.request(replace(run.context, rental=rental), done, name).timeout == 7
+        ended = plan.request(replace(run.context, rental=replace(rental, seconds_left=0)), done, name)
         assert ended.findings[0].reason == "The rental has ended."
         done[name] = result
     assert len(done) == 9
@@ -116,15 +118,19 @@ def test_evidence_that_is_absent_malformed_or_cut_never_passes(bench):
     reference = replace(bench.run("inventory", "loading").adopted(), manifest=manifest)
     inventory = bench.run("inventory", application={"name": "copy", "files": "inputs/001/*"}).done["inventory"]
     reference = replace(reference, steps={**reference.steps, "inventory": inventory})
-    context, done, tried = RunContext(run_id="spoilt", manifest=manifest, reference=reference), {}, 0
+    context = RunContext(
+        run_id="spoilt", manifest=manifest, plan=plan.plan_for(manifest, manifest), reference=reference
+    )
+    done, tried = {}, 0
     with LocalProbe(home(), context.run_id) as probe:
-        while isinstance(step := plan.upcoming(context, done), Step):
+        for planned in context.plan:
+            step = plan.request(context, done, planned.name)
             outcome = probe.run(step)
-            result = plan.judge(context, done, step, outcome)
+            result = plan.judge(context, done, step.name, outcome)
             if step.name not in ("scope", "result"):
                 assert result.verdict == "passed", result
                 for fault, evidence in spoilt(outcome):
-                    judged = plan.judge(context, done, step, evidence)
+                    judged = plan.judge(context, done, step.name, evidence)
                     assert judged.verdict != "passed", (step.name, fault)
                     assert any(finding.required for finding in judged.findings), (step.name, fault)
                     tried += 1
@@ -136,10 +142,10 @@ def test_evidence_that_is_absent_malformed_or_cut_never_passes(bench):
 def test_inputs_past_the_limit_are_not_checked_but_the_workload_runs(bench):
     context = replace(bench.run("access").context, selection=Selection(steps=("execution",)))
     done = {name: result for name, result in bench.run("access").done.items() if name in STEPS[:3]}
-    step = plan.upcoming(context, done)
+    step = plan.request(context, done, "loading")
     with LocalProbe(home(), "cut") as probe:
         outcome = probe.run(step)
     cut = [Observation(seen.name, {**seen.data, "cut": True}) for seen in outcome.observations]
-    done["loading"] = plan.judge(context, done, step, replace(outcome, observations=cut))
+    done["loading"] = plan.judge(context, done, step.name, replace(outcome, observations=cut))
     assert [(check.verdict, "250,000" in check.reason) for check in done["loading"].findings] == [("not_checked", True)]
-    assert plan.upcoming(context, done).task == "execution"
+    assert plan.request(context, done, "execution").task == "execution"

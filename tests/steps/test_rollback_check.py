@@ -1,6 +1,5 @@
 import pytest
 
-from acceptance.steps import plan
 from acceptance.steps.context import ROLLBACK_CHECK
 
 UPGRADE = "sed -i s/1.26.4/2.0.0/ site/numpy-*/METADATA"
@@ -26,7 +25,7 @@ def test_a_candidate_that_leaves_the_reference_alone_passes(bench, adopt):
     assert run.done[ROLLBACK_CHECK].verdict == "passed"
     assert run.ended("rollback-state", "passed")
     assert run.ended("rollback-packages-kept", "passed", "1 package unchanged")
-    assert plan.run_verdict(run.done) == "passed"
+    assert run.verdict == "passed"
 
 
 @pytest.mark.parametrize(
@@ -43,7 +42,7 @@ def test_a_candidate_that_harms_the_reference_fails_only_the_rollback_check(benc
     run = bench.run(reference=adopt(), run=f"{bench.workload}; {harm}")
     assert run.ended(key, "failed", saying)
     assert run.done[ROLLBACK_CHECK].verdict == "failed"
-    assert plan.run_verdict(run.done) == "passed"
+    assert run.verdict == "passed"
 
 
 def test_a_candidate_that_rewrote_the_inputs(bench, adopt):

@@ -1,10 +1,11 @@
 """The scope step: is this the machine that was ordered, allocated and inspected?"""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
-from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.checks import Check
+from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Shape, Unusable, read
+from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from acceptance.steps.scope.findings import shown
 from acceptance.steps.scope.gpus import judge_gpus, models_of, uuids_of
@@ -20,11 +21,11 @@ class _Versions(Shape):
     rocm: str | None
 
 
-def request(context: RunContext, done: Mapping[str, StepResult]) -> Step:
+def request(context: RunContext, done: Done) -> Step:
     return step_for(context, "scope", {}, timeout=900)
 
 
-def judge(context: RunContext, done: Mapping[str, StepResult], outcome: Outcome) -> StepResult:
+def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     rental = context.rental
     reading, why_not = ordered_vendors_reading(outcome, rental.terms.vendor if rental else None)
     gpus = [gpu for gpu in reading.gpus if gpu.error != "gpu-lost"] if reading else []
@@ -47,3 +48,12 @@ def _versions(outcome: Outcome) -> dict[str, str]:
         return {name: shown(value) for name, value in read(outcome, "gpu_versions", _Versions) if value}
     except Unusable:
         return {}
+
+
+KIND = StepKind(
+    name="scope",
+    request=request,
+    judge=judge,
+    main=Check("scope-gpus", "GPUs", "The model, count and memory of the order"),
+    decision="Put each discrepancy to the provider as a precise question.",
+)

@@ -31,16 +31,17 @@ def run_of(job: Job) -> LiveRun:
 
 def burn_samples(job: Job, after: int = 0) -> list[tuple[int, live.Sample]]:
     """The burn's well-formed chart samples, with their event numbers."""
-    events = job.events.filter(kind=Event.Kind.OBSERVATION, step="burn", number__gt=after, data__name=live.BURN_SAMPLE)
+    events = job.events.filter(
+        kind=Event.Kind.OBSERVATION, step=live.BURN, number__gt=after, data__name=live.BURN_SAMPLE
+    )
     samples = [(event.number, live.burn_sample(event.data["data"])) for event in events.order_by("number")]
     return [(number, sample) for number, sample in samples if sample]
 
 
-class LiveInspection:
-    def next_step(self, job: Job) -> Step | None:
+class InspectionJob:
+    def request(self, job: Job, name: str) -> Step:
         run = run_of(job)
-        done = {step["name"] for step in run.steps}
-        return next((step for step in run.plan() if step.name not in done), None)
+        return live.request(name, run.inspection.unit.offer.vendor, run.burn_seconds)
 
     def judge(self, job: Job, step: Step, outcome: Outcome) -> Gathered:
         # Limits go into the report; a crash's detail may hold the host's paths and logins, so only staff see it.
@@ -59,12 +60,11 @@ class LiveInspection:
             origin = {"step": step.name, "moment": item.moment, "pci_order": item.pci_order}
             gathered.evidence.append(new_evidence(item.name, item.data, formats, **origin))
             read.append(verdicts.Evidence(name=item.name, readings=readings))
-        if step.name == "identification":
+        if live.STEPS[step.name].identifies:
             gathered.cards = verdicts.assess(terms_of(run_of(job).inspection.unit), read).gpus
         return gathered
 
-    def store(self, job: Job, step: Step, judged: object) -> None:
-        assert isinstance(judged, Gathered)
+    def store(self, job: Job, step: Step, judged: Gathered) -> None:
         unit = lock_unit(run_of(job).inspection.unit_id)
         run = run_of(job)  # read again under the lock: staff may be editing the draft
         draft = run.inspection
@@ -84,7 +84,7 @@ class LiveInspection:
                 "cards": cards,
             }
         )
-        if step.name == "burn" and not any(row.pci_order and row.formats for row in judged.evidence):
+        if step.name == live.BURN and not any(row.pci_order and row.formats for row in judged.evidence):
             run.burn_errors = gpus_with_errors(job)
         run.save()
         if judged.ending is Ending.COMPLETED and draft.power == Inspection.Power.NOT_TRIED:
@@ -94,7 +94,7 @@ class LiveInspection:
     def job_ended(self, job: Job) -> None:
         lock_unit(run_of(job).inspection.unit_id)
         run = run_of(job)
-        if not any(step["name"] == "burn" for step in run.steps):
+        if not any(step["name"] == live.BURN for step in run.steps):
             run.burn_errors = gpus_with_errors(job)
             run.save()
         save_draft(run.inspection, None, "inspection.ended", f"The live inspection ended: {job.state}.")

@@ -2,11 +2,15 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
-from acceptance.models import Check, JudgedStep
-from acceptance.steps.context import StepResult
+from django.utils import timezone
+
+from acceptance.models import Check, HostWork, JudgedStep
+from acceptance.steps.context import Rental, RunContext, StepResult
 from common.verdicts import Finding, Verdict
+from inspections.reports import pinned_report
 from remote.jobs import attachments_of
 from remote.models import Job
 
@@ -49,3 +53,43 @@ def stored_steps(job: Job) -> dict[str, StepResult]:
 def _as_stored(job: Job, name: str, findings: Iterable[Finding], facts: dict[str, Any]) -> StepResult:
     attachments = attachments_of(job, name) if name == "result" else {}
     return StepResult(name=name, findings=tuple(findings), facts=facts, attachments=attachments)
+
+
+def seconds_left(job: Job) -> float:
+    """An extension of the rental moves the job's deadline."""
+    return max((job.deadline - timezone.now()).total_seconds(), 1) if job.deadline else 1
+
+
+def rental_of(work: HostWork, job: Job) -> Rental:
+    report = pinned_report(work.delivery)
+    return Rental(
+        terms=work.order.terms,
+        login=job.host.login,
+        allocated_uuids=tuple(work.delivery.gpus.exclude(uuid="").values_list("uuid", flat=True)),
+        inspected_uuids=tuple(report.gpu_uuids) if report else (),
+        seconds_left=seconds_left(job),
+    )
+
+
+class JudgedJob:
+    """What judging a run or a survey needs, read once for each visit."""
+
+    _context: RunContext | None = None
+    _done: dict[str, StepResult] | None = None
+
+    def read_context(self, job: Job) -> RunContext:
+        raise NotImplementedError
+
+    def context(self, job: Job) -> RunContext:
+        self._context = self._context or self.read_context(job)
+        assert self._context.rental
+        return replace(self._context, rental=replace(self._context.rental, seconds_left=seconds_left(job)))
+
+    def done(self, job: Job) -> dict[str, StepResult]:
+        if self._done is None:
+            self._done = stored_steps(job)
+        return self._done
+
+    def keep(self, job: Job, result: StepResult) -> None:
+        done = self.done(job)
+        done[result.name] = store_step(job, result, after=sum(len(step.findings) for step in done.values()))

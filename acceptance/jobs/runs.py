@@ -1,0 +1,71 @@
+"""A run's job."""
+
+from acceptance.drift import mark_drift
+from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
+from acceptance.models import Run
+from acceptance.sign_offs import loosened_criteria
+from acceptance.standing import LOOSENED
+from acceptance.steps import plan
+from acceptance.steps.context import Reference, RunContext, Selection, StepResult
+from common.verdicts import Verdict
+from orders.access import record_on
+from remote.models import Job
+from remote.steps import Outcome, Step
+
+
+class RunJob(JudgedJob):
+    def _run(self, job: Job) -> Run:
+        return Run.objects.select_related("version", "environment__order", "delivery").get(job=job)
+
+    def read_context(self, job: Job) -> RunContext:
+        run = self._run(job)
+        reference = None
+        if baseline := run.baseline_run:
+            reference = Reference(
+                run_id=str(baseline.pk),
+                manifest=baseline.version.manifest,
+                steps=stored_steps(baseline.job),
+                on_this_host=baseline.delivery.host_id == run.delivery.host_id,
+                live=run.baseline_switch_id is not None,
+            )
+        selection = Selection(steps=tuple(run.only_steps), input=run.only_input) if run.diagnostic else None
+        return RunContext(
+            run_id=str(run.pk),
+            manifest=run.version.manifest,
+            plan=job.plan,
+            rental=rental_of(run, job),
+            reference=reference,
+            selection=selection,
+        )
+
+    def request(self, job: Job, name: str) -> Step | None:
+        asked = plan.request(self.context(job), self.done(job), name)
+        if isinstance(asked, Step):
+            return asked
+        self.keep(job, asked)
+        return None
+
+    def judge(self, job: Job, step: Step, outcome: Outcome) -> StepResult:
+        return plan.judge(self.context(job), self.done(job), step.name, outcome)
+
+    def store(self, job: Job, step: Step, judged: StepResult) -> None:
+        self.keep(job, judged)
+
+    def job_ended(self, job: Job) -> None:
+        run, done = self._run(job), self.done(job)
+        if job.state != Job.State.FINISHED:
+            for result in plan.unfinished(self.context(job), done, job.reason or f"The run was {job.state}."):
+                self.keep(job, result)
+        elif not run.diagnostic:
+            store_findings(job, LOOSENED, loosened_criteria(run.version, run.baseline_run))
+        run.verdict, run.observed = plan.run_verdict(job.plan, done), plan.observed(done)
+        run.save(update_fields=["verdict", "observed"])
+        mark_drift(run, run.version.manifest, done, run.observed)
+
+        findings = plan.required_findings(job.plan, done)
+        failure = next((finding.reason for finding in findings if finding.verdict == Verdict.FAILED), "")
+        ending = Verdict(run.verdict).label.lower() if job.state == Job.State.FINISHED else f"was {job.state}"
+        ending = {"not checked": "was not fully checked"}.get(ending, ending)
+        cause = job.reason or failure
+        summary = f"Run {run.number} on {run.version} {ending}{f': {cause}' if cause else '.'}"
+        record_on(run.order, None, "run.ended", summary, link=run.get_absolute_url(), verdict=run.verdict)
