@@ -2,39 +2,22 @@
 
 import logging
 import time
-from functools import cache, cached_property, partialmethod
+from functools import cache, partialmethod
 from typing import Any
 
 from django.core.cache.backends.base import BaseCache
 from django.core.cache.backends.locmem import LocMemCache
-from django.core.cache.backends.redis import RedisCache, RedisCacheClient
-from redis import Redis, RedisError
+from django.core.cache.backends.redis import RedisCache
+from redis import RedisError
 
 log = logging.getLogger(__name__)
 _RETRY_AFTER_SECONDS = 5
 
 
-class _KeptClient(RedisCacheClient):
-    """Django makes a client for each command, which takes longer than the command."""
-
-    @cached_property
-    def _kept(self) -> Redis:
-        return super().get_client(write=True)
-
-    def get_client(self, key: Any = None, *, write: bool = False) -> Redis:
-        return self._kept
-
-
-class _Cache(RedisCache):
-    def __init__(self, url: str, params: dict[str, Any]) -> None:
-        super().__init__(url, params)
-        self._class = _KeptClient
-
-
 @cache
 def redis_cache(url: str) -> RedisCache:
     """One for the process: under ASGI Django would make a cache, and so a connection, for each request."""
-    return _Cache(url, {"KEY_PREFIX": "rackproof", "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2}})
+    return RedisCache(url, {"KEY_PREFIX": "rackproof", "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2}})
 
 
 class RedisOrMemory(BaseCache):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
@@ -17,14 +17,6 @@ Entries = Sequence[tuple[str, Mapping[str, Any]]]  # kinds with their data
 
 _PAGE_CHARACTERS = 2 * 2**20
 _MOST_SENT_AT_ONCE = 200
-_INSERT_FROM_JSON = """
-    WITH stored AS (SELECT coalesce(max(number), 0) AS last FROM remote_event WHERE job_id = %(job)s), added AS (
-        INSERT INTO remote_event (job_id, tenant_id, step, at, number, kind, data)
-        SELECT %(job)s, %(tenant)s, %(step)s, %(at)s, last + position, entry ->> 0, entry -> 1
-        FROM stored, jsonb_array_elements(%(entries)s::jsonb) WITH ORDINALITY AS entries (entry, position)
-    )
-    SELECT last FROM stored
-"""
 
 
 def append(job: Job, step: str, entries: Entries) -> None:
@@ -32,27 +24,16 @@ def append(job: Job, step: str, entries: Entries) -> None:
     if not entries:
         return
     at = timezone.now()
-    last = _insert(job, step, entries, at)
-    if lines := _for_sockets(step, entries, last, at):
-        announce(job.group, kind="log", events=lines)
-    else:
-        announce(job.group)
-
-
-def _insert(job: Job, step: str, entries: Entries, at: datetime) -> int:
-    """Gives the number that they follow."""
-    if connection.vendor == "postgresql":  # a model for each row would take longer than storing it
-        values = {"job": job.pk, "tenant": job.tenant_id, "step": step, "at": at}
-        with connection.cursor() as cursor:
-            cursor.execute(_INSERT_FROM_JSON, values | {"entries": json.dumps(entries, ensure_ascii=False)})
-            return int(cursor.fetchone()[0])
     last: int = Event.objects.filter(job=job).aggregate(last=Max("number"))["last"] or 0
     rows = (
         Event(job_id=job.pk, tenant_id=job.tenant_id, number=number, step=step, kind=kind, data=data, at=at)
         for number, (kind, data) in enumerate(entries, last + 1)
     )
     Event.objects.bulk_create(rows, batch_size=1000)
-    return last
+    if lines := _for_sockets(step, entries, last, at):
+        announce(job.group, kind="log", events=lines)
+    else:
+        announce(job.group)
 
 
 def _for_sockets(step: str, entries: Entries, last: int, at: datetime) -> str:
