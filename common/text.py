@@ -1,37 +1,27 @@
 """Text as people save it, and text made safe to show."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterable
+from typing import Any
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    stray = error.object[error.start : error.end].decode("cp1252", "replace")
+    return stray if error.encoding == "utf-8" else "\ufffd", error.end  # half a UTF-16 character is damage
+
+
+codecs.register_error("as_windows_1252", _as_windows_1252)
+
+
 def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, else Windows-1252. Line ends are kept."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    start = data[:2048]
-    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if len(start) >= 4 and high_bytes.count(0) > 0.7 * len(high_bytes):
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        text = data.decode(errors="replace")
-        # One damaged or cut character does not make a UTF-8 file a Windows one.
-        if any(character > "\x7f" and character != "\ufffd" for character in text):
-            return text
-        return data.decode("cp1252", errors="replace")
+    """Read UTF-8, UTF-16 or UTF-32, and bytes that are not UTF-8 as Windows-1252. Line ends are kept."""
+    # Not a statistical detector: those take some valid UTF-8, such as a short table with a ✓, for another encoding.
+    return data.decode(json.detect_encoding(data), "as_windows_1252")
 
 
 def strip_escapes(text: str) -> str:

@@ -18,8 +18,6 @@ from acceptance.manifest.values import quoted
 
 MOST_LEVELS = 32
 MOST_EXPANDED = 2 * MOST_BYTES
-# libyaml reads the densest 256 KiB in a fraction of a second, where a parser in Python takes several.
-LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -175,7 +173,7 @@ def _json_events(source: str) -> Iterator[Event]:
 def _yaml_events(source: str) -> Iterator[Event]:
     line = 1
     try:
-        for event in yaml.parse(source, LOADER):
+        for event in yaml.parse(source, yaml.CBaseLoader):
             line = event.start_mark.line + 1 if event.start_mark else line
             if isinstance(event, events.NodeEvent | events.CollectionEndEvent):
                 yield line, event

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
-from yaml import MappingNode, ScalarNode, YAMLError, compose
+from yaml import CBaseLoader, MappingNode, ScalarNode, YAMLError, compose
 
 from acceptance.manifest import credentials
 from acceptance.manifest.changes import PACKAGE
-from acceptance.manifest.document import LOADER, is_json, parse
+from acceptance.manifest.document import is_json, parse
 from acceptance.manifest.errors import ManifestError, error_at
 from acceptance.manifest.loader import load_manifest
 from acceptance.manifest.schema import System, package, version_or_any
@@ -134,7 +134,7 @@ def _checked(packages: Mapping[str, str | None]) -> dict[str, tuple[str, str | N
 def _edits(source: str, wanted: dict[str, tuple[str, str | None]]) -> list[Edit]:
     # YAML refuses JSON's tabs and surrogate pairs. What stands in for them keeps every offset.
     text = re.sub(r"\\u[dD]", r"\\u0", source).replace("\t", " ") if is_json(source) else source
-    root: Any = compose(text, LOADER)
+    root: Any = compose(text, CBaseLoader)
     key, section = next((pair for pair in root.value if pair[0].value == "dependencies"), (None, None))
     edits, new = [], dict(wanted)
     for name, version in section.value if isinstance(section, MappingNode) else ():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 from pathlib import Path
 
@@ -25,10 +25,10 @@ def read(path: Path) -> tuple[dict[str, str], str]:
         return {}, f"{path} cannot be read: {error.strerror}."
     if len(content) > _LARGEST:
         return {}, f"{path} is past the limit of 1 MiB."
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16", "replace")
-    else:
-        text = content.decode("utf-8-sig", "surrogateescape")
+    try:  # a byte that is not UTF-8 reaches the workload as it is
+        text = content.decode(json.detect_encoding(content), "surrogateescape")
+    except UnicodeDecodeError:
+        return {}, f"{path} is damaged or cut short. Save it again as UTF-8."
     text = text.replace("\r\n", "\n").replace("\r", "\n")
 
     values: dict[str, str] = {}

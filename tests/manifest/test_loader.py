@@ -61,6 +61,15 @@ def test_a_saved_file_reads_as_a_clean_one(encoding, end):
     assert read_source(BASE.replace("\n", end).encode(encoding)) == BASE
 
 
+@pytest.mark.parametrize("text, encoding", [("run: ✓\n", "utf-8"), ("a: ™→", "utf-8"), ("a: ÄÖÜß €", "cp1252")])
+def test_a_short_file_keeps_its_characters(text, encoding):
+    assert read_source(text.encode(encoding)) == text
+
+
+def test_half_a_character_is_refused():
+    assert "damaged" in refusal(BASE.encode("utf-16")[:-1]).message
+
+
 def test_the_limit_counts_the_clean_text():
     full = BASE + "#" * (256 * 1024 - len(BASE.encode()))
     assert load_manifest(codecs.BOM_UTF16_LE + full.replace("\n", "\r\n").encode("utf-16-le")) == load_manifest(BASE)

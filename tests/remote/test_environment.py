@@ -119,6 +119,14 @@ def test_a_secrets_file_reads_the_same_however_it_was_saved(tmp_path, encoding, 
     assert secrets_file.read(tmp_path / "env") == ({"A": "one#1", "B": "two $(x)", "C": '3"\n3', "D": "", "E": "é"}, "")
 
 
+def test_a_secret_is_never_guessed_at(tmp_path):
+    (tmp_path / "env").write_bytes(b"A=caf\xe9\n")
+    assert secrets_file.read(tmp_path / "env") == ({"A": "caf\udce9"}, "")
+    (tmp_path / "env").write_bytes("A=secret".encode("utf-16")[:-1])
+    values, problem = secrets_file.read(tmp_path / "env")
+    assert values == {} and "cut short" in problem
+
+
 @pytest.mark.parametrize("line", [TOKEN, f"B='{TOKEN}", f"B=$(cat {TOKEN})"])
 def test_a_bad_line_of_a_secrets_file_is_named_but_never_quoted(tmp_path, line):
     (tmp_path / "env").write_text(f"A=1\n{line}\nC=3\n")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import difflib
+import json
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Iterable
@@ -12,13 +13,14 @@ from . import csv_rows, json_rows
 from .numbers import Sample, Undecided, Unreadable
 
 MAX_BYTES = 64 * 1024 * 1024
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    stray = error.object[error.start : error.end].decode("cp1252", "replace")
+    return stray if error.encoding == "utf-8" else "\ufffd", error.end  # half a UTF-16 character is damage
+
+
+codecs.register_error("as_windows_1252", _as_windows_1252)
 
 
 def read_field(path: Path, field: str) -> dict[str, Any]:
@@ -28,7 +30,8 @@ def read_field(path: Path, field: str) -> dict[str, Any]:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise Undecided(f"is larger than the limit of {MAX_BYTES >> 20} MiB for a metrics file")
-        text = _decode(data).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+        text = data.decode(json.detect_encoding(data), "as_windows_1252")
+        text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
         if not text.strip():
             raise Unreadable("is empty")
         if "\0" in text:
@@ -42,20 +45,6 @@ def read_field(path: Path, field: str) -> dict[str, Any]:
         return {"problem": "is nested too deeply to be read", "undecided": True}
     except OSError as error:
         return {"problem": f"cannot be read: {error.strerror}", "undecided": False}
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, errors="replace")
-    start = data[:2048]
-    for encoding, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if len(start) >= 4 and high_bytes.count(0) > 0.7 * len(high_bytes):
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
 
 
 def _is_json(path: Path, text: str) -> bool:
