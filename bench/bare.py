@@ -4,6 +4,7 @@ import gc
 
 import django
 from django.conf import settings
+from django.core.handlers.asgi import ASGIHandler
 from django.urls import path
 
 from portal import settings as portal
@@ -24,7 +25,6 @@ settings.MIDDLEWARE = []  # only now, since allauth refuses to load without its 
 from rest_framework import generics, serializers  # noqa: E402
 
 from orders.models import Order  # noqa: E402
-from portal.handler import Handler  # noqa: E402
 
 
 class Row(serializers.ModelSerializer):
@@ -35,5 +35,5 @@ class Row(serializers.ModelSerializer):
 
 rows = generics.ListAPIView.as_view(queryset=Order.objects.order_by("-created_at")[:50], serializer_class=Row)
 urlpatterns = [path("orders/", rows)]
-application = Handler()
+application = ASGIHandler()
 gc.freeze()

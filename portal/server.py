@@ -1,25 +1,18 @@
 """Serve the portal, from one process or several."""
 
-import logging
 import os
 import signal
 import socket
 import sys
-import threading
-import time
-from contextlib import suppress
 from typing import NoReturn
 
 import uvicorn
 from django.conf import settings
-from django.db import connection
+from uvicorn.supervisors import Multiprocess
 
 from common.errors import BadInput
 
 DEMO_MARK = "demo-data"  # a file in the data folder
-_STOPS = (signal.SIGINT, signal.SIGTERM)
-
-log = logging.getLogger(__name__)
 
 
 def listen(address: str, port: int) -> socket.socket:
@@ -36,9 +29,8 @@ def migrate() -> None:
     join()
 
 
-def serve(listener: socket.socket) -> NoReturn:
-    """Serve until Ctrl-C or SIGTERM."""
-    config = uvicorn.Config(
+def _config(workers: int) -> uvicorn.Config:
+    return uvicorn.Config(
         "portal.asgi:application",
         log_config=None,
         access_log=False,
@@ -46,57 +38,24 @@ def serve(listener: socket.socket) -> NoReturn:
         lifespan="on",
         forwarded_allow_ips=[str(network) for network in settings.TRUSTED_PROXIES],
         timeout_graceful_shutdown=3,
+        timeout_worker_healthcheck=60,  # a process on a busy machine is not a hung one
         ws_max_size=4096,
-        workers=1,
+        workers=workers,
     )
-    for stop in _STOPS:
+
+
+def serve(listener: socket.socket) -> NoReturn:
+    """Serve until Ctrl-C or SIGTERM."""
+    for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: None)  # uvicorn raises the signal again once it has stopped
-    server = uvicorn.Server(config)
+    server = uvicorn.Server(_config(1))
     server.run([listener])
     leave(0 if server.started else 1)
 
 
 def serve_from_several(listener: socket.socket, count: int) -> None:
     """Keep `count` processes on one socket until Ctrl-C or SIGTERM."""
-    connection.close()
-    connection.close_pool()  # type: ignore[attr-defined]  # its sockets and threads must not cross a fork
-    lifeline, held = os.pipe()
-    children: set[int] = set()
-    for stop in _STOPS:
-        signal.signal(stop, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        while True:
-            while len(children) < count:
-                if not (child := os.fork()):
-                    os.close(held)
-                    _serve_while_open(listener, lifeline)
-                children.add(child)
-            child, status = os.wait()
-            children.discard(child)
-            log.error("Web process %s ended with %s. Starting another.", child, os.waitstatus_to_exitcode(status))
-            time.sleep(1)
-    os.close(held)
-    with suppress(ChildProcessError):
-        while True:
-            os.wait()
-
-
-def _serve_while_open(listener: socket.socket, lifeline: int) -> NoReturn:
-    """The pipe closes when the parent stops, however it stops."""
-
-    def stop_with_parent() -> None:
-        os.read(lifeline, 1)
-        while True:  # a signal is lost until uvicorn listens for it
-            os.kill(os.getpid(), signal.SIGTERM)
-            time.sleep(1)
-
-    try:
-        threading.Thread(target=stop_with_parent, daemon=True).start()
-        serve(listener)
-    except Exception:
-        log.exception("A web process could not start.")
-    finally:
-        leave(1)
+    Multiprocess(_config(count), [listener]).run()
 
 
 def leave(status: int) -> NoReturn:

@@ -70,8 +70,8 @@ MIDDLEWARE = [
     "portal.monitoring.watch",
     "portal.middleware.untrusted_proxy",
     "django.middleware.security.SecurityMiddleware",
-    "portal.static_files.StaticFiles",
     "portal.middleware.streamed_downloads",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "portal.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -114,9 +114,12 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True
+WHITENOISE_USE_FINDERS = True  # no build step; a NAME.gz beside a file is served in its place
 MEDIA_ROOT = DATA_DIR / "files"
-STORAGES = {"default": services.file_store(), "staticfiles": {"BACKEND": "portal.static_files.Versioned"}}
+STORAGES = {
+    "default": services.file_store(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 48 * 2**20  # 32 MiB of pasted tool output, encoded

@@ -7,6 +7,7 @@ import tempfile
 from argparse import ArgumentParser
 
 from django.conf import settings
+from django.db import connection
 
 from common.errors import BadInput
 from portal import server
@@ -51,6 +52,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     print("\n".join(lines), flush=True)
     if options.workers == 1:
         server.serve(listener)
+    connection.close()
     with tempfile.TemporaryDirectory(prefix="rackproof-metrics-") as counters:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = counters  # so that any of the processes reports for all
         server.serve_from_several(listener, options.workers)

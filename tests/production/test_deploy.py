@@ -102,12 +102,12 @@ def test_pages_and_sockets_pass_through_the_proxy(portal, cookies):
             connect(address, origin=origin, **options)
 
 
-def test_static_files_are_compressed_and_cached_by_version(portal):
+def test_static_files_are_compressed_and_cached(portal):
     address = re.search(r"/static/vendor/tabler/[^\"]+", portal.client.get("/accounts/login/").text)[0]
     styles = portal.client.get(address)
-    assert styles.content == (DEPLOY.parent / "portal" / address[1:].partition("?")[0]).read_bytes()
-    assert styles.num_bytes_downloaded < len(styles.content) / 3 and "immutable" in styles.headers["Cache-Control"]
-    assert "immutable" not in portal.client.get(f"{address}0").headers["Cache-Control"]
+    assert styles.content == (DEPLOY.parent / "portal" / address[1:]).read_bytes()
+    assert styles.num_bytes_downloaded < len(styles.content) / 3
+    assert styles.headers["Cache-Control"] == "max-age=60, public"
     assert portal.client.get(address, headers={"If-None-Match": styles.headers["ETag"]}).status_code == 304
     assert "synchronous iterators" not in portal.web.log.read_text()
 

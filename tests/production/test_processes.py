@@ -5,6 +5,7 @@ import os
 import re
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -23,7 +24,10 @@ class TwoWebProcesses(Installation):
 
     def children(self):
         pid = self.web.process.pid
-        return set(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        with suppress(FileNotFoundError, ProcessLookupError):  # one has just ended
+            return {int(child) for child in children if "spawn_main" in Path(f"/proc/{child}/cmdline").read_text()}
+        return self.children()
 
     def get(self, path, **options):
         return httpx.get(self.url + path, trust_env=False, timeout=90, **options)
