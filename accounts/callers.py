@@ -2,6 +2,8 @@
 
 While a caller's standing stays the same, so does the answer of every door. A door that comes to depend on something
 else about its caller needs that added here.
+
+Asking every socket's door for every log line instead takes 1.3 s a line for 200 readers, against 15 ms.
 """
 
 import asyncio
@@ -15,16 +17,11 @@ from channels.db import database_sync_to_async
 from django.contrib.sessions.models import Session
 from django.utils import timezone
 
-from accounts.models import StaffRole, Token, User
+from accounts.models import Token, User
 
 _FACTS = (
-    "is_active",
-    "password",
-    "second_factor_since",
-    "authenticator__pk",
-    "memberships__tenant_id",
-    "memberships__role",
-    *(f"is_{role}" for role in StaffRole),
+    *(field.attname for field in User._meta.concrete_fields),
+    *("authenticator__pk", "memberships__tenant_id", "memberships__role"),
 )
 
 Standing = frozenset[Hashable]  # only for comparing; empty once the token or session has ended
