@@ -9,8 +9,8 @@ class AccountsConfig(AppConfig):
         from allauth.mfa.signals import authenticator_added, authenticator_removed
         from django.contrib.auth.signals import user_logged_out
 
-        from accounts.second_factor import end_other_sessions
-        from accounts.sign_in import close_session_sockets, recheck_sockets, revoke_tokens
+        from accounts.sign_in.passwords import close_session_sockets, recheck_sockets, revoke_tokens
+        from accounts.sign_in.second_factor import end_other_sessions
 
         user_logged_out.connect(close_session_sockets)
         password_changed.connect(recheck_sockets)

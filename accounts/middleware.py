@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
-from accounts.second_factor import require_second_factor
+from accounts.sign_in.second_factor import require_second_factor
 from accounts.time_zones import zone_of
 from common.errors import Forbidden
 

@@ -4,7 +4,7 @@ from celery import shared_task
 from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
-from accounts.idempotency import KEPT_FOR
+from accounts.api.idempotency import KEPT_FOR
 from accounts.models import StoredAnswer
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Any
 
-from portal.startup import load_django
+from portal.processes.startup import load_django
 
 
 def rent(logins: list[dict[str, Any]]) -> list[tuple[str, str]]:

@@ -21,10 +21,10 @@ from django.core.handlers.asgi import ASGIHandler  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
 from common.live import send_from  # noqa: E402
-from portal.body_limits import within_limits  # noqa: E402
-from portal.origins import same_origin_only, turn_away  # noqa: E402
+from portal.processes.workers import start_embedded_worker  # noqa: E402
 from portal.urls import sockets  # noqa: E402
-from portal.workers import start_embedded_worker  # noqa: E402
+from portal.web.body_limits import within_limits  # noqa: E402
+from portal.web.origins import same_origin_only, turn_away  # noqa: E402
 
 
 async def lifespan(scope: Any, receive: Any, send: Any) -> None:

@@ -10,7 +10,7 @@ import django_stubs_ext
 from django.conf.locale import LANG_INFO
 from django.core.exceptions import ImproperlyConfigured
 
-from portal import environment, services
+from portal.config import environment, services
 
 django_stubs_ext.monkeypatch()
 
@@ -67,12 +67,12 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
-    "portal.monitoring.watch",
-    "portal.middleware.untrusted_proxy",
+    "portal.web.monitoring.watch",
+    "portal.web.middleware.untrusted_proxy",
     "django.middleware.security.SecurityMiddleware",
-    "portal.middleware.streamed_downloads",
+    "portal.web.middleware.streamed_downloads",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "portal.middleware.content_security_policy",
+    "portal.web.middleware.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -84,7 +84,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "accounts.middleware.SecondFactorFirst",
     "accounts.middleware.readers_time_zone",
-    "portal.middleware.ProblemPages",
+    "portal.web.middleware.ProblemPages",
 ]
 ROOT_URLCONF = "portal.urls"
 ASGI_APPLICATION = "portal.asgi.application"
@@ -95,7 +95,7 @@ LANGUAGE_CODE = "en"
 _translated = {path.parts[-3].lower().replace("_", "-") for path in PACKAGE.glob("locale/*/LC_MESSAGES/django.mo")}
 LANGUAGES = [(code, LANG_INFO.get(code, {}).get("name", code)) for code in sorted({"en", *_translated})]
 
-FORM_RENDERER = "portal.forms.Renderer"
+FORM_RENDERER = "portal.web.forms.Renderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -107,7 +107,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "portal.context.site",
+                "portal.web.context.site",
             ],
             "builtins": ["common.templatetags.parts", "django.templatetags.static", "django.templatetags.i18n"],
         },
@@ -172,8 +172,11 @@ ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_EMAIL_VERIFICATION = "optional"
-ACCOUNT_ADAPTER = "accounts.sign_in.Adapter"
-ACCOUNT_FORMS = {"signup": "accounts.sign_in.SignupForm", "add_email": "accounts.sign_in.AddEmailForm"}
+ACCOUNT_ADAPTER = "accounts.sign_in.passwords.Adapter"
+ACCOUNT_FORMS = {
+    "signup": "accounts.sign_in.passwords.SignupForm",
+    "add_email": "accounts.sign_in.passwords.AddEmailForm",
+}
 ACCOUNT_USER_DISPLAY = attrgetter("email")  # a name would let a stranger write into our e-mails
 ACCOUNT_DEFAULT_HTTP_PROTOCOL = _site.scheme
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "Rackproof: "
@@ -181,9 +184,9 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 MFA_TOTP_ISSUER = "Rackproof"
 MFA_TOTP_TOLERANCE = 1  # a code typed as it changes, or a phone's clock a little off
-MFA_ADAPTER = "accounts.second_factor.Adapter"
+MFA_ADAPTER = "accounts.sign_in.second_factor.Adapter"
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": services.sign_in_providers()}}
-SOCIALACCOUNT_ADAPTER = "accounts.single_sign_on.Adapter"
+SOCIALACCOUNT_ADAPTER = "accounts.sign_in.single_sign_on.Adapter"
 SOCIALACCOUNT_LOGIN_ON_GET = True  # the content security policy lets no form lead to another site
 
 DEFAULT_FROM_EMAIL = environment.text("RACKPROOF_EMAIL_FROM", f"rackproof@{_site.hostname}")
@@ -203,15 +206,15 @@ else:  # e-mail carries links that let their holder in, so it stays out of the l
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "accounts.authentication.BearerAuthentication",
-        "accounts.authentication.SessionAuthentication",
+        "accounts.api.authentication.BearerAuthentication",
+        "accounts.api.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_THROTTLE_CLASSES": ["accounts.throttling.CallsPerMinute"],
+    "DEFAULT_THROTTLE_CLASSES": ["accounts.api.throttling.CallsPerMinute"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["accounts.parsers.ObjectParser"],
+    "DEFAULT_PARSER_CLASSES": ["accounts.api.parsers.ObjectParser"],
     "DEFAULT_PAGINATION_CLASS": "common.api.Pages",
-    "DEFAULT_SCHEMA_CLASS": "accounts.schema.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "accounts.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "common.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
@@ -223,7 +226,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "COMPONENT_SPLIT_REQUEST": True,
     # Without the usual hook, so choices stay inline: their generated names would shift from release to release.
-    "POSTPROCESSING_HOOKS": ["accounts.schema.name_path_parameters", "accounts.schema.add_problems"],
+    "POSTPROCESSING_HOOKS": ["accounts.api.schema.name_path_parameters", "accounts.api.schema.add_problems"],
 }
 
 _for_a_person = DEMO or (sys.stderr is not None and sys.stderr.isatty())
@@ -239,7 +242,9 @@ _secrets = [
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"lines": {"()": "portal.logs.Formatter", "as_json": _log_format == "json", "secrets": _secrets}},
+    "formatters": {
+        "lines": {"()": "portal.config.logs.Formatter", "as_json": _log_format == "json", "secrets": _secrets}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "lines"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -9,9 +9,9 @@ import inspections.urls
 import notices.urls
 import orders.urls
 import remote.urls
-from accounts import single_sign_on
-from portal import views
+from accounts.sign_in import single_sign_on
 from portal.demo.people import sign_in
+from portal.web import views
 
 APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls, notices.urls)
 

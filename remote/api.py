@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from accounts.models import StaffRole
 from accounts.roles import require_staff
 from common.api import ReasonSerializer

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from remote.events import events_after
 from remote.models import Event, Job
 

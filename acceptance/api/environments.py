@@ -21,7 +21,7 @@ from acceptance.listings import SwitchFilter, VersionFilter
 from acceptance.manifest import json_schema
 from acceptance.models import ManifestVersion, Switch
 from acceptance.task_references import references_of, task_for
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from common.api import NoMisspeltKeys, ReasonSerializer
 from orders.access import order_for
 

@@ -15,7 +15,7 @@ from acceptance.actions.runs import cancel
 from acceptance.api import serializers as out
 from acceptance.handover import FinalRetrieval, LaunchReview
 from acceptance.models import LaunchNote
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from remote.events_api import EventsView
 from remote.models import Job
 

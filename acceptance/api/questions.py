@@ -12,7 +12,7 @@ from acceptance.actions.questions import answer_customer, ask_about_check, ask_p
 from acceptance.api.handover import TextSerializer
 from acceptance.listings import QuestionFilter
 from acceptance.models import Question
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from orders.access import order_for
 
 

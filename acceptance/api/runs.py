@@ -22,7 +22,7 @@ from acceptance.models import Decision, Run
 from acceptance.overview import runs_with_state
 from acceptance.records import record_of, record_pdf, run_evidence
 from acceptance.steps.plan import step_names
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from common.api import NoMisspeltKeys, ReasonSerializer
 from remote.events_api import EventsView
 from remote.models import Job

@@ -11,7 +11,7 @@ from acceptance.access import environment_for, run_for, survey_for
 from acceptance.actions.runs import cancel
 from acceptance.actions.surveys import check_drift, survey_host
 from acceptance.api.serializers import SurveySerializer
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 
 
 class NewSurveySerializer(serializers.Serializer):

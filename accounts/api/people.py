@@ -11,6 +11,7 @@ from rest_framework.response import Response
 from accounts import actions
 from accounts.access import staff_history
 from accounts.actions.staff import staff
+from accounts.api.base import ApiView
 from accounts.api.serializers import (
     AddedStaffSerializer,
     CreatedTokenSerializer,
@@ -21,7 +22,6 @@ from accounts.api.serializers import (
     StaffSerializer,
     TokenSerializer,
 )
-from accounts.api_base import ApiView
 from accounts.listings import SEARCH, matching_people
 from accounts.models import HistoryEntry, Token, User
 from accounts.roles import require_staff

@@ -6,7 +6,7 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from accounts.signing import rotate_key, signing_keys
 
 

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from accounts import actions
 from accounts.access import team_for, team_history
 from accounts.actions.teams import invitation_for
+from accounts.api.base import ApiView
 from accounts.api.serializers import (
     HistoryEntrySerializer,
     InvitationSecretSerializer,
@@ -19,7 +20,6 @@ from accounts.api.serializers import (
     SentInvitationSerializer,
     TeamSerializer,
 )
-from accounts.api_base import ApiView
 from accounts.listings import SEARCH, matching_teams
 from accounts.models import Membership, Tenant
 from accounts.roles import require_admin

@@ -18,7 +18,7 @@ from accounts.actions.teams import invitation_for, open_invitations, require_ope
 from accounts.listings import matching_teams
 from accounts.models import Membership, Tenant, User
 from accounts.roles import actor_of, require_admin, role_in
-from accounts.sign_in import INVITATION_IN_SESSION
+from accounts.sign_in.passwords import INVITATION_IN_SESSION
 from accounts.views.shown_once import shown_once
 from common.pages import button_press, form_page, page_of
 

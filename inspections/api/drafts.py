@@ -10,9 +10,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
+from accounts.api.parsers import ObjectParser
 from accounts.models import StaffRole
-from accounts.parsers import ObjectParser
 from accounts.roles import require_staff
 from inspections import forms
 from inspections.access import inspection_for, unit_for

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from inspections import fleet
 from inspections.listings import FleetGpuFilter, FleetUnitFilter
 from inspections.reports.released import measurements_of

@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from accounts.models import StaffRole
 from accounts.roles import require_staff
 from inspections.access import live_run_for

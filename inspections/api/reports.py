@@ -8,7 +8,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from accounts.roles import require_staff
 from inspections.access import report_for, reports_for
 from inspections.actions import issuing

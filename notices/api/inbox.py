@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from notices import mail
 from notices.inbox.reading import PAGE_SIZE, Inbox
 from notices.kinds import Kind, kinds_for

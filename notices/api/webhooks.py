@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts.access import administered_team
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from notices.access import webhook_for
 from notices.models import Webhook, WebhookAttempt, WebhookMessage
 from notices.webhooks import actions

@@ -8,8 +8,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api.base import ApiView
 from accounts.api.serializers import HistoryEntrySerializer
-from accounts.api_base import ApiView
 from accounts.models import HistoryEntry, StaffRole
 from accounts.roles import require_staff
 from orders import actions

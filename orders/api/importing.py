@@ -8,9 +8,9 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
+from accounts.api.parsers import ObjectParser
 from accounts.models import StaffRole
-from accounts.parsers import ObjectParser
 from accounts.roles import require_staff
 from orders import actions
 from orders.actions.importing import sample_file

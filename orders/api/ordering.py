@@ -7,8 +7,8 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api.base import ApiView
 from accounts.api.serializers import HistoryEntrySerializer
-from accounts.api_base import ApiView
 from accounts.models import HistoryEntry, StaffRole, Tenant
 from accounts.roles import require_admin, require_staff
 from common.api import ReasonSerializer

@@ -8,8 +8,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from accounts.api.base import ApiView
 from accounts.api.serializers import PersonSerializer
-from accounts.api_base import ApiView
 from accounts.models import StaffRole
 from accounts.roles import require_staff
 from orders import actions

@@ -13,10 +13,10 @@ from django.db.migrations.executor import MigrationExecutor
 from packaging.version import InvalidVersion, Version
 
 from common.errors import BadInput
-from portal import installation
 from portal.backups import tables
 from portal.backups.archive import FILES, TABLES, Backup
 from portal.backups.saving import stored_files
+from portal.processes import installation
 from remote.jobs import request_cancel
 from remote.models import Job
 

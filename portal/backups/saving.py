@@ -10,9 +10,9 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from common.errors import BadInput
-from portal import installation
 from portal.backups import tables
 from portal.backups.archive import FILES, INDEX, KEYS, TABLES, Index, Writer, writing
+from portal.processes import installation
 
 _ATTEMPTS = 3
 

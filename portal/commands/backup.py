@@ -10,8 +10,8 @@ from django.db import DatabaseError
 from common.errors import BadInput
 from common.text import counted, listed, printable
 from portal.backups.archive import FILES
-from portal.services import SQLITE_FILE
-from portal.startup import data_folder, load_django
+from portal.config.services import SQLITE_FILE
+from portal.processes.startup import data_folder, load_django
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:
@@ -28,7 +28,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     load_django()
 
     from portal.backups.saving import back_up
-    from portal.installation import STORAGE_ERRORS
+    from portal.processes.installation import STORAGE_ERRORS
 
     try:
         index, lost = back_up(options.archive)

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from common.errors import BadInput
-from portal import server
-from portal.startup import load_django
+from portal.processes import server
+from portal.processes.startup import load_django
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:

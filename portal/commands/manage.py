@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from django.core.management import execute_from_command_line
 
-from portal.startup import load_django
+from portal.processes.startup import load_django
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:

@@ -9,10 +9,10 @@ from django.db import DatabaseError
 
 from common.errors import BadInput
 from common.text import counted
-from portal import environment
 from portal.backups.archive import Backup
-from portal.services import SQLITE_FILE
-from portal.startup import data_folder, load_django
+from portal.config import environment
+from portal.config.services import SQLITE_FILE
+from portal.processes.startup import data_folder, load_django
 
 
 def main(parser: ArgumentParser, argv: list[str]) -> int:
@@ -33,7 +33,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         load_django()
 
         from portal.backups import restoring
-        from portal.installation import STORAGE_ERRORS
+        from portal.processes.installation import STORAGE_ERRORS
 
         for ending in ("", "-wal", "-shm"):
             undo.callback((folder / f"{SQLITE_FILE}{ending}").unlink, missing_ok=True)

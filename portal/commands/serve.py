@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import connection
 
 from common.errors import BadInput
-from portal import server
-from portal.startup import data_folder, load_django
+from portal.processes import server
+from portal.processes.startup import data_folder, load_django
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     load_django()
 
     from accounts.actions.first_staff import first_staff_link
-    from portal import installation
+    from portal.processes import installation
 
     if not settings.REDIS_URL:
         installation.be_the_only_server()

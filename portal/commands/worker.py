@@ -5,7 +5,7 @@ import os
 from argparse import ArgumentParser
 
 from common.errors import BadInput
-from portal.startup import data_folder, load_django
+from portal.processes.startup import data_folder, load_django
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +23,8 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     data_folder(options.data_dir)
     load_django()
 
-    from portal.installation import join
-    from portal.workers import run_worker
+    from portal.processes.installation import join
+    from portal.processes.workers import run_worker
 
     join()
     if not os.environ.get("RACKPROOF_URL"):

@@ -15,7 +15,7 @@ from django.urls import reverse
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.actions import create_team, create_token
-from accounts.authentication import token_in
+from accounts.api.authentication import token_in
 from accounts.models import Membership, Tenant, User
 
 _SALT = "demo sign-in"

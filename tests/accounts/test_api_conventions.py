@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.test import APIRequestFactory, force_authenticate
 
 from accounts.actions import remove_member
-from accounts.api_base import ApiView
+from accounts.api.base import ApiView
 from accounts.models import StoredAnswer, Tenant
 from accounts.tasks import forget_expired
 

@@ -15,8 +15,9 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
-from accounts import actions, callers, sockets
+from accounts import actions, sockets
 from accounts.models import Membership, Token, User
+from accounts.sockets import callers
 from common import live
 from orders import actions as ordering
 from remote import events

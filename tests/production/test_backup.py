@@ -136,7 +136,7 @@ def archive(tmp_path_factory):
     folder = tmp_path_factory.mktemp("backup")
     script = """
 from accounts.models import User
-from portal.installation import join
+from portal.processes.installation import join
 from remote.models import Host, Job
 join()
 User.objects.create_user("customer@example.com")

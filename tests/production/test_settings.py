@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from django.urls import reverse
 
-from portal import environment
-from portal.logs import Formatter
+from portal.config import environment
+from portal.config.logs import Formatter
 from tests.portal.test_isolation import routes
 from tests.support.programs import free_port
 

@@ -23,10 +23,10 @@ from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.test import Client
 
-from accounts import throttling
+from accounts.api import throttling
 from accounts.models import User
-from portal import services
 from portal.asgi import application
+from portal.config import services
 from portal.urls import sockets
 from tests.support.programs import free_port
 

@@ -22,8 +22,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from portal import server
-from portal.startup import load_django
+from portal.processes import server
+from portal.processes.startup import load_django
 from tests.releases import SAMPLES
 from tests.support.portal import RACKPROOF
 

@@ -21,7 +21,7 @@ from pypdf import PdfReader
 
 from common import envelopes
 from common.encryption import decrypt
-from portal.startup import load_django
+from portal.processes.startup import load_django
 from tests.releases import PASSWORD
 
 GROWING = ("auth_permission", "django_content_type")  # each new model adds to these

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from accounts.history import record
 from accounts.models import User
-from accounts.sign_in import recheck_sockets
+from accounts.sign_in.passwords import recheck_sockets
 
 
 class Command(BaseCommand):

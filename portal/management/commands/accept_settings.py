@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from accounts.history import record
 from common.errors import Problem
 from common.text import listed
-from portal.installation import record_shared_parts
+from portal.processes.installation import record_shared_parts
 
 
 class Command(BaseCommand):

@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from common.api import problem
 from common.errors import Problem
-from portal.middleware import POLICY
+from portal.web.middleware import POLICY
 
 
 @login_not_required

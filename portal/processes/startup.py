@@ -8,8 +8,8 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 
 from common.errors import BadInput
-from portal import environment
-from portal.server import DEMO_MARK
+from portal.config import environment
+from portal.processes.server import DEMO_MARK
 
 
 def data_folder(given: str | None) -> Path:

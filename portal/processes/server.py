@@ -24,7 +24,7 @@ def listen(address: str, port: int) -> socket.socket:
 
 
 def migrate() -> None:
-    from portal.installation import join  # needs Django to be loaded
+    from portal.processes.installation import join  # needs Django to be loaded
 
     join()
 

@@ -20,7 +20,7 @@ from redis import RedisError
 
 from common.errors import BadInput
 from portal.cache import redis_cache
-from portal.logs import without_secrets
+from portal.config.logs import without_secrets
 from portal.models import Fingerprint
 
 FILES_MARK = "installation"  # a file in the store, which tells it from any other

@@ -19,8 +19,8 @@ from prometheus_client.registry import Collector
 from common.api import problem
 from orders.models import Order
 from portal.cache import redis_cache
-from portal.installation import FILES_MARK
-from portal.workers import worker_is_alive
+from portal.processes.installation import FILES_MARK
+from portal.processes.workers import worker_is_alive
 from remote.models import Job
 
 log = logging.getLogger(__name__)

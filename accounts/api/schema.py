@@ -8,7 +8,7 @@ from drf_spectacular.authentication import SessionScheme
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiParameter
 
-from accounts.idempotency import HEADER, KEPT_FOR, MAX_KEY_LENGTH
+from accounts.api.idempotency import HEADER, KEPT_FOR, MAX_KEY_LENGTH
 from common.api import ProblemSerializer
 
 _PROBLEMS = {
@@ -28,7 +28,7 @@ _UNLISTED = ("evidence", "gpus", "inspections", "launch_questions", "photos", "r
 
 
 class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "accounts.authentication.BearerAuthentication"
+    target_class = "accounts.api.authentication.BearerAuthentication"
     name = "token"
 
     def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
@@ -36,7 +36,7 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class CookieScheme(SessionScheme):
-    target_class = "accounts.authentication.SessionAuthentication"
+    target_class = "accounts.api.authentication.SessionAuthentication"
 
 
 class AutoSchema(openapi.AutoSchema):

@@ -9,8 +9,8 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from accounts.models import Token, User
-from accounts.second_factor import require_second_factor
 from accounts.secrets import digest_of
+from accounts.sign_in.second_factor import require_second_factor
 from common.errors import Forbidden
 
 _USE_NOTED_EVERY = timedelta(minutes=5)  # a write on every read would make readers queue

@@ -16,8 +16,8 @@ from django.template.loader import render_to_string
 from django.urls import Resolver404, resolve
 from rest_framework.exceptions import AuthenticationFailed
 
-from accounts.authentication import token_in
-from accounts.parsers import MAX_JSON_BYTES
+from accounts.api.authentication import token_in
+from accounts.api.parsers import MAX_JSON_BYTES
 from common.api import problem
 from common.errors import Forbidden, TooLarge
 

@@ -12,9 +12,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
-from accounts import idempotency
+from accounts.api import idempotency
+from accounts.api.parsers import MAX_JSON_BYTES
 from accounts.models import User
-from accounts.parsers import MAX_JSON_BYTES
 from accounts.roles import actor_of
 
 Body = TypeVar("Body", bound=BaseSerializer)

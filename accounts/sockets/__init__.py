@@ -13,11 +13,11 @@ from django.db import DatabaseError, InterfaceError
 from django.http import Http404
 from rest_framework.exceptions import AuthenticationFailed
 
-from accounts.authentication import token_in
-from accounts.callers import Caller, Standing, standing_of
+from accounts.api.authentication import token_in
 from accounts.models import User
-from accounts.second_factor import require_second_factor
 from accounts.secrets import digest_of
+from accounts.sign_in.second_factor import require_second_factor
+from accounts.sockets.callers import Caller, Standing, standing_of
 from common.errors import Forbidden
 from common.live import Outbox
 from common.relays import listening

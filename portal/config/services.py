@@ -6,7 +6,7 @@ from typing import Any
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 
-from portal import environment
+from portal.config import environment
 
 SQLITE_FILE = "rackproof.sqlite3"
 

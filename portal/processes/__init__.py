@@ -1,0 +1,1 @@
+"""Starting and running the web server and the workers."""
