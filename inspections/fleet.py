@@ -11,7 +11,7 @@ from django.http import Http404
 
 from accounts.models import User
 from accounts.roles import require_staff
-from inspections.models import Inspection, Measurement, Report
+from inspections.models import Inspection, Report, ReportedGpu
 from inspections.reports.display import figure, values_of
 from inspections.reports.released import measurements_of
 from inspections.verdicts.check import Metric
@@ -28,15 +28,15 @@ def gpus() -> QuerySet[Gpu]:
 
     A GPU with a UUID is found there by that alone, so one that was swapped in never inherits its slot's pass.
     """
-    current = Measurement.objects.filter(report__unit=OuterRef("unit"), report__superseded_by=None)
-    same = Q(card=Lower(OuterRef("uuid"))) & ~Q(card="") | Q(slot_uuid="", index=OuterRef("index"))
+    current = ReportedGpu.objects.filter(report__unit=OuterRef("unit"), report__superseded_by=None)
+    same = Q(uuid=Lower(OuterRef("uuid"))) & ~Q(uuid="") | Q(slot_uuid="", index=OuterRef("index"))
     latest = current.alias(slot_uuid=Coalesce(OuterRef("uuid"), Value(""), output_field=Gpu._meta.get_field("uuid")))
     latest = latest.filter(same)
     return gpus_with_state().annotate(
         verdict=Coalesce(Subquery(latest.values("verdict")[:1]), Value(NOT_INSPECTED)),
         flagged=Coalesce(Subquery(latest.values("flagged")[:1]), Value(False)),
         result=Subquery(latest.values("result")[:1]),
-        known_uuid=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("card")[:1]), Value("")),
+        known_uuid=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("uuid")[:1]), Value("")),
     )
 
 
@@ -129,7 +129,7 @@ def history_for(actor: User, uuid: str) -> GpuHistory:
         raise Http404
     slot = gpus_for(actor).filter(uuid__iexact=uuid).first()
     history = list(
-        Measurement.objects.filter(card=uuid.lower())
+        ReportedGpu.objects.filter(uuid=uuid.lower())
         .annotate(
             reference=F("report__code"),
             unit_id=F("report__unit"),

@@ -66,7 +66,7 @@ class Ecc:
 
 @dataclass(kw_only=True)
 class Remaps:
-    """Memory rows (Ampere and later) or pages (older cards) taken out of use."""
+    """Memory rows (Ampere and later) or pages (older GPUs) taken out of use."""
 
     corrected: int | NotAvailable | None = None
     uncorrected: int | NotAvailable | None = None
@@ -117,7 +117,7 @@ class Burn:
     max_temperature_c: int | None = None
     seconds: int | None = None  # as asked for
     stalled_at: float | None = None  # the percentage after which it did no more work
-    cuda_memory_mib: int | None = None  # a little below the card's total
+    cuda_memory_mib: int | None = None  # a little below the GPU's total
     used_memory_mib: int | None = None
     series: list[Sample] = field(default_factory=list)  # thinned to a few hundred
 
@@ -131,7 +131,7 @@ class Gpu:
     uuid: str | NotAvailable | None = None
     serial: str | NotAvailable | None = None
     pci: str | None = None  # through `pci_address`
-    error: str | None = None  # a key of ERRORS that is about this card
+    error: str | None = None  # a key of ERRORS that is about this GPU
     ecc: Ecc | NotAvailable | None = None
     ecc_enabled: bool | NotAvailable | None = None
     deferred_errors: int | NotAvailable | None = None  # AMD: uncorrectable, in data that nothing has used yet
@@ -140,7 +140,7 @@ class Gpu:
     unrepairable_memory: bool | NotAvailable | None = None
     remapped_rows: Remaps | NotAvailable | None = None
     retired_pages: Remaps | NotAvailable | None = None
-    links: Links | NotAvailable | None = None  # NA with `mig` true: not readable; otherwise: the card has none
+    links: Links | NotAvailable | None = None  # NA with `mig` true: not readable; otherwise: the GPU has none
     link_errors: dict[int, dict[str, int]] | None = None  # link number -> counter name -> count
     burn: Burn | None = None
     sensor_error: bool | None = None  # the table's ERR!

@@ -1,4 +1,4 @@
-"""Compare the cards that a live inspection saw with the unit's records."""
+"""Compare the GPUs that a live inspection saw with the unit's records."""
 
 from collections.abc import Sequence
 
@@ -14,21 +14,19 @@ def learn_gpus(unit: Unit, seen: Sequence[GpuResult]) -> list[str]:
     slots = {gpu.index: gpu for gpu in unit.gpus.all()}
     by_uuid = {gpu.uuid.lower(): gpu for gpu in slots.values() if gpu.uuid}
     differences = []
-    for card in seen:
-        if not card.present or not card.uuid:
+    for gpu in seen:
+        if not gpu.present or not gpu.uuid:
             continue
-        # Indexes can change over a reboot, so a card that is on record under another one is still the same card.
-        slot = by_uuid.get(card.uuid.lower()) or slots.get(card.index)
+        # Indexes can change over a reboot, so a GPU that is on record under another one is still the same GPU.
+        slot = by_uuid.get(gpu.uuid.lower()) or slots.get(gpu.index)
         if slot is None:
-            differences.append(f"GPU {card.index} ({card.uuid}) is not among the unit's recorded GPUs.")
-        elif slot.uuid and slot.uuid.lower() != card.uuid.lower():
-            differences.append(
-                f"GPU {card.index} is a different card: {card.uuid} was found, {slot.uuid} is on record."
-            )
-        elif slot.serial and card.serial and slot.serial != card.serial:
-            differences.append(f"GPU {card.index} reports the serial {card.serial}; {slot.serial} is on record.")
-        elif not _fill(slot, card.uuid, card.serial or ""):
-            differences.append(f"GPU {card.index} ({card.uuid}) is on record in another unit.")
+            differences.append(f"GPU {gpu.index} ({gpu.uuid}) is not among the unit's recorded GPUs.")
+        elif slot.uuid and slot.uuid.lower() != gpu.uuid.lower():
+            differences.append(f"GPU {gpu.index} is a different one: {gpu.uuid} was found, {slot.uuid} is on record.")
+        elif slot.serial and gpu.serial and slot.serial != gpu.serial:
+            differences.append(f"GPU {gpu.index} reports the serial {gpu.serial}; {slot.serial} is on record.")
+        elif not _fill(slot, gpu.uuid, gpu.serial or ""):
+            differences.append(f"GPU {gpu.index} ({gpu.uuid}) is on record in another unit.")
     return [printable(difference) for difference in differences]
 
 

@@ -18,7 +18,7 @@ from common.errors import Refused
 from common.live import announce
 from common.text import printable
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
-from inspections.models import Inspection, Measurement, Report, ShareLink, measured
+from inspections.models import Inspection, Report, ReportedGpu, ShareLink, reported
 from inspections.reports import current_report, document
 from orders.actions import InspectedCard, take_report
 
@@ -50,8 +50,8 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
         simulated=content["simulated"],
         gpu_uuids=[gpu["uuid"] for gpu in content["gpus"] if gpu["present"] and gpu["uuid"]],
     )
-    Measurement.objects.bulk_create(
-        Measurement(report=report, created_at=now, **measured(gpu)) for gpu in content["gpus"]
+    ReportedGpu.objects.bulk_create(
+        ReportedGpu(report=report, created_at=now, **reported(gpu)) for gpu in content["gpus"]
     )
     summary = f"Issued the report {report}: {content['headline'].lower()}."
     record(actor, "report.issued", summary, subject=draft.unit_id, link=report.get_absolute_url(), sha256=digest)

@@ -11,7 +11,7 @@ from inspections.models.drafts import (
     new_report_code,
 )
 from inspections.models.files import StoredFile, file_path, stored
-from inspections.models.reports import Measurement, Printout, Report, ShareLink, measured, new_share_token
+from inspections.models.reports import Printout, Report, ReportedGpu, ShareLink, new_share_token, reported
 
 __all__ = [
     "MOST_BURN_SECONDS",
@@ -20,15 +20,15 @@ __all__ = [
     "Evidence",
     "Inspection",
     "LiveRun",
-    "Measurement",
     "Photo",
     "Printout",
     "Report",
+    "ReportedGpu",
     "ShareLink",
     "StoredFile",
     "file_path",
-    "measured",
     "new_report_code",
     "new_share_token",
+    "reported",
     "stored",
 ]

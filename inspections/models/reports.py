@@ -33,7 +33,7 @@ class Report(AppendOnly):
     envelope = models.JSONField()  # DSSE
     verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES)
     simulated = models.BooleanField()
-    gpu_uuids = models.JSONField(default=list)  # of the cards that the evidence shows
+    gpu_uuids = models.JSONField(default=list)  # of the GPUs that the evidence shows
 
     class Meta:
         indexes = [models.Index(fields=["unit", "-created_at"])]
@@ -66,28 +66,31 @@ class Printout(Entity, StoredFile):
         return f"PDF of {self.report}"
 
 
-class Measurement(AppendOnly):
+class ReportedGpu(AppendOnly):
     """One GPU's line of an issued report, copied out so that the fleet can be searched."""
 
-    report = models.ForeignKey(Report, models.PROTECT, related_name="measurements")
+    report = models.ForeignKey(Report, models.PROTECT, related_name="gpus")
     index = models.PositiveIntegerField()
-    card = models.CharField(max_length=100, blank=True, db_index=True)  # its UUID in lower case, if it has one
+    uuid = models.CharField(max_length=100, blank=True, db_index=True)  # in lower case, if it has one
     present = models.BooleanField()
     verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES)
     flagged = models.BooleanField()
     result = models.JSONField()
 
+    class Meta:
+        db_table = "inspections_measurement"  # as released
+
     def __str__(self) -> str:
         return f"GPU {self.index} in {self.report}"
 
 
-def measured(gpu: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a Measurement, from an entry of a report's `gpus`."""
+def reported(gpu: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a ReportedGpu, from an entry of a report's `gpus`."""
     released = ("cells", "ecc_counts", "gflops", "max_temperature_c")
     kept = ("uuid", "model", "serial", "reason", "flags", "measurements", *released)
     return {
         "index": min(gpu["index"], 2**31 - 1),
-        "card": (gpu["uuid"] or "").lower()[:100],
+        "uuid": (gpu["uuid"] or "").lower()[:100],
         "present": gpu["present"],
         "verdict": gpu["verdict"],
         "flagged": bool(gpu["flags"]),

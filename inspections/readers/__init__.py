@@ -114,7 +114,7 @@ def _read_passage(passage: Passage) -> list[Reading]:
     if failure := tool_errors.attach(passage.text, readings):
         readings.append(failure)
     if asked_for_links and not passage.text.strip():
-        note = "It printed nothing, as some drivers do for cards without NVLink."
+        note = "It printed nothing, as some drivers do for GPUs without NVLink."
         readings.append(Reading(format="nvidia-smi-nvlink", vendor="nvidia", notes=[note]))
     return readings
 

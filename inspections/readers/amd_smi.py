@@ -14,7 +14,7 @@ _SECTIONS = {
     *("ecc", "mem_usage", "pcie", "power", "temperature", "usage"),
     *("link_metrics", "link_status", "retired"),
 }
-_TEXT_CARD = re.compile(r"^ {0,8}GPU: (\d{1,4}) *$", re.MULTILINE)
+_TEXT_GPU = re.compile(r"^ {0,8}GPU: (\d{1,4}) *$", re.MULTILINE)
 _TEXT_LINE = re.compile(r"( *)([A-Z][A-Z0-9_]*):(.*)")
 
 
@@ -28,26 +28,26 @@ def read(document: Any) -> Reading | None:
     reading = Reading(format="amd-smi-json", vendor="amd")
     if len(entries) < len(every):
         values.mark_cut(reading, "An entry has no GPU number, and is left out.")
-    cards: dict[int, Gpu] = {}
+    gpus: dict[int, Gpu] = {}
     speeds: dict[int, float] = {}
     for entry in entries:
         gpu = _gpu(entry)
-        cards[gpu.index] = combine(cards[gpu.index], gpu) if gpu.index in cards else gpu
-        values.limit(len(cards), values.MAX_GPUS, "GPUs")
+        gpus[gpu.index] = combine(gpus[gpu.index], gpu) if gpu.index in gpus else gpu
+        values.limit(len(gpus), values.MAX_GPUS, "GPUs")
         reading.driver = reading.driver or values.text(_at(entry, "driver.version", "driver.driver_version"))
         if gigabits := values.number(_at(entry, "link_metrics.max_bandwidth"), "gb/s"):
             speeds[gpu.index] = gigabits / 8
     for index, speed in speeds.items():
-        links = known(cards[index].links)
+        links = known(gpus[index].links)
         for link in links.each if links else ():
             link.speed_gbs = speed if link.active else None
-    reading.gpus = list(cards.values())
+    reading.gpus = list(gpus.values())
     return reading
 
 
 def read_text(passage: Passage) -> values.Found:
     """Without --json the same keys come in capitals, nested by indentation."""
-    starts = list(_TEXT_CARD.finditer(passage.text)) if "GPU: " in passage.text else []
+    starts = list(_TEXT_GPU.finditer(passage.text)) if "GPU: " in passage.text else []
     values.limit(len(starts), values.MAX_GPUS, "GPUs")
     text = passage.text[: passage.text.rfind("\n") + 1]
     entries = []
@@ -137,7 +137,7 @@ def _gpu(entry: dict[str, Any]) -> Gpu:
             failed=None if stuck is None else stuck > 0,
         )
     if isinstance(states := entry.get("link_status"), list):
-        # X is a port that is switched off, and SELF the card's own place in the table.
+        # X is a port that is switched off, and SELF the GPU's own place in the table.
         each = [Link(number=n, active=state == "U") for n, state in enumerate(states[:256]) if state in ("U", "D")]
         gpu.links = Links(each=each) if each or "X" in states else None
     return gpu

@@ -66,7 +66,7 @@ class _Column:
 
     @property
     def stalled(self) -> bool:
-        """gpu-burn goes on printing a hung card's last figures, and then calls it OK."""
+        """gpu-burn goes on printing a hung GPU's last figures, and then calls it OK."""
         idle = self.series[-1].percent - self.last_rise
         return self.processed > 0 and not self.died and idle > min(max(3 * self.longest_wait, 5), 50)
 
@@ -84,7 +84,7 @@ class _Run:
     columns: list[_Column] = field(default_factory=list)
     percent: float = 0
     damaged: bool = False
-    alarms: int = 0  # those that could be put on a card
+    alarms: int = 0  # those that could be put on a GPU
     complaints: list[str] = field(default_factory=list)
     tested: int | None = None
     marks: list[tuple[int, str]] = field(default_factory=list)
@@ -196,10 +196,10 @@ def _take(run: _Run, token: re.Match[str], entries: list[Entry] | None) -> None:
 
 def _reading(run: _Run, text: str) -> Reading:
     reading = Reading(format="gpu-burn", vendor="nvidia", notes=[f"It reported: {line}" for line in run.complaints])
-    cards = {gpu.index: gpu for gpu in run.listing.gpus} if run.listing else {}
+    gpus = {gpu.index: gpu for gpu in run.listing.gpus} if run.listing else {}
     marked = max((number + 1 for number, _ in run.marks), default=0)
-    burned = max(len(run.columns), run.tested or 0, marked) or len(cards) or len(run.memory)
-    # With -i N the one card is called GPU 0 everywhere but in its "Initialized" line.
+    burned = max(len(run.columns), run.tested or 0, marked) or len(gpus) or len(run.memory)
+    # With -i N the one GPU is called GPU 0 everywhere but in its "Initialized" line.
     numbers = list(run.memory) if burned == 1 == len(run.memory) else list(range(burned))
     finished = [number for number, _ in run.marks] == list(range(run.tested or -1)) and burned == run.tested
     damaged = run.damaged or len(_ALARM.findall(text)) > run.alarms or len(run.columns) not in (0, burned)
@@ -211,13 +211,13 @@ def _reading(run: _Run, text: str) -> Reading:
         values.mark_cut(reading, "Part of the log is cut short or damaged.")
     if _GAP.search(text) or (finished and 0 < run.percent < 90):
         values.mark_cut(reading, "Parts of the log have been left out.")
-    if len({gpu.model for gpu in cards.values()}) > 1:
-        reading.notes.append("The cards differ, so gpu-burn may number them otherwise than the list at its top.")
+    if len({gpu.model for gpu in gpus.values()}) > 1:
+        reading.notes.append("The GPUs differ, so gpu-burn may number them otherwise than the list at its top.")
     for position, number in enumerate(numbers):
-        gpu = cards.setdefault(number, Gpu(index=number))
+        gpu = gpus.setdefault(number, Gpu(index=number))
         gpu.burn = _burn(run, position, finished=finished, damaged=damaged)
         gpu.burn.cuda_memory_mib, gpu.burn.used_memory_mib = run.memory.get(number), run.used.get(number)
-    reading.gpus = sorted(cards.values(), key=lambda gpu: gpu.index)
+    reading.gpus = sorted(gpus.values(), key=lambda gpu: gpu.index)
     return reading
 
 
@@ -232,15 +232,15 @@ def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
         burn.max_temperature_c = max((s.temperature_c for s in column.series if s.temperature_c), default=None)
         burn.series = column.series[:: -(len(column.series) // MAX_SAMPLES + 1)][::-1]
         burn.stalled_at = column.last_rise if column.stalled else None
-    # A complaint names no card. It counts against all of them unless one has plainly stopped.
+    # A complaint names no GPU. It counts against all of them unless one has plainly stopped.
     explained = any(other.died or not other.processed for other in run.columns)
     if column.wrong or (not column.died and (position, "FAULTY") in run.marks):
         counted = f"{burn.errors:,} wrong result{'s' * (burn.errors != 1)}" if burn.errors else "wrong results"
-        burn.verdict, burn.reason = "fail", f"The card computed {counted} under load."
+        burn.verdict, burn.reason = "fail", f"The GPU computed {counted} under load."
     elif column.died:
-        burn.verdict, burn.reason = "fail", "The process testing this card died. The cause can also be software."
+        burn.verdict, burn.reason = "fail", "The process testing this GPU died. The cause can also be software."
     elif not column.processed:
-        burn.reason = "The log shows no work done by this card, so an OK would mean nothing."
+        burn.reason = "The log shows no work done by this GPU, so an OK would mean nothing."
     elif not finished:
         burn.reason = "The log ends without a verdict for every GPU."
     elif damaged:
@@ -248,7 +248,7 @@ def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
     elif not run.compares:
         burn.reason = "gpu-burn had memory for only one result, so it compared nothing."
     elif run.complaints and not explained:
-        burn.reason = "gpu-burn reported an error that names no card."
+        burn.reason = "gpu-burn reported an error that names no GPU."
     else:
         burn.verdict = "pass"
     return burn

@@ -11,7 +11,7 @@ MAX_EVENTS = 10_000
 _ADDRESS = r"(?:PCI:)?([0-9a-fA-F]{4,8}:[0-9a-fA-F]{2}:[0-9a-fA-F]{2}(?:\.\d)?)"
 _XID_START = re.compile(r"Xid\s{0,9}\(")
 _XID = re.compile(rf"Xid\s{{0,9}}\({_ADDRESS}[^()]{{0,40}}\):\s{{0,9}}(\d{{1,6}})[,\s]")
-_CARD = re.compile(rf"GPU\s{{1,9}}at\s{{1,9}}{_ADDRESS}:\s{{1,9}}(GPU-[0-9a-fA-F-]{{36}})")
+_GPU = re.compile(rf"GPU\s{{1,9}}at\s{{1,9}}{_ADDRESS}:\s{{1,9}}(GPU-[0-9a-fA-F-]{{36}})")
 _OFF_BUS = re.compile(r"fallen\s{1,40}(?:NVRM: )?off\s{1,40}the\s{1,40}bus")
 _DRIVER = re.compile(r"loading NVIDIA UNIX [^\n]{0,60}?\s(\d{3}\.\d{2,3}(?:\.\d\d)?)\s")
 _CAUSE = re.compile(r"caused by previous Xid (\d{1,6})")
@@ -59,7 +59,7 @@ def read(passage: Passage) -> values.Found:
 
 
 def _read_events(text: str, reading: Reading) -> None:
-    uuids = {pci_address(address): uuid for address, uuid in _CARD.findall(text)}
+    uuids = {pci_address(address): uuid for address, uuid in _GPU.findall(text)}
     events: dict[tuple[bool, str | None, int], Xid] = {}
     for start in _XID_START.finditer(text):
         line = _XID.match(text, start.start())

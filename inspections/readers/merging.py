@@ -1,4 +1,4 @@
-"""Tell which observations are of the same card, and join them so that the worse news stays."""
+"""Tell which observations are of the same GPU, and join them so that the worse news stays."""
 
 import re
 from collections import Counter
@@ -22,18 +22,20 @@ def usable_uuid(uuid: str | NotAvailable | None) -> str | None:
 
 @dataclass(frozen=True)
 class Sighting:
-    """One card as one reading shows it."""
+    """One GPU as one reading shows it."""
 
     source: int  # the reading's position
     gpu: Gpu
     uuid: str | None  # usable, and unique in its reading
     pci: str | None
     index: int | None  # None when it is only a position in a list that may be partial
-    by_number: bool = False  # nothing but the index ties it to the card
+    by_number: bool = False  # nothing but the index ties it to the GPU
 
 
 @dataclass
-class Card:
+class Device:
+    """One GPU, as all its sightings."""
+
     sightings: list[Sighting] = field(default_factory=list)
     uuids: set[str] = field(default_factory=set)  # amd-smi and rocm-smi each have their own
     pci: str | None = None
@@ -54,36 +56,38 @@ class Card:
         return bool(rival or (self.pci and sighting.pci and self.pci != sighting.pci))
 
 
-def sort_into_cards(readings: Sequence[Reading], count: int = 0) -> tuple[list[Card], list[Sighting]]:
-    """The cards, and the sightings that cannot be tied to one. `count` is how many cards there should be."""
+def sort_by_gpu(readings: Sequence[Reading], count: int = 0) -> tuple[list[Device], list[Sighting]]:
+    """The GPUs, and the sightings that cannot be tied to one. `count` is how many GPUs there should be."""
     count = max([count, *(max(len(reading.gpus), reading.attached or 0) for reading in readings)])
     groups = [_sightings(source, reading, count) for source, reading in enumerate(readings) if reading.gpus]
     groups.sort(key=lambda group: (-sum(2 * bool(s.uuid) + bool(s.pci) for s in group) / len(group), -len(group)))
-    cards: list[Card] = []
+    devices: list[Device] = []
     strays: list[Sighting] = []
-    lookup: dict[object, list[Card]] = {}
+    lookup: dict[object, list[Device]] = {}
     for group in groups:
-        earlier = list(cards)
+        earlier = list(devices)
         for sighting in group:
             keys = [key for key in (sighting.uuid, sighting.pci, sighting.index) if key is not None]
-            matches = ((key, card) for key in keys for card in lookup.get(key, ()) if not card.rules_out(sighting))
-            key, card = next(matches, (None, None))
-            if card is None:
+            matches = (
+                (key, device) for key in keys for device in lookup.get(key, ()) if not device.rules_out(sighting)
+            )
+            key, device = next(matches, (None, None))
+            if device is None:
                 if not all(_differs(other, sighting) for other in earlier):
                     strays.append(sighting)
                     continue
-                card = Card()
-                cards.append(card)
-            card.add(replace(sighting, by_number=isinstance(key, int)))
+                device = Device()
+                devices.append(device)
+            device.add(replace(sighting, by_number=isinstance(key, int)))
             for key in keys:
-                if not any(card is other for other in lookup.setdefault(key, [])):
-                    lookup[key].append(card)
-    cards.sort(key=lambda card: (card.index is None, card.index or 0, card.pci or ""))
-    return cards, strays
+                if not any(device is other for other in lookup.setdefault(key, [])):
+                    lookup[key].append(device)
+    devices.sort(key=lambda device: (device.index is None, device.index or 0, device.pci or ""))
+    return devices, strays
 
 
-def _differs(card: Card, sighting: Sighting) -> bool:
-    return card.rules_out(sighting) or (None not in (card.index, sighting.index) and card.index != sighting.index)
+def _differs(device: Device, sighting: Sighting) -> bool:
+    return device.rules_out(sighting) or (None not in (device.index, sighting.index) and device.index != sighting.index)
 
 
 def _sightings(source: int, reading: Reading, count: int) -> list[Sighting]:
@@ -102,7 +106,7 @@ def _sightings(source: int, reading: Reading, count: int) -> list[Sighting]:
 
 
 def combine(first: Gpu, second: Gpu) -> Gpu:
-    """Two looks at one card: the higher counts, the fewer links, the worse burn, and otherwise the first value."""
+    """Two looks at one GPU: the higher counts, the fewer links, the worse burn, and otherwise the first value."""
     gpu: Gpu = _worse("", first, second)
     return replace(gpu, index=second.index, index_printed=True) if second.index_printed > first.index_printed else gpu
 
@@ -130,9 +134,9 @@ def _worse(name: str, first: Any, second: Any) -> Any:
     return max(first, second) if name in _HIGHEST else min(first, second) if name in _LOWEST else first
 
 
-def joined(card: Card) -> Gpu:
-    gpu = card.sightings[0].gpu
-    for sighting in card.sightings[1:]:
+def joined(device: Device) -> Gpu:
+    gpu = device.sightings[0].gpu
+    for sighting in device.sightings[1:]:
         gpu = combine(gpu, sighting.gpu)
     return gpu
 
@@ -144,10 +148,10 @@ def merge(readings: Sequence[Reading]) -> Reading:
     formats = {reading.format for reading in readings}
     merged = Reading(format=formats.pop() if len(formats) == 1 else "scrollback")
     for vendor in dict.fromkeys(reading.vendor for reading in readings):
-        cards, strays = sort_into_cards([reading for reading in readings if reading.vendor == vendor])
-        merged.gpus += [joined(card) for card in cards]
+        devices, strays = sort_by_gpu([reading for reading in readings if reading.vendor == vendor])
+        merged.gpus += [joined(device) for device in devices]
         if strays:
-            merged.notes.append("Some results cannot be tied to a card, and are shown only with their own part.")
+            merged.notes.append("Some results cannot be tied to a GPU, and are shown only with their own part.")
     for reading in readings:
         merged.cut |= reading.cut
         for name in ("vendor", "driver", "error", "attached", "failure", "bus_bandwidth_gbs"):

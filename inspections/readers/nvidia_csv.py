@@ -200,18 +200,18 @@ def _fits(fields: dict[str, str]) -> bool:
 
 def _table(text: str, columns: list[str], delimiter: str) -> Reading:
     reading = Reading(format="nvidia-smi-csv", vendor="nvidia")
-    cards: dict[object, Gpu] = {}
+    gpus: dict[object, Gpu] = {}
     for cells in _rows(text, columns, delimiter, reading):
         fields = dict(zip(columns, cells, strict=False))
         if not _fits(fields):
             continue
         reading.driver = reading.driver or values.driver(fields.get("driver_version"))
         reading.attached = reading.attached or known(values.count(fields.get("count")))
-        gpu = gpu_from(fields, len(cards), reading)
-        # With --loop, each card comes round again.
+        gpu = gpu_from(fields, len(gpus), reading)
+        # With --loop, each GPU comes round again.
         named = gpu.index_printed or gpu.pci or ("timestamp" in fields and usable_uuid(gpu.uuid))
-        key = (gpu.index_printed and gpu.index, gpu.pci, gpu.uuid) if named else len(cards)
-        cards[key] = combine(cards[key], gpu) if key in cards else gpu
-        values.limit(len(cards), values.MAX_GPUS, "GPUs")
-    reading.gpus = list(cards.values())
+        key = (gpu.index_printed and gpu.index, gpu.pci, gpu.uuid) if named else len(gpus)
+        gpus[key] = combine(gpus[key], gpu) if key in gpus else gpu
+        values.limit(len(gpus), values.MAX_GPUS, "GPUs")
+    reading.gpus = list(gpus.values())
     return reading

@@ -26,7 +26,7 @@ ECC_TERMS = {
 }
 _SUMS = (("total",), ("sram", "dram"), ("sram.parity", "sram.secded", "dram"))
 _COUNTERS = ("ecc.errors.", "remapped_rows.", "retired_pages.")
-# Unlike N/A, these do not say that the card has no such counter.
+# Unlike N/A, these do not say that the GPU has no such counter.
 _UNREAD = re.compile("unknown error|err!|insufficient permission", re.IGNORECASE)
 
 
@@ -96,7 +96,7 @@ def check_whole(gpu: Gpu, reading: Reading) -> None:
         parts += [rows.corrected, rows.uncorrected, rows.pending, rows.failed]
     if pages:
         parts += [pages.corrected, pages.uncorrected, pages.pending]
-    if ecc and NA in (gpu.remapped_rows, gpu.retired_pages):  # then the card keeps the other record
+    if ecc and NA in (gpu.remapped_rows, gpu.retired_pages):  # then the GPU keeps the other record
         parts += [gpu.remapped_rows, gpu.retired_pages]
     if None in parts:
         values.mark_cut(reading, f"Some memory error counters of GPU {gpu.index} are missing.")

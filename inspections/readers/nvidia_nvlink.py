@@ -22,7 +22,7 @@ def heads_links(listing: Listing) -> bool:
 def read(listing: Listing) -> Reading:
     reading = Reading(format="nvidia-smi-nvlink", vendor="nvidia", gpus=listing.gpus)
     for gpu, body in zip(listing.gpus, listing.bodies, strict=True):
-        _read_card(gpu, body, reading)
+        _read_gpu(gpu, body, reading)
     last = listing.gpus[-1]
     lengths = [len(gpu.links.each) for gpu in listing.gpus[:-1] if gpu.links and gpu.model == last.model]
     shown = len(last.links.each) if last.links else 0
@@ -31,7 +31,7 @@ def read(listing: Listing) -> Reading:
     return reading
 
 
-def _read_card(gpu: Gpu, body: str, reading: Reading) -> None:
+def _read_gpu(gpu: Gpu, body: str, reading: Reading) -> None:
     flat = " ".join(body.split())
     if _MIG.search(flat[:200]):
         gpu.links, gpu.mig = NA, True
@@ -60,7 +60,7 @@ def _read_card(gpu: Gpu, body: str, reading: Reading) -> None:
             if ": " not in entry:
                 values.mark_cut(reading, f"The line for link {number} of GPU {gpu.index} cannot be read.")
             continue
-        if number in links:  # the next card's heading is lost; its links must not repair this card's
+        if number in links:  # the next GPU's heading is lost; its links must not repair this GPU's
             values.mark_cut(reading, f"Link {number} of GPU {gpu.index} is listed twice.")
             link = min(link, links[number], key=lambda each: each.speed_gbs or 0)
         links[number] = link

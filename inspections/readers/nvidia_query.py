@@ -54,27 +54,27 @@ class _Log:
     start: int
     reading: Reading = field(default_factory=lambda: Reading(format="nvidia-smi-query", vendor="nvidia"))
     banner: bool = False
-    cards: list[dict[str, str]] = field(default_factory=list)
+    blocks: list[dict[str, str]] = field(default_factory=list)
     section: str = ""
     scope: str = ""
     bits: str = ""
     mig_depth: int | None = None
 
-    def begin_card(self, **fields: str) -> None:
-        self.cards.append(fields)
-        values.limit(len(self.cards), values.MAX_GPUS, "GPUs")
+    def begin_block(self, **fields: str) -> None:
+        self.blocks.append(fields)
+        values.limit(len(self.blocks), values.MAX_GPUS, "GPUs")
         self.section, self.scope, self.bits, self.mig_depth = "", "", "", None
 
     def store(self, name: str, value: str) -> None:
-        if not self.cards:
-            self.cards.append({})
-        elif name in self.cards[-1] and name.startswith(("name", "ecc.", "remapped_rows.", "retired_pages.")):
-            # A heading is missing. One card's counts must not overwrite another's.
-            if "pci.bus_id" in self.cards[-1]:
+        if not self.blocks:
+            self.blocks.append({})
+        elif name in self.blocks[-1] and name.startswith(("name", "ecc.", "remapped_rows.", "retired_pages.")):
+            # A heading is missing. One GPU's counts must not overwrite another's.
+            if "pci.bus_id" in self.blocks[-1]:
                 values.mark_cut(self.reading, "A heading is missing, so some values cannot be tied to a GPU.")
-            self.cards.append({})
-            values.limit(len(self.cards), values.MAX_GPUS, "GPUs")
-        self.cards[-1].setdefault(name, value)
+            self.blocks.append({})
+            values.limit(len(self.blocks), values.MAX_GPUS, "GPUs")
+        self.blocks[-1].setdefault(name, value)
 
     def heading(self, label: str) -> None:
         if label in SCOPES:
@@ -86,7 +86,7 @@ class _Log:
 
     def entry(self, label: str, value: str) -> None:
         section = _SECTIONS.get(self.section, {})
-        if label in ("driver version", "kmd version") and not self.cards:
+        if label in ("driver version", "kmd version") and not self.blocks:
             self.reading.driver = values.driver(value)
         elif label == "attached gpus":
             self.reading.attached = known(values.count(value))
@@ -113,23 +113,23 @@ def read(passage: Passage) -> values.Found:
         label, colon, value = content.partition(":")
         label, value = label.strip().lower(), value.strip()
         depth = len(line) - len(line.lstrip())
-        if "NVSMI LOG" in content or (label == "timestamp" and log.cards and depth == 0):
+        if "NVSMI LOG" in content or (label == "timestamp" and log.blocks and depth == 0):
             logs.append(_Log(offset, banner=True))
             values.limit(len(logs), values.MAX_PARTS, "outputs")
-        elif card := _GPU.fullmatch(content):
-            log.begin_card(**{"pci.bus_id": card[1]})
+        elif block := _GPU.fullmatch(content):
+            log.begin_block(**{"pci.bus_id": block[1]})
         elif _GAP.fullmatch(content):
             values.mark_cut(log.reading, "Parts of the output have been left out.")
         elif label == "mig device":
             log.mig_depth = depth
         elif log.mig_depth is not None and label not in _AFTER_MIG and (depth > log.mig_depth or not log.mig_depth):
-            continue  # a slice's memory and ECC are not the card's
+            continue  # a slice's memory and ECC are not the GPU's
         elif number == len(lines) - 1 and not _whole(label, value):
             values.mark_cut(log.reading, "The last line may be cut short, so it is left out.")
         else:
             log.mig_depth = None
-            if label in ("processes", "product brand") and log.cards:
-                log.cards[-1][label] = ""
+            if label in ("processes", "product brand") and log.blocks:
+                log.blocks[-1][label] = ""
             if not colon:
                 log.heading(label)
             else:
@@ -157,23 +157,23 @@ def _whole(label: str, value: str) -> bool:
 def _finish(log: _Log) -> Reading | None:
     reading = log.reading
     # "Product Name" alone is also dmidecode's and ipmitool's.
-    if not (log.banner or reading.attached or any(_is_nvidia(card) for card in log.cards)):
+    if not (log.banner or reading.attached or any(_is_nvidia(block) for block in log.blocks)):
         return None
-    for position, card in enumerate(log.cards):
-        gpu = gpu_from(card, position, reading)
+    for position, block in enumerate(log.blocks):
+        gpu = gpu_from(block, position, reading)
         reading.gpus.append(gpu)
         check_whole(gpu, reading)
         # Only an unfiltered query names the product, and that always goes on to the processes.
-        if ("name" in card and "processes" not in card) or set(card) == {"pci.bus_id"}:
+        if ("name" in block and "processes" not in block) or set(block) == {"pci.bus_id"}:
             values.mark_cut(reading, f"The output for GPU {position} is not complete.")
-        elif "name" in card and gpu.ecc is None:
+        elif "name" in block and gpu.ecc is None:
             values.mark_cut(reading, f"The memory error counters of GPU {position} are missing.")
-    if not log.cards:
+    if not log.blocks:
         values.mark_cut(reading, "The output ends before the first GPU.")
     if reading.attached and reading.attached > len(reading.gpus):
         reading.notes.append(f"{reading.attached} GPUs are attached, and the output holds {len(reading.gpus)}.")
     return reading
 
 
-def _is_nvidia(card: dict[str, str]) -> bool:
-    return bool(set(card) - {"name", "serial"}) or card.get("name", "").startswith(("NVIDIA", "Tesla", "GeForce"))
+def _is_nvidia(block: dict[str, str]) -> bool:
+    return bool(set(block) - {"name", "serial"}) or block.get("name", "").startswith(("NVIDIA", "Tesla", "GeForce"))

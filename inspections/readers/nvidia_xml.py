@@ -66,14 +66,14 @@ def read(passage: Passage) -> values.Found:
 
 def _log(text: str) -> Reading:
     reading = Reading(format="nvidia-smi-xml", vendor="nvidia")
-    # Each card is parsed by itself, so that damage in one does not hide the others.
-    head, *cards = _GPU.split(text, maxsplit=values.MAX_GPUS + 1)
-    values.limit(len(cards), values.MAX_GPUS, "GPUs")
+    # Each GPU is parsed by itself, so that damage in one does not hide the others.
+    head, *blocks = _GPU.split(text, maxsplit=values.MAX_GPUS + 1)
+    values.limit(len(blocks), values.MAX_GPUS, "GPUs")
     top, _ = _leaves(head)
     reading.driver = values.driver(top.get("kmd_version") or top.get("driver_version"))
     reading.attached = known(values.count(top.get("attached_gpus")))
-    for position, card in enumerate(cards):
-        leaves, closed = _leaves("<gpu" + card)
+    for position, block in enumerate(blocks):
+        leaves, closed = _leaves("<gpu" + block)
         fields = {"pci.bus_id": leaves.get("@id", "")}
         for path, value in leaves.items():
             group, _, rest = path.partition("/")

@@ -10,10 +10,10 @@ from inspections.observations import NA, Counts, Ecc, Gpu, Link, Links, NotAvail
 T = TypeVar("T")
 
 _NO_PERMISSION, _RESET_REQUIRED, _BLOCKED = 4, 16, 17
-# NVML's error codes that say something of the card, worst first.
-_CARD_ERRORS = {15: "gpu-lost", _RESET_REQUIRED: "gpu-lost", 8: "power-cable", 14: "inforom-corrupt"}
+# NVML's error codes that say something of the GPU, worst first.
+_GPU_ERRORS = {15: "gpu-lost", _RESET_REQUIRED: "gpu-lost", 8: "power-cable", 14: "inforom-corrupt"}
 _SYSTEM_ERRORS = {
-    **_CARD_ERRORS,
+    **_GPU_ERRORS,
     _NO_PERMISSION: "no-permission",
     _BLOCKED: "no-permission",
     9: "driver-not-loaded",
@@ -44,7 +44,7 @@ class _Remaps(_Shape):
     failed: bool | None = None
 
 
-class _Card(_Shape):
+class _Entry(_Shape):
     # A damaged field name must not make a fault look like a field that was not read.
     model_config = ConfigDict(extra="forbid")
 
@@ -74,7 +74,7 @@ class _Card(_Shape):
     throttling: list[str] | None = Field(None, max_length=16)
 
     def said(self, name: str, value: T | None) -> T | NotAvailable | None:
-        """Null is the card's "unsupported"; an absent field was not read."""
+        """Null is the GPU's "unsupported"; an absent field was not read."""
         return NA if value is None and name in self.model_fields_set else value
 
     def get(self, name: str) -> Any:
@@ -85,7 +85,7 @@ class _Snapshot(_Shape):
     error: int | None = None
     driver: str | None = None
     count: NonNegativeInt = 0
-    gpus: list[_Card] = Field([], max_length=256)
+    gpus: list[_Entry] = Field([], max_length=256)
 
 
 def read(document: Any) -> Reading | None:
@@ -100,44 +100,44 @@ def read(document: Any) -> Reading | None:
         reading.error = _SYSTEM_ERRORS.get(snapshot.error, "tool-failed")
         reading.notes.append(f"NVML gave error {snapshot.error}.")
         return reading
-    reading.cut = [card.index for card in snapshot.gpus] != list(range(min(snapshot.count, 257)))
-    for card in snapshot.gpus:
-        # The count includes cards that a container or cgroup keeps from this login.
-        if card.problems.get("handle") in (_NO_PERMISSION, _BLOCKED):
-            reading.notes.append(f"This login may not use GPU {card.index}.")
+    reading.cut = [entry.index for entry in snapshot.gpus] != list(range(min(snapshot.count, 257)))
+    for entry in snapshot.gpus:
+        # The count includes GPUs that a container or cgroup keeps from this login.
+        if entry.problems.get("handle") in (_NO_PERMISSION, _BLOCKED):
+            reading.notes.append(f"This login may not use GPU {entry.index}.")
             continue
-        if _RESET_REQUIRED in card.problems.values():
-            reading.notes.append(f"GPU {card.index} needs a reset before it can be used.")
-        reading.gpus.append(_gpu(card))
+        if _RESET_REQUIRED in entry.problems.values():
+            reading.notes.append(f"GPU {entry.index} needs a reset before it can be used.")
+        reading.gpus.append(_gpu(entry))
     reading.attached = len(reading.gpus)
     errors = {gpu.error for gpu in reading.gpus}
-    reading.error = next((error for error in _CARD_ERRORS.values() if error in errors), None)
+    reading.error = next((error for error in _GPU_ERRORS.values() if error in errors), None)
     reading.lost = [gpu.pci for gpu in reading.gpus if gpu.error == "gpu-lost" and gpu.pci]
     if not reading.gpus:
         reading.error = "no-permission" if snapshot.gpus else "no-devices"
     return reading
 
 
-def _gpu(card: _Card) -> Gpu:
-    error = next((error for code, error in _CARD_ERRORS.items() if code in card.problems.values()), None)
-    links = Links(each=[Link(**link.model_dump()) for link in card.links]) if card.links else None
-    rows, pages = (Remaps(**one.model_dump()) if one else None for one in (card.remapped_rows, card.retired_pages))
+def _gpu(entry: _Entry) -> Gpu:
+    error = next((error for code, error in _GPU_ERRORS.items() if code in entry.problems.values()), None)
+    links = Links(each=[Link(**link.model_dump()) for link in entry.links]) if entry.links else None
+    rows, pages = (Remaps(**one.model_dump()) if one else None for one in (entry.remapped_rows, entry.retired_pages))
     return Gpu(
-        index=card.index,
-        pci=pci_address(card.pci or ""),
-        error="gpu-lost" if "handle" in card.problems and error != "power-cable" else error,
-        ecc=_ecc(card),
-        remapped_rows=card.said("remapped_rows", rows),
-        retired_pages=card.said("retired_pages", pages),
-        links=card.said("links", links),
-        throttling=card.throttling,
-        **{name: card.get(name) for name in _PLAIN},
+        index=entry.index,
+        pci=pci_address(entry.pci or ""),
+        error="gpu-lost" if "handle" in entry.problems and error != "power-cable" else error,
+        ecc=_ecc(entry),
+        remapped_rows=entry.said("remapped_rows", rows),
+        retired_pages=entry.said("retired_pages", pages),
+        links=entry.said("links", links),
+        throttling=entry.throttling,
+        **{name: entry.get(name) for name in _PLAIN},
     )
 
 
-def _ecc(card: _Card) -> Ecc | NotAvailable | None:
-    volatile = Counts(corrected=card.get("volatile_corrected"), uncorrected=card.get("volatile_uncorrected"))
-    aggregate = Counts(corrected=card.get("aggregate_corrected"), uncorrected=card.get("aggregate_uncorrected"))
+def _ecc(entry: _Entry) -> Ecc | NotAvailable | None:
+    volatile = Counts(corrected=entry.get("volatile_corrected"), uncorrected=entry.get("volatile_uncorrected"))
+    aggregate = Counts(corrected=entry.get("aggregate_corrected"), uncorrected=entry.get("aggregate_uncorrected"))
     counts = {volatile.corrected, volatile.uncorrected, aggregate.corrected, aggregate.uncorrected}
     if counts <= {NA, None}:
         return NA if NA in counts else None

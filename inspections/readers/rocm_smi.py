@@ -21,8 +21,8 @@ def read(document: Any) -> Reading | None:
         fields = {" ".join(name.lower().split()): value for name, value in section.items()}
         if key == "system":
             reading.driver = values.text(fields.get("driver version"))
-        elif card := re.fullmatch(r"card(\d{1,4})", key):
-            reading.gpus.append(_gpu(int(card[1]), fields))
+        elif numbered := re.fullmatch(r"card(\d{1,4})", key):
+            reading.gpus.append(_gpu(int(numbered[1]), fields))
     values.limit(len(reading.gpus), values.MAX_GPUS, "GPUs")
     return reading if reading.gpus or reading.driver else None
 

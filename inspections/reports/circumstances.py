@@ -120,7 +120,7 @@ def judge_live_runs(runs: list[LiveRun]) -> list[Finding]:
     compared = [step["cards"] for run in runs for step in run.steps if step.get("cards") is not None]
     if compared and (differences := compared[-1]):
         reason = " ".join(differences)
-        findings.append(Finding(key="cards", name="Cards on record", verdict=Verdict.NEEDS_REVIEW, reason=reason))
+        findings.append(Finding(key="cards", name="GPUs on record", verdict=Verdict.NEEDS_REVIEW, reason=reason))
     if runs and (reason := unfinished(runs[-1])):
         findings.append(Finding(key="live", name="Live inspection", verdict=Verdict.NOT_CHECKED, reason=reason))
     return findings

@@ -205,7 +205,7 @@ def _limits(
     # What an earlier run could not do, the last one either did or says again.
     for step in runs[-1].steps if runs else []:
         if inspection.unit.offer.vendor == "amd" and step["name"] in ("burn", "kernel-log") and assessment["gpus"]:
-            continue  # the assessment already says that neither applies to AMD cards
+            continue  # the assessment already says that neither applies to AMD GPUs
         stated += [(limit["check"], limit["reason"]) for limit in _fit_to_publish(step["limits"], inspection.unit)]
     stated += [(limit["check"], limit["reason"]) for limit in inspection.limits]
     limits = [{"check": check, "reason": reason, "gpus": []} for check, reason in dict.fromkeys(stated)]

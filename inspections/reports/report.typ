@@ -26,11 +26,6 @@
   shown.rows.map(gpu => (strong(str(gpu.index)), ..gpu.row.map(each => cell(each.text, each.verdict)), verdict(gpu.verdict))),
 )
 
-#if shown.unit != () [
-  = Results for the whole unit
-  #facts(shown.unit, label-width: 48mm)
-]
-
 #if shown.findings != () [
   = Findings
   #listing((auto, auto, 1fr), ("About", "Result", "What was found"), shown.findings.map(row => (row.about, verdict(row.verdict), row.text)))
@@ -40,6 +35,11 @@
 #if shown.limits == () [Every check was completed.] else {
   listing((48mm, 1fr), ("Check", "Why it was not completed, or what is in doubt"), shown.limits.map(row => (row.check, row.reason)))
 }
+
+#if shown.unit != () [
+  = Results for the whole unit
+  #facts(shown.unit, label-width: 48mm)
+]
 
 = Visual condition
 #listing((26mm, 32mm, 1fr), ("Part", "Condition", "Note"), report.condition.map(row => (row.name, verdict(row.verdict, label: row.label), row.note)))

@@ -152,7 +152,7 @@ def _unfinished(rows: list[GpuResult], findings: Sequence[Finding]) -> Iterator[
             if finding.required and finding.verdict is Verdict.NOT_CHECKED:
                 groups.setdefault((finding.name, finding.reason), []).append(row.index)
         if not row.present:
-            groups.setdefault(("All checks", "The card was not found."), []).append(row.index)
+            groups.setdefault(("All checks", "The GPU was not found."), []).append(row.index)
     for (check, reason), numbers in groups.items():
         yield Limit(check=check, reason=reason, gpus=tuple(numbers))
     for finding in findings:

@@ -79,9 +79,9 @@ def limit_on(gpus: Iterable[SeenGpu], check: str, reason: str) -> list[Limit]:
 
 
 def unplaced_fault(verdict: Verdict, text: str) -> Finding:
-    return finding("unplaced-fault", "Fault on an unknown card", verdict, text)
+    return finding("unplaced-fault", "Fault on an unknown GPU", verdict, text)
 
 
 def suspect(gpus: Iterable[SeenGpu]) -> list[On]:
-    text = "A fault was found that cannot be tied to a card. It could be this one."
+    text = "A fault was found that cannot be tied to a GPU. It could be this one."
     return [On(gpu, unplaced_fault(Verdict.NEEDS_REVIEW, text)) for gpu in gpus]

@@ -15,7 +15,7 @@ class Evidence:
     name: str
     readings: Sequence[Reading]
     moment: Literal["before", "after", ""] = ""  # relative to the burn
-    pci_order: bool = False  # gpu-burn ran with CUDA_DEVICE_ORDER=PCI_BUS_ID and saw every card
+    pci_order: bool = False  # gpu-burn ran with CUDA_DEVICE_ORDER=PCI_BUS_ID and saw every GPU
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +29,7 @@ class Limit:
 
 @dataclass(frozen=True, kw_only=True)
 class Flag:
-    """Something to know about a card that does not fail it."""
+    """Something to know about a GPU that does not fail it."""
 
     key: str
     text: str
@@ -83,7 +83,7 @@ class EccCounts:
 @dataclass(frozen=True, kw_only=True)
 class GpuResult:
     index: int
-    uuid: str | None  # None when absent, masked or shared with another card
+    uuid: str | None  # None when absent, masked or shared with another GPU
     serial: str | None
     pci: str | None
     model: str | None

@@ -1,4 +1,4 @@
-"""The evidence, sorted by card."""
+"""The evidence, sorted by GPU."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspections.observations import Gpu, Reading
-from inspections.readers.merging import Card, joined, sort_into_cards, usable_uuid
+from inspections.readers.merging import Device, joined, sort_by_gpu, usable_uuid
 from inspections.verdicts.results import Evidence
 from orders.terms import Terms
 
@@ -21,7 +21,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Look:
-    """One card in one reading."""
+    """One GPU in one reading."""
 
     gpu: Gpu
     reading: Reading
@@ -47,7 +47,7 @@ class Unit:
     sources: list[Source]
     foreign: list[Source]  # from the other vendor's tools, which prove nothing here
     gpus: list[SeenGpu]
-    strays: list[Look]  # cannot be tied to a card
+    strays: list[Look]  # cannot be tied to a GPU
 
     @property
     def link_name(self) -> str:
@@ -59,7 +59,7 @@ class Unit:
         return max((link.speed_gbs or 0 for links in states for link in links.each), default=0)
 
     def gpu_at(self, *, uuid: str | None = None, pci: str | None = None) -> SeenGpu | None:
-        """By UUID where both have one, since another card may since have taken the slot."""
+        """By UUID where both have one, since another GPU may since have taken the slot."""
         key = usable_uuid(uuid)
         by_uuid = (gpu for gpu in self.gpus if key in gpu.uuids)
         by_slot = (gpu for gpu in self.gpus if pci and gpu.pci == pci and not (key and gpu.uuids))
@@ -72,22 +72,22 @@ def gather(terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str
     foreign = [source for source in every if source.reading.vendor not in (None, terms.vendor)]
     registered = {key: uuid for uuid in known_uuids if (key := usable_uuid(uuid))}
     expected = max(terms.gpu_count, len(registered))
-    cards, strays = sort_into_cards([source.reading for source in sources], expected)
-    spare = (number for number in range(2 * len(cards)) if all(card.index != number for card in cards))
+    devices, strays = sort_by_gpu([source.reading for source in sources], expected)
+    spare = (number for number in range(2 * len(devices)) if all(device.index != number for device in devices))
     taken: Counter[int | None] = Counter()
     seen = []
-    for card in cards:
-        taken[card.index] += 1
-        index = card.index if card.index is not None and taken[card.index] == 1 else next(spare)
-        seen.append(_seen(card, index, sources))
+    for device in devices:
+        taken[device.index] += 1
+        index = device.index if device.index is not None and taken[device.index] == 1 else next(spare)
+        seen.append(_seen(device, index, sources))
     loose = [Look(stray.gpu, sources[stray.source].reading, sources[stray.source].evidence) for stray in strays]
     return Unit(terms, registered, expected, sources, foreign, sorted(seen, key=lambda gpu: gpu.index), loose)
 
 
-def _seen(card: Card, index: int, sources: list[Source]) -> SeenGpu:
+def _seen(device: Device, index: int, sources: list[Source]) -> SeenGpu:
     looks = tuple(
         Look(each.gpu, sources[each.source].reading, sources[each.source].evidence, each.by_number)
-        for each in card.sightings
+        for each in device.sightings
     )
-    printed = sorted((str(each.gpu.uuid) for each in card.sightings if each.uuid), key=lambda uuid: uuid[:2] == "0x")
-    return SeenGpu(index, next(iter(printed), None), frozenset(card.uuids), card.pci, joined(card), looks)
+    printed = sorted((str(each.gpu.uuid) for each in device.sightings if each.uuid), key=lambda uuid: uuid[:2] == "0x")
+    return SeenGpu(index, next(iter(printed), None), frozenset(device.uuids), device.pci, joined(device), looks)

@@ -49,7 +49,7 @@ def test_a_sound_unit_passes_with_its_corrected_errors(probe, either):
     assert [gpu.ecc_counts.aggregate_corrected for gpu in assessment.gpus] == [0, 0, 0, 0, 0, 2, 0, 0]
 
 
-def test_each_fault_lands_on_its_own_card(probe, either):
+def test_each_fault_lands_on_its_own_gpu(probe, either):
     machine = faulty("unit")
     assessment, _ = inspect(probe, either(machine), machine)
     not_passed = {gpu.index: gpu.verdict for gpu in assessment.gpus if gpu.verdict is not Verdict.PASSED}
@@ -104,7 +104,7 @@ def test_the_journal_is_read_too_when_dmesg_has_lost_its_start(probe, simulated_
     assert "Xids may be missing" in collected.limits[0].reason
 
 
-def test_the_burn_sees_every_card_in_pci_order_and_finds_its_kernel(probe, nvml):
+def test_the_burn_sees_every_gpu_in_pci_order_and_finds_its_kernel(probe, nvml):
     environment = nvml(MACHINE) | {"CUDA_VISIBLE_DEVICES": "0", "CUDA_DEVICE_ORDER": "FASTEST_FIRST"}
     script = 'echo "${CUDA_VISIBLE_DEVICES-unset} $CUDA_DEVICE_ORDER $*"; ls compare.* >&2'
     share = replace_tool(environment, "gpu_burn", script).parent.parent / "share" / "gpu-burn"
@@ -182,7 +182,7 @@ def test_nvml_keeps_zero_unsupported_and_unread_apart(probe, nvml):
     assert readers.read(json.dumps(damaged, indent=1))[0].cut
 
 
-def test_no_cut_of_a_faulty_cards_snapshot_reads_as_whole(probe, nvml):
+def test_no_cut_of_a_faulty_gpus_snapshot_reads_as_whole(probe, nvml):
     [evidence] = one_step(probe, nvml(MACHINE.with_gpu(1, uncorrected=2)), STEPS["ecc-after"]).evidence
     assert not readers.read(evidence.data)[0].cut
     for length in range(0, len(evidence.data), 23):

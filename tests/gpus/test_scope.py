@@ -51,7 +51,7 @@ def test_the_ordered_machine_passes(scoped, either):
                 "scope-count": "The host shows 1 GPU; the order is for 2.",
                 "scope-allocated": f"Allocated but not on the host: {ORDERED.uuids[1]}.",
             },
-            id="missing card",
+            id="missing GPU",
         ),
         pytest.param(
             ORDERED.with_gpu(0, memory_mib=40960),
@@ -65,7 +65,7 @@ def test_the_ordered_machine_passes(scoped, either):
         ),
         pytest.param(
             ORDERED.with_gpu(0, mig=True),
-            {"scope-whole": "MIG is on for GPU 0, so a workload gets a slice and not the card."},
+            {"scope-whole": "MIG is on for GPU 0, so a workload gets a slice and not the GPU."},
             id="MIG",
         ),
         pytest.param(
@@ -75,7 +75,7 @@ def test_the_ordered_machine_passes(scoped, either):
                 f"On the host but not allocated: GPU 1 ({STRANGER}).",
                 "scope-inspected": f"Not in the inspection report: GPU 1 ({STRANGER}).",
             },
-            id="swapped card",
+            id="swapped GPU",
         ),
     ],
 )
@@ -104,7 +104,7 @@ def test_a_field_that_cannot_be_read_is_not_checked_and_costs_no_other(scoped, n
     assert not reasons(result)
 
 
-def test_a_card_kept_from_this_login_is_not_counted(scoped, nvml):
+def test_a_gpu_kept_from_this_login_is_not_counted(scoped, nvml):
     result = scoped(nvml(sound("ordered", 3), {"2.handle": "!4"}))
     assert result.verdict is Verdict.PASSED
 
@@ -148,7 +148,7 @@ def test_amd_is_read_through_amd_smi(scoped, simulated_gpus):
     assert list(reasons(scoped(simulated_gpus(machine.with_gpu(2, links_down=(3,))), machine))) == ["scope-links"]
 
 
-def test_an_nvidia_reading_never_proves_an_amd_card(scoped, nvml):
+def test_an_nvidia_reading_never_proves_an_amd_gpu(scoped, nvml):
     ordered = amd("instinct", 2)
     # NVML answers with the very names and UUIDs that were ordered.
     result = scoped(nvml(replace(ordered, vendor="nvidia")), ordered)

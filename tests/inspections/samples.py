@@ -7,7 +7,7 @@ from pypdf import PdfReader
 
 UUIDS = ["GPU-1d3c5a70-42be-4c19-8e07-5b6f90a1c2d0", "GPU-7e92b4c1-08fa-4d63-a1b5-3c4d8e6f7a01"]
 GOOD_CONDITION = {part: {"state": "good", "note": ""} for part in ("chassis", "connectors", "fans", "labels", "damage")}
-_CARDS = [f"GPU {index}: NVIDIA H100 80GB HBM3 (UUID: {uuid})" for index, uuid in enumerate(UUIDS)]
+_GPUS = [f"GPU {index}: NVIDIA H100 80GB HBM3 (UUID: {uuid})" for index, uuid in enumerate(UUIDS)]
 
 
 def scrollback(uncorrected=0):
@@ -26,10 +26,10 @@ def scrollback(uncorrected=0):
         f"0, NVIDIA H100 80GB HBM3, {UUIDS[0]}, 0324018045603, 00000000:18:00.0, 81559 MiB, 0, 0, 0, 0",
         f"1, NVIDIA H100 80GB HBM3, {UUIDS[1]}, 1650123456789, 00000000:2A:00.0, 81559 MiB, 0, 0, 2, {uncorrected}",
         "ops@rack-secret-7:~$ nvidia-smi nvlink -s",
-        *(line for card in _CARDS for line in [card, *links]),
+        *(line for gpu in _GPUS for line in [gpu, *links]),
         "ops@rack-secret-7:~$ CUDA_DEVICE_ORDER=PCI_BUS_ID ./gpu_burn 60",
         "Burning for 60 seconds.",
-        *_CARDS,
+        *_GPUS,
         *(progress.format(percent, n=percent * 20) for percent in (25, 50, 75, 100)),
         "Killing processes with SIGTERM (soft kill)",
         "done",

@@ -35,7 +35,7 @@ def test_what_staff_saw_counts_beside_sound_gpus(cast, draft, fill, changes, ver
     assert document.build(draft)["verdict"] == verdict
 
 
-def test_good_looks_do_not_save_a_bad_card(draft, fill):
+def test_good_looks_do_not_save_a_bad_gpu(draft, fill):
     content = document.build(fill(draft, scrollback(uncorrected=1)))
     assert content["verdict"] == "failed"
     assert [gpu["verdict"] for gpu in content["gpus"]] == ["passed", "failed"]

@@ -30,7 +30,7 @@ def read(cast, api):
     return lambda name, *args, **query: client.get(reverse(f"api:{name}", args=args), query).json()
 
 
-def test_the_fleet_shows_the_current_report_and_a_failed_card_is_quarantined(unit, more, inspected, read):
+def test_the_fleet_shows_the_current_report_and_a_failed_gpu_is_quarantined(unit, more, inspected, read):
     more("spare")
     inspected(unit)
     report = inspected(unit, scrollback(uncorrected=1) + LOWERED)
@@ -76,7 +76,7 @@ def test_a_filter_that_makes_no_sense_finds_nothing(cast, signed_in, unit, read)
     assert "Nothing matches" in signed_in(cast.billing).get(reverse("fleet"), {"q": "a\0"}).text
 
 
-def test_a_card_that_was_swapped_in_does_not_inherit_its_slots_pass(cast, signed_in, unit, inspected, read):
+def test_a_gpu_that_was_swapped_in_does_not_inherit_its_slots_pass(cast, signed_in, unit, inspected, read):
     inspected(unit)
     unit.gpus.filter(index=1).update(uuid=OTHER)
 
@@ -85,7 +85,7 @@ def test_a_card_that_was_swapped_in_does_not_inherit_its_slots_pass(cast, signed
     assert read("card", OTHER)["history"] == []
 
 
-def test_a_card_is_followed_across_units_and_a_correction_is_drawn_once(
+def test_a_gpu_is_followed_across_units_and_a_correction_is_drawn_once(
     cast, signed_in, unit, more, inspected, issue, read
 ):
     inspected(unit)

@@ -97,7 +97,7 @@ def test_a_different_card_is_said_and_not_overwritten(unit, machine, inspect):
     content = document.build(inspect(burn_seconds=0))
 
     assert list(unit.gpus.values_list("uuid", flat=True)) == [SOUND.uuids[0], recorded]
-    assert f"GPU 1 is a different card: {SOUND.uuids[1]} was found, {recorded} is on record." in content["summary"]
+    assert f"GPU 1 is a different one: {SOUND.uuids[1]} was found, {recorded} is on record." in content["summary"]
     assert content["verdict"] == "failed"
 
 

@@ -4,6 +4,7 @@ import csv
 import hashlib
 import io
 import json
+import pkgutil
 import re
 import zipfile
 from dataclasses import replace
@@ -21,6 +22,7 @@ from inspections.observations import known
 from inspections.reports import document
 from inspections.reports.display import display
 from inspections.reports.exports import as_csv
+from inspections.verdicts import checks
 from inspections.verdicts.check import Check, Metric, Outcome, finding
 from inspections.verdicts.checks import CHECKS, metrics
 from orders.actions import add_unit
@@ -137,7 +139,7 @@ def test_a_new_check_shows_everywhere_and_an_older_report_stays(cast, api, staff
 def test_a_new_check_without_evidence_is_a_limit_and_never_a_pass(draft, register):
     register(HEADROOM)
 
-    result = samples.inspect(cards=samples.csv(), terms=replace(samples.TERMS, gpu_count=3))
+    result = samples.inspect(gpus=samples.csv(), terms=replace(samples.TERMS, gpu_count=3))
     assert [(gpu.row[-1].text, gpu.checks[-1].verdict) for gpu in result.gpus] == [
         *[("Not checked", "not_checked")] * 2,
         ("Not found", "not_checked"),
@@ -180,7 +182,9 @@ def test_a_report_of_the_first_release_shows_its_own_figures_and_no_later_check(
         ]
 
 
-def test_no_key_is_declared_twice():
+def test_every_module_is_listed_and_no_key_is_declared_twice():
+    modules = [getattr(checks, module.name) for module in pkgutil.iter_modules(checks.__path__)]
+    assert {module.CHECK.key for module in modules} == {check.key for check in CHECKS}
     columns = [cell.key for cell in samples.inspect().gpus[0].row]
     for keys in ([check.key for check in CHECKS], [metric.key for metric in metrics()], columns):
         assert len(set(keys)) == len(keys)

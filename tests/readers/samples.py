@@ -27,13 +27,13 @@ def listing(count=2):
     return "".join(map(heading, range(count)))
 
 
-def _cards(template, count, changes):
-    """`changes` apply to the last card."""
-    cards = [SOUND | {"n": n, "uuid": uuid(n)} | (changes if n == count - 1 else {}) for n in range(count)]
-    return "".join(template.format(**card) for card in cards)
+def _gpus(template, count, changes):
+    """`changes` apply to the last GPU."""
+    gpus = [SOUND | {"n": n, "uuid": uuid(n)} | (changes if n == count - 1 else {}) for n in range(count)]
+    return "".join(template.format(**gpu) for gpu in gpus)
 
 
-QUERY_CARD = """GPU 00000000:1{n}:00.0
+QUERY_GPU = """GPU 00000000:1{n}:00.0
     Product Name                          : {model}
     Product Brand                         : NVIDIA
     MIG Mode
@@ -87,10 +87,10 @@ QUERY_CARD = """GPU 00000000:1{n}:00.0
 
 def query(count=2, **changes):
     head = f"\n======NVSMI LOG======\n\nDriver Version     : 550.90.07\nAttached GPUs     : {count}\n"
-    return head + _cards(QUERY_CARD, count, changes)
+    return head + _gpus(QUERY_GPU, count, changes)
 
 
-XML_CARD = """<gpu id="00000000:1{n}:00.0">
+XML_GPU = """<gpu id="00000000:1{n}:00.0">
 <product_name>{model}</product_name>
 <mig_devices><mig_device><fb_memory_usage><total>9984 MiB</total></fb_memory_usage></mig_device></mig_devices>
 <uuid>{uuid}</uuid>
@@ -122,7 +122,7 @@ def xml(count=2, **changes):
     return (
         '<?xml version="1.0" ?>\n<!DOCTYPE nvidia_smi_log SYSTEM "nvsmi_device_v12.dtd">\n<nvidia_smi_log>\n'
         f"<driver_version>550.90.07</driver_version>\n<attached_gpus>{count}</attached_gpus>\n"
-        f"{_cards(XML_CARD, count, changes)}</nvidia_smi_log>\n"
+        f"{_gpus(XML_GPU, count, changes)}</nvidia_smi_log>\n"
     )
 
 
@@ -130,25 +130,25 @@ def csv(count=2, **changes):
     return (
         "index, name, uuid, memory.total [MiB], driver_version, ecc.errors.uncorrected.volatile.total, "
         "ecc.errors.uncorrected.aggregate.total\n"
-    ) + _cards("{n}, {model}, {uuid}, {memory} MiB, 550.90.07, {uncorrected}, {lifetime}\n", count, changes)
+    ) + _gpus("{n}, {model}, {uuid}, {memory} MiB, 550.90.07, {uncorrected}, {lifetime}\n", count, changes)
 
 
 def table(count=2, **changes):
     rule = f"+{'-' * 41}+{'-' * 24}+{'-' * 22}+\n"
-    card = (
+    gpu = (
         "|   {n}  {model:<30} On  |   00000000:1{n}:00.0 Off | {uncorrected:>20} |\n"
         "| N/A   31C    P0             70W /  700W |       1MiB /  {memory}MiB |      0%      Default |\n"
         "|                                         |                        | {mig:>20} |\n"
     )
     banner = "| NVIDIA-SMI 550.90.07              Driver Version: 550.90.07      CUDA Version: 12.4     |\n"
-    return rule + banner + rule + _cards(card + rule, count, changes)
+    return rule + banner + rule + _gpus(gpu + rule, count, changes)
 
 
 def nvlink(count=2, last=("26.562 GB/s",) * 4):
-    cards = [("26.562 GB/s",) * 4] * (count - 1) + [last]
+    gpus = [("26.562 GB/s",) * 4] * (count - 1) + [last]
     return "".join(
         heading(n) + "".join(f"\t Link {link}: {state}\n" for link, state in enumerate(states))
-        for n, states in enumerate(cards)
+        for n, states in enumerate(gpus)
     )
 
 
@@ -161,7 +161,7 @@ SUMMARY = "\n\tSummary at:   Mon Mar  2 10:00:00 UTC 2026\n\n"
 
 
 def burn(middle="0 ", mark="OK", work=100, speed=50100):
-    """Two cards; the arguments are about the second."""
+    """Two GPUs; the arguments are about the second."""
     return (
         f"Burning for 120 seconds.\n{listing()}"
         + record(11, (100, work), speeds=(50000, speed))
@@ -195,7 +195,7 @@ def nccl(wrong=0, validation=1):
 
 
 def amd_static():
-    cards = [
+    gpus = [
         {
             "gpu": n,
             "asic": {"market_name": "AMD Instinct MI300X"},
@@ -205,7 +205,7 @@ def amd_static():
         }
         for n in range(2)
     ]
-    return json.dumps({"gpu_data": cards}, indent=1) + "\n"
+    return json.dumps({"gpu_data": gpus}, indent=1) + "\n"
 
 
 def amd_metric(uncorrected=0):
@@ -215,9 +215,9 @@ def amd_metric(uncorrected=0):
 
 def amd_xgmi(state="U"):
     states = [["SELF", "U", "U", "X"], ["U", "SELF", state, "X"]]
-    cards = [{"gpu": n, "bdf": f"0000:2{n}:00.0", "link_status": each} for n, each in enumerate(states)]
+    gpus = [{"gpu": n, "bdf": f"0000:2{n}:00.0", "link_status": each} for n, each in enumerate(states)]
     speeds = [{"gpu": n, "link_metrics": {"max_bandwidth": {"value": 512, "unit": "Gb/s"}}} for n in range(2)]
-    return json.dumps({"xgmi_metric": [speeds], "link_status": cards}) + "\n"
+    return json.dumps({"xgmi_metric": [speeds], "link_status": gpus}) + "\n"
 
 
 def judge(*texts, terms=TERMS, known_uuids=(), pci_order=True):
@@ -227,6 +227,6 @@ def judge(*texts, terms=TERMS, known_uuids=(), pci_order=True):
 
 def inspect(*extra, **changes):
     """Judge a sound unit with some of its three outputs replaced or left out."""
-    texts = {"cards": query(), "links": nvlink(), "load": burn()}
+    texts = {"gpus": query(), "links": nvlink(), "load": burn()}
     texts |= {name: changes.pop(name) for name in list(changes) if name in texts}
     return judge(*filter(None, texts.values()), *extra, **changes)

@@ -15,17 +15,17 @@ from inspections.readers import merge, read
 from inspections.verdicts import Evidence, assess
 from tests.readers import samples as s
 
-SOUND = {"cards": s.query(), "links": s.nvlink(), "load": s.burn()}
+SOUND = {"gpus": s.query(), "links": s.nvlink(), "load": s.burn()}
 FAILING = {
     "faulty mark": ("load", s.burn(mark="FAULTY")),
     "errors but OK": ("load", s.burn(middle="42  (WARNING!)")),
     "died but OK": ("load", s.burn(middle="0  (DIED!)", work=0)),
     "link down": ("links", s.nvlink(last=("26.562 GB/s",) * 3 + ("<inactive>",))),
-    "query, uncorrected": ("cards", s.query(lifetime=3)),
-    "query, remap pending": ("cards", s.query(pending="Yes")),
-    "xml, uncorrected": ("cards", s.xml(lifetime=3)),
-    "xml, remap failed": ("cards", s.xml(failure="Yes")),
-    "csv, uncorrected": ("cards", s.csv(lifetime=3)),
+    "query, uncorrected": ("gpus", s.query(lifetime=3)),
+    "query, remap pending": ("gpus", s.query(pending="Yes")),
+    "xml, uncorrected": ("gpus", s.xml(lifetime=3)),
+    "xml, remap failed": ("gpus", s.xml(failure="Yes")),
+    "csv, uncorrected": ("gpus", s.csv(lifetime=3)),
 }
 OTHERS = [s.table(), s.kernel(79), s.dcgm("Fail"), s.nccl(1), s.amd_static(), s.amd_metric(1), s.amd_xgmi("D")]
 READ = {name: read(text) for name, text in SOUND.items()}
@@ -93,4 +93,4 @@ def test_no_shape_of_json_crashes(value):
         {"DCGM Diagnostic": value},
         value,
     ):
-        assert not passes("cards", json.dumps(document))
+        assert not passes("gpus", json.dumps(document))

@@ -61,7 +61,7 @@ def test_csv_as_people_save_it(text):
     assert not reading.cut
 
 
-def test_a_looped_csv_keeps_the_highest_count_of_each_card():
+def test_a_looped_csv_keeps_the_highest_count_of_each_gpu():
     gpus = one(s.csv(uncorrected=2) + s.csv().partition("\n")[2]).gpus
     assert [gpu.ecc.volatile.uncorrected for gpu in gpus] == [0, 2]
 
@@ -104,7 +104,7 @@ def test_burn_errors_add_up_over_summaries_but_not_within_one():
     assert [gpu.burn.errors for gpu in one(log).gpus] == [0, 9]
 
 
-def test_a_burn_of_one_card_goes_to_the_card_that_was_initialised():
+def test_a_burn_of_one_gpu_goes_to_the_gpu_that_was_initialised():
     log = f"{s.listing()}Initialized device 1 with 81000 MB of memory\n{s.record(100, (9,), ('0 ',))}\n"
     gpus = one(log + "Tested 1 GPUs:\n\tGPU 0: OK\n").gpus
     assert [gpu.burn and gpu.burn.verdict for gpu in gpus] == [None, "pass"]

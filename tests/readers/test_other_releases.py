@@ -38,24 +38,24 @@ def test_a_steady_burn_passes():
         (lambda gpu, at: at // 30 if gpu else at, ["passed", "passed"]),  # it reports seldom, to the end
     ],
 )
-def test_a_card_that_hangs_is_noticed_late_in_a_burn_and_when_all_hang(work, expected):
+def test_a_gpu_that_hangs_is_noticed_late_in_a_burn_and_when_all_hang(work, expected):
     assert verdicts(s.inspect(load=long_burn(work))) == expected
 
 
-def test_slow_cards_cannot_hide_by_being_the_majority():
+def test_slow_gpus_cannot_hide_by_being_the_majority():
     burn = long_burn(speed=lambda gpu, at: 50000 if gpu == 0 else 30000, count=4)
     result = s.judge(s.query(4), s.nvlink(4), burn)
     assert verdicts(result) == ["passed", *["needs_review"] * 3]
 
 
-def test_a_card_that_fades_as_it_warms_is_flagged():
+def test_a_gpu_that_fades_as_it_warms_is_flagged():
     result = s.inspect(load=long_burn(speed=lambda gpu, at: 25000 if gpu and at > 70 else 50000))
     assert verdicts(result) == ["passed", "needs_review"]
     assert "fell by 50%" in result.gpus[1].reason
 
 
 @pytest.mark.parametrize("heat, verdict", [(84, "passed"), (96, "needs_review")])
-def test_a_card_that_overheats_is_flagged(heat, verdict):
+def test_a_gpu_that_overheats_is_flagged(heat, verdict):
     assert verdicts(s.inspect(load=s.burn().replace("- 61 C", f"- {heat} C"))) == ["passed", verdict]
 
 
@@ -69,7 +69,7 @@ def test_a_burn_with_room_for_one_result_compares_nothing(iterations, verdict):
 def test_a_burn_of_little_memory_is_a_stated_limit(used):
     line = "Initialized device {} with 81008 MB of memory (80483 MB available, using {} MB of it), using FLOATS\n"
     result = s.inspect(load=s.burn().replace("Killing", line.format(0, 72434) + line.format(1, used) + "Killing"))
-    assert ("as little as 2% of a card's memory" in stated(result)) == (used == 2000)
+    assert ("as little as 2% of a GPU's memory" in stated(result)) == (used == 2000)
 
 
 @pytest.mark.parametrize(
@@ -84,24 +84,24 @@ def test_a_burn_log_that_somebody_shortened_is_no_pass(log):
 def test_drivers_before_570_ask_for_a_reset_in_other_words(label, answer, verdict):
     name = label.lower().replace(" ", "_")
     in_xml = f"<gpu_reset_status><{name}>{answer}</{name}></gpu_reset_status></gpu>\n</nvidia"
-    for cards in (
+    for gpus in (
         s.query(failure=f"No\n    GPU Reset Status\n        {label} : {answer}"),
         s.xml().replace("</gpu>\n</nvidia", in_xml),
         f"{s.query()}$ nvidia-smi --query-gpu=index,reset_status.{name} --format=csv,noheader\n0, No\n1, {answer}\n",
     ):
-        assert verdicts(s.inspect(cards=cards)) == ["passed", verdict]
+        assert verdicts(s.inspect(gpus=gpus)) == ["passed", verdict]
 
 
 @pytest.mark.parametrize("action, verdict", [("None", "passed"), ("N/A", "passed"), ("Drain P2P", "failed")])
 def test_every_recovery_action_counts(action, verdict):
-    assert verdicts(s.inspect(cards=s.query(failure=f"No\n    GPU Recovery Action : {action}"))) == ["passed", verdict]
+    assert verdicts(s.inspect(gpus=s.query(failure=f"No\n    GPU Recovery Action : {action}"))) == ["passed", verdict]
 
 
 @pytest.mark.parametrize("layout", [s.query, s.xml])
 @pytest.mark.parametrize("counter", ["uncorrected", "lifetime", "failure"])
 @pytest.mark.parametrize("word", ["Unknown Error", "Insufficient Permissions"])
 def test_a_counter_that_the_driver_failed_to_read_is_not_zero(layout, counter, word):
-    assert s.inspect(cards=layout(**{counter: word})).gpus[1].verdict == "not_checked"
+    assert s.inspect(gpus=layout(**{counter: word})).gpus[1].verdict == "not_checked"
 
 
 def test_a_sensor_that_reads_err_is_flagged():
@@ -125,7 +125,7 @@ def test_another_drivers_no_devices_in_the_kernel_log_fails_nothing():
     ],
 )
 def test_only_a_kernel_log_that_could_show_an_xid_counts_as_read(typed, looked):
-    result = s.inspect(cards=f"$ nvidia-smi -q\n{s.query()}{typed}")
+    result = s.inspect(gpus=f"$ nvidia-smi -q\n{s.query()}{typed}")
     assert ("No kernel log was read" not in stated(result)) == looked
 
 
@@ -157,9 +157,9 @@ PAGE = {"page_address": "0x3f2a1", "page_size": 4096, "status": "RESERVED"}
 def test_amd_bad_pages(pages, ecc, words):
     clean = dict.fromkeys(("retired", "pending", "un_res"), NONE)
     output = json.dumps([{"gpu": 0} | clean, {"gpu": 1} | clean | pages])
-    sound, card = s.judge(s.amd_static(), s.amd_metric(), output, terms=s.AMD_TERMS).gpus
-    assert (sound.ecc.verdict, sound.flags, card.ecc.verdict) == ("passed", (), ecc)
-    said = card.ecc.reason + "".join(flag.text for flag in card.flags)
+    sound, gpu = s.judge(s.amd_static(), s.amd_metric(), output, terms=s.AMD_TERMS).gpus
+    assert (sound.ecc.verdict, sound.flags, gpu.ecc.verdict) == ("passed", (), ecc)
+    said = gpu.ecc.reason + "".join(flag.text for flag in gpu.flags)
     assert words in said
     assert bool(said) == bool(words)
 
@@ -185,6 +185,6 @@ def test_rocm_smi_without_json():
     assert (whole.cut, cut.cut, cut.gpus[1].memory_mib) == (False, True, None)
 
 
-def test_an_amd_card_passed_through_to_a_guest_is_the_same_model():
+def test_an_amd_gpu_passed_through_to_a_guest_is_the_same_model():
     assert same_model("MI300X", "AMD Instinct MI300X VF") is True
     assert same_model("MI300X", "AMD Instinct MI308X VF") is False

@@ -122,11 +122,11 @@ def command(*arguments, stdin=b""):
     return subprocess.run([sys.executable, "-c", program, "read", *arguments], input=stdin, capture_output=True)
 
 
-def test_the_command_exits_0_for_a_failed_card_and_2_for_what_it_cannot_read(tmp_path):
+def test_the_command_exits_0_for_a_failed_gpu_and_2_for_what_it_cannot_read(tmp_path):
     (tmp_path / "burn.log").write_text(OUTPUTS["gpu-burn"])
     done = command(str(tmp_path / "burn.log"))
     assert done.returncode == 0
-    assert b"GPU 1: The card computed 12 wrong results" in done.stdout
+    assert b"GPU 1: The GPU computed 12 wrong results" in done.stdout
     for refused in (command("-", stdin=b"hello"), command(str(tmp_path / "absent"))):
         assert (refused.returncode, refused.stdout) == (2, b"")
         assert refused.stderr.startswith(b"rackproof read: ")

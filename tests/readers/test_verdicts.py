@@ -20,7 +20,7 @@ def limits(assessment):
 
 
 def test_a_sound_unit_passes_with_corrected_errors():
-    result = s.inspect(s.kernel(), s.dcgm(), s.nccl(), cards=s.query(corrected=2), known_uuids=[s.uuid(0), s.uuid(1)])
+    result = s.inspect(s.kernel(), s.dcgm(), s.nccl(), gpus=s.query(corrected=2), known_uuids=[s.uuid(0), s.uuid(1)])
     assert (result.verdict, result.summary, result.limits) == ("passed", "All 2 GPUs passed.", ())
     cells = json.loads(json.dumps(result.as_json()))["gpus"][1]["cells"]
     assert cells == {"burn": "OK", "links": "4/4", "ecc_corrected": "2", "ecc_uncorrected": "0"}
@@ -33,24 +33,24 @@ def test_nothing_is_not_a_pass():
 @pytest.mark.parametrize(
     "change, verdict, words",
     [
-        ({"cards": s.query(uncorrected=1, lifetime=1)}, "failed", "1 uncorrected memory error since"),
-        ({"cards": s.xml(lifetime=4)}, "failed", "4 uncorrected memory errors in its life"),
-        ({"cards": s.query(pending="Yes")}, "failed", "waiting to be replaced"),
-        ({"cards": s.query(failure="Yes")}, "failed", "could not be replaced"),
-        ({"cards": s.query(model="NVIDIA H100 PCIe")}, "failed", "the offer is for H100 SXM"),
-        ({"cards": s.query(failure="No\n    Channel Repair Pending : Yes")}, "failed", "memory channel"),
-        ({"cards": s.query(failure="No\n    Unrepairable Memory : Yes")}, "failed", "cannot repair"),
-        ({"cards": s.query(failure="No\n    GPU Recovery Action : Reset")}, "failed", "needs a reset"),
-        ({"cards": s.query(memory=40960)}, "failed", "40,960 MiB"),
+        ({"gpus": s.query(uncorrected=1, lifetime=1)}, "failed", "1 uncorrected memory error since"),
+        ({"gpus": s.xml(lifetime=4)}, "failed", "4 uncorrected memory errors in its life"),
+        ({"gpus": s.query(pending="Yes")}, "failed", "waiting to be replaced"),
+        ({"gpus": s.query(failure="Yes")}, "failed", "could not be replaced"),
+        ({"gpus": s.query(model="NVIDIA H100 PCIe")}, "failed", "the offer is for H100 SXM"),
+        ({"gpus": s.query(failure="No\n    Channel Repair Pending : Yes")}, "failed", "memory channel"),
+        ({"gpus": s.query(failure="No\n    Unrepairable Memory : Yes")}, "failed", "cannot repair"),
+        ({"gpus": s.query(failure="No\n    GPU Recovery Action : Reset")}, "failed", "needs a reset"),
+        ({"gpus": s.query(memory=40960)}, "failed", "40,960 MiB"),
         ({"links": s.nvlink(last=(FULL, "<inactive>", FULL, "<inactive>"))}, "failed", "links 1 and 3 are down"),
         ({"links": s.nvlink(last=(FULL, FULL, "13.281 GB/s", FULL))}, "failed", "Link 2 is degraded"),
         ({"links": s.nvlink(last=()) + "NVML: Unable to retrieve as all links are inActive\n"}, "failed", "0 of 4"),
         ({"links": s.nvlink(last=()) + "Device does not have or support Nvlink\n"}, "failed", "no NVLink"),
         ({"load": s.burn(middle="3  (WARNING!)")}, "failed", "3 wrong results"),
         ({"load": s.burn(work=0)}, "not_checked", "no work"),
-        ({"cards": s.query(mode="Disabled")}, "not_checked", "ECC is switched off"),
-        ({"cards": s.csv(uncorrected="N/A", lifetime="N/A")}, "not_checked", "could not be measured"),
-        ({"cards": s.csv(lifetime="N/A")}, "not_checked", "lifetime"),
+        ({"gpus": s.query(mode="Disabled")}, "not_checked", "ECC is switched off"),
+        ({"gpus": s.csv(uncorrected="N/A", lifetime="N/A")}, "not_checked", "could not be measured"),
+        ({"gpus": s.csv(lifetime="N/A")}, "not_checked", "lifetime"),
         (
             {"links": s.nvlink(last=()) + "Nvlink queries are not supported for Devices in MIG mode\n"},
             "not_checked",
@@ -58,15 +58,15 @@ def test_nothing_is_not_a_pass():
         ),
         ({"load": s.burn(speed=30000)}, "needs_review", "40% slower"),
         ({"load": re.sub(r"- [59]00 ", "- 100 ", s.burn())}, "needs_review", "no more work after 11%"),
-        ({"cards": s.query(power=400)}, "needs_review", "400 W from 700 W"),
-        ({"cards": s.query(width=8)}, "needs_review", "x8 instead of x16"),
-        ({"cards": s.query(hot="Active")}, "needs_review", "overheating"),
-        ({"cards": s.query(mig="Enabled")}, "needs_review", "slices"),
-        ({"cards": s.query(rows=2)}, "needs_review", "2 memory rows"),
+        ({"gpus": s.query(power=400)}, "needs_review", "400 W from 700 W"),
+        ({"gpus": s.query(width=8)}, "needs_review", "x8 instead of x16"),
+        ({"gpus": s.query(hot="Active")}, "needs_review", "overheating"),
+        ({"gpus": s.query(mig="Enabled")}, "needs_review", "slices"),
+        ({"gpus": s.query(rows=2)}, "needs_review", "2 memory rows"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_one_weak_card_cannot_hide(change, verdict, words):
+def test_one_weak_gpu_cannot_hide(change, verdict, words):
     result = s.inspect(**change)
     assert (result.verdict, verdicts(result)) == (verdict, ["passed", verdict])
     assert words in result.gpus[1].reason
@@ -93,25 +93,25 @@ def test_failing_evidence_is_not_outvoted(bad):
         (s.kernel(31), "passed"),
     ],
 )
-def test_xids_go_to_their_card_without_their_message(log, verdict):
+def test_xids_go_to_their_gpu_without_their_message(log, verdict):
     result = s.inspect(log)
     assert verdicts(result) == ["passed", verdict]
     assert "secret-job" not in json.dumps(result.as_json())
 
 
-def test_a_fault_that_names_no_card_fails_the_unit_and_passes_no_card():
+def test_a_fault_that_names_no_gpu_fails_the_unit_and_passes_no_gpu():
     block = s.query(count=1, lifetime=5).partition("    ECC Mode\n")[2].partition("    Retired")[0]
-    for result in (s.inspect(s.kernel(48), cards=s.csv()), s.inspect(block)):
+    for result in (s.inspect(s.kernel(48), gpus=s.csv()), s.inspect(block)):
         assert (result.verdict, verdicts(result)) == ("failed", ["needs_review"] * 2)
 
 
-def test_clean_counters_that_name_no_card_pass_none():
+def test_clean_counters_that_name_no_gpu_pass_none():
     block = s.query(count=1).partition("    ECC Mode\n")[2].partition("    Retired")[0]
-    result = s.inspect(block, cards="name, memory.total\n" + f"{s.MODEL}, 81559\n" * 2)
+    result = s.inspect(block, gpus="name, memory.total\n" + f"{s.MODEL}, 81559\n" * 2)
     assert [gpu.ecc.verdict for gpu in result.gpus] == ["not_checked"] * 2
 
 
-def test_cards_are_matched_by_uuid_when_their_numbers_change():
+def test_gpus_are_matched_by_uuid_when_their_numbers_change():
     swapped = s.nvlink(last=("<inactive>",) * 4).replace("6660", "X").replace("6661", "6660").replace("X", "6661")
     assert [(gpu.uuid, gpu.verdict) for gpu in s.inspect(links=swapped).gpus] == [
         (s.uuid(0), "failed"),
@@ -120,14 +120,14 @@ def test_cards_are_matched_by_uuid_when_their_numbers_change():
 
 
 @pytest.mark.parametrize("mask", ["GPU-xxxxxxxx-xxxx", s.uuid(7)])
-def test_masked_or_repeated_uuids_do_not_join_cards(mask):
+def test_masked_or_repeated_uuids_do_not_join_gpus(mask):
     texts = [re.sub(r"GPU-1a2b[\w-]+", mask, text) for text in (s.query(lifetime=1), s.nvlink(), s.burn())]
     result = s.judge(*texts)
     assert [(gpu.uuid, gpu.verdict) for gpu in result.gpus] == [(None, "passed"), (None, "failed")]
     assert "Card matching" in limits(result)
 
 
-def test_an_unordered_burn_passes_all_cards_or_none():
+def test_an_unordered_burn_passes_all_gpus_or_none():
     assert verdicts(s.inspect(pci_order=False)) == ["passed", "passed"]
     faulty = s.inspect(load=s.burn(mark="FAULTY"), pci_order=False)
     assert verdicts(faulty) == ["needs_review", "failed"]
@@ -137,13 +137,13 @@ def test_an_unordered_burn_passes_all_cards_or_none():
     assert verdicts(s.inspect(load=ordered, pci_order=False)) == ["passed", "failed"]
 
 
-def test_an_absent_card_fails_unless_the_evidence_is_cut():
+def test_an_absent_gpu_fails_unless_the_evidence_is_cut():
     three = replace(s.TERMS, gpu_count=3)
     assert verdicts(s.inspect(terms=three)) == ["passed", "passed", "failed"]
     assert s.judge(s.query().partition("GPU 00000000:11")[0]).verdict == "not_checked"
 
 
-def test_a_replaced_card_is_noticed():
+def test_a_replaced_gpu_is_noticed():
     result = s.inspect(known_uuids=[s.uuid(0), s.uuid(5)])
     assert [(gpu.uuid, gpu.present, gpu.verdict) for gpu in result.gpus[1:]] == [
         (s.uuid(1), True, "needs_review"),
@@ -175,7 +175,7 @@ def test_counters_must_be_read_after_the_burn():
     assert (at("before"), at("before", ""), at("before", "after")) == ("not_checked", "not_checked", "passed")
 
 
-def test_an_amd_card_is_not_passed_by_nvidia_checks():
+def test_an_amd_gpu_is_not_passed_by_nvidia_checks():
     result = s.judge(s.amd_static(), s.amd_metric(), s.amd_xgmi(), s.burn(), terms=s.AMD_TERMS)
     assert [(gpu.burn.verdict, gpu.links.verdict, gpu.ecc.verdict) for gpu in result.gpus] == [
         ("not_checked", "passed", "passed")

@@ -26,7 +26,7 @@
       points: { show: false },
       value: latest,
     }));
-    // From zero, so that ordinary jitter does not look like a weak card.
+    // From zero, so that ordinary jitter does not look like a weak GPU.
     const y = { range: (_, least, most) => [0, Math.max(most ?? 1, 1) * 1.1] };
     const series = [{ label: card.dataset.seconds, value: latest }, ...lines];
     const options = { width: box.clientWidth, height: HEIGHT, scales: { x: { time: false }, y }, series };

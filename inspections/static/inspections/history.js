@@ -2,7 +2,7 @@
 (() => {
   const card = document.getElementById("history-plots");
   if (!card) return;
-  const HEIGHT = 130;
+  const HEIGHT = 160;
   const points = JSON.parse(document.getElementById("points").textContent);
   const themed = (name) => () => getComputedStyle(card).getPropertyValue(name);
   const day = (at, year) =>

@@ -27,7 +27,7 @@ def _diagnostics(unit: Unit, reading: Reading, tests: list[Diagnostic]) -> Itera
 
     name = "DCGM diagnostics"
     bad = [test for test in tests if test.status not in ("pass", "skip", "not run")]
-    # DCGM 4 folds the host's settings and the card's remaps into one test, so there its message decides.
+    # DCGM 4 folds the host's settings and the GPU's remaps into one test, so there its message decides.
     broken = [test for test in bad if test.status == "fail" and not _is_setting(test)]
     passed = [test for test in tests if test.status == "pass"]
     for test in broken:
@@ -40,7 +40,7 @@ def _diagnostics(unit: Unit, reading: Reading, tests: list[Diagnostic]) -> Itera
     elif reading.failure or reading.cut or not (passed or bad):
         yield finding("dcgm", name, Verdict.NOT_CHECKED, "DCGM did not complete its tests.")
     elif bad:
-        text = f"DCGM did not pass {names(bad)}. This is a warning or a host setting, not a proven fault of a card."
+        text = f"DCGM did not pass {names(bad)}. This is a warning or a host setting, not a proven fault of a GPU."
         yield finding("dcgm", name, Verdict.NEEDS_REVIEW, text)
     else:
         yield finding("dcgm", name, Verdict.PASSED, f"{counted(len(passed), 'result')} passed.")

@@ -1,4 +1,4 @@
-"""Memory errors. Corrected ones never fail a card, and a counter that reads N/A never passes one."""
+"""Memory errors. Corrected ones never fail a GPU, and a counter that reads N/A never passes one."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -46,23 +46,23 @@ def memory_faults(gpu: Gpu) -> list[str]:
     faults = []
     if errors := max(counts.volatile_uncorrected or 0, counts.aggregate_uncorrected or 0):
         when = "since the driver was loaded" if counts.volatile_uncorrected == errors else "in its life"
-        faults.append(f"The card has had {counted(errors, 'uncorrected memory error')} {when}, which can corrupt data.")
+        faults.append(f"The GPU has had {counted(errors, 'uncorrected memory error')} {when}, which can corrupt data.")
     for remaps, what in ((gpu.remapped_rows, "row"), (gpu.retired_pages, "page")):
         if remaps and remaps.failed:
-            faults.append(f"A bad memory {what} could not be replaced, so the card should go back to its vendor.")
+            faults.append(f"A bad memory {what} could not be replaced, so the GPU should go back to its vendor.")
         if remaps and remaps.pending:
-            faults.append(f"A bad memory {what} is waiting to be replaced, which takes a reset of the card.")
+            faults.append(f"A bad memory {what} is waiting to be replaced, which takes a reset of the GPU.")
     if gpu.repair_pending:
-        faults.append("A memory channel or compute unit is waiting to be replaced, which takes a reset of the card.")
+        faults.append("A memory channel or compute unit is waiting to be replaced, which takes a reset of the GPU.")
     if gpu.unrepairable_memory:
-        faults.append("The card has bad memory that it cannot repair.")
+        faults.append("The GPU has bad memory that it cannot repair.")
     if gpu.sram_threshold_exceeded:
-        faults.append("The card's on-chip memory has had more errors than its vendor allows.")
+        faults.append("The GPU's on-chip memory has had more errors than its vendor allows.")
     return faults
 
 
 def _remaps_read(gpu: Gpu) -> bool:
-    """Whether the tool said how it stands with bad rows or pages, even if only that the card keeps no such record."""
+    """Whether the tool said how it stands with bad rows or pages, even if only that the GPU keeps no such record."""
     rows, pages = gpu.remapped_rows, gpu.retired_pages
     if rows:
         return rows.pending is not None and rows.failed is not None
@@ -94,12 +94,12 @@ def _why_unproved(gpu: SeenGpu, unit: Unit) -> str:
         stale = timed and not any(look.evidence.moment == "after" for look in proofs)
         return "The counters were not read after the burn." if stale else ""
     if seen.ecc is NA:
-        return "The card reports no ECC counters, so memory errors could not be measured."
+        return "The GPU reports no ECC counters, so memory errors could not be measured."
     if any(look.reading.cut and look.gpu.ecc for look in gpu.looks):
         return "The output with the counters is cut short or damaged, so it could hide a fault."
     if counts.volatile_uncorrected is not None and counts.aggregate_uncorrected is None:
-        return "Only the count since the driver was loaded was read, not the card's lifetime count."
-    return "No evidence gives the card's counts of uncorrected memory errors in full."
+        return "Only the count since the driver was loaded was read, not the GPU's lifetime count."
+    return "No evidence gives the GPU's counts of uncorrected memory errors in full."
 
 
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
@@ -143,7 +143,7 @@ def _survey(unit: Unit) -> Iterator[Limit]:
         reason = "The counters were read only before the burn, so errors that it caused would not show."
         yield Limit(check="ECC", reason=reason)
     if unit.gpus and unit.terms.vendor == "amd":
-        yield Limit(check="ECC", reason="amd-smi gives one count, which may not cover the card's whole life.")
+        yield Limit(check="ECC", reason="amd-smi gives one count, which may not cover the GPU's whole life.")
 
 
 def _metrics() -> Iterator[Metric]:
@@ -162,6 +162,6 @@ CHECK = Check(
     survey=_survey,
     metrics=tuple(_metrics()),
     guide="Memory errors that the GPU counted. Corrected errors were repaired without loss of data and do not fail a "
-    "card on their own; uncorrected errors do. Volatile counts run from the last driver load, and aggregate counts, "
+    "GPU on their own; uncorrected errors do. Volatile counts run from the last driver load, and aggregate counts, "
     "which persist, include them.",
 )

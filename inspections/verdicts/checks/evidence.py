@@ -12,7 +12,7 @@ from inspections.verdicts.unit import VENDORS, Unit
 def _survey(unit: Unit) -> Iterator[Found]:
     for source in unit.foreign:
         vendor = VENDORS.get(source.reading.vendor or "", "other")
-        yield Limit(check="Evidence", reason=f"What {source.evidence.name} says of {vendor} cards does not count here.")
+        yield Limit(check="Evidence", reason=f"What {source.evidence.name} says of {vendor} GPUs does not count here.")
     for source in unit.sources:
         if unread := source.reading.unread:
             reason = f"{source.evidence.name} holds {counted(len(unread), 'command')} whose output was not understood."

@@ -1,4 +1,4 @@
-"""Whether the cards are the ones offered."""
+"""Whether the GPUs are the ones offered."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -29,22 +29,22 @@ def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     memory = min((look.gpu.memory_mib for look in gpu.looks if isinstance(look.gpu.memory_mib, int)), default=None)
     verdict, reason = Verdict.PASSED, ""
     if others := [model for model, same in models.items() if same is False]:
-        verdict, reason = Verdict.FAILED, f"The card is named {others[0]}, and the offer is for {terms.gpu_model}."
+        verdict, reason = Verdict.FAILED, f"The GPU is named {others[0]}, and the offer is for {terms.gpu_model}."
     elif memory is not None and not enough_memory(terms.memory_mib, memory):
-        verdict, reason = Verdict.FAILED, f"The card has {memory:,} MiB, and the offer says {terms.memory_mib:,} MiB."
+        verdict, reason = Verdict.FAILED, f"The GPU has {memory:,} MiB, and the offer says {terms.memory_mib:,} MiB."
     elif not any(models.values()):
         verdict, reason = Verdict.NOT_CHECKED, "No evidence names the model fully enough to compare with the offer."
     elif memory is None:
-        verdict, reason = Verdict.NOT_CHECKED, "No evidence gives the card's memory."
+        verdict, reason = Verdict.NOT_CHECKED, "No evidence gives the GPU's memory."
     elif unit.registered and not gpu.uuids:
-        verdict, reason = Verdict.NEEDS_REVIEW, "With no UUID of its own, it may not be one of the unit's cards."
+        verdict, reason = Verdict.NEEDS_REVIEW, "With no UUID of its own, it may not be one of the unit's GPUs."
     elif unit.registered and len(unit.registered) >= unit.expected and gpu.uuids.isdisjoint(unit.registered):
         verdict, reason = Verdict.NEEDS_REVIEW, "Its UUID is not among those registered for this unit."
     return Outcome(verdict, reason, describe(terms.gpu_model, terms.memory_mib), describe(gpu.seen.model, memory))
 
 
 def absent_gpus(unit: Unit) -> list[str | None]:
-    """One entry for each card that should be there and is in no evidence: its UUID, if that is known."""
+    """One entry for each GPU that should be there and is in no evidence: its UUID, if that is known."""
     if not unit.gpus:
         return []
     seen = {uuid for gpu in unit.gpus for uuid in gpu.uuids}
@@ -56,13 +56,13 @@ def absent_gpus(unit: Unit) -> list[str | None]:
 
 
 def absence(unit: Unit) -> tuple[Verdict, str]:
-    """A card that is not listed has failed, unless no evidence could have listed it."""
+    """A GPU that is not listed has failed, unless no evidence could have listed it."""
     lists = [source.reading for source in unit.sources if source.reading.gpus]
     if any(not reading.cut and (reading.attached or 0) <= len(reading.gpus) for reading in lists):
         partial = any((reading.attached or 0) >= unit.expected > len(unit.gpus) for reading in lists)
         if not partial:
-            return Verdict.FAILED, "The card should be in the unit, and no evidence shows it."
-    return Verdict.NOT_CHECKED, "The evidence is cut short or covers only some of the cards."
+            return Verdict.FAILED, "The GPU should be in the unit, and no evidence shows it."
+    return Verdict.NOT_CHECKED, "The evidence is cut short or covers only some of the GPUs."
 
 
 def _recognition(unit: Unit) -> Finding:
@@ -72,14 +72,14 @@ def _recognition(unit: Unit) -> Finding:
         others = [source.reading.vendor for source in unit.foreign if source.reading.gpus]
         if others:
             found, wanted = VENDORS.get(others[0] or "", "other"), VENDORS.get(terms.vendor, terms.vendor)
-            problems.append((Verdict.FAILED, f"The evidence shows {found} cards, and the offer is for {wanted}."))
+            problems.append((Verdict.FAILED, f"The evidence shows {found} GPUs, and the offer is for {wanted}."))
         else:
             problems.append((Verdict.NOT_CHECKED, "No evidence lists the GPUs."))
     if absent:
         shown = f"{unit.expected - min(len(absent), unit.expected)} of {counted(unit.expected, 'GPU')} found"
         problems.append((absence(unit)[0], f"{shown}; {len(absent)} {'is' if len(absent) == 1 else 'are'} missing."))
     if len(unit.gpus) > max([unit.expected, *(len(source.reading.gpus) for source in unit.sources)]):
-        problems.append((Verdict.NEEDS_REVIEW, "The evidence names different cards, so it may be of two machines."))
+        problems.append((Verdict.NEEDS_REVIEW, "The evidence names different GPUs, so it may be of two machines."))
     groups: dict[tuple[Verdict, str], list[str]] = {}
     for gpu in unit.gpus:
         if (outcome := _judge(gpu, unit)).verdict is not Verdict.PASSED:
@@ -100,12 +100,12 @@ def _survey(unit: Unit) -> Iterator[Found]:
     yield from limit_on(
         (gpu for gpu in unit.gpus if not gpu.uuids),
         "Card matching",
-        "The UUID is missing, masked or repeated, so the card cannot be recognised again at delivery.",
+        "The UUID is missing, masked or repeated, so the GPU cannot be recognised again at delivery.",
     )
     yield from limit_on(
         filter(_tied_by_number, unit.gpus),
         "Card matching",
-        "Some results are tied to the card only by its number, which can change when the machine restarts.",
+        "Some results are tied to the GPU only by its number, which can change when the machine restarts.",
     )
 
 

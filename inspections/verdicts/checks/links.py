@@ -1,4 +1,4 @@
-"""NVLink and XGMI. How many links must be up comes from the offer, since none is normal on an unbridged card."""
+"""NVLink and XGMI. How many links must be up comes from the offer, since none is normal on an unbridged GPU."""
 
 from common.text import counted, listed
 from common.verdicts import Verdict
@@ -15,7 +15,7 @@ _RANK = (Verdict.FAILED, Verdict.PASSED, Verdict.NOT_CHECKED)
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     wanted = unit.terms.links
     outcomes = [look_at_links(look, unit) for look in gpu.looks if look.gpu.links is not None]
-    unread = (Verdict.NOT_CHECKED, "Not checked", f"No evidence gives the state of the card's {unit.link_name} links.")
+    unread = (Verdict.NOT_CHECKED, "Not checked", f"No evidence gives the state of the GPU's {unit.link_name} links.")
     verdict, cell, reason = min(outcomes, key=lambda outcome: _RANK.index(outcome[0]), default=unread)
     if not wanted:
         cell = "None offered"
@@ -28,12 +28,12 @@ def look_at_links(look: Look, unit: Unit) -> tuple[Verdict, str, str]:
     if not wanted:
         return Verdict.PASSED, "", ""
     if links is NA and look.gpu.mig:
-        return Verdict.NOT_CHECKED, "Not readable", "The links cannot be read while the card is in MIG mode."
+        return Verdict.NOT_CHECKED, "Not readable", "The links cannot be read while the GPU is in MIG mode."
     if not isinstance(links, Links):
         return (
             Verdict.FAILED,
             f"0/{wanted}",
-            f"The card reports no {unit.link_name}, and the offer says {wanted} links.",
+            f"The GPU reports no {unit.link_name}, and the offer says {wanted} links.",
         )
     cell = f"{links.active}/{wanted}"
     speed = max(link_speed(unit.terms.gpu_model) or 0, unit.fastest_link_gbs)

@@ -19,7 +19,7 @@ def _flags(gpu: SeenGpu, unit: Unit) -> Iterator[Flag]:
     if seen.sensor_error:
         yield Flag(key="sensor", text="One of its sensors reads ERR!: fan, temperature, power, load or error count.")
     if seen.mig:
-        yield Flag(key="mig", text="It is split into slices (MIG or partitions), so no program sees the whole card.")
+        yield Flag(key="mig", text="It is split into slices (MIG or partitions), so no program sees the whole GPU.")
 
 
 CHECK = Check(key="set-up", flags=_flags)

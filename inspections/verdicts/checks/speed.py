@@ -10,9 +10,9 @@ from inspections.verdicts.check import Check, Metric
 from inspections.verdicts.results import Flag
 from inspections.verdicts.unit import SeenGpu
 
-SLOW = 0.85  # of its fastest sound sibling: with a median, slow cards could hide by being many
+SLOW = 0.85  # of its fastest sound sibling: with a median, slow GPUs could hide by being many
 FADED = 0.75  # of its own best quarter of the burn
-HOT_C = 90  # about where cards slow themselves down
+HOT_C = 90  # about where GPUs slow themselves down
 
 _THROTTLING = {
     "hw_slowdown": "a hardware slowdown",
@@ -35,7 +35,7 @@ def _speed(gpu: SeenGpu) -> Iterator[Flag]:
             )
             yield Flag(key="slow", text=text)
             break
-    # Running at the power cap is what a sound card does under load.
+    # Running at the power cap is what a sound GPU does under load.
     reasons = [reason for reason in gpu.seen.throttling or () if reason != "sw_power_cap"]
     if "hw_slowdown" in reasons and sum(reason.startswith("hw_") for reason in reasons) > 1:
         reasons.remove("hw_slowdown")

@@ -38,7 +38,7 @@ def _place(error: str, reading: Reading, unit: Unit) -> Iterator[Found]:
 
 
 def _failed(error: str, where: str = "") -> Finding:
-    return finding(error, "Card state", Verdict.FAILED, ERRORS[error] + where)
+    return finding(error, "GPU state", Verdict.FAILED, ERRORS[error] + where)
 
 
 CHECK = Check(key="state", survey=_survey)

@@ -13,14 +13,14 @@ from inspections.verdicts.unit import Unit
 def _survey(unit: Unit) -> Iterator[Found]:
     for look in unit.strays:
         gpu, name = look.gpu, look.evidence.name
-        yield Limit(check="Card matching", reason=f"Some results in {name} name no card, so they pass none.")
+        yield Limit(check="Card matching", reason=f"Some results in {name} name no GPU, so they pass none.")
         found = memory_faults(gpu)
         if gpu.burn and gpu.burn.verdict == "fail":
             found.append(gpu.burn.reason)
         if gpu.links is not None and (links := look_at_links(look, unit))[0] is Verdict.FAILED:
             found.append(links[2])
         if found:
-            text = f"{name} shows a fault on a card that it does not name. {' '.join(found)}"
+            text = f"{name} shows a fault on a GPU that it does not name. {' '.join(found)}"
             yield unplaced_fault(Verdict.FAILED, text)
             yield from suspect(unit.gpus)
 

@@ -21,10 +21,10 @@ _HARDWARE = {
     48: "an uncorrectable memory error",
     64: "a bad memory row that could not be replaced",
     74: "an NVLink error",
-    79: "the card fell off the bus",
+    79: "the GPU fell off the bus",
     95: "an uncorrectable memory error that could not be contained",
-    140: "a memory error from which the card did not recover",
-    143: "the card failed to start",
+    140: "a memory error from which the GPU did not recover",
+    143: "the GPU failed to start",
     171: "an uncorrectable error in its main memory",
     172: "an uncorrectable error in its on-chip memory",
 }
@@ -32,13 +32,13 @@ _WATCH = {
     63: "a bad memory row was marked for replacement",
     92: "many corrected memory errors",
     94: "an uncorrectable memory error that was contained",
-    62: "the card's controller halted and needed a reset",
-    109: "the card hung while changing tasks",
-    119: "the card's firmware did not answer in time",
-    120: "an error in the card's firmware",
+    62: "the GPU's controller halted and needed a reset",
+    109: "the GPU hung while changing tasks",
+    119: "the GPU's firmware did not answer in time",
+    120: "an error in the GPU's firmware",
 }
 _HARMLESS = {
-    **dict.fromkeys((13, 31, 43), "usually a fault in a program, not in the card"),
+    **dict.fromkeys((13, 31, 43), "usually a fault in a program, not in the GPU"),
     **dict.fromkeys((45, 154), "the driver's follow-up to an earlier event"),
 }
 
@@ -52,7 +52,7 @@ def _survey(unit: Unit) -> Iterator[Found]:
             verdict = Verdict.FAILED if xid.fatal else Verdict.NEEDS_REVIEW
             yield finding(f"sxid-{xid.code}", f"SXid {xid.code}", verdict, text)
     if unit.gpus and unit.terms.vendor == "amd":
-        yield Limit(check="Kernel log", reason="Kernel messages about AMD cards are not judged.")
+        yield Limit(check="Kernel log", reason="Kernel messages about AMD GPUs are not judged.")
     elif unit.gpus and all(source.reading.xids is None for source in unit.sources):
         yield Limit(check="Kernel log", reason="No kernel log was read, so Xid errors were not looked for.")
 
@@ -67,7 +67,7 @@ def _place(xid: Xid, unit: Unit) -> Iterator[Found]:
     elif gpu:
         yield On(gpu, Flag(key=key, text=text, needs_review=gravity is Gravity.WATCH))
     elif gravity is not Gravity.HARMLESS:
-        text += f" It names the device at {xid.pci}, which cannot be tied to a card of this report."
+        text += f" It names the device at {xid.pci}, which cannot be tied to a GPU of this report."
         yield finding(key, name, Verdict.FAILED if gravity is Gravity.HARDWARE else Verdict.NEEDS_REVIEW, text)
         yield from suspect(each for each in unit.gpus if not each.pci and not (xid.uuid and each.uuids))
 
