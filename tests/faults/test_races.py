@@ -6,6 +6,7 @@ until the second has come as far as it can, so the two always overlap.
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -13,19 +14,20 @@ from tests.faults.provider import delivery_of, until
 from tests.support.portal import Api
 from tests.support.qualifying import WORKLOAD
 
-_WAITING = """pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'
-    AND query NOT LIKE 'UPDATE "remote_job" SET%'"""  # a worker's lease is no contender
+_BLOCKED = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+_WAITING = f"""{_BLOCKED} AND query NOT LIKE 'UPDATE "remote_job" SET%'"""  # a worker's lease is no contender
 
 
 @pytest.fixture
 def race(provider):
-    def race(*contenders):
+    def race(*contenders, meanwhile=lambda: None):
         with ThreadPoolExecutor() as pool, provider.database() as gate:
             gate.execute("LOCK TABLE accounts_historyentry IN EXCLUSIVE MODE")
             results = []
             for contender in contenders:
                 results.append(pool.submit(contender))
                 until(lambda: provider.count(_WAITING) >= len(results), "the requests to overlap")
+            meanwhile()
         return [result.result() for result in results]
 
     yield race
@@ -130,9 +132,15 @@ def test_a_run_that_is_ending_finishes_despite_a_late_stop(rental, race, post, v
     assert rental.history().count("run.ended") == 1
 
 
-def test_a_rental_that_is_ending_stops_a_run_that_is_about_to_finish(rental, race, post):
+def test_a_rental_that_is_ending_stops_a_run_that_is_about_to_finish(provider, rental, race, post):
+    def finish_on_the_host():
+        rental.hold.unlink()
+        until(lambda: not Path(f"/proc/{rental.starts(run)[0]}").exists(), "the workload to finish")
+        # The worker waits for the job's row to store what it saw or, if its visit ended first, to hand back its lease.
+        until(lambda: provider.count(f"{_BLOCKED} AND query LIKE '%remote_job%'"), "the worker to wait for the job")
+
     run = rental.start_and_hold()
-    ended, _ = race(post(1, "operator", f"{rental.order}end/", reason="Enough."), rental.hold.unlink)
+    [ended] = race(post(1, "operator", f"{rental.order}end/", reason="Enough."), meanwhile=finish_on_the_host)
     assert ended.status_code == 200
     assert [rental.ended(run)[field] for field in ("state", "verdict")] == ["cancelled", "not_checked"]
     assert rental.history().count("run.ended") == 1
