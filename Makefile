@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 # The tests' settings ignore whatever installation this shell is set up for.
 SCHEMA := $(BIN)/python -m django spectacular --settings tests.settings
 
-.PHONY: setup demo test test-packaging test-kills bench lint schema release-sample requirements
+.PHONY: setup demo test test-all test-kills bench lint schema release-sample requirements
 
 setup: .venv/installed
 
@@ -18,10 +19,10 @@ demo: setup
 	$(BIN)/rackproof demo $(ARGS)
 
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not packaging" $(ARGS)
+	$(PYTEST) -m "not (system or slow)" $(ARGS)
 
-test-packaging: setup
-	$(BIN)/pytest tests/packaging
+test-all: setup
+	$(PYTEST) $(ARGS)
 
 test-kills: setup
 	FAULTS_KILLS=100 $(BIN)/pytest tests/faults/test_kills.py -s

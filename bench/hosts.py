@@ -82,7 +82,7 @@ class Hosts(ExitStack):
 def _install_gpus(folder: Path) -> dict[str, str]:
     """Without the simulated nvidia-smi, a Python script whose start-up would pad whoever calls it."""
     install(folder, replace(MACHINE, without=("nvidia-smi",)))
-    library, gcc = folder / "lib" / "libnvidia-ml.so.1", need("gcc", "gcc")
+    library, gcc = folder / "lib" / "libnvidia-ml.so.1", need("gcc")
     stub = Path(nvml.__file__).with_name("nvml_stub.c")
     subprocess.run([gcc, "-shared", "-fPIC", "-o", library, stub, "-ldl"], check=True)
     subprocess.run([gcc, "-o", folder / "bin" / "gpu-query", _FILES / "gpu_query.c", library], check=True)

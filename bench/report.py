@@ -34,9 +34,9 @@ def versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     found |= {name: metadata.version(name) for name in ("rackproof", "django", "djangorestframework", "asyncssh")}
     programs = {
-        "postgresql": [need("initdb", "postgresql"), "--version"],
-        "redis": [need("redis-server", "redis-server"), "--version"],
-        "openssh": [need("ssh", "openssh-client"), "-V"],
+        "postgresql": [need("initdb"), "--version"],
+        "redis": [need("redis-server"), "--version"],
+        "openssh": [need("ssh"), "-V"],
         "coreutils": ["sha256sum", "--version"],
     }
     for name, command in programs.items():

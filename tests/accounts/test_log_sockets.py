@@ -24,7 +24,7 @@ from remote import events
 from remote.models import Job
 from tests.accounts.test_sockets import bearer, cookie
 
-pytestmark = pytest.mark.django_db(transaction=True)
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.slow]
 
 CHANGED = {"type": "changed"}
 

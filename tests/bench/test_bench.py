@@ -24,8 +24,8 @@ def lab():
         yield lab
 
 
-def test_the_benchmarks_start_and_a_quick_run_writes_nothing():
-    need("initdb", "postgresql"), need("redis-server", "redis-server"), need("sshd", "openssh-server")
+def test_the_benchmarks_start_and_a_quick_run_writes_nothing(system_programs):
+    need("initdb"), need("redis-server"), need("sshd")
     written = [ROOT / "docs" / "performance.md", *(ROOT / "bench" / name for name in report.FILES)]
     before = [path.exists() and path.read_bytes() for path in written]
     keys = [key for key in TARGETS if not key.startswith("survey_vs_")]  # Ansible and pyinfra are not installed
@@ -36,7 +36,7 @@ def test_the_benchmarks_start_and_a_quick_run_writes_nothing():
     assert [path.exists() and path.read_bytes() for path in written] == before
 
 
-def test_our_side_of_the_surveys_does_its_work(lab):
+def test_our_side_of_the_surveys_does_its_work(lab, system_programs):
     seconds, _ = survey.survey(lab)  # it raises unless every host's checks and draft are stored
     assert seconds > 0
 

@@ -18,6 +18,8 @@ from tests.support.portal import RACKPROOF, clean_environment, running_demo
 from tests.support.programs import free_port, need, wait_for
 from tests.support.qualifying import ALL_THREE, LOOKS_RIGHT, WORKLOAD
 
+pytestmark = pytest.mark.slow
+
 SCRIPT = EXAMPLE.parent / "ci" / "qualify.sh"
 NUMBERS = itertools.count(1)
 
@@ -193,9 +195,9 @@ def test_what_each_caller_may_ask(portal, team, rackproof, monkeypatch):
         assert team.answer("manifest-schema") == customer.read("manifest-schema/")
 
 
-def test_the_curl_commands_of_the_api_page(portal, team):
-    need("curl", "curl")
-    need("jq", "jq")
+def test_the_curl_commands_of_the_api_page(portal, team, system_programs):
+    need("curl")
+    need("jq")
     [commands] = re.findall(r"(?s)```sh\n(.*?)```", (EXAMPLE.parents[1] / "api.md").read_text())
     Path("rackproof-demo").symlink_to(portal.folder)
     environment = team.environment | {"no_proxy": "*"}

@@ -79,6 +79,7 @@ def test_a_file_too_large_to_be_seen_cannot_be_reviewed(check):
     assert finding.files == tuple(SOUND)
 
 
+@pytest.mark.slow
 def test_files_past_what_a_run_may_send_do_not_spoil_other_criteria(check):
     files = {f"frames/{number:05}": "x" for number in range(limits.ATTACHMENTS + 1)}
     review, count = check(files, REVIEW, {"files": {"files": "frames/*", "count": len(files)}}).step.findings

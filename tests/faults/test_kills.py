@@ -78,6 +78,6 @@ def test_killing_the_worker_or_the_web_process_loses_nothing(provider, tmp_path)
     kill_while_running(provider, victims, tmp_path)
 
 
-def test_killing_the_embedded_portal_loses_nothing(tmp_path):
+def test_killing_the_embedded_portal_loses_nothing(tmp_path, system_programs):
     with Provider(tmp_path) as embedded:
         kill_while_running(embedded.start(), [embedded.web] * EMBEDDED_KILLS, tmp_path)

@@ -43,7 +43,7 @@ def context_for(tmp_path):
     return make
 
 
-@pytest.fixture(params=["nvml", "simulated_gpus"], ids=["nvml", "nvidia-smi"])
+@pytest.fixture(params=[pytest.param("nvml", marks=pytest.mark.system), "simulated_gpus"], ids=["nvml", "nvidia-smi"])
 def either(request):
     """The same machine through the real pynvml, and through the fallback."""
     return request.getfixturevalue(request.param)

@@ -114,7 +114,8 @@ def test_every_way_in_gives_the_same_results(cast, signed_in, api, draft, way):
         "api file": lambda: api(cast.operator).post(call, {"file": upload}, "multipart", HTTP_IDEMPOTENCY_KEY="1"),
     }[way]()
 
-    assert response.status_code in (201, 302)
+    assert response.status_code in (201, 302), response.text
+    assert response.status_code == 201 or response.url == draft.get_absolute_url()
     assert [gpu["verdict"] for gpu in document.build(draft)["gpus"]] == ["passed", "passed"]
     row = draft.evidence.get()
     download = signed_in(cast.billing).get(reverse("draft-evidence", args=[draft.pk, row.pk]))

@@ -15,6 +15,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 KIB = 1024
 BASE = "format: 1\napplication: {name: sample}\nworkdir: .\nexecution: {run: 'true', gpus: 0}\n"

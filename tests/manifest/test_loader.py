@@ -309,6 +309,7 @@ PIECES = st.sampled_from([*"{}[]:,-?&*!|>'\"%#\\\t\n ", "<<: ", "&a ", "*a", "!!
 
 @seeded
 @given(st.binary() | st.text() | st.lists(PIECES | st.text(max_size=2)).map("".join))
+@pytest.mark.slow
 def test_no_text_crashes_the_loader(data):
     loads_or_is_refused_at_a_line(data)
 

@@ -18,7 +18,7 @@ from tests.support import portal
 from tests.support.programs import need
 from tests.support.rentals import SAMPLE_OFFER
 
-pytestmark = [pytest.mark.packaging, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.system, pytest.mark.timeout(1800)]
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -44,7 +44,7 @@ def installed_demo(folder):
 
 @pytest.fixture(scope="module")
 def sources():
-    listed = run(need("git", "git"), "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    listed = run(need("git"), "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
     return [name for name in listed.split("\0") if (ROOT / name).is_file()]
 
 

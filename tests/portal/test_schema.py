@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 
+import pytest
 from django.core.management import call_command
 
 from tests.support.portal import RACKPROOF, clean_environment
@@ -23,6 +24,7 @@ def test_an_unknown_call_is_a_problem_document(client, db):
     assert (response.status_code, response["Content-Type"]) == (404, "application/problem+json")
 
 
+@pytest.mark.slow
 def test_the_schema_is_the_same_on_any_installation(client, db, tmp_path):
     """This one has PostgreSQL, which bounds numbers otherwise than SQLite. Nothing answers at its address."""
     settings = {

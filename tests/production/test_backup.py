@@ -14,6 +14,8 @@ from portal.backups.archive import INDEX, Backup
 from tests.support.installation import Installation, example_on
 from tests.support.qualifying import checks_of
 
+pytestmark = pytest.mark.slow
+
 # Between two tables, another connection adds a team with a member.
 BACKUP_DURING_WRITES = """
 import pathlib, threading

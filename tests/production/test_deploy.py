@@ -20,20 +20,20 @@ from tests.support.programs import free_port, listening, need, wait_for
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
 
-def test_systemd_accepts_the_units(tmp_path):
+def test_systemd_accepts_the_units(tmp_path, system_programs):
     for unit in DEPLOY.glob("*.service"):
         (tmp_path / unit.name).write_text(unit.read_text().replace("/opt/rackproof", sys.prefix))
     units = list(tmp_path.iterdir())
-    done = subprocess.run([need("systemd-analyze", "systemd"), "verify", *units], capture_output=True, text=True)
+    done = subprocess.run([need("systemd-analyze"), "verify", *units], capture_output=True, text=True)
     assert (len(units), done.returncode, "rackproof" in done.stderr) == (2, 0, False), done.stderr
 
 
 @pytest.fixture(scope="module")
-def portal(tmp_path_factory):
+def portal(tmp_path_factory, system_programs):
     folder, port = tmp_path_factory.mktemp("proxy"), free_port()
-    nginx = need("nginx", "nginx-light")
+    nginx = need("nginx")
     certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=portal -addext subjectAltName=IP:127.0.0.1"
-    openssl = [need("openssl", "openssl"), *certificate.split(), "-keyout", "privkey.pem", "-out", "fullchain.pem"]
+    openssl = [need("openssl"), *certificate.split(), "-keyout", "privkey.pem", "-out", "fullchain.pem"]
     subprocess.run(openssl, cwd=folder, check=True, capture_output=True)
     with Installation(folder, RACKPROOF_URL=f"https://127.0.0.1:{port}", RACKPROOF_LOG_REQUESTS="1") as portal:
         site = (DEPLOY / "nginx.conf").read_text()

@@ -13,6 +13,8 @@ from portal.config.logs import Formatter
 from tests.portal.test_isolation import routes
 from tests.support.programs import free_port
 
+pytestmark = pytest.mark.slow
+
 CLOSED = f"postgres://rackproof:sample-password@127.0.0.1:{free_port()}/portal"
 OIDC = {"RACKPROOF_OIDC_CLIENT_ID": "portal", "RACKPROOF_OIDC_CLIENT_SECRET": "sample"}
 

@@ -16,10 +16,8 @@ LABELLED = {
     *("volatile", "aggregate", "corrected", "uncorrected", "active", "inactive", "verdict", "errors"),
 }
 
-pytestmark = [
-    pytest.mark.corpus,
-    pytest.mark.skipif(not FILES, reason="Set RACKPROOF_CORPUS to a folder of captured tool output."),
-]
+__test__ = bool(FILES)  # the folder is no part of the project
+pytestmark = pytest.mark.corpus
 each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
 
 

@@ -15,6 +15,8 @@ from inspections.readers import merge, read
 from inspections.verdicts import Evidence, assess
 from tests.readers import samples as s
 
+pytestmark = pytest.mark.slow
+
 SOUND = {"gpus": s.query(), "links": s.nvlink(), "load": s.burn()}
 FAILING = {
     "faulty mark": ("load", s.burn(mark="FAULTY")),

@@ -33,7 +33,7 @@ def sample(request):
     return request.param
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.system)])
 def place(request, tmp_path):
     """The settings of an empty installation."""
     settings = {"RACKPROOF_DATA_DIR": str(tmp_path / "data")}
@@ -52,12 +52,14 @@ def test_this_release_has_a_sample():
     assert (SAMPLES / version("rackproof")).is_dir(), "Run `make release-sample`, and commit what it writes."
 
 
+@pytest.mark.slow
 def test_a_backup_is_restored_migrated_and_read_whole(sample, place):
     run(*RACKPROOF, "restore", sample / "backup.zip", **place)
     run(*RACKPROOF, "manage", "migrate", "--check", **place)
     assert run(sys.executable, "-m", "tests.releases.reading", sample, **place).startswith("Read ")
 
 
+@pytest.mark.slow
 def test_a_later_migration_sees_the_restored_rows(sample, place, tmp_path):
     """The later release is a copy of `orders` with one more migration, in the folder that Python searches first."""
     later = shutil.copytree(ROOT / "orders", tmp_path / "later" / "orders")

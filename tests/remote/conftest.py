@@ -35,7 +35,7 @@ def script(monkeypatch):
 
 
 @pytest.fixture
-def start(script, cast, request):
+def start(script, cast, request, system_programs):
     """Create a job of these steps, on `ssh_host` unless another host is named."""
     created = []
 

@@ -18,6 +18,8 @@ from remote.steps import Step
 from tests.remote.script import DAEMONS, UNTIL_GO, alive, command, numbers_in, python
 from tests.support.programs import wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def run(probe, step):
     """The outcome and the log."""

@@ -13,8 +13,8 @@ READ_BACK = "export-read-back"
 
 
 @pytest.fixture
-def rsync(bench):
-    program = need("rsync", "rsync")
+def rsync(bench, system_programs):
+    program = need("rsync")
     return lambda options="": {
         "run": f'{program} -a {options} "$RACKPROOF_OUTPUT/" ../far-$RACKPROOF_RUN_ID/',
         "retrieve": f'{program} -a ../far-$RACKPROOF_RUN_ID/ "$RACKPROOF_RETRIEVE/"',

@@ -24,11 +24,11 @@ def tmp_path():
 
 
 @pytest.fixture
-def bench(bench, monkeypatch):
+def bench(bench, monkeypatch, system_programs):
     if os.geteuid() == 0:
         # The interpreter that runs the tests may lie in root's home.
         system_python = shutil.which("python3", path="/usr/bin:/usr/local/bin") or sys.executable
-        as_nobody = f"{need('setpriv', 'util-linux')} --reuid=65534 --regid=65534 --clear-groups"
+        as_nobody = f"{need('setpriv')} --reuid=65534 --regid=65534 --clear-groups"
         python = bench.write("../as-nobody", f'#!/bin/sh\nexec {as_nobody} {system_python} "$@"\n')
         python.chmod(0o755)
         monkeypatch.setattr(local_run, "LocalProbe", partial(LocalProbe, python=str(python)))

@@ -18,6 +18,7 @@ def refusal(*arguments, **settings):
     return done.stderr.decode()
 
 
+@pytest.mark.slow
 def test_the_demo_plays_the_story_and_carries_on_after_a_restart(tmp_path):
     with running_demo(tmp_path) as demo, demo.api("customer") as customer:
         story = f"orders/{demo.info['story_order']}/environments/default/"

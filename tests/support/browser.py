@@ -6,11 +6,11 @@ from tests.support.programs import need
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(system_programs):
     """Per module: while Playwright's loop runs, Django refuses database calls from this thread."""
     from playwright.sync_api import expect, sync_playwright
 
-    chromium = need("chromium", "chromium")
+    chromium = need("chromium")
     expect.set_options(timeout=90_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)

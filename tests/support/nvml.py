@@ -51,12 +51,12 @@ def stub_values(machine):
 
 
 @pytest.fixture(scope="session")
-def nvml_library(tmp_path_factory):
+def nvml_library(system_programs, tmp_path_factory):
     from tests.support.programs import need  # a plugin too, which pytest has to import first
 
     library = tmp_path_factory.mktemp("nvml") / "libnvidia-ml.so.1"
     source = Path(__file__).with_name("nvml_stub.c")
-    subprocess.run([need("gcc", "gcc"), "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    subprocess.run([need("gcc"), "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
     return library
 
 

@@ -8,11 +8,34 @@ import time
 
 import pytest
 
+# Beyond these, tests count only on Python, a shell and the tools that every Linux has.
+PACKAGES = {
+    "chromium": "chromium",
+    "curl": "curl",
+    "gcc": "gcc libc6-dev",
+    "git": "git",
+    "initdb": "postgresql",
+    "jq": "jq",
+    "nginx": "nginx-light",
+    "openssl": "openssl",
+    "redis-server": "redis-server",
+    "rsync": "rsync",
+    "setpriv": "util-linux",
+    "ssh": "openssh-client",
+    "sshd": "openssh-server",
+    "systemd-analyze": "systemd",
+    "unshare": "util-linux",
+}
+UNDECLARED = "This test uses {}. Ask for the `system_programs` fixture, which takes it out of the quick tier."
+allowed = True
 
-def need(program, package):
+
+def need(program):
+    if not allowed:
+        pytest.fail(UNDECLARED.format(program), pytrace=False)
     folders = [os.environ["PATH"], "/usr/sbin", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)]
     return shutil.which(program, path=os.pathsep.join(folders)) or pytest.skip(
-        f"{program} is not installed: apt-get install {package}"
+        f"{program} is not installed: apt-get install {PACKAGES[program]}"
     )
 
 

@@ -15,7 +15,7 @@ from tests.support.programs import free_port, listening, need, wait_for
 
 class Postgres:
     def __init__(self):
-        self.programs = Path(need("initdb", "postgresql")).resolve().parent
+        self.programs = Path(need("initdb")).resolve().parent
         self.port = free_port()
         self.folder = Path(tempfile.mkdtemp(prefix="rackproof-postgres-"))
         self.as_user = {"cwd": self.folder}
@@ -53,7 +53,7 @@ class Postgres:
 
 class Redis:
     def __init__(self):
-        self.program = need("redis-server", "redis-server")
+        self.program = need("redis-server")
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.start()
@@ -69,7 +69,7 @@ class Redis:
 
 
 @pytest.fixture(scope="session")
-def postgres():
+def postgres(system_programs):
     server = Postgres()
     yield server
     server.stop()
@@ -77,7 +77,7 @@ def postgres():
 
 
 @pytest.fixture
-def redis():
+def redis(system_programs):
     server = Redis()
     yield server
     server.stop()

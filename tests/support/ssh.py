@@ -19,7 +19,7 @@ class OpenSsh:
         self.home = self.folder / "home"
         self.home.mkdir(parents=True)
         self.port, self.login = free_port(), pwd.getpwuid(os.getuid()).pw_name
-        self._sshd, self._process = need("sshd", "openssh-server"), None
+        self._sshd, self._process = need("sshd"), None
         (self.folder / "authorized_keys").touch()
         self.new_host_key()
         self.set_environment({})
@@ -99,7 +99,7 @@ class OpenSsh:
 
 
 @pytest.fixture
-def openssh(tmp_path_factory):
+def openssh(system_programs, tmp_path_factory):
     with OpenSsh(tmp_path_factory.mktemp("sshd")) as server:
         yield server
 
