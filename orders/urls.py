@@ -84,12 +84,10 @@ api: list[URLPattern] = [
     path(f"{ORDER}/cancel/", ordering_api.Cancel.as_view(), name="order-cancel"),
     path(f"{ORDER}/release-hold/", ordering_api.ReleaseHold.as_view(), name="order-release-hold"),
     path(f"{ORDER}/extensions/", rentals_api.Extensions.as_view(), name="extensions"),
-    path(f"{EXTENSION}/signal-payment/", rentals_api.SignalExtensionPayment.as_view(), name="extension-signal-payment"),
-    path(
-        f"{EXTENSION}/confirm-payment/", rentals_api.ConfirmExtensionPayment.as_view(), name="extension-confirm-payment"
-    ),
-    path(f"{EXTENSION}/grant/", rentals_api.GrantExtension.as_view(), name="extension-grant"),
-    path(f"{EXTENSION}/cancel/", rentals_api.CancelExtension.as_view(), name="extension-cancel"),
+    path(f"{EXTENSION}/signal-payment/", rentals_api.signal_extension_payment, name="extension-signal-payment"),
+    path(f"{EXTENSION}/confirm-payment/", rentals_api.confirm_extension_payment, name="extension-confirm-payment"),
+    path(f"{EXTENSION}/grant/", rentals_api.grant_extension, name="extension-grant"),
+    path(f"{EXTENSION}/cancel/", rentals_api.cancel_extension, name="extension-cancel"),
     path(f"{ORDER}/ssh-keys/", rentals_api.SshKeys.as_view(), name="ssh-keys"),
     path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/", rentals_api.OneSshKey.as_view(), name="ssh-key"),
     path(f"{ORDER}/confirm-ssh-keys/", rentals_api.ConfirmSshKeys.as_view(), name="order-confirm-ssh-keys"),

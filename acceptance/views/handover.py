@@ -1,6 +1,7 @@
 """The pages of launch reviews, handovers and final retrievals."""
 
 from collections.abc import Callable
+from functools import partial
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
@@ -19,13 +20,13 @@ from common.pages import button_press, form_page
 
 
 def _note_page(
-    request: HttpRequest, version: ManifestVersion, write: Callable[[str], object], title: str, button: str, intro: str
+    request: HttpRequest, version: ManifestVersion, write: Callable[..., object], title: str, button: str, intro: str
 ) -> HttpResponse:
     require_member(actor_of(request), version.environment.order.tenant_id)
     return form_page(
         request,
         forms.TextForm,
-        lambda data: write(data["text"]),
+        lambda data: write(actor=actor_of(request), **data),
         title=title,
         intro=intro,
         button=button,
@@ -36,55 +37,27 @@ def _note_page(
 
 
 def ask(request: HttpRequest, pk: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    version = version_for(actor, pk)
-    return _note_page(
-        request,
-        version,
-        lambda text: handover.ask_about_launch(actor=actor, version=version, text=text),
-        _("Ask about the launch procedure"),
-        _("Ask"),
-        _("The handover waits until your question is answered."),
-    )
+    version = version_for(actor_of(request), pk)
+    title, intro = _("Ask about the launch procedure"), _("The handover waits until your question is answered.")
+    return _note_page(request, version, partial(handover.ask_about_launch, version=version), title, _("Ask"), intro)
 
 
 def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    question = launch_question_for(actor, pk)
-    return _note_page(
-        request,
-        question.version,
-        lambda text: handover.answer_about_launch(actor=actor, question=question, text=text),
-        _("Answer a question"),
-        _("Answer"),
-        f"{question.written_by}: {question.text}",
-    )
+    question = launch_question_for(actor_of(request), pk)
+    write, intro = partial(handover.answer_about_launch, question=question), f"{question.written_by}: {question.text}"
+    return _note_page(request, question.version, write, _("Answer a question"), _("Answer"), intro)
 
 
 def approve(request: HttpRequest, pk: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    version = version_for(actor, pk)
-    return _note_page(
-        request,
-        version,
-        lambda text: handover.approve_launch(actor=actor, version=version, text=text),
-        _("Approve the launch procedure"),
-        _("Approve"),
-        _("Could you launch this without its author? Say what you checked."),
-    )
+    version, title = version_for(actor_of(request), pk), _("Approve the launch procedure")
+    intro = _("Could you launch this without its author? Say what you checked.")
+    return _note_page(request, version, partial(handover.approve_launch, version=version), title, _("Approve"), intro)
 
 
 def hand_over(request: HttpRequest, pk: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    version = version_for(actor, pk)
-    return _note_page(
-        request,
-        version,
-        lambda text: handover.hand_over(actor=actor, version=version, text=text),
-        _("Hand over version %(number)s") % {"number": version.number},
-        _("Hand over"),
-        _("Say who operates it from here on."),
-    )
+    version, intro = version_for(actor_of(request), pk), _("Say who operates it from here on.")
+    title = _("Hand over version %(number)s") % {"number": version.number}
+    return _note_page(request, version, partial(handover.hand_over, version=version), title, _("Hand over"), intro)
 
 
 def plan_retrieval(request: HttpRequest, reference: str, name: str) -> HttpResponse:

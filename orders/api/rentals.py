@@ -1,5 +1,7 @@
 """Calls on an order's extensions and SSH keys, and on the provider's payment instructions and holds."""
 
+from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -52,35 +54,21 @@ class Extensions(ApiView):
         return self.one(ExtensionSerializer, extension, 201)
 
 
-class SignalExtensionPayment(ApiView):
-    @extend_schema(summary="Say “I have paid” for an extension", request=None, responses={200: ExtensionSerializer})
-    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
-        extension = extension_for(self.actor, reference, extension_id)
-        return self.one(ExtensionSerializer, actions.signal_extension_payment(actor=self.actor, extension=extension))
+def extension_call(action: Callable[..., Extension], summary: str, body: Any = None) -> Any:
+    class Decide(ApiView):
+        @extend_schema(summary=summary, request=body, responses={200: ExtensionSerializer})
+        def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
+            extension = extension_for(self.actor, reference, extension_id)
+            action(actor=self.actor, extension=extension, **(self.body(body) if body else {}))
+            return self.one(ExtensionSerializer, extension)
+
+    return Decide.as_view()
 
 
-class ConfirmExtensionPayment(ApiView):
-    @extend_schema(summary="Confirm its payment (billing)", request=None, responses={200: ExtensionSerializer})
-    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
-        extension = extension_for(self.actor, reference, extension_id)
-        return self.one(ExtensionSerializer, actions.confirm_extension_payment(actor=self.actor, extension=extension))
-
-
-class GrantExtension(ApiView):
-    @extend_schema(summary="Add its days (operations)", request=None, responses={200: ExtensionSerializer})
-    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
-        extension = extension_for(self.actor, reference, extension_id)
-        return self.one(ExtensionSerializer, actions.grant_extension(actor=self.actor, extension=extension))
-
-
-class CancelExtension(ApiView):
-    @extend_schema(
-        summary="Cancel it before it is granted", request=OptionalReasonSerializer, responses={200: ExtensionSerializer}
-    )
-    def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
-        extension = extension_for(self.actor, reference, extension_id)
-        actions.cancel_extension(actor=self.actor, extension=extension, **self.body(OptionalReasonSerializer))
-        return self.one(ExtensionSerializer, extension)
+signal_extension_payment = extension_call(actions.signal_extension_payment, "Say “I have paid” for an extension")
+confirm_extension_payment = extension_call(actions.confirm_extension_payment, "Confirm its payment (billing)")
+grant_extension = extension_call(actions.grant_extension, "Add its days (operations)")
+cancel_extension = extension_call(actions.cancel_extension, "Cancel it before it is granted", OptionalReasonSerializer)
 
 
 class SshKeySerializer(serializers.ModelSerializer):

@@ -1,5 +1,7 @@
 """The operator's pages on an order."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
@@ -33,62 +35,41 @@ def release_hold(request: HttpRequest, reference: str) -> HttpResponse:
     )
 
 
-def prepare(request: HttpRequest, reference: str) -> HttpResponse:
+def _provision(
+    request: HttpRequest, reference: str, form: Any, action: Any, title: str, intro: str, button: str
+) -> HttpResponse:
     actor, order = _operator_on(request, reference)
+    facts = {"reference": order, "days": order.days}
     return form_page(
         request,
-        forms.AllocationForm,
-        lambda data: actions.prepare(actor=actor, order=order, gpus=data["gpus"]),
-        title=_("Prepare %(reference)s") % {"reference": order},
-        intro=_("Set its GPUs aside while you get the host ready. The clock does not start."),
-        button=_("Set the GPUs aside"),
+        form,
+        lambda data: action(actor=actor, order=order, **{key: data[key] for key in data.keys() - {"unit", "numbers"}}),
+        title=title % facts,
+        intro=intro % facts,
+        button=button,
         back=order.get_absolute_url(),
         template="orders/provision_form.html",
         context={"order": order},
         user=actor,
         order=order,
     )
+
+
+def prepare(request: HttpRequest, reference: str) -> HttpResponse:
+    title, button = _("Prepare %(reference)s"), _("Set the GPUs aside")
+    intro = _("Set its GPUs aside while you get the host ready. The clock does not start.")
+    return _provision(request, reference, forms.AllocationForm, actions.prepare, title, intro, button)
 
 
 def deliver(request: HttpRequest, reference: str) -> HttpResponse:
-    actor, order = _operator_on(request, reference)
-    return form_page(
-        request,
-        forms.DeliveryForm,
-        lambda data: actions.deliver(actor=actor, order=order, host=data["host"], gpus=data["gpus"]),
-        title=_("Deliver %(reference)s") % {"reference": order},
-        intro=_("The customer sees the host at once, and the %(days)d days start.") % {"days": order.days},
-        button=_("Deliver"),
-        back=order.get_absolute_url(),
-        template="orders/provision_form.html",
-        context={"order": order},
-        user=actor,
-        order=order,
-    )
+    title, intro = _("Deliver %(reference)s"), _("The customer sees the host at once, and the %(days)d days start.")
+    return _provision(request, reference, forms.DeliveryForm, actions.deliver, title, intro, _("Deliver"))
 
 
 def replace_host(request: HttpRequest, reference: str) -> HttpResponse:
-    actor, order = _operator_on(request, reference)
-    return form_page(
-        request,
-        forms.ReplacementForm,
-        lambda data: actions.replace_host(
-            actor=actor,
-            order=order,
-            host=data["host"],
-            gpus=data["gpus"],
-            reason=data["reason"],
-            quarantine=data["quarantine"],
-        ),
-        title=_("Replace the host of %(reference)s") % {"reference": order},
-        intro=_("A run on the old host is stopped. The clock keeps running."),
-        button=_("Replace the host"),
-        back=order.get_absolute_url(),
-        template="orders/provision_form.html",
-        context={"order": order},
-        user=actor,
-        order=order,
-    )
+    title, button = _("Replace the host of %(reference)s"), _("Replace the host")
+    intro = _("A run on the old host is stopped. The clock keeps running.")
+    return _provision(request, reference, forms.ReplacementForm, actions.replace_host, title, intro, button)
 
 
 def end(request: HttpRequest, reference: str) -> HttpResponse:
