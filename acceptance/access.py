@@ -6,7 +6,6 @@ from uuid import UUID
 from django.db.models import Model, QuerySet
 from django.shortcuts import get_object_or_404
 
-from acceptance.actions.environments import environments_of
 from acceptance.models import Environment, LaunchNote, ManifestVersion, Question, Retrieval, Run, Survey
 from accounts.models import User
 from orders.access import order_for
@@ -14,6 +13,10 @@ from orders.models import Order
 
 Row = TypeVar("Row", bound=Model)
 _WORK = ("job", "environment__order__tenant", "delivery__host", "started_by")
+
+
+def environments_of(order: Order) -> QuerySet[Environment]:
+    return order.environments.select_related("current_switch__run__version", "current_switch__decided_by")
 
 
 def environment_for(actor: User, reference: str, name: str) -> Environment:

@@ -9594,6 +9594,11 @@ components:
           allOf:
           - $ref: '#/components/schemas/FinalRetrieval'
           readOnly: true
+        turns:
+          type: array
+          items:
+            $ref: '#/components/schemas/Turn'
+          description: What is open on it. Lists leave it out.
       required:
       - current_switch
       - final_retrieval
@@ -11850,6 +11855,11 @@ components:
           readOnly: true
         keys_pending:
           type: boolean
+        turns:
+          type: array
+          items:
+            $ref: '#/components/schemas/Turn'
+          description: What is open on it. Lists leave it out.
       required:
       - acceptance_owner
       - connection
@@ -13544,6 +13554,11 @@ components:
           allOf:
           - $ref: '#/components/schemas/Switch'
           nullable: true
+        turns:
+          type: array
+          items:
+            $ref: '#/components/schemas/Turn'
+          description: What is open on it. Lists leave it out.
       required:
       - acceptance
       - adoption
@@ -14191,6 +14206,36 @@ components:
       - id
       - name
       - state
+    Turn:
+      type: object
+      properties:
+        kind:
+          type: string
+          description: As in the inbox, or `manifest` or `run` for a suggestion.
+        text:
+          type: string
+        detail:
+          type: string
+        who:
+          type: string
+          description: Who may do it, in words.
+        mine:
+          type: boolean
+          description: Whether you may do it now.
+        blocked:
+          type: string
+          description: Why nobody can do it yet, or empty.
+        url:
+          type: string
+          description: The page on which to act.
+      required:
+      - blocked
+      - detail
+      - kind
+      - mine
+      - text
+      - url
+      - who
     Unit:
       type: object
       properties:

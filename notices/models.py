@@ -16,7 +16,8 @@ class Item(Entity):
     key = models.CharField(max_length=250, unique=True)
     subject = models.UUIDField(db_index=True)  # the order, unit or host that it was derived from
     kind = models.CharField(max_length=20, choices=Kind)
-    audience = models.CharField(max_length=50)  # see notices.inbox.audiences
+    audience = models.CharField(max_length=50)  # see orders.whose_turn
+    barred = models.UUIDField(null=True)  # the one of its audience whom the two-person rule keeps from it
     position = models.CharField(max_length=50)  # sorts by kind and then by age, in one index
     order = models.ForeignKey(Order, models.CASCADE, null=True, related_name="+")
     tenant = models.ForeignKey(Tenant, models.CASCADE, null=True, related_name="+")

@@ -1,13 +1,8 @@
-"""What waits for the provider's staff, across all teams, oldest first."""
+"""The reclaims of all teams, oldest first."""
 
 from django.db.models import Prefetch, QuerySet
 
-from orders.models import Gpu, Order, Reclaim, ReclaimedGpu
-
-
-def keys_to_install() -> QuerySet[Order]:
-    waiting = Order.objects.filter(provisioning=Order.Provisioning.DELIVERED, keys_pending=True)
-    return waiting.select_related("tenant").order_by("created_at")
+from orders.models import Reclaim, ReclaimedGpu
 
 
 def all_reclaims() -> QuerySet[Reclaim]:
@@ -18,7 +13,3 @@ def all_reclaims() -> QuerySet[Reclaim]:
 
 def open_reclaims() -> QuerySet[Reclaim]:
     return all_reclaims().filter(closed_at=None)
-
-
-def quarantined_gpus() -> QuerySet[Gpu]:
-    return Gpu.objects.exclude(quarantined_at=None).select_related("unit").order_by("quarantined_at", "index")

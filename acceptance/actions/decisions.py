@@ -6,15 +6,15 @@ from django.db import transaction
 from django.http import Http404
 
 from acceptance.actions.environments import lock_environment
+from acceptance.decider import Decider, refuse
 from acceptance.models import Decision, Run
 from acceptance.records import issue_record
 from acceptance.standing import LOOSENED, CheckStanding, Standing, possible_owners
 from accounts.models import User
-from accounts.roles import require_admin
-from common.errors import BadInput, Forbidden, Refused
+from common.errors import BadInput
 from common.live import announce
 from common.verdicts import Verdict
-from orders.access import owns_switch, record_on, require_acceptance_owner
+from orders.access import record_on
 
 
 def locked_standing(run: Run) -> Standing:
@@ -41,9 +41,7 @@ def decide(actor: User, run: Run, action: str, summary: str, reason: str, **fiel
 def accept_run(*, actor: User, run: Run, reason: str) -> Decision:
     standing = locked_standing(run)
     run = standing.run
-    require_acceptance_owner(actor, run.order)
-    if refusal := standing.why_unacceptable():
-        raise refusal
+    refuse(Decider(actor, standing).why_not_accept())
     summary = f"Accepted run {run.number} on {run.version}"
     decision = decide(actor, run, "run.accepted", summary, reason, kind=Decision.Kind.ACCEPT)
     issue_record(standing, decision)
@@ -54,11 +52,7 @@ def accept_run(*, actor: User, run: Run, reason: str) -> Decision:
 def reject_run(*, actor: User, run: Run, reason: str) -> Decision:
     standing = locked_standing(run)
     run = standing.run
-    require_acceptance_owner(actor, run.order)
-    if run.job.active:
-        raise Refused("run_not_finished", "This run has not ended. Wait for it, or cancel it.")
-    if standing.acceptance != "undecided":
-        raise Refused("already_decided", f"This run has already been {standing.acceptance}.")
+    refuse(Decider(actor, standing).why_not_reject())
     summary = f"Rejected run {run.number} on {run.version}"
     return decide(actor, run, "run.rejected", summary, reason, kind=Decision.Kind.REJECT)
 
@@ -70,32 +64,14 @@ def check_of(standing: Standing, key: str) -> CheckStanding:
     raise Http404
 
 
-def _require_open_to_decide(standing: Standing, one: CheckStanding) -> None:
-    if refusal := standing.why_undecidable():
-        raise refusal
-    if one not in standing.decidable:
-        raise Refused("rollback_check", "The rollback check is not decided here. The switch owner can waive it.")
-    if one.resolution in ("passed", "not_required"):
-        raise Refused("nothing_to_decide", f"“{one.check.name}” holds nothing back, so there is nothing to decide.")
-
-
-def _not_owner(one: CheckStanding) -> Forbidden:
-    return Forbidden("not_check_owner", f"“{one.check.name}” is for {one.owner_name} to decide.")
-
-
 @transaction.atomic
 def review_check(*, actor: User, run: Run, key: str, verdict: str, reason: str) -> Decision:
     """Judge what only a person can, or sign off a loosened criterion. The latest review counts."""
     standing = locked_standing(run)
     one = check_of(standing, key)
-    if actor != one.owner:
-        raise _not_owner(one)
+    refuse(Decider(actor, standing).why_not_review(one))
     if verdict not in (Verdict.PASSED, Verdict.FAILED):
         raise BadInput("invalid_verdict", "A review's verdict is passed or failed.")
-    _require_open_to_decide(standing, one)
-    if one.check.verdict != Verdict.NEEDS_REVIEW:
-        state = Verdict(one.check.verdict).label.lower()
-        raise Refused("not_reviewable", f"“{one.check.name}” is {state}, and a review cannot change that.")
     summary = f"Reviewed “{one.check.name}” in {run} as {verdict}"
     if one.check.step == LOOSENED:
         summary = f"{'Signed off' if verdict == Verdict.PASSED else 'Refused'} “{one.check.name}” in {run}"
@@ -108,21 +84,9 @@ def review_check(*, actor: User, run: Run, key: str, verdict: str, reason: str) 
 def accept_gap(*, actor: User, run: Run, key: str, reason: str) -> Decision:
     """Sign for going on despite a check. Where it affects the service, the switch owner signs too."""
     standing = locked_standing(run)
-    order = standing.run.order
-    one = check_of(standing, key)
-    is_owner, is_switch_owner = actor == one.owner, one.check.affects_service and owns_switch(actor, order)
-    if not (is_owner or is_switch_owner):
-        raise _not_owner(one)
-    _require_open_to_decide(standing, one)
-    if one.check.step == LOOSENED:
-        raise Refused("needs_sign_off", "A loosened criterion is no gap. Its owner signs it off with a review.")
-    as_owner, as_switch_owner = is_owner and one.gap_lacks_owner, is_switch_owner and one.gap_lacks_switch_owner
-    if one.resolution != "open" or not (as_owner or as_switch_owner):
-        raise Refused("already_signed", f"“{one.check.name}” needs no further signature from you.")
-    if order.tenant.two_person_rule:
-        if any(signature.decided_by == actor for signature in one.gap_signatures):
-            raise Refused("two_person_rule", "This team requires a second person to sign this gap.")
-        as_switch_owner = as_switch_owner and not as_owner
+    one, decider = check_of(standing, key), Decider(actor, standing)
+    refuse(decider.why_not_sign_gap(one))
+    as_owner, as_switch_owner = decider.signs_as(one)
     return decide(
         actor,
         run,
@@ -141,8 +105,7 @@ def reassign_check(*, actor: User, run: Run, key: str, owner: str, reason: str) 
     """Give a check of this run to someone else, named by e-mail address."""
     standing = locked_standing(run)
     one = check_of(standing, key)
-    require_admin(actor, run.order.tenant_id)
-    _require_open_to_decide(standing, one)
+    refuse(Decider(actor, standing).why_not_reassign(one))
     new_owner = possible_owners(run).filter(email__iexact=owner).first()
     if new_owner is None:
         raise BadInput("unknown_owner", f"{owner} is not a member of the team. Invite them first.")

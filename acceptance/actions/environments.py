@@ -2,9 +2,10 @@
 
 import hashlib
 import re
+from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q
 
 from acceptance.manifest import load_manifest, read_source
 from acceptance.models import DEFAULT_ENVIRONMENT, Environment, ManifestVersion, Task
@@ -24,33 +25,28 @@ def lock_environment(environment: Environment) -> Environment:
     return Environment.objects.select_related("order__tenant").get(pk=environment.pk)
 
 
-def environments_of(order: Order) -> QuerySet[Environment]:
-    """An order's environments. The first use creates `default`, and brings along those of a renewed order."""
-    if order.continues_id and _follows_renewed_order(order):
-        _carry_over(order)
-    elif not order.environments.exists():
-        Environment.objects.get_or_create(order=order, name=DEFAULT_ENVIRONMENT)
-    return order.environments.select_related("current_switch__run__version", "current_switch__decided_by")
+def open_environments(*, order: Order, **_: Any) -> None:
+    """A new order starts with `default`, and a renewal with what the order that it continues has."""
+    if order.continues:
+        carry_over(order.continues)
+    else:
+        Environment.objects.create(order=order, name=DEFAULT_ENVIRONMENT)
 
 
-def _follows_renewed_order(order: Order) -> bool:
-    # A renewal is ordered early, so it keeps up with the old order until it has work of its own.
-    own_versions = ManifestVersion.objects.filter(environment__order=order, carried_over=False)
-    return not own_versions.exists() and not order.environments.filter(runs__isnull=False).exists()
-
-
-@transaction.atomic
-def _carry_over(order: Order) -> None:
-    lock_order(order)
-    if order.continues is None or not _follows_renewed_order(order):
+def carry_over(earlier: Order) -> None:
+    """A renewal is ordered early, so it keeps up with the earlier order (locked) until it has its own work."""
+    order = Order.objects.select_for_update(no_key=True).filter(continues=earlier).first()
+    own_work = Q(versions__carried_over=False) | Q(runs__isnull=False)
+    if order is None or order.environments.filter(own_work).exists():
         return
-    for old in environments_of(order.continues):
+    for old in earlier.environments.all():
         new, _ = Environment.objects.get_or_create(order=order, name=old.name, defaults={"continues": old})
         missing = old.versions.filter(number__gt=new.versions.count())
         for fields in missing.values("number", "source", "sha256", "application", "written_by_id"):
             ManifestVersion.objects.create(environment=new, carried_over=True, **fields)
         for task in old.tasks.exclude(key__in=order.tasks.values("key")):
             Task.objects.create(order=order, environment=new, name=task.name, key=task.key)
+    carry_over(order)
 
 
 @transaction.atomic
@@ -59,12 +55,13 @@ def add_environment(*, actor: User, order: Order, name: str) -> Environment:
     lock_order(order)
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", name):
         raise BadInput("invalid_name", "Name it with up to 50 small letters, digits, hyphens or underscores.")
-    names = list(environments_of(order).values_list("name", flat=True))
+    names = list(order.environments.values_list("name", flat=True))
     if name in names:
         raise Refused("name_taken", f"This order already has an environment named {name}.")
     if len(names) >= MOST_ENVIRONMENTS:
         raise Refused("too_many_environments", f"An order can have {MOST_ENVIRONMENTS} environments.")
     environment = Environment.objects.create(order=order, name=name)
+    carry_over(order)
     record_on(order, actor, "environment.added", f"Added the environment {name}.", link=environment.get_absolute_url())
     return environment
 
@@ -83,6 +80,7 @@ def add_version(*, actor: User, environment: Environment, source: str | bytes) -
             application=" ".join(filter(None, [application.name, application.version])),
             written_by=actor,
         )
+        carry_over(environment.order)
         summary = f"Wrote {version} ({version.application})."
         record_on(environment.order, actor, "manifest.written", summary, link=version.get_absolute_url())
     return version

@@ -7,7 +7,8 @@ from uuid import UUID
 from django.db import transaction
 
 from acceptance.actions.decisions import decide, locked_standing, required_text
-from acceptance.actions.environments import lock_environment
+from acceptance.actions.environments import carry_over, lock_environment
+from acceptance.decider import Decider, refuse
 from acceptance.models import Decision, Environment, RollbackRefusal, RollbackRequest, Run, Switch, Task
 from acceptance.task_references import task_key, task_name
 from accounts.models import User
@@ -24,15 +25,12 @@ MOST_TASKS = 100
 def adopt_run(*, actor: User, run: Run, reason: str, tasks: Sequence[str], waive_rollback: str = "") -> Switch:
     standing = locked_standing(run)
     run, environment, order = standing.run, standing.run.environment, standing.run.order
-    require_switch_owner(actor, order)
-    if refusal := standing.why_unadoptable():
-        raise refusal
-    if order.tenant.two_person_rule and standing.accepted and standing.accepted.decided_by == actor:
-        raise Refused("two_person_rule", "You accepted this run, and this team requires another person to adopt it.")
+    refuse(Decider(actor, standing).why_not_adopt())
     waiver = waive_rollback.strip() if standing.needs_waiver else ""
     if standing.needs_waiver and not waiver:
         raise Refused("rollback_unproven", "The rollback check did not pass. Adopting needs a written waiver.")
     names = _claim_tasks(environment, tasks)
+    carry_over(order)
     switch = _switch(actor, environment, run, reason, kind=Switch.Kind.ADOPTION, tasks=names, rollback_waiver=waiver)
     summary = f"Adopted {run.version} for {listed(names)}: {switch.reason}"
     if waiver:
@@ -43,10 +41,7 @@ def adopt_run(*, actor: User, run: Run, reason: str, tasks: Sequence[str], waive
 
 @transaction.atomic
 def decline_run(*, actor: User, run: Run, reason: str) -> Decision:
-    standing = locked_standing(run)
-    require_switch_owner(actor, standing.run.order)
-    if (standing.adoption or standing.declined or not standing.accepted) and (refusal := standing.why_unadoptable()):
-        raise refusal
+    refuse(Decider(actor, locked_standing(run)).why_not_decline())
     summary = f"Declined to adopt {run.version}"
     return decide(actor, run, "run.declined", summary, reason, kind=Decision.Kind.DECLINE)
 

@@ -11,8 +11,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from acceptance.access import environment_for, version_for
-from acceptance.actions.environments import add_environment, add_version, environments_of
+from acceptance.access import environment_for, environments_of, version_for
+from acceptance.actions.environments import add_environment, add_version
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.api import serializers as out
 from acceptance.changes import changes_in_version

@@ -9,7 +9,9 @@ from acceptance.handover import FinalRetrieval
 from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Run, Switch
 from acceptance.overview import state_of
 from acceptance.standing import Standing
+from acceptance.turns import environment_turns, run_turns
 from common.verdicts import VERDICT_CHOICES, Verdict
+from orders.api.turns import TurnsField
 from remote.models import Job
 
 
@@ -135,6 +137,7 @@ class RunSerializer(RunFactsSerializer):
     drift = DifferenceSerializer(source="drift.differences", many=True, allow_null=True)
     decisions = DecisionSerializer(source="standing.decisions", many=True)
     adoption = SwitchSerializer(source="standing.adoption", allow_null=True)
+    turns = TurnsField(lambda run: run_turns(run.standing))
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         instance.standing = Standing(instance)
@@ -180,6 +183,7 @@ class EnvironmentSerializer(serializers.Serializer):
     latest_version = serializers.SerializerMethodField()
     stale = serializers.SerializerMethodField(help_text="Why the reference's acceptance is stale, or empty.")
     final_retrieval = serializers.SerializerMethodField()
+    turns = TurnsField(environment_turns)
 
     def get_latest_version(self, environment: Environment) -> int | None:
         version: ManifestVersion | None = environment.latest_version()

@@ -6,11 +6,15 @@ from uuid import UUID
 
 from django import template
 from django.db.models import F
+from django.utils.translation import gettext as _
 
 from acceptance import overview
-from acceptance.actions.environments import environments_of
+from acceptance.access import environments_of
+from acceptance.banners import banner_of
+from acceptance.decider import Decider
 from acceptance.handover import FinalRetrieval
-from acceptance.next_actions import environment_next
+from acceptance.standing import LOOSENED, CheckStanding
+from acceptance.turns import order_turns
 from accounts.roles import works_in
 from common.templatetags.parts import state
 from orders.models import Order
@@ -38,9 +42,24 @@ def acceptance_state(order: Order) -> str:
 
 @register.inclusion_tag("parts/next_action.html", takes_context=True)
 def acceptance_next(context: Any, order: Order) -> dict[str, object]:
-    """The reader's own turn first, then anyone's."""
-    actions = [environment_next(context["user"], environment) for environment in environments_of(order)]
-    return {"next": min(actions, key=lambda action: (not action.mine, not action.owner))}
+    environments = list(environments_of(order))
+    return {"next": banner_of(context["user"], order_turns(order), environments)}
+
+
+@register.filter
+def buttons_for(decider: Decider, one: CheckStanding) -> list[tuple[str, str]]:
+    """The route and label of each decision that this person may take on an open check."""
+    buttons = [
+        (decider.why_not_review, "check-review", _("Sign off") if one.check.step == LOOSENED else _("Review")),
+        (decider.why_not_sign_gap, "check-gap", _("Accept as a gap")),
+        (decider.why_not_reassign, "check-reassign", _("Reassign")),
+    ]
+    return [(route, label) for why_not, route, label in buttons if not why_not(one)]
+
+
+@register.filter
+def is_open(decider: Decider, one: CheckStanding) -> bool:
+    return one.resolution == "open" and not decider.why_settled(one)
 
 
 @register.inclusion_tag("acceptance/parts/order_environments.html", takes_context=True)

@@ -12,11 +12,12 @@ from acceptance import files, forms
 from acceptance.access import run_for
 from acceptance.actions import decisions, switches
 from acceptance.changes import changes_in_run
+from acceptance.decider import Decider
 from acceptance.standing import LOOSENED, Standing, possible_owners
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_admin
+from common.errors import Forbidden, Problem
 from common.pages import ReasonForm, form_page
-from orders.access import require_acceptance_owner, require_switch_owner
 
 
 def _standing(request: HttpRequest, pk: UUID) -> Standing:
@@ -24,72 +25,68 @@ def _standing(request: HttpRequest, pk: UUID) -> Standing:
 
 
 def _about_run(
-    request: HttpRequest, standing: Standing, form: Any, action: Callable[..., object], **page: Any
+    request: HttpRequest,
+    standing: Standing,
+    why_not: Callable[[Decider], Problem | None],
+    action: Callable[..., object],
+    form: Any = ReasonForm,
+    **page: Any,
 ) -> HttpResponse:
-    run = standing.run
+    actor, run = actor_of(request), standing.run
+    if isinstance(refusal := why_not(Decider(actor, standing)), Forbidden):
+        raise refusal
     return form_page(
         request,
         form,
-        lambda data: action(actor=actor_of(request), run=run, **data),
+        lambda data: action(actor=actor, run=run, **data),
         back=run.get_absolute_url(),
         template="acceptance/decide_run.html",
-        context={
-            "run": run,
-            "standing": standing,
-            "changes": changes_in_run(run),
-            "refusal": page.pop("refusal", None),
-        },
+        context={"run": run, "standing": standing, "changes": changes_in_run(run), "refusal": refusal},
         **page,
     )
 
 
 def accept(request: HttpRequest, pk: UUID) -> HttpResponse:
     standing = _standing(request, pk)
-    require_acceptance_owner(actor_of(request), standing.run.order)
     return _about_run(
         request,
         standing,
-        ReasonForm,
+        Decider.why_not_accept,
         decisions.accept_run,
         title=_("Accept run %(number)s") % {"number": standing.run.number},
         intro=_("Accepting signs a record. The switch owner then decides whether the team moves to this version."),
         button=_("Accept"),
         done=_("The run is accepted and its record is signed."),
-        refusal=standing.why_unacceptable(),
     )
 
 
 def reject(request: HttpRequest, pk: UUID) -> HttpResponse:
     standing = _standing(request, pk)
-    require_acceptance_owner(actor_of(request), standing.run.order)
     title = _("Reject run %(number)s") % {"number": standing.run.number}
-    return _about_run(request, standing, ReasonForm, decisions.reject_run, title=title, button=_("Reject"))
+    return _about_run(request, standing, Decider.why_not_reject, decisions.reject_run, title=title, button=_("Reject"))
 
 
 def adopt(request: HttpRequest, pk: UUID) -> HttpResponse:
     standing = _standing(request, pk)
-    run = standing.run
-    require_switch_owner(actor_of(request), run.order)
-    current = run.environment.current_switch
+    run, current = standing.run, standing.run.environment.current_switch
     return _about_run(
         request,
         standing,
-        forms.AdoptWithWaiverForm if standing.needs_waiver else forms.AdoptForm,
+        Decider.why_not_adopt,
         switches.adopt_run,
+        forms.AdoptWithWaiverForm if standing.needs_waiver else forms.AdoptForm,
         title=_("Adopt version %(number)s") % {"number": run.version.number},
         intro=_("From now on it is the reference for the tasks that you name. Nothing changes on the host."),
         button=_("Adopt"),
         done=_("Version %(number)s is the reference.") % {"number": run.version.number},
         initial={"tasks": "\n".join(current.tasks) if current else ""},
-        refusal=standing.why_unadoptable(),
     )
 
 
 def decline(request: HttpRequest, pk: UUID) -> HttpResponse:
     standing = _standing(request, pk)
-    require_switch_owner(actor_of(request), standing.run.order)
-    title = _("Decline version %(number)s") % {"number": standing.run.version.number}
-    return _about_run(request, standing, ReasonForm, switches.decline_run, title=title, button=_("Decline"))
+    page = {"title": _("Decline version %(number)s") % {"number": standing.run.version.number}, "button": _("Decline")}
+    return _about_run(request, standing, Decider.why_not_decline, switches.decline_run, **page)
 
 
 def _check_context(standing: Standing, key: str) -> dict[str, Any]:

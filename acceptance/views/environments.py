@@ -11,15 +11,16 @@ from django.utils.translation import gettext as _
 from acceptance import forms
 from acceptance.access import environment_for, survey_for, version_for
 from acceptance.actions.environments import add_environment, add_version
+from acceptance.banners import banner_of
 from acceptance.changes import changes_in_version
 from acceptance.drafts import first_draft, with_pasted_packages
 from acceptance.handover import FinalRetrieval, LaunchReview
 from acceptance.manifest import read_source
 from acceptance.manifest.source import MOST_SAVED_BYTES
 from acceptance.models import Environment
-from acceptance.next_actions import environment_next, switch_owner_name
 from acceptance.overview import runs_with_state, version_rows
 from acceptance.standing import Standing
+from acceptance.turns import environment_turns, switch_party
 from accounts.roles import actor_of, require_member, works_in
 from common.errors import BadInput, TooLarge
 from common.pages import form_page
@@ -38,8 +39,6 @@ def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
         "environment": environment,
         "member": member,
         "can_run": member and bool(order.time_left),
-        "owns_switch": owns_switch(actor, order),
-        "owns_acceptance": actor == acceptance_owner(order),
     }
 
 
@@ -62,13 +61,14 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
     environment = environment_for(actor_of(request), reference, name)
     reference_run = environment.reference_run
     context = rights(request, environment) | {
-        "next": environment_next(actor_of(request), environment),
+        "next": banner_of(actor_of(request), environment_turns(environment), [environment]),
         "rows": [row for row in version_rows(environment, LATEST) if row.role != "reference"],
         "runs": runs_with_state(environment.runs.all())[:LATEST],
         "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:LATEST],
         "retrieval": FinalRetrieval.of(environment),
         "rollback_request": environment.open_rollback_request(),
-        "switch_owner": switch_owner_name(environment.order),
+        "owns_switch": owns_switch(actor_of(request), environment.order),
+        "switch_owner": switch_party(environment.order).name,
     }
     if reference_run:
         context |= {
@@ -124,5 +124,6 @@ def version(request: HttpRequest, pk: UUID) -> HttpResponse:
         "changes": None if is_reference else changes_in_version(version),
         "runs": runs_with_state(version.runs.all())[:LATEST],
         "launch": LaunchReview(version),
+        "owns_acceptance": actor_of(request) == acceptance_owner(version.environment.order),
     }
     return render(request, "acceptance/version.html", rights(request, version.environment) | context)

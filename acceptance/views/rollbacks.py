@@ -9,8 +9,8 @@ from acceptance import forms
 from acceptance.access import environment_for
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.changes import changes_in_run
-from acceptance.next_actions import switch_owner_name
 from acceptance.standing import Standing
+from acceptance.turns import switch_party
 from accounts.roles import actor_of, require_member
 from common.pages import ReasonForm, form_page
 from orders.access import require_switch_owner
@@ -55,7 +55,7 @@ def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
         ReasonForm,
         lambda data: request_rollback(actor=actor, environment=environment, **data).environment,
         title=_("Ask for a rollback"),
-        intro=_("The decision is for %(owner)s.") % {"owner": switch_owner_name(environment.order)},
+        intro=_("The decision is for %(owner)s.") % {"owner": switch_party(environment.order).name},
         button=_("Ask"),
         back=environment.get_absolute_url(),
     )

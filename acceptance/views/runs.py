@@ -11,13 +11,13 @@ from django.views.decorators.http import require_POST
 from acceptance import files, forms
 from acceptance.access import run_for, version_for
 from acceptance.actions.runs import cancel, start_run
+from acceptance.banners import run_banner
 from acceptance.changes import changes_in_run
-from acceptance.next_actions import run_next
+from acceptance.decider import Decider
 from acceptance.records import record_of
 from acceptance.standing import Standing
 from acceptance.views.environments import rights
-from accounts.models import Membership
-from accounts.roles import actor_of, require_member, role_in
+from accounts.roles import actor_of, require_member
 from common.pages import button_press, form_page
 
 
@@ -29,10 +29,9 @@ def run(request: HttpRequest, pk: UUID) -> HttpResponse:
         "run": run,
         "standing": standing,
         "steps": standing.shown_steps,
-        "next": run_next(actor, standing),
+        "next": run_banner(actor, standing),
         "changes": changes_in_run(run) if run.baseline_run_id and not run.diagnostic else None,
-        "deciding": standing.why_undecidable() is None,
-        "is_admin": role_in(actor, run.order.tenant_id) == Membership.Role.ADMIN,
+        "decider": Decider(actor, standing),
     }
     return render(request, "acceptance/run.html", rights(request, run.environment) | context)
 

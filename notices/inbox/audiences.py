@@ -4,29 +4,11 @@ from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
-from accounts.models import Membership, StaffRole, User
+from accounts.models import Membership, User
 from accounts.roles import ON_STAFF, WORKING_ROLES
 from notices.kinds import OF_ALL_STAFF, OF_ROLES, Kind
 from notices.models import Item
-
-STAFF = "staff"
-
-
-def role(name: StaffRole) -> str:
-    return f"role:{name}"
-
-
-def team(tenant_id: UUID) -> str:
-    """Its members and admins."""
-    return f"team:{tenant_id}"
-
-
-def admins(tenant_id: UUID) -> str:
-    return f"admins:{tenant_id}"
-
-
-def person(user: User) -> str:
-    return f"person:{user.pk}"
+from orders.whose_turn import STAFF, audiences_of
 
 
 def inbox_group(user_id: UUID) -> str:
@@ -35,21 +17,21 @@ def inbox_group(user_id: UUID) -> str:
 
 def staff_audiences(user: User) -> dict[str, set[Kind]]:
     """With the kinds that go to each."""
-    return {STAFF: OF_ALL_STAFF, **{role(name): OF_ROLES[name] for name in user.staff_roles}} if user.is_staff else {}
+    roles = {f"role:{name}": OF_ROLES[name] for name in user.staff_roles}
+    return {STAFF.audience: OF_ALL_STAFF, **roles} if user.is_staff else {}
 
 
 def own_items(user: User) -> Q:
     """What comes to a person by name or through a team. It ends with the membership, before any item is redone."""
-    roles = dict(user.memberships.filter(role__in=WORKING_ROLES).values_list("tenant_id", "role"))
-    run_by_them = [admins(tenant_id) for tenant_id, held in roles.items() if held == Membership.Role.ADMIN]
-    theirs = Q(audience__in=[person(user), *map(team, roles), *run_by_them])
-    return theirs if user.is_staff else theirs & Q(tenant__in=list(roles))
+    own = audiences_of(user) - staff_audiences(user).keys()
+    teams = [name.removeprefix("team:") for name in own if name.startswith("team:")]
+    return Q(audience__in=own) if user.is_staff else Q(audience__in=own, tenant__in=teams)
 
 
 def readers(item: Item) -> QuerySet[User]:
     scope, _, name = item.audience.partition(":")
-    people = User.objects.filter(is_active=True)
-    if scope == STAFF:
+    people = User.objects.filter(is_active=True).exclude(pk__in=[item.barred] if item.barred else [])
+    if scope == STAFF.audience:
         return people.filter(ON_STAFF)
     if scope == "role":
         return people.filter(**{f"is_{name}": True})

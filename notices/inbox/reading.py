@@ -31,13 +31,14 @@ class Inbox:
 
     def __init__(self, user: User) -> None:
         refreshing.follow_changes(of=user, most=10)  # what they have just done is gone when they come back
+        self._items = Item.objects.exclude(barred=user.pk)
         self._own = audiences.own_items(user)
         self._staff = audiences.staff_audiences(user)
 
     def page(
         self, *, kind: str = "", q: str = "", team: UUID | None = None, cursor: str = "", limit: int = PAGE_SIZE
     ) -> Page:
-        wanted = Item.objects.filter(position__gt=cursor) if cursor else Item.objects.all()
+        wanted = self._items.filter(position__gt=cursor) if cursor else self._items
         if kind:
             wanted = wanted.filter(kind=kind)
         if team:
@@ -50,8 +51,8 @@ class Inbox:
 
     def overview(self, per_kind: int) -> tuple[dict[Kind, int], Page]:
         """How many items each kind has, counted to just past MOST_COUNTED, and the first few of each."""
-        lanes = [Item.objects.filter(audience=name, kind=kind) for name, kinds in self._staff.items() for kind in kinds]
-        rows = _first_of_each([Item.objects.filter(self._own)], _MOST_OWN)
+        lanes = [self._items.filter(audience=name, kind=kind) for name, kinds in self._staff.items() for kind in kinds]
+        rows = _first_of_each([self._items.filter(self._own)], _MOST_OWN)
         rows += _first_of_each(lanes, MOST_COUNTED + 1) if lanes else []
         counts: Counter[str] = Counter()
         shown = []

@@ -1,4 +1,4 @@
-"""Keep the stored items equal to what the orders, units and hosts need now."""
+"""Keep the stored items equal to the turns that are open on orders, units and hosts."""
 
 import hashlib
 import logging
@@ -13,15 +13,19 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.text import Truncator
 
+from acceptance import turns as acceptance_turns
+from acceptance.models import Question
 from accounts.models import User
 from common.live import announce
 from common.text import printable
 from notices import mail
-from notices.inbox import audiences, of_fleet, of_orders
-from notices.inbox.needs import REMINDER_HOURS, SHORTEST_DAYS, Need
+from notices.inbox import audiences
+from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
 from notices.kinds import Kind
 from notices.models import Change, Item
-from orders.models import Order, Unit
+from orders.models import Extension, Order, Unit
+from orders.turns import host_turns, order_turns, unit_turns
+from orders.whose_turn import Turn, person
 from remote.models import Host
 
 logger = logging.getLogger(__name__)
@@ -30,13 +34,14 @@ _RETRY_AFTER = timedelta(minutes=1)
 _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 
 
-def _needs_of(subject: UUID) -> list[Need]:
+def _turns_of(subject: UUID) -> list[Turn]:
     if order := Order.objects.select_related("tenant").filter(pk=subject).first():
-        return [replace(need, order=order) for need in of_orders.order_needs(order)]
+        turns = [*order_turns(order), *acceptance_turns.order_turns(order), *near_the_end(order)]
+        return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
-        return list(of_fleet.unit_needs(unit))
+        return list(unit_turns(unit))
     host = Host.objects.filter(pk=subject).first()
-    return list(of_fleet.host_needs(host)) if host else []
+    return list(host_turns(host)) if host else []
 
 
 def _line(text: str, most: int) -> str:
@@ -48,20 +53,21 @@ def position_of(kind: Kind, moment: datetime, key: str, *, can_wait: bool = Fals
     return f"{_RANKS[kind]:02}{can_wait:d}{moment.astimezone(UTC):%Y%m%d%H%M%S%f}{tie_break}"
 
 
-def _fields(need: Need, stored: Item | None) -> dict[str, Any]:
-    since = need.since or (stored.since if stored else timezone.now())
+def _fields(turn: Turn, stored: Item | None) -> dict[str, Any]:
+    since = turn.since or (stored.since if stored else timezone.now())
     return {
-        "kind": need.kind,
-        "audience": need.audience,
-        "position": position_of(need.kind, need.due_at or since, need.key, can_wait=need.can_wait),
-        "order_id": need.order.pk if need.order else None,
-        "tenant_id": need.order.tenant_id if need.order else None,
-        "text": _line(need.text, 200),
-        "detail": _line(need.detail, 300),
-        "link": need.link,
+        "kind": turn.kind,
+        "audience": turn.audience,
+        "barred": turn.barred.pk if turn.barred else None,
+        "position": position_of(Kind(turn.kind), turn.due_at or since, turn.key, can_wait=turn.can_wait),
+        "order_id": turn.order.pk if turn.order else None,
+        "tenant_id": turn.order.tenant_id if turn.order else None,
+        "text": _line(turn.text, 200),
+        "detail": _line(turn.detail, 300),
+        "link": turn.link,
         "since": since,
-        "due_at": need.due_at,
-        "reminder": need.reminder,
+        "due_at": turn.due_at,
+        "reminder": turn.reminder,
     }
 
 
@@ -69,23 +75,23 @@ def _bring_in_line(subject: UUID, actor: UUID | None, *, with_mail: bool) -> boo
     """Whether anything had to be written."""
     stored = {item.key: item for item in Item.objects.filter(subject=subject)}
     differing = []
-    for need in _needs_of(subject):
-        old = stored.pop(need.key, None)
-        fields = _fields(need, old)
+    for turn in _turns_of(subject):
+        old = stored.pop(turn.key, None)
+        fields = _fields(turn, old)
         if old is None or any(getattr(old, name) != value for name, value in fields.items()):
-            differing.append((need, old, fields))
+            differing.append((turn, old, fields))
     if not differing and not stored:
         return False
     touched = list(stored.values())
     with transaction.atomic():
         Item.objects.filter(key__in=stored).delete()
-        for need, old, fields in differing:
-            item, _ = Item.objects.update_or_create(key=need.key, defaults={"subject": subject, **fields})
+        for turn, old, fields in differing:
+            item, _ = Item.objects.update_or_create(key=turn.key, defaults={"subject": subject, **fields})
             touched += [item, old] if old else [item]
-            handed_on = old is not None and old.audience != item.audience
+            handed_on = old is not None and (old.audience, old.barred) != (item.audience, item.barred)
             if with_mail and (old is None or handed_on or old.reminder != item.reminder):
-                mail.queue(item, skipping=actor if handed_on else need.caused_by)
-    for item in {item.audience: item for item in touched}.values():
+                mail.queue(item, skipping=actor if handed_on else turn.caused_by)
+    for item in {(item.audience, item.barred): item for item in touched}.values():
         announce(*map(audiences.inbox_group, audiences.readers(item).values_list("pk", flat=True)))
     return True
 
@@ -103,8 +109,12 @@ def refresh(subject: UUID, actor: UUID | None = None, *, with_mail: bool = True)
 
 def _orders_affected_by(subject: UUID) -> Iterable[UUID]:
     """A change to a team or to a person can move the items of their orders to someone else."""
-    theirs = Item.objects.filter(Q(tenant=subject) | Q(audience=audiences.person(User(pk=subject))))
-    return set(theirs.values_list("subject", flat=True))
+    theirs = Q(tenant=subject)
+    if user := User.objects.filter(pk=subject).first():
+        # Whether the two-person rule leaves anyone to act depends on who the approvers are.
+        narrowed = Q(barred__isnull=False) | Q(audience__startswith="admins:")
+        theirs = Q(audience=person(user).audience) | Q(narrowed, kind__in=[Kind.ADOPTION, Kind.GAP])
+    return set(Item.objects.filter(theirs).values_list("subject", flat=True))
 
 
 def follow_changes(*, of: User | None = None, most: int = 200) -> int:
@@ -140,18 +150,22 @@ def _orders_at_a_new_mark() -> Iterator[UUID]:
 def notice_unrecorded_changes() -> None:
     """Time passes, and hosts come and go, without a history entry."""
     shown = Item.objects.filter(kind=Kind.UNREACHABLE).values_list("subject", flat=True)
-    subjects = {*_orders_at_a_new_mark(), *of_fleet.hosts_in_trouble(), *shown}
+    subjects = {*_orders_at_a_new_mark(), *Host.objects.unreachable().values_list("pk", flat=True), *shown}
     subjects -= set(Change.objects.filter(subject__in=subjects).values_list("subject", flat=True))
     Change.objects.bulk_create(Change(subject=subject) for subject in subjects)
 
 
 def rebuild() -> int:
     """Derive every item anew, and e-mail nobody. Gives how many there are."""
+    paid = Order.Payment.CONFIRMED
+    settled = Q(provisioning=Order.Provisioning.ENDED, payment=paid) | Q(provisioning=Order.Provisioning.CANCELLED)
     subjects = {
         *Item.objects.values_list("subject", flat=True),
-        *of_orders.orders_that_may_need(),
+        *Order.objects.exclude(settled).values_list("pk", flat=True),
+        *Extension.objects.exclude(payment=paid).values_list("order", flat=True),
+        *Question.objects.filter(answer=None).values_list("order", flat=True),
         *Unit.objects.values_list("pk", flat=True),
-        *of_fleet.hosts_in_trouble(),
+        *Host.objects.unreachable().values_list("pk", flat=True),
     }
     for subject in subjects:
         refresh(subject, with_mail=False)

@@ -13,6 +13,7 @@ from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, record_o
 from orders.actions.holds import try_to_hold
 from orders.actions.locks import lock_order
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
+from orders.signals import order_placed
 from orders.terms import Terms
 
 OWNER_ROLES = {"acceptance": OWN_ACCEPTANCE, "switch": OWN_SWITCH}
@@ -45,6 +46,7 @@ def place_order(
         **{name: getattr(offer, name) for name in Terms.__dataclass_fields__},
     )
     assign_perm(OWN_ACCEPTANCE, actor, order)
+    order_placed.send(Order, order=order)
     summary = f"Ordered {order.hardware} for {days} days with the {order.get_preset_display()} preset"
     record_on(order, actor, "order.placed", summary + (f", continuing {continues}." if continues else "."))
     if continues:

@@ -12,12 +12,14 @@ from accounts.api.serializers import PersonSerializer
 from accounts.models import User
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MOST_GPUS
+from orders.api.turns import TurnsField
 from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
 from orders.listings import gpu_states
 from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Unit
 from orders.stock import stock_by_offer
 from orders.terms import Terms
+from orders.turns import order_turns
 from remote.models import Host
 
 
@@ -142,6 +144,7 @@ class OrderSerializer(serializers.ModelSerializer):
     )
     hold_expires_at = serializers.SerializerMethodField(help_text="Null unless an unpaid hold is running out.")
     payment_instructions = serializers.SerializerMethodField()
+    turns = TurnsField(order_turns)
 
     class Meta:
         model = Order
@@ -149,7 +152,7 @@ class OrderSerializer(serializers.ModelSerializer):
             *("id", "reference", "team", "team_name", "ordered_by", "offer", *Terms.__dataclass_fields__),
             *("days", "preset", "price", "currency", "payment", "provisioning", "created_at", "starts_at", "ends_at"),
             *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "simulated"),
-            *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending"),
+            *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending", "turns"),
         ]
 
     def to_representation(self, order: Any) -> dict[str, Any]:

@@ -14,12 +14,14 @@ from accounts.roles import WORKING_ROLES, actor_of, require_admin, require_membe
 from common.pages import button_press, form_page, page_of
 from orders import actions, forms
 from orders.access import acceptance_owner, order_for, switch_owner
+from orders.actions.holds import over_hold_limit
 from orders.actions.ssh_keys import authorized_keys
 from orders.connection import connection_to
 from orders.listings import OrderFilter, order_history, orders_of
 from orders.models import Extension, Offer, Order, OrderingSettings
-from orders.next_actions import extension_next, hold_words, payment_next, provisioning_next
 from orders.queues import open_reclaims
+from orders.turns import order_turns
+from orders.whose_turn import Reader
 
 LATEST_ENTRIES = 40
 
@@ -71,7 +73,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     rows = orders_of(actor).select_related("offer", "ordered_by", "continues", "renewal")
     order = rows.get(pk=order_for(actor, reference).pk)
-    role = role_in(actor, order.tenant_id)
+    role, reader = role_in(actor, order.tenant_id), Reader(actor)
     works = role in WORKING_ROLES
     undelivered = order.provisioning in (Order.Provisioning.WAITING, Order.Provisioning.PREPARING)
     by_provider = actor.is_operations or actor.is_billing
@@ -88,12 +90,12 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
         "connection": delivery and connection_to(delivery.host),
         "gpus": gpus,
         "works": works,
-        "hold": hold_words(order, holding),
+        "hold": _hold_words(order, holding),
         "hold_runs_out": holding and order.payment == Order.Payment.UNPAID,
         "may_release_hold": holding and by_provider and unsettled,
         "extensions": extensions,
-        "extension_next": asked and extension_next(actor, asked),
         "may_extend": works and delivery and not asked,
+        "unsettled": unsettled,
         "to_pay": unsettled or bool(owed),
         "payment_instructions": OrderingSettings.current().payment_instructions,
         "ssh_keys": list(order.ssh_keys.all()),
@@ -101,8 +103,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
         "reclaims": open_reclaims().filter(delivery__order=order) if actor.is_staff else [],
         "acceptance_owner": acceptance_owner(order),
         "switch_owner": switch_owner(order),
-        "payment_next": payment_next(actor, order),
-        "provisioning_next": provisioning_next(actor, order),
+        "turns": [(turn, reader.banner(turn)) for turn in order_turns(order)],
         "entries": entries[:LATEST_ENTRIES],
         "more_entries": len(entries) > LATEST_ENTRIES,
         "may_assign": role == Membership.Role.ADMIN,
@@ -112,6 +113,25 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     if order.time_left and order.starts_at and order.ends_at:
         shown["percent_left"] = round(100 * order.time_left / (order.ends_at - order.starts_at))
     return render(request, "orders/order.html", shown)
+
+
+def _hold_words(order: Order, holding: bool) -> str:
+    """Whether GPUs are kept for a waiting order, and if not, why."""
+    if order.provisioning != Order.Provisioning.WAITING:
+        return ""
+    if holding:
+        return _("GPUs are held for it.")
+    if order.continues and order.continues.provisioning == Order.Provisioning.DELIVERED:
+        return _("No GPUs are held while the earlier rental runs.")
+    if order.hold_ending == Order.HoldEnding.EXPIRED and order.payment == Order.Payment.UNPAID:
+        return _("The hold expired unpaid. Paying holds GPUs again, if some are free.")
+    if order.hold_ending == Order.HoldEnding.RELEASED and order.payment != Order.Payment.CONFIRMED:
+        return _("The provider released the hold. A confirmed payment holds GPUs again.")
+    if over_hold_limit(order):
+        return _("No GPUs are held until a payment is confirmed: the limit on unconfirmed holds is reached.")
+    if order.payment == Order.Payment.UNPAID:
+        return _("No GPUs are held. Paying puts the order in line for the next that are free.")
+    return _("No GPUs are held yet. The order is in line for the next that are free.")
 
 
 @require_safe

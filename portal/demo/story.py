@@ -8,7 +8,7 @@ from pathlib import Path
 from django.db import transaction
 
 from acceptance.actions.decisions import accept_run, reject_run
-from acceptance.actions.environments import add_version, environments_of
+from acceptance.actions.environments import add_version
 from acceptance.actions.runs import start_run
 from acceptance.actions.switches import adopt_run, roll_back
 from acceptance.models import DEFAULT_ENVIRONMENT, Run, Switch
@@ -40,7 +40,7 @@ def rented(people: People, rentable: Rentable, *, paid: bool) -> Order:
 
 
 def play(people: People, order: Order, home: Path, say: Callable[[str], None]) -> None:
-    environment = environments_of(order).get(name=DEFAULT_ENVIRONMENT)
+    environment = order.environments.get(name=DEFAULT_ENVIRONMENT)
     if environment.switches.filter(kind=Switch.Kind.ROLLBACK).exists() or not order.time_left:
         return
     workdir = home / "preprocess"

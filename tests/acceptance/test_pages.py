@@ -24,16 +24,17 @@ def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(ren
         assert client.get(url).status_code == 200
         assert client.post(url, {"reason": "Agreed."} | fields).url == page
 
-    assert turn(customer, page)[0] == "All three: 2 of 3 results; 2 is missing"
+    assert turn(customer, page)[0] == "“All three” holds back run 2 of default"
+    assert "2 of 3 results; 2 is missing · Do not scale up" in customer.get(page).context["next"].detail
     gap = f"{page}checks/result-all-three/accept-gap/"
     assert gap in customer.get(page).text
     assert gap not in colleague.get(page).text
     follow(customer, gap)
-    assert turn(customer, page) == ("Review “Looks right”.", "waiting for colleague@example.com")
+    assert turn(customer, page) == ("Review “Looks right” in run 2 of default", "waiting for colleague@example.com")
     follow(colleague, turn(colleague, page)[1], verdict="passed")
     assert turn(customer, page)[1] == "waiting for the provider’s approvers"
     follow(approver, turn(approver, page)[1])
-    assert turn(customer, page) == ("Accept or reject run 2.", f"{page}accept/")
+    assert turn(customer, page) == ("Accept or reject run 2 of default", f"{page}accept/")
     follow(customer, f"{page}accept/")
 
     adopt = turn(approver, f"/{rental.environment}")[1]

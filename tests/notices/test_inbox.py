@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from accounts.actions import remove_member
 from notices import receivers
-from notices.inbox import of_orders, refreshing
+from notices.inbox import refreshing
 from notices.kinds import Kind
 from notices.models import Change, Item
 from orders import actions
@@ -144,7 +144,7 @@ def test_a_fault_in_the_notices_breaks_no_decision(inbox, cast, order, monkeypat
 
     with monkeypatch.context() as patch:
         patch.setattr(receivers, "store_event", broken)
-        patch.setattr(of_orders, "order_needs", broken)
+        patch.setattr(refreshing, "order_turns", broken)
         assert actions.signal_payment(actor=cast.customer, order=order).payment == "signalled"
         assert inbox("billing") == []
     Change.objects.update(due_at=timezone.now())

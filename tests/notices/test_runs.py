@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from accounts.actions import remove_member
+from accounts.actions import add_staff, change_team, remove_member, set_staff_roles
 from notices.webhooks import sending
 from notices.webhooks.actions import add_webhook
 from orders.actions import assign_owner, confirm_payment, replace_host
@@ -53,6 +53,42 @@ def test_a_run_goes_from_review_to_adoption(rental, cast, inbox, signed_in, mail
         pass
     [event] = [json.loads(request.body) for request in receiver.requests]
     assert (event["type"], event["data"]["run"], event["data"]["details"]["version"]) == ("run.adopted", run["id"], 1)
+
+
+def test_the_two_person_rule_passes_a_turn_to_someone_who_can_take_it(rental, cast, inbox, mailbox):
+    def texts(who):
+        return [item["text"] for item in inbox(who, "gap", "adoption")]
+
+    def turn(who):
+        [found] = rental.get(f"runs/{run['id']}/", who)["turns"]
+        assert rental.get(rental.environment, who)["turns"] == [found]
+        return found["kind"], found["who"], found["mine"]
+
+    change_team(actor=cast.admin, tenant=cast.tenant, two_person_rule=True)
+    assign_owner(actor=cast.admin, order=rental.order, role="switch", user=cast.customer)
+    run = rental.run(run=DROPS_ONE, result=[ALL_THREE | {"affects_service": True}])
+    mailbox.new()
+    rental.decide(run, "checks/result-all-three/accept-gap")
+    assert texts("admin") == ["Name another switch owner to sign for the gap in “All three” of run 1 of default"]
+    assert (texts("customer"), turn("customer")) == ([], ("gap", "a team admin", False))
+    assert mailbox.new_for() == ["admin"]
+
+    # The customer is one of the provider's approvers too.
+    add_staff(actor=None, email=cast.customer.email, roles=["approver"], trust_address=True)
+    assign_owner(actor=cast.admin, order=rental.order, role="switch", user=None)
+    assert (texts("admin"), texts("customer"), mailbox.new_for()) == ([], [], ["approver"])
+    rental.decide(run, "checks/result-all-three/accept-gap", "approver")
+    rental.decide(run, "accept")
+    assert (turn("customer")[2], turn("approver")) == (False, ("adoption", "the provider’s approvers", True))
+    assert (texts("customer"), mailbox.new_for()) == ([], ["approver"])
+
+    cast.customer.refresh_from_db()
+    set_staff_roles(actor=cast.customer, user=cast.approver, roles=[])
+    assert texts("admin") == ["Name another switch owner to adopt version 1 of default"]
+    add_staff(actor=None, email=cast.operator.email, roles=["approver"])
+    assert (texts("admin"), texts("operator")) == ([], ["Adopt or decline version 1 of default"])
+    change_team(actor=cast.admin, tenant=cast.tenant, two_person_rule=False)
+    assert (texts("customer"), turn("customer")[2]) == (texts("operator"), True)
 
 
 def test_a_missing_item_is_listed_as_one_and_leads_to_its_review(rental, cast, inbox, signed_in):

@@ -43,9 +43,19 @@ def test_each_person_is_offered_what_they_may_do(signed_in, cast, order, unit, c
 
 def test_the_page_says_whose_turn_it_is(signed_in, cast, order):
     actions.signal_payment(actor=cast.customer, order=order)
-    page = signed_in(cast.customer).get(order.get_absolute_url()).text.replace("&#x27;", "'")
-    assert "Waiting for the provider's billing staff" in page
-    assert "Waiting for the provider's operations staff" in page
+    page = signed_in(cast.customer).get(order.get_absolute_url()).text
+    assert "Waiting for the provider’s billing staff" in page
+    assert "Waiting for the provider’s operations staff" in page
+
+
+def test_an_order_gives_its_turns_and_a_list_does_not(api, cast, order):
+    def turns(user):
+        return [(turn["kind"], turn["mine"]) for turn in api(user).get(f"/api/v1/orders/{order.code}/").json()["turns"]]
+
+    assert turns(cast.colleague) == [("unpaid", True), ("delivery", False)]
+    assert turns(cast.operator) == [("unpaid", False), ("delivery", True)]
+    assert turns(cast.viewer) == [("unpaid", False), ("delivery", False)]
+    assert "turns" not in api(cast.colleague).get("/api/v1/orders/").json()["results"][0]
 
 
 def test_the_command_goes_through_the_jump_host(api, cast, order, unit, closed_host):

@@ -24,7 +24,8 @@ from common.encryption import decrypt
 from portal.processes.startup import load_django
 from tests.releases import PASSWORD
 
-GROWING = ("auth_permission", "django_content_type")  # each new model adds to these
+# Each new model adds to the first two, and an order that was never opened gains its environment.
+GROWING = ("auth_permission", "django_content_type", "acceptance_environment")
 
 
 @contextmanager
@@ -111,6 +112,14 @@ def every_row_is_there(sample):
             assert found >= count if table in GROWING else found == count, (table, count, found)
 
 
+def the_inbox_is_still_right():
+    from notices.inbox.refreshing import rebuild
+
+    items = apps.get_model("notices.Item").objects.order_by("pk")
+    stored = list(items.values())
+    assert rebuild() and list(items.values()) == stored
+
+
 def manifests_are_still_understood():
     for version in rows_of("acceptance.ManifestVersion"):
         assert digest(version.source.encode()) == version.sha256
@@ -187,6 +196,7 @@ def main(sample):
         assert not lost, "\n".join(lost)
         the_story_reads_as_it_happened(portal, facts["order"])
         signatures_verify(portal)
+        the_inbox_is_still_right()
         for page in facts["pages"]:
             portal.open(*page.split())
     with at(moment + timedelta(days=3650)):  # the rentals are over, and the tokens too

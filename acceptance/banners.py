@@ -1,0 +1,47 @@
+"""The one banner of a run's, an environment's or an order's page: a turn, or else how things stand."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from acceptance.models import Environment, Run
+from acceptance.standing import Standing
+from acceptance.turns import run_turns
+from accounts.models import User
+from common.pages import NextAction
+from orders.whose_turn import Reader, Turn
+
+
+def run_banner(user: User, standing: Standing) -> NextAction:
+    return Reader(user).first(run_turns(standing)) or _state(standing.run)
+
+
+def banner_of(user: User, turns: Iterable[Turn], environments: list[Environment]) -> NextAction:
+    """The reader's own turn, else a run under way, else anyone's turn, else the reference."""
+    turn = Reader(user).first(turns)
+    active = Run.objects.filter(environment__in=environments, job__ended_at=None).select_related("job").first()
+    if turn and (turn.mine or not active):
+        return turn
+    run = active or next((one.reference_run for one in environments if one.reference_run), None)
+    return replace(_state(run), url=run.get_absolute_url()) if run else _ended()
+
+
+def _state(run: Run) -> NextAction:
+    job = run.job
+    if job.active and job.cancel_requested_at:
+        return NextAction(text=_("Cancelling: waiting for the host to confirm."), detail=job.trouble)
+    if job.active:
+        text = _("Run %d is under way.") if job.started_at else _("Run %d is waiting for its host.")
+        return NextAction(text=text % run.number, detail=job.trouble or _("Results appear as each step ends."))
+    if (current := run.environment.current_switch) and current.run_id == run.pk:
+        detail = _("Adopted for %s.") % ", ".join(current.tasks)
+        return NextAction(text=_("Version %d is the reference.") % run.version.number, detail=detail)
+    if run.switches.exists():
+        return NextAction(text=_("Version %d was adopted, and is no longer the reference.") % run.version.number)
+    return _ended()
+
+
+def _ended() -> NextAction:
+    """While the rental runs, a run that is neither under way nor adopted always leaves a turn."""
+    return NextAction(text=_("The rental has ended."), detail=_("Its runs, decisions and records stay here."))

@@ -1,0 +1,310 @@
+"""What is open on a run, an environment or an order's acceptance. A newer run supersedes an older one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from acceptance.decider import barred_from_adopting, barred_from_signing
+from acceptance.models import Decision, Drift, Environment, LaunchNote, ManifestVersion, Run
+from acceptance.standing import LOOSENED, CheckStanding, Standing
+from accounts.models import User
+from common.errors import Refused
+from common.text import counted
+from common.verdicts import Verdict
+from orders.access import switch_owner
+from orders.models import Order
+from orders.turns import if_in_team
+from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, team
+from remote.models import Job
+
+
+def switch_party(order: Order) -> Party:
+    return person(named) if (named := switch_owner(order)) else APPROVERS
+
+
+def order_turns(order: Order) -> Iterator[Turn]:
+    for question in order.questions.filter(answer=None):
+        compared = f"Expected {question.expected}; observed {question.observed}. " * bool(question.expected)
+        yield Turn(
+            kind="question",
+            about=str(question.pk),
+            who=STAFF,
+            text=f"Answer the question on “{question.subject}”",
+            detail=compared + question.text,
+            link=question.get_absolute_url(),
+            button=_("Answer"),
+            since=question.created_at,
+            caused_by=question.asked_by_id,
+        )
+    over = order.provisioning in (Order.Provisioning.ENDED, Order.Provisioning.CANCELLED)
+    for environment in order.environments.select_related("current_switch__run"):
+        for turn in environment_turns(environment):
+            yield replace(turn, about="") if over else turn  # it can still be decided, but nobody waits for that
+
+
+def environment_turns(environment: Environment) -> Iterator[Turn]:
+    version = environment.latest_version()
+    if version is None:
+        detail = _("It says what to run and what counts as a good result, before anything runs.")
+        yield from _write(environment, None, text=_("Write a manifest"), detail=detail)
+        return
+    yield from _rollback(environment)
+    runs = environment.runs.filter(diagnostic=False).exclude(job__state=Job.State.CANCELLED)
+    runs = runs.select_related("job", "version", "delivery").defer("observed").order_by("-number")
+    latest = runs.first()
+    corrected = latest is None or version.created_at > latest.created_at
+    if latest:
+        newest = Standing(latest)
+        turns = list(_undecided(newest, corrected=corrected))
+        if accepted := runs.filter(decisions__kind=Decision.Kind.ACCEPT).first():
+            standing = newest if accepted == latest else Standing(accepted)
+            turns += list(_adoption(standing)) or _stale(standing, newest)
+        yield from turns or ([] if corrected else _afterwards(newest))
+    if corrected:
+        yield from _run(version, text=_("Run version %d") % version.number)
+    yield from _launch_questions(environment)
+
+
+def run_turns(standing: Standing) -> list[Turn]:
+    turns = [*_undecided(standing), *_adoption(standing)]
+    if standing.adoption and standing.run.environment.reference_run == standing.run:
+        turns += _stale(standing, standing)
+    return turns or list(_afterwards(standing))
+
+
+def _for_team(order: Order, **fields: Any) -> Iterator[Turn]:
+    """Work towards another run, which an ended rental cannot have."""
+    if order.time_left or not order.starts_at:
+        yield Turn(who=team(order), **fields)
+
+
+def _run(version: ManifestVersion, **fields: Any) -> Iterator[Turn]:
+    order, page = version.environment.order, version.get_absolute_url()
+    blocked = "" if order.starts_at else _("It can start once the host is delivered.")
+    usual = {"kind": "run", "link": page, "shortcut": page, "button": _("Go to the version"), "blocked": blocked}
+    return _for_team(order, **usual | fields)
+
+
+def _write(environment: Environment, after: ManifestVersion | None, **fields: Any) -> Iterator[Turn]:
+    page = reverse("manifest-new", args=[environment.order.code, environment.name])
+    page += f"?from={after.number}" if after else ""
+    button = _("Write the next version") if after else _("Write a manifest")
+    usual = {"kind": "manifest", "link": page, "shortcut": page, "button": button}
+    return _for_team(environment.order, **usual | fields)
+
+
+def _afterwards(standing: Standing) -> Iterator[Turn]:
+    run = standing.run
+    if decision := standing.declined or standing.rejected:
+        text = _("Run %d was declined") if standing.declined else _("Run %d was rejected")
+        yield from _write(run.environment, run.version, text=text % run.number, detail=decision.reason)
+    elif standing.accepted and not standing.adoption and (refusal := standing.why_unadoptable()):
+        yield from _run(run.version, text=_("Run %d can no longer be adopted") % run.number, detail=refusal.message)
+
+
+def _undecided(standing: Standing, *, corrected: bool = False) -> Iterator[Turn]:
+    """`corrected`: a newer version answers what only a change can."""
+    run = standing.run
+    if run.job.active or standing.acceptance != "undecided":
+        return
+    if refusal := standing.why_undecidable():  # nothing that anyone signs can save it
+        if not corrected:
+            yield from _beyond_saving(standing, refusal)
+        return
+    faults: dict[User | None, list[CheckStanding]] = defaultdict(list)
+    for one in standing.open_checks:
+        if not (one.gap_signatures or one.awaits_review or corrected):
+            faults[one.owner].append(one)
+    for owner, checks in faults.items():
+        yield from _held_back(standing, owner, checks)
+    yield from (_review(run, one) for one in standing.open_checks if one.awaits_review and not one.gap_signatures)
+    yield from (_gap(standing, one) for one in standing.open_checks if one.gap_signatures)
+    if not standing.open_checks:
+        yield _acceptance(standing)
+
+
+def _beyond_saving(standing: Standing, refusal: Refused) -> Iterator[Turn]:
+    run, owner = standing.run, standing.acceptance_owner
+    if refusal.code == "workload_did_not_run" and standing.open_checks:
+        return _held_back(standing, owner, standing.open_checks)
+    cut_short = run.job.state == Job.State.INTERRUPTED
+    text = f"Start {run} again: it did not reach its end" if cut_short else refusal.message
+    return _run(run.version, **_missing(standing, owner), text=text, detail=run.job.reason)
+
+
+def _owner_or_admins(owner: User | None, order: Order) -> Party:
+    """What nobody owns goes to those who can name an owner."""
+    return person(owner) if owner else admins(order)
+
+
+def _missing(standing: Standing, owner: User | None) -> dict[str, Any]:
+    run, asked = standing.run, _owner_or_admins(owner, standing.run.order)
+    about, page = "" if standing.stale else f"{run.pk}:{asked.audience}", run.get_absolute_url()
+    return {"kind": "missing", "about": about, "asked": asked, "link": page, "since": run.job.ended_at}
+
+
+def _held_back(standing: Standing, owner: User | None, checks: list[CheckStanding]) -> Iterator[Turn]:
+    run, first = standing.run, min(checks, key=lambda one: one.check.verdict != Verdict.FAILED)
+    others = f" (and {counted(len(checks) - 1, 'other check')})" * (len(checks) > 1)
+    ask = {"shortcut": reverse("check-ask", args=[run.pk, first.check.key]), "button": _("Ask the provider")}
+    return _write(
+        run.environment,
+        run.version,
+        **_missing(standing, owner) | (ask if first.check.step == "scope" else {}),
+        text=f"“{first.check.name}”{others} holds back {run}",
+        detail=first.review.reason if first.review else first.check.reason,
+        advice=next((step.decision for step in standing.steps if step.name == first.check.step), ""),
+        caused_by=first.review.decided_by_id if first.review else None,
+    )
+
+
+def _review(run: Run, one: CheckStanding) -> Turn:
+    loosened, absent = one.check.step == LOOSENED, one.check.key.startswith("inventory-missing-")
+    turn = Turn(
+        kind="loosened" if loosened else "missing" if absent else "review",
+        about=f"{run.pk}:{one.check.key}",
+        who=_owner_or_admins(one.owner, run.order),
+        text=f"{'Sign off or refuse' if loosened else 'Review'} “{one.check.name}” in {run}",
+        detail=one.check.reason if one.owner else f"It is for {one.owner_name}.",
+        link=reverse("check-review", args=[run.pk, one.check.key]),
+        button=_("Review"),
+        since=run.job.ended_at,
+    )
+    naming = reverse("check-reassign", args=[run.pk, one.check.key])
+    return turn if one.owner else _to_name(turn, run.order, f"Name who decides “{one.check.name}” in {run}", naming)
+
+
+def _to_name(turn: Turn, order: Order, text: str, link: str) -> Turn:
+    """Nobody can take this turn until an admin names someone."""
+    return replace(turn, who=admins(order), barred=None, text=text, link=link, button=_("Name someone"))
+
+
+def _gap(standing: Standing, one: CheckStanding) -> Turn:
+    run, order, signature = standing.run, standing.run.order, one.gap_signatures[-1]
+    check, what = [run.pk, one.check.key], f"for the gap in “{one.check.name}” of {run}"
+    turn = Turn(
+        kind="gap",
+        about=f"{run.pk}:{one.check.key}",
+        who=_owner_or_admins(one.owner, order) if one.gap_lacks_owner else switch_party(order),
+        barred=barred_from_signing(standing, one),
+        text=f"Sign {what}",
+        detail=f"It affects the service. {signature.decided_by} signed: {signature.reason}",
+        link=reverse("check-gap", args=check),
+        button=_("Decide"),
+        since=signature.created_at,
+        caused_by=signature.decided_by_id,
+    )
+    if one.gap_lacks_owner and one.owner in (None, turn.barred):
+        return _to_name(turn, order, f"Name who signs {what}", reverse("check-reassign", args=check))
+    return _unless_all_barred(turn, order, f"sign {what}")
+
+
+def _unless_all_barred(turn: Turn, order: Order, task: str) -> Turn:
+    """The two-person rule can leave no switch owner who may act."""
+    if turn.barred is None:
+        return turn
+    others = User.objects.filter(is_approver=True, is_active=True).exclude(pk=turn.barred.pk)
+    if others.exists() if turn.who == APPROVERS else turn.who != person(turn.barred):
+        return turn
+    turn = replace(turn, detail=f"The two-person rule keeps {turn.barred} from it. {turn.detail}")
+    naming = reverse("order-switch-owner", args=[order.code])
+    return _to_name(turn, order, f"Name another switch owner to {task}", naming)
+
+
+def _acceptance(standing: Standing) -> Turn:
+    run, owner = standing.run, standing.acceptance_owner
+    last = standing.decisions[-1] if standing.decisions else None
+    turn = Turn(
+        kind="acceptance",
+        about=str(run.pk),
+        who=_owner_or_admins(owner, run.order),
+        text=f"Accept or reject {run}",
+        detail=f"{run.version.application}. No required check is open.{_gaps(standing)}",
+        link=reverse("run-accept", args=[run.pk]),
+        button=_("Accept"),
+        since=last.created_at if last else run.job.ended_at,
+        caused_by=last.decided_by_id if last else None,
+    )
+    naming = reverse("order-acceptance-owner", args=[run.order.code])
+    return turn if owner else _to_name(turn, run.order, f"Name an acceptance owner to decide {run}", naming)
+
+
+def _gaps(standing: Standing) -> str:
+    return f" It has {counted(len(standing.gaps), 'gap')}." * bool(standing.gaps)
+
+
+def _adoption(standing: Standing) -> Iterator[Turn]:
+    run, accepted = standing.run, standing.accepted
+    if accepted and not standing.why_unadoptable():
+        waiver = " The rollback check did not pass, so adopting needs a waiver." * standing.needs_waiver
+        turn = Turn(
+            kind="adoption",
+            about=str(run.pk),
+            who=switch_party(run.order),
+            barred=barred_from_adopting(standing),
+            text=f"Adopt or decline {run.version}",
+            detail=f"{run.version.application}, accepted by {accepted.decided_by}.{_gaps(standing)}{waiver}",
+            link=reverse("run-adopt", args=[run.pk]),
+            button=_("Adopt"),
+            since=accepted.created_at,
+            caused_by=accepted.decided_by_id,
+        )
+        yield _unless_all_barred(turn, run.order, f"adopt {run.version}")
+
+
+def _stale(accepted: Standing, newest: Standing) -> Iterator[Turn]:
+    """Of the reference, or without one, of the last run that was accepted."""
+    run = accepted.run.environment.reference_run or accepted.run
+    standing = accepted if run == accepted.run else Standing(run)
+    if standing.declined or not standing.stale:
+        return
+    drifts = Drift.objects.filter(run=run).values_list("created_at", flat=True)
+    since = min([*drifts, *filter(None, [run.delivery.ended_at])])
+    if newest.acceptance == "undecided" and not newest.stale and (newest.run.job.ended_at or since) >= since:
+        return  # the run that replaces it is under way, or has turns of its own
+    yield from _run(
+        run.version,
+        kind="stale",
+        about=str(run.pk),
+        asked=_owner_or_admins(standing.acceptance_owner, run.order),
+        text=f"Run {run.version} again: its acceptance is stale",
+        detail=standing.stale,
+        since=since,
+    )
+
+
+def _rollback(environment: Environment) -> Iterator[Turn]:
+    if request := environment.open_rollback_request():
+        yield Turn(
+            kind="rollback",
+            about=str(request.pk),
+            who=switch_party(environment.order),
+            text=f"Roll back or keep {request.switch.run.version}",
+            detail=f"{request.requested_by} asks: {request.reason}",
+            link=request.get_absolute_url(),
+            button=_("Decide"),
+            since=request.created_at,
+            caused_by=request.requested_by_id,
+        )
+
+
+def _launch_questions(environment: Environment) -> Iterator[Turn]:
+    questions = LaunchNote.objects.filter(version__environment=environment, kind=LaunchNote.Kind.QUESTION, answer=None)
+    for question in questions.select_related("version__written_by", "version__environment", "written_by"):
+        author, order = question.version.written_by, environment.order
+        yield Turn(
+            kind="launch",
+            about=str(question.pk),
+            who=team(order),
+            asked=None if author == question.written_by else if_in_team(author, order),
+            text=f"Answer a question on the launch procedure of {question.version}",
+            detail=f"{question.written_by} asks: {question.text}",
+            link=reverse("launch-answer", args=[question.pk]),
+            button=_("Answer"),
+            since=question.created_at,
+            caused_by=question.written_by_id,
+        )

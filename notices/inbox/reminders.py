@@ -1,0 +1,58 @@
+"""The turns that the clock opens near a rental's end."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from functools import partial
+
+from acceptance.handover import FinalRetrieval
+from notices.kinds import Kind
+from orders.models import Order
+from orders.whose_turn import OPERATIONS, Turn, team
+
+REMINDER_HOURS = (3, 24, 72)  # before a rental's end
+SHORTEST_DAYS = 3  # such a rental would get its first reminder at delivery, so it skips that one
+_RETRIEVAL_WORDS = {
+    "not_planned": "No folder is named for the final retrieval.",
+    "planned": "The final retrieval is planned, and has not been run.",
+    "running": "The final retrieval is under way.",
+    "failed": "The last final retrieval did not pass.",
+}
+
+
+def near_the_end(order: Order) -> Iterator[Turn]:
+    marks, left = REMINDER_HOURS if order.days > SHORTEST_DAYS else REMINDER_HOURS[:-1], order.time_left
+    reminder = next((hours for hours in marks if left is not None and left <= timedelta(hours=hours)), 0)
+    if not reminder or order.ends_at is None:
+        return
+    since = order.ends_at - timedelta(hours=marks[-1])
+    turn = partial(Turn, since=since, due_at=order.ends_at, reminder=reminder)
+    end = f"{order.ends_at.timestamp():.0f}"  # an extension starts the reminders afresh
+    retrieval = partial(turn, kind=Kind.RETRIEVAL, who=team(order))
+
+    states = {environment: FinalRetrieval.of(environment).state for environment in order.environments.all()}
+    used = {one: state for one, state in states.items() if state != "not_planned" or one.runs.exists()}
+    unchecked = [
+        retrieval(
+            about=f"{environment.pk}:{end}",
+            text=f"Get the results of {environment} off the host before the rental ends",
+            detail=_RETRIEVAL_WORDS[state],
+            link=f"{environment.get_absolute_url()}#retrieval",
+        )
+        for environment, state in used.items()
+        if state != "checked"
+    ]
+    if not used:
+        text, detail = "Get your results off the host before the rental ends", _RETRIEVAL_WORDS["not_planned"]
+        unchecked.append(retrieval(about=f"{order.pk}:{end}", text=text, detail=detail, link=order.get_absolute_url()))
+    yield from unchecked
+
+    delivery = order.deliveries.select_related("unit").latest("created_at")
+    renewal = Order.objects.filter(continues=order).first()
+    yield turn(
+        kind=Kind.ENDING,
+        about=f"{order.pk}:{end}",
+        who=OPERATIONS,
+        text=f"The rental of {order.hardware} on {delivery.unit} is about to end",
+        detail=f"The final retrieval is {'not ' * bool(unchecked)}checked." + f" {renewal} renews it." * bool(renewal),
+        link=order.get_absolute_url(),
+    )

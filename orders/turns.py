@@ -1,0 +1,163 @@
+"""What is open on an order, a unit or a host. Payment and provisioning each have their own turns."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.models import User
+from accounts.roles import works_in
+from common.text import counted, listed
+from orders import queues
+from orders.models import Extension, Order, Unit
+from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, origin, person, team
+from remote.models import Host
+
+State, Payment = Order.Provisioning, Order.Payment
+
+_PAYMENT_WORDS: dict[str, str] = {
+    Payment.UNPAID: "Not paid yet.",
+    Payment.SIGNALLED: "The payment is still to be confirmed.",
+    Payment.CONFIRMED: "Paid.",
+}
+
+
+def if_in_team(user: User, order: Order) -> Party | None:
+    return person(user) if user.is_active and works_in(user, order.tenant_id) else None
+
+
+def order_turns(order: Order) -> Iterator[Turn]:
+    if order.provisioning == State.CANCELLED:
+        return
+    asked, said = cache(if_in_team), cache(origin)  # however many extensions there are
+    yield from _payment(order, asked, said)
+    yield from _provisioning(order)
+    for extension in order.extensions.select_related("requested_by"):
+        if extension.stands:
+            yield from _extension(extension)
+            yield from _payment(extension, asked, said)
+
+
+def _payment(
+    bought: Order | Extension, asked: Callable[..., Party | None], said: Callable[..., Origin]
+) -> Iterator[Turn]:
+    if isinstance(bought, Order):
+        order, buyer, detail = bought, bought.ordered_by, f"For {bought.days} days of {bought.hardware}."
+        route, args, signalled, paid = "order", [order.code], "payment.signalled", _("I have paid")
+    else:
+        order, buyer, detail = bought.order, bought.requested_by, f"For an extension of {bought.days} days."
+        route, args, signalled = "extension", [order.code, str(bought.pk)], "extension.payment_signalled"
+        paid = _("I have paid for these days")
+    amount, turn = f"{bought.price:,} {bought.currency}", partial(Turn, about=str(bought.pk), detail=detail)
+    if bought.payment == Payment.UNPAID:
+        yield turn(
+            kind="unpaid",
+            who=team(order),
+            asked=asked(buyer, order),
+            text=f"Pay {amount}, and say so on the order",
+            advice=_("Quote %s when you pay.") % order.code,
+            link=bought.get_absolute_url(),
+            shortcut=reverse(f"{route}-signal-payment", args=args),
+            button=paid,
+            since=bought.created_at,
+            caused_by=buyer.pk,
+        )
+    elif bought.payment == Payment.SIGNALLED:
+        confirm = reverse(f"{route}-confirm-payment", args=args)
+        yield turn(
+            kind="payment",
+            who=BILLING,
+            text=f"Confirm that {amount} arrived",
+            link=confirm if bought is order else bought.get_absolute_url(),
+            shortcut=confirm,
+            button=_("Confirm payment"),
+            **said(order.pk, signalled),
+        )
+
+
+def _extension(extension: Extension) -> Iterator[Turn]:
+    order = extension.order
+    if extension.state == Extension.State.REQUESTED and order.time_left:
+        yield Turn(
+            kind="extension",
+            about=str(extension.pk),
+            who=OPERATIONS,
+            text=f"Grant or refuse {extension.days} more days of {order.hardware}",
+            detail=_PAYMENT_WORDS[extension.payment],
+            advice=_("Until then the rental ends as planned."),
+            link=extension.get_absolute_url(),
+            shortcut=reverse("extension-grant", args=[order.code, extension.pk]),
+            button=_("Grant the extension"),
+            since=extension.created_at,
+            caused_by=extension.requested_by_id,
+            due_at=order.ends_at,
+        )
+
+
+def _provisioning(order: Order) -> Iterator[Turn]:
+    if order.provisioning in (State.WAITING, State.PREPARING):
+        renews = f" It renews {order.continues}." if order.continues_id else ""
+        yield Turn(
+            kind="delivery",
+            about=str(order.pk),
+            who=OPERATIONS,
+            text=f"Deliver {order.hardware} for {order.days} days",
+            detail=f"{_PAYMENT_WORDS[order.payment]} {order.get_preset_display()} preset.{renews}",
+            advice=_("The days start at delivery."),
+            link=reverse("order-deliver", args=[order.code]),
+            button=_("Deliver"),
+            can_wait=order.payment != Payment.CONFIRMED,
+            since=order.created_at,
+            caused_by=order.ordered_by_id,
+        )
+    elif order.keys_pending and order.time_left:
+        yield Turn(
+            kind="ssh_keys",
+            about=f"{order.pk}:{origin(order.pk, 'ssh_key.installed')['since']}",  # each round is news
+            who=OPERATIONS,
+            text="Put the team’s present SSH keys on its host",
+            link=f"{order.get_absolute_url()}#ssh-keys",
+            button=_("See the keys"),
+            **origin(order.pk, "ssh_key.added", "ssh_key.removed", "order.delivered", "order.host_replaced"),
+        )
+
+
+def unit_turns(unit: Unit) -> Iterator[Turn]:
+    for reclaim in queues.open_reclaims().filter(delivery__unit=unit):
+        held = sum(card.released_at is None for card in reclaim.cards.all())
+        yield Turn(
+            kind="reclaim",
+            about=str(reclaim.pk),
+            who=OPERATIONS,
+            text=f"Reclaim {counted(held, 'GPU') if held else 'the login'} of {unit}",
+            detail=f"Next: {reclaim.next_step}.",
+            link=reclaim.get_absolute_url(),
+            since=reclaim.created_at,
+            order=reclaim.order,
+            caused_by=origin(unit.pk, "reclaim.opened")["caused_by"],
+        )
+    if gpus := list(unit.gpus.exclude(quarantined_at=None).order_by("quarantined_at", "index")):
+        yield Turn(
+            kind="quarantine",
+            about=f"{unit.pk}:{gpus[0].quarantined_at}",
+            who=OPERATIONS,
+            text=f"Repair or replace {listed([str(gpu) for gpu in gpus], 4)} of {unit}",
+            detail=" ".join(dict.fromkeys(gpu.quarantine_reason for gpu in gpus)),
+            link=unit.get_absolute_url(),
+            since=gpus[0].quarantined_at,
+            caused_by=origin(unit.pk, "gpu.quarantined")["caused_by"],
+        )
+
+
+def host_turns(host: Host) -> Iterator[Turn]:
+    if troubled := Host.objects.unreachable().filter(pk=host.pk).first():
+        yield Turn(
+            kind="unreachable",
+            about=str(host.pk),
+            who=OPERATIONS,
+            text=f"{host} cannot be reached",
+            detail=troubled.why_unreachable,
+            link=host.get_absolute_url(),
+            order=Order.objects.filter(deliveries__host=host, deliveries__ended_at=None).first(),
+        )

@@ -1,0 +1,113 @@
+"""What a turn is, and whose. Each app lists its own in `turns`; banners, the inbox, e-mail and the API show them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple, TypedDict
+from uuid import UUID
+
+from accounts.models import HistoryEntry, Membership, User
+from accounts.roles import WORKING_ROLES
+from common.pages import NextAction
+from orders.models import Order
+
+
+class Party(NamedTuple):
+    audience: str  # stored with inbox items; who belongs to it is asked at each reading
+    name: str
+
+
+STAFF = Party("staff", "the provider’s staff")
+BILLING = Party("role:billing", "the provider’s billing staff")
+OPERATIONS = Party("role:operations", "the provider’s operations staff")
+APPROVERS = Party("role:approver", "the provider’s approvers")
+
+
+def team(order: Order) -> Party:
+    """Its members and admins."""
+    return Party(f"team:{order.tenant_id}", order.tenant.name)
+
+
+def admins(order: Order) -> Party:
+    return Party(f"admins:{order.tenant_id}", "a team admin")
+
+
+def person(user: User) -> Party:
+    return Party(f"person:{user.pk}", str(user))
+
+
+def audiences_of(user: User) -> set[str]:
+    roles = user.memberships.filter(role__in=WORKING_ROLES).values_list("tenant_id", "role")
+    return {
+        person(user).audience,
+        *(f"team:{team_id}" for team_id, _ in roles),
+        *(f"admins:{team_id}" for team_id, role in roles if role == Membership.Role.ADMIN),
+        *(name for role in user.staff_roles for name in (STAFF.audience, f"role:{role}")),
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    kind: str
+    about: str = ""  # with the kind, the key of its inbox item; empty for a suggestion, which has none
+    who: Party  # may do it
+    asked: Party | None = None  # whose inbox it goes to, if not to all of `who`
+    barred: User | None = None  # by the two-person rule
+    blocked: str = ""  # why nobody can do it yet
+    text: str
+    detail: str = ""
+    advice: str = ""  # for a banner, after the detail
+    link: str  # the page that it is about
+    shortcut: str = ""  # where a banner's button leads, if not to that page
+    button: str = ""
+    order: Order | None = None  # given where the turn is not one of an order's own
+    since: datetime | None = None  # None for when it was first seen
+    caused_by: UUID | None = None  # who needs no e-mail about it
+    due_at: datetime | None = None
+    reminder: int = 0
+    can_wait: bool = False  # listed after the others of its kind
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.about}"
+
+    @property
+    def audience(self) -> str:
+        return (self.asked or self.who).audience
+
+
+class Reader:
+    """A person who is shown turns."""
+
+    def __init__(self, user: User) -> None:
+        self._user, self._audiences = user, audiences_of(user)
+
+    def may(self, turn: Turn) -> bool:
+        return turn.who.audience in self._audiences and turn.barred != self._user and not turn.blocked
+
+    def banner(self, turn: Turn) -> NextAction:
+        mine = self.may(turn)
+        return NextAction(
+            text=turn.text,
+            detail=" · ".join(part.removesuffix(".") for part in (turn.detail, turn.advice, turn.blocked) if part),
+            owner="" if turn.blocked else turn.who.name,
+            mine=mine,
+            url=(turn.shortcut or turn.link) if mine else "",
+            button=turn.button,
+        )
+
+    def first(self, turns: Iterable[Turn]) -> NextAction | None:
+        """What the reader is asked for, else what they may do, else the first."""
+        ranked = sorted(turns, key=lambda one: (not self.may(one), one.audience not in self._audiences))
+        return self.banner(ranked[0]) if ranked else None
+
+
+class Origin(TypedDict):
+    since: datetime | None
+    caused_by: UUID | None
+
+
+def origin(subject: UUID, *actions: str) -> Origin:
+    """When one of these last happened to the subject, and who did it."""
+    entry = HistoryEntry.objects.filter(subject=subject, action__in=actions).first()
+    return Origin(since=entry.created_at if entry else None, caused_by=entry.actor_id if entry else None)
