@@ -109,7 +109,12 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "portal.web.context.site",
             ],
-            "builtins": ["common.templatetags.parts", "django.templatetags.static", "django.templatetags.i18n"],
+            "builtins": [
+                "common.templatetags.parts",
+                "common.templatetags.components",
+                "django.templatetags.static",
+                "django.templatetags.i18n",
+            ],
         },
     }
 ]

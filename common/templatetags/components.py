@@ -1,0 +1,37 @@
+"""The shapes that pages are built from. Their markup is in `templates/parts`."""
+
+from django import template
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+_END_OF_HEADER = "<!-- end of header -->"  # users' text is escaped, so it cannot hold this
+
+
+@register.simple_block_tag
+def card(content: str, title: str, id: str = "", padded: bool = False) -> str:
+    """A titled section whose content, such as a table, reaches its edges."""
+    beside, _, body = map(SafeString, content.rpartition(_END_OF_HEADER))
+    parts = {"title": title, "id": id, "beside": beside, "body": body, "padded": padded}
+    return render_to_string("parts/card.html", parts)
+
+
+@register.simple_block_tag
+def panel(content: str, title: str, id: str = "") -> str:
+    """A card of text."""
+    return card(content, title, id, padded=True)
+
+
+@register.simple_block_tag
+def beside_title(content: str) -> str:
+    """Comes first in a card or panel, with its state or buttons."""
+    return format_html("{}{}", content, SafeString(_END_OF_HEADER))
+
+
+@register.simple_block_tag
+def table(content: str, *headings: str, style: str = "stacking", label: str = "", id: str = "") -> str:
+    """With headings, the content is the rows. A `label` lets the keyboard reach a table that scrolls sideways."""
+    parts = {"content": content, "headings": headings, "style": style, "label": label, "id": id}
+    return render_to_string("parts/table.html", parts)
