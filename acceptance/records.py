@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from acceptance.drift import label
+from acceptance.jobs.drift import label
 from acceptance.models import AcceptanceRecord, Decision, Run
-from acceptance.standing import CheckStanding, Standing
+from acceptance.status.standing import CheckStanding, Standing
 from accounts.signing import sign
 from common.envelopes import ACCEPTANCE_RECORD, statement
 from common.errors import Refused

@@ -8,9 +8,9 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from acceptance.decider import barred_from_adopting, barred_from_signing
 from acceptance.models import Decision, Drift, Environment, LaunchNote, ManifestVersion, Run
-from acceptance.standing import LOOSENED, CheckStanding, Standing
+from acceptance.status.decider import barred_from_adopting, barred_from_signing
+from acceptance.status.standing import LOOSENED, CheckStanding, Standing
 from accounts.models import User
 from common.errors import Refused
 from common.text import counted

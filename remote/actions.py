@@ -17,10 +17,10 @@ from accounts.roles import require_staff
 from common.encryption import CannotDecrypt, encrypt
 from common.errors import BadInput, Refused
 from common.text import counted, listed, printable
-from remote import jobs, keys, links, ssh
+from remote import connections, jobs, keys, ssh
 from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
+from remote.journal import RecordChecker
 from remote.models import Host, Job
-from remote.records import RecordChecker
 from remote.steps import Ending, Step
 
 ROUTE_FIELDS = ("address", "port", "login", "jump_address", "jump_port", "jump_login")
@@ -105,7 +105,7 @@ def check_connection(*, actor: User, host: Host) -> ConnectionCheck:
     tested = [getattr(host, field) for field in ROUTE_FIELDS]
     seen, job_id = ssh.SeenKeys(), f"test-{uuid4()}"
     try:
-        agent = ssh.open_agent(links.route_to(host), job_id, seen, first_use=True)
+        agent = ssh.open_agent(connections.route_to(host), job_id, seen, first_use=True)
         try:
             cause, message = "", _say_hello(agent, job_id)
         finally:
@@ -184,7 +184,7 @@ def forget_jobs(*, actor: User | None, host: Host) -> int:
     if not left:
         return 0
     try:
-        with closing(ssh.open_agent(links.route_to(host), "forget", ssh.SeenKeys())) as agent:
+        with closing(ssh.open_agent(connections.route_to(host), "forget", ssh.SeenKeys())) as agent:
             for job_id in left:
                 agent.forget(str(job_id))
                 forgotten.append(job_id)

@@ -12,9 +12,9 @@ from typing import Any, Protocol
 
 from common.text import printable
 from remote import bundle
+from remote.journal import Record, RecordChecker, RefusedRecord
 from remote.probe import limits
 from remote.probe.journal import NAME
-from remote.records import Record, RecordChecker, RefusedRecord
 from remote.steps import Ending, Shell, Step
 
 OLDEST_PYTHON = (3, 8)

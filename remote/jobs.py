@@ -1,4 +1,4 @@
-"""Create, cancel and end jobs. `remote.following` does the work in between."""
+"""Create, cancel and end jobs. `remote.visits` does the work in between."""
 
 import hashlib
 import logging

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from remote.agent import Agent, HostFailed, Unreachable, python_arguments, spec_of
+from remote.journal import RecordChecker, RefusedRecord
 from remote.probe.journal import StepFolder, job_folder
-from remote.records import RecordChecker, RefusedRecord
 from remote.steps import Attachment, Ending, Observation, Outcome, Step
 
 OnEvent = Callable[[str, Mapping[str, Any]], None]

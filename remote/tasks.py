@@ -10,7 +10,7 @@ from django.db import close_old_connections, connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from remote import following, jobs
+from remote import jobs, visits
 from remote.models import Job
 
 _LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flushed, or the web process restarted
@@ -22,9 +22,9 @@ def follow_job(job_id: str) -> None:
         # A new job goes first, however many long ones are ahead of it in the queue.
         new = Job.objects.unleased().filter(state=Job.State.QUEUED, sent_at__isnull=False, trouble="")
         waiting, own = list(new.order_by("sent_at").values_list("pk", flat=True)[:100]), UUID(job_id)
-        overtakes = waiting and own not in waiting and following.others_wait()
+        overtakes = waiting and own not in waiting and visits.others_wait()
         for pk in (waiting[0], own) if overtakes else (own,):
-            if following.visit(pk):
+            if visits.visit(pk):
                 jobs.send(pk)
 
 

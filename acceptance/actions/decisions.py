@@ -6,10 +6,10 @@ from django.db import transaction
 from django.http import Http404
 
 from acceptance.actions.environments import lock_environment
-from acceptance.decider import Decider, refuse
 from acceptance.models import Decision, Run
 from acceptance.records import issue_record
-from acceptance.standing import LOOSENED, CheckStanding, Standing, possible_owners
+from acceptance.status.decider import Decider, refuse
+from acceptance.status.standing import LOOSENED, CheckStanding, Standing, possible_owners
 from accounts.models import User
 from common.errors import BadInput
 from common.live import announce

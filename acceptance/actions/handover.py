@@ -5,8 +5,8 @@ from django.db import transaction
 from acceptance.actions.decisions import required_text
 from acceptance.actions.environments import lock_environment
 from acceptance.actions.runs import on_delivered_host
-from acceptance.handover import FinalRetrieval, LaunchReview
 from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
+from acceptance.status.handover import FinalRetrieval, LaunchReview
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Forbidden, Refused

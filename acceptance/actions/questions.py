@@ -4,7 +4,7 @@ from django.db import transaction
 
 from acceptance.actions.decisions import check_of, required_text
 from acceptance.models import Answer, Question, Run
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from accounts.models import User
 from accounts.roles import require_member, require_staff
 from common.errors import Refused

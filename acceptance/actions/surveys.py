@@ -8,7 +8,7 @@ from acceptance.actions.environments import lock_environment
 from acceptance.actions.runs import on_delivered_host
 from acceptance.manifest import load_manifest
 from acceptance.models import Environment, Run, Survey
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import Refused

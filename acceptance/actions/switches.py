@@ -8,9 +8,9 @@ from django.db import transaction
 
 from acceptance.actions.decisions import decide, locked_standing, required_text
 from acceptance.actions.environments import carry_over, lock_environment
-from acceptance.decider import Decider, refuse
 from acceptance.models import Decision, Environment, RollbackRefusal, RollbackRequest, Run, Switch, Task
-from acceptance.task_references import task_key, task_name
+from acceptance.status.decider import Decider, refuse
+from acceptance.status.task_references import task_key, task_name
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused

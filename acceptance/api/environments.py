@@ -15,12 +15,12 @@ from acceptance.access import environment_for, environments_of, version_for
 from acceptance.actions.environments import add_environment, add_version
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.api import serializers as out
-from acceptance.changes import changes_in_version
-from acceptance.drafts import first_draft, with_pasted_packages
 from acceptance.listings import SwitchFilter, VersionFilter
 from acceptance.manifest import json_schema
 from acceptance.models import ManifestVersion, Switch
-from acceptance.task_references import references_of, task_for
+from acceptance.status.changes import changes_in_version
+from acceptance.status.task_references import references_of, task_for
+from acceptance.views.drafts import first_draft, with_pasted_packages
 from accounts.api.base import ApiView
 from common.api import NoMisspeltKeys, ReasonSerializer
 from orders.access import order_for

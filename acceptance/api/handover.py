@@ -13,8 +13,8 @@ from acceptance.access import environment_for, launch_question_for, retrieval_fo
 from acceptance.actions import handover
 from acceptance.actions.runs import cancel
 from acceptance.api import serializers as out
-from acceptance.handover import FinalRetrieval, LaunchReview
 from acceptance.models import LaunchNote
+from acceptance.status.handover import FinalRetrieval, LaunchReview
 from accounts.api.base import ApiView
 from remote.events_api import EventsView
 from remote.models import Job

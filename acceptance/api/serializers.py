@@ -5,10 +5,10 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from acceptance.handover import FinalRetrieval
 from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Run, Switch
-from acceptance.overview import state_of
-from acceptance.standing import Standing
+from acceptance.status.handover import FinalRetrieval
+from acceptance.status.overview import state_of
+from acceptance.status.standing import Standing
 from acceptance.turns import environment_turns, run_turns
 from common.verdicts import VERDICT_CHOICES, Verdict
 from orders.api.turns import TurnsField

@@ -1,10 +1,10 @@
 """A run's job."""
 
-from acceptance.drift import mark_drift
+from acceptance.jobs.drift import mark_drift
 from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
+from acceptance.jobs.sign_offs import loosened_criteria
 from acceptance.models import Run
-from acceptance.sign_offs import loosened_criteria
-from acceptance.standing import LOOSENED
+from acceptance.status.standing import LOOSENED
 from acceptance.steps import plan
 from acceptance.steps.context import Reference, RunContext, Selection, StepResult
 from common.verdicts import Verdict

@@ -1,6 +1,6 @@
 """A survey's job."""
 
-from acceptance.drift import mark_drift
+from acceptance.jobs.drift import mark_drift
 from acceptance.jobs.judged_steps import JudgedJob, rental_of
 from acceptance.manifest.drafts import draft_from_survey
 from acceptance.models import Survey

@@ -8,12 +8,12 @@ from django import template
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from acceptance import overview
 from acceptance.access import environments_of
-from acceptance.banners import banner_of
-from acceptance.decider import Decider
-from acceptance.handover import FinalRetrieval
-from acceptance.standing import LOOSENED, CheckStanding
+from acceptance.status import overview
+from acceptance.status.banners import banner_of
+from acceptance.status.decider import Decider
+from acceptance.status.handover import FinalRetrieval
+from acceptance.status.standing import LOOSENED, CheckStanding
 from acceptance.turns import order_turns
 from accounts.roles import works_in
 from common.templatetags.parts import state

@@ -11,16 +11,16 @@ from django.utils.translation import gettext as _
 from acceptance import forms
 from acceptance.access import environment_for, survey_for, version_for
 from acceptance.actions.environments import add_environment, add_version
-from acceptance.banners import banner_of
-from acceptance.changes import changes_in_version
-from acceptance.drafts import first_draft, with_pasted_packages
-from acceptance.handover import FinalRetrieval, LaunchReview
 from acceptance.manifest import read_source
 from acceptance.manifest.source import MOST_SAVED_BYTES
 from acceptance.models import Environment
-from acceptance.overview import runs_with_state, version_rows
-from acceptance.standing import Standing
+from acceptance.status.banners import banner_of
+from acceptance.status.changes import changes_in_version
+from acceptance.status.handover import FinalRetrieval, LaunchReview
+from acceptance.status.overview import runs_with_state, version_rows
+from acceptance.status.standing import Standing
 from acceptance.turns import environment_turns, switch_party
+from acceptance.views.drafts import first_draft, with_pasted_packages
 from accounts.roles import actor_of, require_member, works_in
 from common.errors import BadInput, TooLarge
 from common.pages import form_page

@@ -9,7 +9,7 @@ from django_filters import FilterSet
 
 from acceptance import listings
 from acceptance.access import environment_for
-from acceptance.overview import runs_with_state, version_rows
+from acceptance.status.overview import runs_with_state, version_rows
 from accounts.roles import actor_of
 from common.pages import page_of
 from orders.access import order_for

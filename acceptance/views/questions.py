@@ -10,7 +10,7 @@ from acceptance import forms
 from acceptance.access import question_for, run_for
 from acceptance.actions.decisions import check_of
 from acceptance.actions.questions import answer_customer, ask_about_check, ask_provider, suggested_question
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from accounts.roles import actor_of, require_member
 from common.pages import form_page
 from orders.access import order_for

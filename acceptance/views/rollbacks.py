@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from acceptance import forms
 from acceptance.access import environment_for
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
-from acceptance.changes import changes_in_run
-from acceptance.standing import Standing
+from acceptance.status.changes import changes_in_run
+from acceptance.status.standing import Standing
 from acceptance.turns import switch_party
 from accounts.roles import actor_of, require_member
 from common.pages import ReasonForm, form_page

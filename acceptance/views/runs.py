@@ -8,14 +8,15 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from acceptance import files, forms
+from acceptance import forms
 from acceptance.access import run_for, version_for
 from acceptance.actions.runs import cancel, start_run
-from acceptance.banners import run_banner
-from acceptance.changes import changes_in_run
-from acceptance.decider import Decider
+from acceptance.jobs import files
 from acceptance.records import record_of
-from acceptance.standing import Standing
+from acceptance.status.banners import run_banner
+from acceptance.status.changes import changes_in_run
+from acceptance.status.decider import Decider
+from acceptance.status.standing import Standing
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_member
 from common.pages import button_press, form_page

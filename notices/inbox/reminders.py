@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
-from acceptance.handover import FinalRetrieval
+from acceptance.status.handover import FinalRetrieval
 from notices.kinds import Kind
 from orders.models import Order
 from orders.whose_turn import OPERATIONS, Turn, team

@@ -12,7 +12,7 @@ from acceptance.actions.environments import add_version
 from acceptance.actions.runs import start_run
 from acceptance.actions.switches import adopt_run, roll_back
 from acceptance.models import DEFAULT_ENVIRONMENT, Run, Switch
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from orders.actions import confirm_payment, deliver, place_order, signal_payment
 from orders.models import Order
 from portal.demo.fleet import Rentable

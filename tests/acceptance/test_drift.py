@@ -9,9 +9,9 @@ from django.utils import timezone
 from acceptance.models import Survey
 from acceptance.tasks import check_due_drift
 from orders.actions import add_unit, deliver, end_rental, place_order, replace_host
-from remote.following import run_to_end
 from remote.models import Job
 from remote.simulated.gpus import sound
+from remote.visits import run_to_end
 from tests.support.qualifying import Rental, checks_of
 from tests.support.ssh import OpenSsh
 

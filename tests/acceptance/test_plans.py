@@ -16,8 +16,8 @@ from acceptance.steps.kind import StepKind
 from acceptance.steps.local_run import LocalRun
 from acceptance.steps.requests import step_for
 from inspections.actions.live_runs import inspect_live
-from remote.following import run_to_end, visit
 from remote.models import Job
+from remote.visits import run_to_end, visit
 from tests.inspections.samples import pdf_pages
 from tests.support.programs import wait_for
 from tests.support.qualifying import WORKLOAD, checks_of

@@ -1,6 +1,6 @@
 """A discrepancy becomes a question that staff answer, and members ask for rollbacks."""
 
-from acceptance.overview import acceptance_states
+from acceptance.status.overview import acceptance_states
 from orders.actions import replace_host
 
 

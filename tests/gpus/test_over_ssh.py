@@ -1,10 +1,10 @@
 from acceptance.steps import execution, scope
 from acceptance.steps.gpu_use import judge_gpu_use
 from common.verdicts import Verdict
-from remote.following import run_to_end
 from remote.job_kinds import JOB_KINDS
 from remote.jobs import create_job
 from remote.simulated.gpus import sound
+from remote.visits import run_to_end
 from tests.remote.script import Script
 
 

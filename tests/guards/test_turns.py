@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from acceptance.jobs.judged_steps import store_step, stored_steps
 from acceptance.jobs.runs import RunJob
 from acceptance.models import Run
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from acceptance.steps.context import ROLLBACK_CHECK
 from accounts.actions import change_team
 from accounts.models import HistoryEntry, User

@@ -16,10 +16,10 @@ from inspections.jobs import burn_samples
 from inspections.models import LiveRun
 from inspections.reports import document
 from orders.actions import add_unit
-from remote import links
-from remote.following import run_to_end, visit
+from remote import connections
 from remote.models import Job
 from remote.simulated import gpus
+from remote.visits import run_to_end, visit
 from tests.inspections.samples import GOOD_CONDITION
 from tests.support.programs import wait_for
 
@@ -137,7 +137,7 @@ def test_a_cancelled_burn_says_what_is_missing_and_hides_no_error(
 def test_an_interrupted_inspection_is_no_pass_until_a_later_one_completes(cast, unit, openssh, machine, inspect):
     run = inspect_live(actor=cast.operator, unit=unit, burn_seconds=8)
     wait_for(lambda: (visit(run.job_id), burn_samples(run.job))[1], "the burn")
-    links.drop(run.job_id)
+    connections.drop(run.job_id)
     shutil.rmtree(openssh.home / ".rackproof")  # as when the machine is reinstalled
 
     assert run_to_end(run.job_id).state == "interrupted"

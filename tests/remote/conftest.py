@@ -1,6 +1,6 @@
 import pytest
 
-from remote import bundle, following, jobs, links
+from remote import bundle, connections, jobs, visits
 from remote.job_kinds import JOB_KINDS
 from remote.local import LocalProbe
 from tests.remote.script import Script
@@ -30,7 +30,7 @@ def probe(tmp_path, monkeypatch):
 def script(monkeypatch):
     script = Script()
     monkeypatch.setitem(JOB_KINDS, "script", lambda: script)
-    monkeypatch.setattr(following, "_VISIT_SECONDS", 0.2)
+    monkeypatch.setattr(visits, "_VISIT_SECONDS", 0.2)
     return script
 
 
@@ -47,4 +47,4 @@ def start(script, cast, request, system_programs):
 
     yield start
     for job in created:
-        links.drop(job.pk)
+        connections.drop(job.pk)

@@ -13,7 +13,7 @@ from common.errors import Refused
 from remote import keys
 from remote.actions import accept_host_key, check_connection
 from remote.events import log_text
-from remote.following import run_to_end, visit
+from remote.visits import run_to_end, visit
 from tests.remote.proxy import Proxy
 from tests.remote.script import UNTIL_GO, alive, command, numbers_in, python
 from tests.support.programs import free_port, wait_for

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from remote.events import log_text
-from remote.following import run_to_end
 from remote.probe import secrets_file
 from remote.probe.masking import MaskedStream, Masker
+from remote.visits import run_to_end
 from tests.remote.script import command, python
 
 TOKEN = "sample-token-0123456789"

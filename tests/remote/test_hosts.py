@@ -10,8 +10,8 @@ from orders.actions import end_rental, record_revocation, record_wipe
 from remote import events, jobs, keys
 from remote.actions import add_host
 from remote.events_api import EventsView
-from remote.following import run_to_end, visit
 from remote.models import Host, Job
+from remote.visits import run_to_end, visit
 from tests.remote.script import command
 from tests.support.programs import wait_for
 

@@ -12,12 +12,12 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from common.errors import Refused
-from remote import events, following, jobs, links, tasks
+from remote import connections, events, jobs, tasks, visits
 from remote.actions import abandon_job
 from remote.agent import Agent, Cause, Unreachable
-from remote.following import run_to_end, visit
 from remote.leases import Lease, LeaseLost
 from remote.models import Job
+from remote.visits import run_to_end, visit
 from tests.remote.script import DAEMONS, UNTIL_GO, alive, command, numbers_in, parent_of, python
 from tests.support.programs import wait_for
 
@@ -134,7 +134,7 @@ def test_a_task_delivered_many_times_at_once_runs_the_job_once(transactional_db,
 
 def test_the_next_worker_resumes_a_dead_ones_job_and_the_dead_one_can_write_nothing(start, openssh, sent):
     job = running(start(command(COUNTED)))
-    links.drop(job.pk)
+    connections.drop(job.pk)
     dead = Lease.claim(job.pk)
     tasks.sweep_jobs()
     assert (visit(job.pk), sent) == (False, [])
@@ -164,7 +164,7 @@ def test_a_slow_judge_keeps_its_lease(transactional_db, start, script, monkeypat
 
 def test_a_long_job_gives_its_slot_to_one_that_waits(start, script, openssh, cast, monkeypatch):
     job = running(start(command(COUNTED)))
-    monkeypatch.setattr(following, "_VISIT_SECONDS", 3600)
+    monkeypatch.setattr(visits, "_VISIT_SECONDS", 3600)
     waiting = jobs.create_job(kind="script", plan=script.plan, host=openssh.add_host(cast.operator), tenant=None)
     Job.objects.filter(pk=waiting.pk).update(sent_at=timezone.now() - timedelta(seconds=1))
 
@@ -194,7 +194,7 @@ def test_a_job_that_never_started_is_cancelled_at_once(start, script, openssh):
 
 def test_cancel_is_pending_until_the_host_has_ended_the_whole_tree(start, script, openssh):
     job = running(start(command(f"{DAEMONS}\necho before; sleep 120"), command("touch later", "next")))
-    links.drop(job.pk)
+    connections.drop(job.pk)
     openssh.stop()
     jobs.request_cancel(job, "Wrong input.")
     visit_until(job, lambda: job.trouble)
@@ -212,7 +212,7 @@ def test_staff_can_give_up_on_a_host_that_never_answers(start, script, openssh, 
     job = running(start(command(COUNTED)))
     with pytest.raises(Refused, match="still answers"):
         abandon_job(actor=cast.operator, job=job, reason="Impatient.")
-    links.drop(job.pk)
+    connections.drop(job.pk)
     openssh.stop()
     visit_until(job, lambda: job.trouble)
 
@@ -252,7 +252,7 @@ def test_a_killed_probe_interrupts_the_job_and_leaves_nothing(start, script, ope
 @pytest.mark.parametrize("wiped", ["", "jobs/{}/steps/work/journal"])
 def test_a_wiped_folder_interrupts_the_job_and_never_restarts_it(start, openssh, wiped):
     job = running(start(command(COUNTED)))
-    links.drop(job.pk)
+    connections.drop(job.pk)
     path = openssh.home / ".rackproof" / wiped.format(job.pk)
     shutil.rmtree(path) if path.is_dir() else path.unlink()
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from remote.journal import RecordChecker, RefusedRecord
 from remote.probe import limits
-from remote.records import RecordChecker, RefusedRecord
 from tests.remote.script import python
 
 

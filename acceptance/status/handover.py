@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from accounts.models import User
 from common.errors import Refused
 from common.text import counted

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from acceptance.jobs.judged_steps import findings_of
+from acceptance.jobs.sign_offs import loosened_criteria
 from acceptance.manifest.changes import Row, compare
 from acceptance.models import ManifestVersion, Run
-from acceptance.sign_offs import loosened_criteria
-from acceptance.standing import LOOSENED
+from acceptance.status.standing import LOOSENED
 from common.verdicts import Finding
 
 

@@ -12,7 +12,7 @@ from remote.models import Host
 
 _IDLE_SECONDS = 45.0
 
-_idle: dict[UUID, "Link"] = {}
+_idle: dict[UUID, "Connection"] = {}
 _lock = threading.Lock()
 
 
@@ -26,7 +26,7 @@ def route_to(host: Host) -> ssh.Route:
     )
 
 
-class Link:
+class Connection:
     """It connects in the background: a host that never answers must not hold a worker's slot."""
 
     def __init__(self, job_id: UUID, route: ssh.Route) -> None:
@@ -49,25 +49,25 @@ class Link:
             self._agent.set_exception(error)
 
 
-def take(job_id: UUID, host: Host) -> Link:
+def take(job_id: UUID, host: Host) -> Connection:
     """The caller has it alone, until it calls `keep` or closes it."""
     route = route_to(host)
     with _lock:
-        link = _idle.pop(job_id, None)
-    if link and link.route == route:
-        return link
-    if link:
-        link.close()
-    return Link(job_id, route)
+        connection = _idle.pop(job_id, None)
+    if connection and connection.route == route:
+        return connection
+    if connection:
+        connection.close()
+    return Connection(job_id, route)
 
 
-def keep(link: Link) -> None:
-    link.idle_since = time.monotonic()
+def keep(connection: Connection) -> None:
+    connection.idle_since = time.monotonic()
     with _lock:
-        other, _idle[link.job_id] = _idle.get(link.job_id), link
+        other, _idle[connection.job_id] = _idle.get(connection.job_id), connection
     if other:
         other.close()
-    ssh.loop().call_soon_threadsafe(ssh.loop().call_later, _IDLE_SECONDS + 1, drop, link.job_id, _IDLE_SECONDS)
+    ssh.loop().call_soon_threadsafe(ssh.loop().call_later, _IDLE_SECONDS + 1, drop, connection.job_id, _IDLE_SECONDS)
 
 
 def drop(job_id: UUID, idle_for: float = 0) -> None:

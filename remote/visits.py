@@ -16,12 +16,12 @@ from django.utils import timezone
 from accounts.history import record as record_in_history
 from common.encryption import CannotDecrypt
 from common.live import announce
-from remote import events, jobs, links
+from remote import connections, events, jobs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
 from remote.job_kinds import JOB_KINDS
+from remote.journal import Record, RecordChecker, RefusedRecord
 from remote.leases import Lease, LeaseLost
 from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
-from remote.records import Record, RecordChecker, RefusedRecord
 from remote.steps import Ending, Step
 
 logger = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def run_to_end(job_id: UUID, seconds: float = 120) -> Job:
             raise TimeoutError(f"The job is still {job.state} after {seconds:g} s. {job.trouble}")
         if not visit(job_id) and Job.objects.active().filter(pk=job_id).exists():
             time.sleep(0.2)
-    links.drop(job_id)
+    connections.drop(job_id)
     return job
 
 
@@ -74,7 +74,7 @@ def others_wait() -> bool:
 class _Visit:
     def __init__(self, lease: Lease) -> None:
         self._lease, self._job = lease, lease.job()
-        self._link: links.Link | None = None
+        self._connection: connections.Connection | None = None
         self._step = self._job.steps.filter(judged=False).first()
         self._kind = JOB_KINDS[self._job.kind]()
         self._start_sent = False
@@ -92,8 +92,8 @@ class _Visit:
             logger.exception("Job %s failed in the portal.", self._job.pk)
             self._interrupt(jobs.portal_failure(error))
         finally:
-            if self._link:
-                self._link.close()
+            if self._connection:
+                self._connection.close()
         return False
 
     def _work(self) -> bool:
@@ -162,9 +162,9 @@ class _Visit:
 
     def _follow(self, step: JobStep, wait: float) -> bool:
         """Returns whether anything happened."""
-        self._link = self._link or links.take(self._job.pk, self._job.host)
-        handshake = self._link.opened_at + _HANDSHAKE_SECONDS - time.monotonic()
-        agent = self._link.agent(max(wait, handshake) if wait and not self._job.trouble else wait)
+        self._connection = self._connection or connections.take(self._job.pk, self._job.host)
+        handshake = self._connection.opened_at + _HANDSHAKE_SECONDS - time.monotonic()
+        agent = self._connection.agent(max(wait, handshake) if wait and not self._job.trouble else wait)
         if agent is None:
             return False
         if not step.prepared:
@@ -240,9 +240,9 @@ class _Visit:
             step.save(update_fields=["tally", "started_at", "ending", "detail"])
 
     def _leave(self, again: bool) -> bool:
-        if self._link:
-            links.keep(self._link)
-            self._link = None
+        if self._connection:
+            connections.keep(self._connection)
+            self._connection = None
         now = timezone.now()
         if again:
             return self._lease.release(due_at=now, sent_at=now)
@@ -252,8 +252,8 @@ class _Visit:
         return False
 
     def _retry_later(self, trouble: Unreachable) -> None:
-        if self._link:
-            seen = {"offered_host_key": self._link.seen.host, "offered_jump_host_key": self._link.seen.jump}
+        if self._connection:
+            seen = {"offered_host_key": self._connection.seen.host, "offered_jump_host_key": self._connection.seen.jump}
             if offered := {field: key for field, key in seen.items() if key}:
                 Host.objects.filter(pk=self._job.host_id).update(**offered)
         with self._lease.held() as job:
@@ -269,11 +269,11 @@ class _Visit:
     def _interrupt(self, reason: str) -> None:
         if step := self._job.steps.filter(prepared=True, ending="").first():
             stopped = False
-            if self._link:
-                self._link.close()  # it may be in the middle of a reply
+            if self._connection:
+                self._connection.close()  # it may be in the middle of a reply
             with suppress(Unreachable, HostFailed, CannotDecrypt):
-                self._link = links.take(self._job.pk, self._job.host)
-                agent = self._link.agent(30)
+                self._connection = connections.take(self._job.pk, self._job.host)
+                agent = self._connection.agent(30)
                 stopped = agent is not None and agent.cancel(step.name, wait=10)
             if not stopped:
                 reason += " The host did not confirm that the step has stopped."

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from acceptance.models import Environment, Switch, Task
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from common.text import printable
 from orders.models import Order
 

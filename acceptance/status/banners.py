@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.utils.translation import gettext as _
 
 from acceptance.models import Environment, Run
-from acceptance.standing import Standing
+from acceptance.status.standing import Standing
 from acceptance.turns import run_turns
 from accounts.models import User
 from common.pages import NextAction

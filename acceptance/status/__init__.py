@@ -1,0 +1,1 @@
+"""Where runs and environments stand, worked out from what is stored. Nothing here writes."""
