@@ -5,7 +5,7 @@ from uuid import UUID
 from accounts.models import HistoryEntry, Tenant, User
 
 
-def record(
+def add_history(
     actor: User | None,
     action: str,
     summary: str,

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import SigningKey, StaffRole, User
 from accounts.roles import require_staff
 from common import envelopes
@@ -50,7 +50,7 @@ def rotate_key(*, actor: User) -> SigningKey:
     old.save(update_fields=["retired_at", "encrypted_private_key"])
     new = SigningKey.objects.create(number=old.number + 1, **_new_key())
     summary = f"Replaced signing key {old.number} with key {new.number}."
-    record(actor, "signing_key.rotated", summary, subject=new.pk, retired=old.key_id, key_id=new.key_id)
+    add_history(actor, "signing_key.rotated", summary, subject=new.pk, retired=old.key_id, key_id=new.key_id)
     return new
 
 

@@ -21,7 +21,7 @@ STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 ACCEPTANCE_RECORD = "urn:rackproof:acceptance-record:v1"
 INSPECTION_REPORT = "urn:rackproof:inspection-report:v1"
 
-MOST_SIGNATURES = 16
+MAX_SIGNATURES = 16
 
 
 class NotGenuine(Exception):
@@ -70,8 +70,8 @@ def open_envelope(envelope: Any, public_key_pem: str) -> dict[str, Any]:
             raise BadInput("not_a_record", "This is not a signed record: it needs payload, payloadType and signatures.")
     if payload_type != PAYLOAD_TYPE:
         raise NotGenuine("The envelope does not hold an in-toto statement.")
-    if not 0 < len(signatures) <= MOST_SIGNATURES:
-        raise NotGenuine(f"A record carries from 1 to {MOST_SIGNATURES} signatures; this one has {len(signatures)}.")
+    if not 0 < len(signatures) <= MAX_SIGNATURES:
+        raise NotGenuine(f"A record carries from 1 to {MAX_SIGNATURES} signatures; this one has {len(signatures)}.")
     payload = _unbase64(encoded)
     if not any(_signed(payload, signature, key) for signature in signatures):
         raise NotGenuine(_why_unsigned(signatures, key))

@@ -8,8 +8,8 @@ from pillow_heif import register_heif_opener
 
 from common.errors import BadInput, TooLarge
 
-MOST_BYTES = 25 * 2**20
-MOST_PIXELS = 100_000_000
+MAX_BYTES = 25 * 2**20
+MAX_PIXELS = 100_000_000
 # Named, because Pillow would otherwise hand PostScript to Ghostscript. TGA has no signature, so it comes last.
 _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF", "PPM", "TGA")
 
@@ -20,13 +20,13 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 def preview(data: bytes, longest: int) -> bytes:
     """An upright sRGB JPEG of at most `longest` pixels a side, made from the pixels alone: no metadata survives."""
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise TooLarge("image_too_large", "The picture is larger than the limit of 25 MiB.")
     too_many = TooLarge("image_too_large", "The picture has more than the limit of 100 megapixels.")
     try:
         Image.init()
         with Image.open(io.BytesIO(data), formats=[name for name in _FORMATS if name in Image.OPEN]) as image:
-            if image.width * image.height > MOST_PIXELS:
+            if image.width * image.height > MAX_PIXELS:
                 raise too_many
             profile = image.info.get("icc_profile")
             image.draft(None, (longest, longest))  # a JPEG then decodes at a fraction of its size

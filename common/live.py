@@ -6,7 +6,7 @@ from asgiref.sync import async_to_sync
 from channels.layers import get_channel_layer
 from django.db import transaction
 
-MOST_LOG_BYTES = 64 * 2**10  # of events in one message
+MAX_LOG_BYTES = 64 * 2**10  # of events in one message
 
 _server_loop: asyncio.AbstractEventLoop | None = None
 
@@ -24,7 +24,7 @@ class Outbox:
     def add_log(self, events: str) -> None:
         """Takes JSON objects with commas between them, so that they are encoded once for all sockets."""
         self._size += len(events)
-        if self._size <= MOST_LOG_BYTES:
+        if self._size <= MAX_LOG_BYTES:
             self._log.append(events)
         else:
             self.nudge()

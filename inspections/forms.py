@@ -13,7 +13,7 @@ from common import images
 from common.errors import TooLarge
 from common.text import printable
 from inspections import readers
-from inspections.models import MOST_BURN_SECONDS, Condition, Evidence, Inspection
+from inspections.models import MAX_BURN_SECONDS, Condition, Evidence, Inspection
 from inspections.reports.circumstances import DAMAGE_NAMES, PART_NAMES
 from orders.models import Unit
 
@@ -28,7 +28,7 @@ def uploaded(files: list[UploadedFile], most: int) -> list[tuple[str, bytes]]:
 
 
 def uploaded_photos(files: list[UploadedFile]) -> list[tuple[str, bytes]]:
-    return uploaded(files, images.MOST_BYTES)
+    return uploaded(files, images.MAX_BYTES)
 
 
 def uploaded_output(files: list[UploadedFile], text: str) -> list[tuple[str, bytes]]:
@@ -206,7 +206,7 @@ class LiveForm(forms.Form):
     burn_seconds = forms.IntegerField(
         label=_("Burn time in seconds"),
         min_value=0,
-        max_value=MOST_BURN_SECONDS,
+        max_value=MAX_BURN_SECONDS,
         initial=600,
         help_text=_("600 is ten minutes. 0 leaves the burn out, which also works on GPUs that are rented out."),
     )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from accounts.history import record
+from accounts.history import add_history
 from common.errors import BadInput, TooLarge
 from common.text import printable
 from inspections import live, readers, verdicts
@@ -73,7 +73,7 @@ class InspectionJob:
             row.save()
         differences = learn_gpus(unit, judged.cards)
         for difference in differences:
-            record(None, "gpu.differs", difference, subject=unit.pk, link=run.get_absolute_url())
+            add_history(None, "gpu.differs", difference, subject=unit.pk, link=run.get_absolute_url())
         cards = differences if any(card.present for card in judged.cards) else None
         run.steps.append(
             {

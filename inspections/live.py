@@ -17,7 +17,7 @@ BURN_ALLOWANCE = 30 + 180
 _READING_SECONDS = 600
 
 Moment = Literal["before", "after", ""]
-_MOST_CALLS = 20
+_MAX_CALLS = 20
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def collect(step: Step, outcome: Outcome) -> Collected:
             name = call.name if call.name.startswith(step.name) else f"{step.name}-{call.name}"
             moment = STEPS[step.name].moment if call.moment is None else call.moment
             evidence.append(Evidence(name, call.output, moment, pci_order=name == "burn.log"))
-    reasons += [printable(str(limit.get("reason")))[:500] for limit in outcome.all("limit")[:_MOST_CALLS]]
+    reasons += [printable(str(limit.get("reason")))[:500] for limit in outcome.all("limit")[:_MAX_CALLS]]
     if outcome.ending is not Ending.COMPLETED:
         reasons.append(
             f"The step did not finish ({outcome.ending.replace('_', ' ')}). {printable(outcome.detail)[-300:]}"
@@ -124,7 +124,7 @@ def collect(step: Step, outcome: Outcome) -> Collected:
 
 def tool_calls(outcome: Outcome) -> list[ToolCall]:
     """What `remote.probe.gpus` recorded in a step."""
-    return [_tool_call(data, outcome) for data in outcome.all("gpu_tool")[:_MOST_CALLS]]
+    return [_tool_call(data, outcome) for data in outcome.all("gpu_tool")[:_MAX_CALLS]]
 
 
 def _tool_call(data: Mapping[str, Any], outcome: Outcome) -> ToolCall:

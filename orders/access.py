@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import HistoryEntry, User
 from accounts.roles import WORKING_ROLES
 from common.errors import Forbidden
@@ -64,9 +64,9 @@ def require_switch_owner(user: User, order: Order) -> None:
         raise Forbidden("not_switch_owner", "Only this order's switch owner can decide this.")
 
 
-def record_on(
+def add_order_history(
     order: Order, actor: User | None, action: str, summary: str, *, link: str = "", **details: object
 ) -> HistoryEntry:
     """Add to an order's history and refresh its open pages."""
     announce(order.group)
-    return record(actor, action, summary, tenant=order.tenant, subject=order.pk, link=link, **details)
+    return add_history(actor, action, summary, tenant=order.tenant, subject=order.pk, link=link, **details)

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
 from common.errors import BadInput, TooLarge
 
-MOST_CHARACTERS = 50_000
+MAX_CHARACTERS = 50_000
 LEAST_RSA_BITS = 2048
 KINDS = (
     *("ssh-ed25519", "ssh-rsa", "ecdsa-sha2-nistp256", "ecdsa-sha2-nistp384", "ecdsa-sha2-nistp521"),
@@ -27,8 +27,8 @@ class PublicKey:
 
 def read_public_keys(typed: str) -> list[PublicKey]:
     """Lines of a .pub file, or PuTTY's block. Each key is written anew, so nothing else reaches authorized_keys."""
-    if len(typed) > MOST_CHARACTERS:
-        raise TooLarge("too_large", f"Paste at most {MOST_CHARACTERS:,} characters of keys at once.")
+    if len(typed) > MAX_CHARACTERS:
+        raise TooLarge("too_large", f"Paste at most {MAX_CHARACTERS:,} characters of keys at once.")
     if _PRIVATE.search(typed):
         raise BadInput(
             "private_key",

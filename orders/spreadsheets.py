@@ -11,8 +11,8 @@ from itertools import islice
 from common.errors import BadInput, TooLarge
 from common.text import decode, listed, printable
 
-MOST_BYTES = 2**20
-MOST_ROWS = 1000
+MAX_BYTES = 2**20
+MAX_ROWS = 1000
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 
@@ -31,7 +31,7 @@ class Table:
 
 
 def text_of(data: bytes) -> str:
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise TooLarge("too_large", "A file to import is at most 1 MiB.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise BadInput("not_csv", "This is a workbook. Save it as CSV first.")
@@ -49,7 +49,7 @@ def _column_key(heading: str) -> str:
 
 def read_table(text: str, columns: Mapping[str, tuple[str, ...]]) -> Table:
     """`columns` gives each column's other headings. The header is the row near the top that names the most."""
-    if len(text) > MOST_BYTES:
+    if len(text) > MAX_BYTES:
         raise TooLarge("too_large", "A file to import is at most 1 MiB.")
     text = printable(text.lstrip("\ufeff").rstrip("\x1a").replace("\0", ""))
     text = re.sub(r'\A"?sep=."?[,;\t]*\n', "", text, flags=re.IGNORECASE)  # a spreadsheet does not count this line
@@ -74,8 +74,8 @@ def read_table(text: str, columns: Mapping[str, tuple[str, ...]]) -> Table:
     for number, cells in records:
         if not any(cells) or cells == headings:
             continue
-        if len(rows) == MOST_ROWS:
-            raise TooLarge("too_many_rows", f"A file to import has at most {MOST_ROWS:,} rows.")
+        if len(rows) == MAX_ROWS:
+            raise TooLarge("too_many_rows", f"A file to import has at most {MAX_ROWS:,} rows.")
         stray = any(cells[len(headings) :])
         fault = f"It has more cells than the header. Put quotes around a value with “{separator}”." if stray else ""
         rows.append(Row(number, {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}, fault))

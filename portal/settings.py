@@ -128,7 +128,7 @@ STORAGES = {
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_MEMORY_SIZE = 48 * 2**20  # 32 MiB of pasted tool output, encoded
-MOST_UPLOAD_BYTES = 256 * 2**20  # all the files of one request
+MAX_UPLOAD_BYTES = 256 * 2**20  # all the files of one request
 
 # Database, workers and live updates: embedded unless DATABASE_URL and REDIS_URL say otherwise.
 DATABASES: dict[str, Any] = {"default": services.database(DATA_DIR)}

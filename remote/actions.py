@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.encryption import CannotDecrypt, encrypt
@@ -19,7 +19,7 @@ from common.errors import BadInput, Refused
 from common.text import counted, listed, printable
 from remote import connections, jobs, keys, ssh
 from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
-from remote.journal import RecordChecker
+from remote.journal import JournalChecker
 from remote.models import Host, Job
 from remote.steps import Ending, Step
 
@@ -202,7 +202,7 @@ def forget_jobs(*, actor: User | None, host: Host) -> int:
 
 def _say_hello(agent: Agent, job_id: str) -> str:
     step = Step(name="hello", task="hello", timeout=_HELLO_SECONDS)
-    checker, started = RecordChecker(job_id, step.name), timezone.now()
+    checker, started = JournalChecker(job_id, step.name), timezone.now()
     facts: dict[str, Any] = {}
     agent.prepare(step.name)
     agent.start(spec_of(step))
@@ -260,4 +260,4 @@ def _words(field: str) -> str:
 
 
 def _record(actor: User | None, action: str, summary: str, host: Host, **details: Any) -> None:
-    record(actor, action, summary, subject=host.pk, **details)
+    add_history(actor, action, summary, subject=host.pk, **details)

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from common.text import printable
 from remote import bundle
-from remote.journal import Record, RecordChecker, RefusedRecord
+from remote.journal import JournalChecker, Line, RefusedLine
 from remote.probe import limits
 from remote.probe.journal import NAME
 from remote.steps import Ending, Shell, Step
@@ -20,7 +20,7 @@ from remote.steps import Ending, Shell, Step
 OLDEST_PYTHON = (3, 8)
 REPLY_SECONDS = 20.0  # of silence
 _WHOLE_REPLY_SECONDS = 120.0
-_MOST_NOISE = limits.MIB
+_MAX_NOISE = limits.MIB
 
 
 class Cause(StrEnum):
@@ -65,7 +65,7 @@ class Pipes(Protocol):
 class News:
     """What a step has added. `ending` is set once there will be no more."""
 
-    records: list[Record] = field(default_factory=list)
+    records: list[Line] = field(default_factory=list)
     ending: Ending | None = None
     detail: str = ""
 
@@ -128,7 +128,7 @@ class Agent:
         """End what is left of this job or another, and remove its folder. Raises HostFailed if any of it stays."""
         self._ask("forget", "all", job=job_id or self._job_id)
 
-    def news(self, step_name: str, checker: RecordChecker, wait: float) -> News:
+    def news(self, step_name: str, checker: JournalChecker, wait: float) -> News:
         state, body = self._ask("read", step_name, after=checker.received, wait=wait)
         if state == "lost":
             return News(ending=Ending.INTERRUPTED, detail=_sentence(body))
@@ -141,11 +141,11 @@ class Agent:
                     news.ending, news.detail = Ending(record.data["ending"]), record.data["detail"]
                 else:
                     news.records.append(record)
-        except RefusedRecord as refusal:
+        except RefusedLine as refusal:
             return self.refuse(step_name, news.records, refusal)
         return news
 
-    def refuse(self, step_name: str, sound: list[Record], refusal: RefusedRecord) -> News:
+    def refuse(self, step_name: str, sound: list[Line], refusal: RefusedLine) -> News:
         """Stop a step that can no longer be believed. The job goes on only if it did stop."""
         stopped = self.cancel(step_name, wait=10)
         return News(sound, Ending.CRASHED if stopped else Ending.INTERRUPTED, str(refusal))
@@ -158,7 +158,7 @@ class Agent:
             if len(part) < limits.BATCH:
                 break
         if len(content) != attachment["size"] or hashlib.sha256(content).hexdigest() != attachment["sha256"]:
-            raise RefusedRecord(f"the file {printable(attachment['name'])} does not match its digest.")
+            raise RefusedLine(f"the file {printable(attachment['name'])} does not match its digest.")
         return bytes(content)
 
     def close(self) -> None:
@@ -202,7 +202,7 @@ class Agent:
         header = re.compile(mark.encode() + rb" (\w{1,20}) (\d{1,10})\n")
         deadline = time.monotonic() + _WHOLE_REPLY_SECONDS
         while not (found := header.search(self._buffer)):
-            if len(self._buffer) > _MOST_NOISE:
+            if len(self._buffer) > _MAX_NOISE:
                 raise Unreachable(Cause.PROBE_FAILED, "The host sent over 1 MiB of text instead of an answer.")
             self._receive(deadline)
         state, start, length = found[1].decode(), found.end(), int(found[2])

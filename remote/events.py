@@ -9,14 +9,14 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from common.live import MOST_LOG_BYTES, announce
+from common.live import MAX_LOG_BYTES, announce
 from common.text import printable
 from remote.models import Event, Job
 
 Entries = Sequence[tuple[str, Mapping[str, Any]]]  # kinds with their data
 
 _PAGE_CHARACTERS = 2 * 2**20
-_MOST_SENT_AT_ONCE = 200
+_MAX_SENT_AT_ONCE = 200
 
 
 def append(job: Job, step: str, entries: Entries) -> None:
@@ -38,16 +38,16 @@ def append(job: Job, step: str, entries: Entries) -> None:
 
 def _for_sockets(step: str, entries: Entries, last: int, at: datetime) -> str:
     """A few log events, as the API gives them. Empty for anything else, which a page has to fetch."""
-    if len(entries) > _MOST_SENT_AT_ONCE or any(kind != Event.Kind.LOG for kind, _ in entries):
+    if len(entries) > _MAX_SENT_AT_ONCE or any(kind != Event.Kind.LOG for kind, _ in entries):
         return ""
-    if sum(len(data["text"]) for _, data in entries) > MOST_LOG_BYTES:
+    if sum(len(data["text"]) for _, data in entries) > MAX_LOG_BYTES:
         return ""
     when = at.isoformat().replace("+00:00", "Z")
     encoded = ", ".join(
         json.dumps({"number": number, "step": step, "kind": kind, "data": data, "at": when})
         for number, (kind, data) in enumerate(entries, last + 1)
     )
-    return encoded if len(encoded) <= MOST_LOG_BYTES else ""
+    return encoded if len(encoded) <= MAX_LOG_BYTES else ""
 
 
 @transaction.atomic

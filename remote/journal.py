@@ -12,17 +12,17 @@ from remote.probe import limits
 from remote.steps import Ending
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-_MOST_LOG = limits.LOG_HEAD + limits.LOG_TAIL + 4 * limits.KIB  # with the probe's notes on what it left out
+_MAX_LOG = limits.LOG_HEAD + limits.LOG_TAIL + 4 * limits.KIB  # with the probe's notes on what it left out
 _ENVELOPE = {"number", "job", "step", "kind", "data"}
 
 
-class RefusedRecord(Exception):
+class RefusedLine(Exception):
     def __init__(self, why: str) -> None:
         super().__init__(f"The host sent a record that was refused: {why}")
 
 
 @dataclass(frozen=True)
-class Record:
+class Line:
     kind: str
     data: dict[str, Any]
 
@@ -54,7 +54,7 @@ _SHAPES: dict[str, dict[str, Callable[[Any], object]]] = {
 }
 
 
-class RecordChecker:
+class JournalChecker:
     """Reads one step's journal. `tally` is all that another checker needs to carry on."""
 
     def __init__(self, job_id: str, step_name: str, tally: Mapping[str, int] | None = None) -> None:
@@ -67,60 +67,60 @@ class RecordChecker:
     def tally(self) -> dict[str, int]:
         return {"received": self.received, "logged": self._logged, **vars(self._allowance)}
 
-    def read(self, lines: bytes) -> Iterator[Record]:
+    def read(self, lines: bytes) -> Iterator[Line]:
         """Yield the records up to the first that is refused, then raise."""
         *whole, torn = lines.split(b"\n")
         for index, line in enumerate(whole, 1):
             try:
                 record = self._check(line)
             except limits.PastLimit as error:
-                raise RefusedRecord(str(error)) from None
+                raise RefusedLine(str(error)) from None
             if record.kind == "end" and (torn or index < len(whole)):
-                raise RefusedRecord("it follows the step's end.")
+                raise RefusedLine("it follows the step's end.")
             self.received += 1
             yield record
         if torn or not whole:
-            raise RefusedRecord(f"it has no end within the limit of {limits.RECORD // limits.KIB} KiB.")
+            raise RefusedLine(f"it has no end within the limit of {limits.RECORD // limits.KIB} KiB.")
 
-    def _check(self, line: bytes) -> Record:
+    def _check(self, line: bytes) -> Line:
         if len(line) > limits.RECORD:
-            raise RefusedRecord(f"it is past the limit of {limits.RECORD // limits.KIB} KiB.")
+            raise RefusedLine(f"it is past the limit of {limits.RECORD // limits.KIB} KiB.")
         if self.received >= limits.RECORDS:
-            raise RefusedRecord(f"the step is past the limit of {limits.RECORDS:,} records.")
+            raise RefusedLine(f"the step is past the limit of {limits.RECORDS:,} records.")
         try:
             record = json.loads(line.decode())
         except (ValueError, RecursionError):
-            raise RefusedRecord("it is not readable JSON.") from None
+            raise RefusedLine("it is not readable JSON.") from None
         _check_values(record, limits.DEPTH + 2)
         if type(record) is not dict or record.keys() != _ENVELOPE:
-            raise RefusedRecord("it does not have the fields of a record.")
+            raise RefusedLine("it does not have the fields of a record.")
         if (record["job"], record["step"]) != (self._job_id, self._step_name):
-            raise RefusedRecord("it belongs to another job or step.")
+            raise RefusedLine("it belongs to another job or step.")
         kind, data = record["kind"], record["data"]
         if type(record["number"]) is not int or record["number"] != self.received + 1:
-            raise RefusedRecord(f"it is out of order; number {self.received + 1} was due.")
+            raise RefusedLine(f"it is out of order; number {self.received + 1} was due.")
         shape = _SHAPES.get(kind) if type(kind) is str else None
         if shape is None or type(data) is not dict or data.keys() != shape.keys():
-            raise RefusedRecord("its kind or fields are unknown.")
+            raise RefusedLine("its kind or fields are unknown.")
         for field, fits in shape.items():
             if not fits(data[field]):
-                raise RefusedRecord(f"its {field} is not valid.")
+                raise RefusedLine(f"its {field} is not valid.")
         if kind != "end" and (kind == "start") != (self.received == 0):
-            raise RefusedRecord("it is out of order; a step starts once, with its first record.")
+            raise RefusedLine("it is out of order; a step starts once, with its first record.")
         if kind == "end" and self.received == 0 and data["ending"] == Ending.COMPLETED:
-            raise RefusedRecord("it completes a step that never started.")
+            raise RefusedLine("it completes a step that never started.")
 
         if kind == "log":
             self._logged += len(data["text"].encode())
-            if self._logged > _MOST_LOG:
-                raise RefusedRecord("the log is past the limit of its first and last 1 MiB.")
+            if self._logged > _MAX_LOG:
+                raise RefusedLine("the log is past the limit of its first and last 1 MiB.")
         elif kind == "observation":
             self._allowance.observe(_size_of_data(line, record))
         elif kind == "attachment":
             self._allowance.attach(data["size"])
         for field in {"text", "label", "detail"} & data.keys():
             data[field] = printable(data[field])
-        return Record(kind, data)
+        return Line(kind, data)
 
 
 def _size_of_data(line: bytes, record: dict[str, Any]) -> int:
@@ -133,11 +133,11 @@ def _check_values(value: Any, levels: int) -> None:
     kind = type(value)
     if kind is str:
         if _UNSTORABLE.search(value):
-            raise RefusedRecord("it holds a NUL or half a character.")
+            raise RefusedLine("it holds a NUL or half a character.")
     elif kind is dict or kind is list:
         if not levels:
-            raise RefusedRecord(f"it is nested past the limit of {limits.DEPTH} levels.")
+            raise RefusedLine(f"it is nested past the limit of {limits.DEPTH} levels.")
         for inner in (*value, *value.values()) if kind is dict else value:
             _check_values(inner, levels - 1)
     elif (kind is float and not math.isfinite(value)) or (kind is int and value.bit_length() > 1023):
-        raise RefusedRecord("it holds a number that is not finite.")
+        raise RefusedLine("it holds a number that is not finite.")

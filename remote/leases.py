@@ -16,7 +16,7 @@ from remote.models import Host, Job
 
 LENGTH = timedelta(seconds=10)  # also how long a killed worker's job waits for the next one
 # A worker whose machine froze or vanished in a transaction would keep the job's row locked until TCP gives up.
-LONGEST_SILENCE = timedelta(seconds=60)
+MAX_SILENCE = timedelta(seconds=60)
 _LOCK = """SELECT *, set_config('idle_in_transaction_session_timeout', %s, true)
     FROM remote_job WHERE id = %s AND lease = %s FOR NO KEY UPDATE"""
 
@@ -61,7 +61,7 @@ class Lease:
         """A transaction that has the job's row locked, and its lease."""
         with transaction.atomic():
             if connection.vendor == "postgresql":
-                silence = f"{LONGEST_SILENCE.total_seconds():.0f}s"
+                silence = f"{MAX_SILENCE.total_seconds():.0f}s"
                 job = next(iter(Job.objects.raw(_LOCK, [silence, self.job_id, self._token])), None)
             else:
                 job = self._mine.first()  # SQLite's transactions take turns

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from remote.agent import Agent, HostFailed, Unreachable, python_arguments, spec_of
-from remote.journal import RecordChecker, RefusedRecord
+from remote.journal import JournalChecker, RefusedLine
 from remote.probe.journal import StepFolder, job_folder
 from remote.steps import Attachment, Ending, Observation, Outcome, Step
 
@@ -96,7 +96,7 @@ class LocalProbe:
         return self._agent
 
     def _follow(self, name: str, spec: dict[str, Any], tell: OnEvent) -> Outcome:
-        agent, checker = self._connected(), RecordChecker(self.job_id, name)
+        agent, checker = self._connected(), JournalChecker(self.job_id, name)
         observations, attachments = [], {}
         agent.prepare(name)
         agent.start(spec, login=False, caller=os.getpid())
@@ -106,7 +106,7 @@ class LocalProbe:
                 if record.kind == "attachment":
                     try:
                         agent.fetch(name, record.data)
-                    except RefusedRecord as refusal:
+                    except RefusedLine as refusal:
                         news = agent.refuse(name, [], refusal)
                         break
                     attachments[record.data["name"]] = self._attachment(name, record.data)

@@ -146,7 +146,7 @@ class JobStep(Entity):
     spec = models.JSONField()
     prepared = models.BooleanField(default=False)  # its folder was made: from here on it may be running
     started_at = models.DateTimeField(null=True)  # when the host was first seen to run it
-    tally = models.JSONField(default=dict)  # of remote.journal.RecordChecker
+    tally = models.JSONField(default=dict)  # of remote.journal.JournalChecker
     ending = models.CharField(max_length=12, blank=True)
     detail = models.TextField(blank=True)
     judged = models.BooleanField(default=False)

@@ -13,13 +13,13 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from accounts.history import record as record_in_history
+from accounts.history import add_history
 from common.encryption import CannotDecrypt
 from common.live import announce
 from remote import connections, events, jobs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
 from remote.job_kinds import JOB_KINDS
-from remote.journal import Record, RecordChecker, RefusedRecord
+from remote.journal import JournalChecker, Line, RefusedLine
 from remote.leases import Lease, LeaseLost
 from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
 from remote.steps import Ending, Step
@@ -33,9 +33,9 @@ _POLL_SECONDS = 0.2
 _HANDSHAKE_SECONDS = 0.75  # worth waiting for once; a slower connection goes on without a slot
 _YOUNG = timedelta(seconds=3)  # most steps end this soon, so they keep their slot even when others wait
 _OVERDUE = timedelta(minutes=5)
-_MOST_FAILED_VISITS = 10
+_MAX_FAILED_VISITS = 10
 _QUIET_VISITS_A_SECOND = 60
-_LONGEST_RETRY_SECONDS = 10
+_MAX_RETRY_SECONDS = 10
 _STORED_KINDS = frozenset(Event.Kind.values)
 
 
@@ -97,8 +97,8 @@ class _Visit:
         return False
 
     def _work(self) -> bool:
-        if self._job.failed_visits >= _MOST_FAILED_VISITS:
-            self._interrupt(f"The portal's workers failed on this job {_MOST_FAILED_VISITS} times in a row.")
+        if self._job.failed_visits >= _MAX_FAILED_VISITS:
+            self._interrupt(f"The portal's workers failed on this job {_MAX_FAILED_VISITS} times in a row.")
             return False
         leave_at = time.monotonic() + _VISIT_SECONDS
         while self._job.active:
@@ -169,8 +169,8 @@ class _Visit:
             return False
         if not step.prepared:
             agent.prepare(step.name)
-            self._record_prepared(step)
-        checker = RecordChecker(str(self._job.pk), step.name, step.tally)
+            self._note_prepared(step)
+        checker = JournalChecker(str(self._job.pk), step.name, step.tally)
         if self._job.cancel_requested_at:
             agent.cancel(step.name)
         elif not checker.received and not self._start_sent:
@@ -182,7 +182,7 @@ class _Visit:
         before = checker.received
         news = agent.news(step.name, checker, wait)
         if self._job.trouble or self._job.failed_visits:
-            self._record_recovery()
+            self._note_recovery()
         moved = checker.received > before or news.ending is not None
         if moved or not step.started_at:
             self._store(step, *self._with_files(agent, step, news), checker)
@@ -190,14 +190,14 @@ class _Visit:
             raise HostFailed("The host did not end the step at its time limit.")
         return moved
 
-    def _record_recovery(self) -> None:
+    def _note_recovery(self) -> None:
         with self._lease.held() as job:
             self._lease.update(trouble="", failed_connections=0, failed_visits=0)
             if job.failed_connections >= UNREACHABLE_AFTER:
-                record_in_history(None, "host.reachable", f"{self._job.host} answers again.", subject=job.host_id)
+                add_history(None, "host.reachable", f"{self._job.host} answers again.", subject=job.host_id)
             announce(job.group)
 
-    def _record_prepared(self, step: JobStep) -> None:
+    def _note_prepared(self, step: JobStep) -> None:
         """Only after this may the step be started: a folder that is missing later was wiped, not never made."""
         with self._lease.held() as job:
             step.prepared = True
@@ -212,17 +212,17 @@ class _Visit:
             if record.kind == "attachment":
                 try:
                     files[record.data["name"]] = self._save_file(step, record, agent.fetch(step.name, record.data))
-                except RefusedRecord as refusal:
+                except RefusedLine as refusal:
                     return agent.refuse(step.name, news.records[:index], refusal), files
         return news, files
 
-    def _save_file(self, step: JobStep, record: Record, content: bytes) -> Attachment:
+    def _save_file(self, step: JobStep, record: Line, content: bytes) -> Attachment:
         job, data = self._job, record.data
         path = default_storage.save(f"jobs/{job.pk}/{data['sha256']}", ContentFile(content))
         fields = {name: data[name] for name in ("name", "size", "sha256")}
         return Attachment(job_id=job.pk, tenant_id=job.tenant_id, step=step.name, file=path, **fields)
 
-    def _store(self, step: JobStep, news: News, files: dict[str, Attachment], checker: RecordChecker) -> None:
+    def _store(self, step: JobStep, news: News, files: dict[str, Attachment], checker: JournalChecker) -> None:
         entries = [(record.kind, record.data) for record in news.records if record.kind in _STORED_KINDS]
         if news.ending:
             entries.append((Event.Kind.STEP_ENDED, {"ending": news.ending.value, "detail": news.detail}))
@@ -258,11 +258,11 @@ class _Visit:
                 Host.objects.filter(pk=self._job.host_id).update(**offered)
         with self._lease.held() as job:
             failures, host = job.failed_connections + 1, self._job.host
-            pause = timedelta(seconds=min(job.failed_connections * 2, _LONGEST_RETRY_SECONDS))
+            pause = timedelta(seconds=min(job.failed_connections * 2, _MAX_RETRY_SECONDS))
             self._lease.release(trouble=str(trouble), failed_connections=failures, due_at=timezone.now() + pause)
             if failures == UNREACHABLE_AFTER:
                 summary = f"A job cannot reach {host}. {trouble}"
-                record_in_history(None, "host.unreachable", summary, subject=host.pk, link=host.get_absolute_url())
+                add_history(None, "host.unreachable", summary, subject=host.pk, link=host.get_absolute_url())
             if str(trouble) != job.trouble:
                 announce(job.group)
 

@@ -14,7 +14,7 @@ from accounts.models import User
 from common.errors import BadInput
 from common.live import announce
 from common.verdicts import Verdict
-from orders.access import record_on
+from orders.access import add_order_history
 
 
 def locked_standing(run: Run) -> Standing:
@@ -32,7 +32,7 @@ def decide(actor: User, run: Run, action: str, summary: str, reason: str, **fiel
     decision = Decision.objects.create(
         run=run, reason=required_text(reason), decided_by=actor, manifest_sha256=run.manifest_sha256, **fields
     )
-    record_on(run.order, actor, action, f"{summary}: {decision.reason}", link=run.get_absolute_url())
+    add_order_history(run.order, actor, action, f"{summary}: {decision.reason}", link=run.get_absolute_url())
     announce(run.job.group)
     return decision
 

@@ -12,11 +12,11 @@ from acceptance.models import DEFAULT_ENVIRONMENT, Environment, ManifestVersion,
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions import lock_order
 from orders.models import Order
 
-MOST_ENVIRONMENTS = 50
+MAX_ENVIRONMENTS = 50
 
 
 def lock_environment(environment: Environment) -> Environment:
@@ -58,11 +58,13 @@ def add_environment(*, actor: User, order: Order, name: str) -> Environment:
     names = list(order.environments.values_list("name", flat=True))
     if name in names:
         raise Refused("name_taken", f"This order already has an environment named {name}.")
-    if len(names) >= MOST_ENVIRONMENTS:
-        raise Refused("too_many_environments", f"An order can have {MOST_ENVIRONMENTS} environments.")
+    if len(names) >= MAX_ENVIRONMENTS:
+        raise Refused("too_many_environments", f"An order can have {MAX_ENVIRONMENTS} environments.")
     environment = Environment.objects.create(order=order, name=name)
     carry_over(order)
-    record_on(order, actor, "environment.added", f"Added the environment {name}.", link=environment.get_absolute_url())
+    add_order_history(
+        order, actor, "environment.added", f"Added the environment {name}.", link=environment.get_absolute_url()
+    )
     return environment
 
 
@@ -82,5 +84,5 @@ def add_version(*, actor: User, environment: Environment, source: str | bytes) -
         )
         carry_over(environment.order)
         summary = f"Wrote {version} ({version.application})."
-        record_on(environment.order, actor, "manifest.written", summary, link=version.get_absolute_url())
+        add_order_history(environment.order, actor, "manifest.written", summary, link=version.get_absolute_url())
     return version

@@ -10,7 +10,7 @@ from acceptance.status.handover import FinalRetrieval, LaunchReview
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Forbidden, Refused
-from orders.access import record_on, require_acceptance_owner
+from orders.access import add_order_history, require_acceptance_owner
 
 _IN_HISTORY = {
     LaunchNote.Kind.QUESTION: ("launch.asked", "Asked about the launch procedure of"),
@@ -33,7 +33,7 @@ def _note(
     )
     action, words = _IN_HISTORY[kind]
     summary = f"{words} {version}: {note.text}"
-    record_on(version.environment.order, actor, action, summary, link=version.get_absolute_url())
+    add_order_history(version.environment.order, actor, action, summary, link=version.get_absolute_url())
     return note
 
 
@@ -80,7 +80,7 @@ def plan_retrieval(*, actor: User, environment: Environment, folder: str) -> Ret
         environment=lock_environment(environment), folder=folder.strip(), planned_by=actor
     )
     summary = f"Planned the final retrieval of {plan} for {environment}."
-    record_on(environment.order, actor, "retrieval.planned", summary, link=environment.get_absolute_url())
+    add_order_history(environment.order, actor, "retrieval.planned", summary, link=environment.get_absolute_url())
     return plan
 
 
@@ -100,7 +100,7 @@ def start_retrieval(*, actor: User, environment: Environment) -> Retrieval:
     retrieval = Retrieval.objects.create(
         **on_delivered_host(actor, environment, "retrieval"), plan=plan, version=version
     )
-    record_on(
+    add_order_history(
         environment.order, actor, "retrieval.started", f"Started the {retrieval}.", link=retrieval.get_absolute_url()
     )
     return retrieval

@@ -8,7 +8,7 @@ from acceptance.status.standing import Standing
 from accounts.models import User
 from accounts.roles import require_member, require_staff
 from common.errors import Refused
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions import lock_order
 from orders.models import Order
 
@@ -18,7 +18,7 @@ def ask_provider(*, actor: User, order: Order, subject: str, text: str, **about:
     require_member(actor, order.tenant_id)
     question = Question.objects.create(order=order, subject=subject, text=required_text(text), asked_by=actor, **about)
     summary = f"Asked the provider about “{subject}”: {question.text}"
-    record_on(order, actor, "question.asked", summary, link=question.get_absolute_url())
+    add_order_history(order, actor, "question.asked", summary, link=question.get_absolute_url())
     return question
 
 
@@ -49,5 +49,5 @@ def answer_customer(*, actor: User, question: Question, text: str) -> Answer:
         raise Refused("already_answered", "This question has been answered.")
     answer = Answer.objects.create(question=question, text=required_text(text), answered_by=actor)
     summary = f"Answered the question about “{question}”: {answer.text}"
-    record_on(order, actor, "question.answered", summary, link=question.get_absolute_url())
+    add_order_history(order, actor, "question.answered", summary, link=question.get_absolute_url())
     return answer

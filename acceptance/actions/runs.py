@@ -12,7 +12,7 @@ from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
 from common.text import listed
-from orders.access import record_on
+from orders.access import add_order_history
 from remote.jobs import create_job, request_cancel
 from remote.steps import Plan, PlannedStep
 
@@ -54,7 +54,7 @@ def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (
         only_input=only_input,
     )
     summary = f"Started {'diagnostic ' * run.diagnostic}run {run.number} on {version}."
-    record_on(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
+    add_order_history(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
     return run
 
 
@@ -66,5 +66,5 @@ def cancel(*, actor: User, work: HostWork) -> None:
     if not work.job.active:
         raise Refused("already_ended", f"The {work} has already ended.")
     if work.job.cancel_requested_at is None:
-        record_on(work.order, actor, f"{work.job.kind}.cancel_requested", f"Asked to cancel {work}.")
+        add_order_history(work.order, actor, f"{work.job.kind}.cancel_requested", f"Asked to cancel {work}.")
         request_cancel(work.job, f"Cancelled by {actor}.")

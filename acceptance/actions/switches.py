@@ -16,9 +16,9 @@ from accounts.roles import require_member
 from common.errors import BadInput, Refused
 from common.live import announce
 from common.text import listed
-from orders.access import record_on, require_switch_owner
+from orders.access import add_order_history, require_switch_owner
 
-MOST_TASKS = 100
+MAX_TASKS = 100
 
 
 @transaction.atomic
@@ -35,7 +35,7 @@ def adopt_run(*, actor: User, run: Run, reason: str, tasks: Sequence[str], waive
     summary = f"Adopted {run.version} for {listed(names)}: {switch.reason}"
     if waiver:
         summary += f"\nWaived the rollback check: {waiver}"
-    record_on(order, actor, "run.adopted", summary, link=run.get_absolute_url(), version=run.version.number)
+    add_order_history(order, actor, "run.adopted", summary, link=run.get_absolute_url(), version=run.version.number)
     return switch
 
 
@@ -68,7 +68,7 @@ def roll_back(
     number = earlier.run.version.number
     summary = f"Rolled {environment} back from version {left.number} to version {number}: {switch.reason}"
     link = environment.get_absolute_url()
-    record_on(environment.order, actor, "reference.rolled_back", summary, link=link, version=number)
+    add_order_history(environment.order, actor, "reference.rolled_back", summary, link=link, version=number)
     return switch
 
 
@@ -83,7 +83,7 @@ def request_rollback(*, actor: User, environment: Environment, reason: str) -> R
         environment=environment, switch=current, reason=required_text(reason), requested_by=actor
     )
     summary = f"Asked to roll back {current.run.version}: {request.reason}"
-    record_on(environment.order, actor, "rollback.requested", summary, link=environment.get_absolute_url())
+    add_order_history(environment.order, actor, "rollback.requested", summary, link=environment.get_absolute_url())
     return request
 
 
@@ -96,7 +96,7 @@ def decline_rollback(*, actor: User, environment: Environment, reason: str) -> R
         raise Refused("not_requested", "No request to roll back is open.")
     refusal = RollbackRefusal.objects.create(request=request, reason=required_text(reason), decided_by=actor)
     summary = f"Declined to roll back {request.switch.run.version}: {refusal.reason}"
-    record_on(environment.order, actor, "rollback.declined", summary, link=environment.get_absolute_url())
+    add_order_history(environment.order, actor, "rollback.declined", summary, link=environment.get_absolute_url())
     return request
 
 
@@ -131,8 +131,8 @@ def _switch(actor: User, environment: Environment, run: Run, reason: str, **fiel
 
 def _claim_tasks(environment: Environment, typed: Sequence[str]) -> list[str]:
     names = {task_key(name): task_name(name) for name in typed if name.strip()}
-    if not 0 < len(names) <= MOST_TASKS or any(len(name) > 100 for name in names.values()):
-        raise BadInput("invalid_tasks", f"Name from 1 to {MOST_TASKS} tasks, each in at most 100 characters.")
+    if not 0 < len(names) <= MAX_TASKS or any(len(name) > 100 for name in names.values()):
+        raise BadInput("invalid_tasks", f"Name from 1 to {MAX_TASKS} tasks, each in at most 100 characters.")
     claimed = []
     for key, name in names.items():
         defaults = {"environment": environment, "name": name}

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from acceptance.manifest.values import MOST_FILES
+from acceptance.manifest.values import MAX_FILES
 from acceptance.steps.evidence import Shape, Unusable, read, whole_list
 from common.text import listed
 from common.verdicts import Verdict
 from remote.steps import Attachment, Outcome
 
-MOST_FAULTS_NAMED = 5
+MAX_FAULTS_NAMED = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +60,7 @@ class Matches:
 def matches(case: Case, patterns: Sequence[str]) -> Matches:
     matching = read(case.outcome, case.key, _Matching)
     if matching.cut:
-        raise Unusable(f"{listed(list(patterns))} matches more than the limit of {MOST_FILES:,} files.")
+        raise Unusable(f"{listed(list(patterns))} matches more than the limit of {MAX_FILES:,} files.")
     files = whole_list(case.outcome, f"{case.key}:files", File)
     if len({file.name for file in files}) != len(files) or any(file.size < 0 for file in files):
         raise Unusable("The host's list of files is malformed.")
@@ -104,5 +104,5 @@ def are(names: Sequence[str]) -> str:
 
 
 def joined(faults: Sequence[str]) -> str:
-    more = len(faults) - MOST_FAULTS_NAMED
-    return "; ".join(faults[:MOST_FAULTS_NAMED]) + (f"; and {more:,} more" if more > 0 else "")
+    more = len(faults) - MAX_FAULTS_NAMED
+    return "; ".join(faults[:MAX_FAULTS_NAMED]) + (f"; and {more:,} more" if more > 0 else "")

@@ -9,7 +9,7 @@ from acceptance.manifest.criteria import DEFAULT_MAX_DIFF
 from common.text import counted, listed
 from common.verdicts import Verdict, worst
 
-MOST_SHOWN = 200
+MAX_SHOWN = 200
 # A mean hides a fault that covers little of the frame. Noise is uneven too, so a region gets far more room.
 REGION_FACTOR = 10
 REGION_FLOOR = 0.1
@@ -57,7 +57,7 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
         key=lambda name: -list(Verdict).index(frames[name].verdict),
     )
     return Judgement(
-        verdict, observed, reason, {"files": digests} if any(digests.values()) else {}, tuple(shown[:MOST_SHOWN])
+        verdict, observed, reason, {"files": digests} if any(digests.values()) else {}, tuple(shown[:MAX_SHOWN])
     )
 
 

@@ -8,7 +8,7 @@ from acceptance.steps.context import Done
 from common.live import announce
 from common.text import listed
 from common.verdicts import Finding, Verdict
-from orders.access import record_on
+from orders.access import add_order_history
 from remote.models import Job
 
 Difference = dict[str, str]  # item, before, after
@@ -72,4 +72,4 @@ def _mark(run: Run, work: HostWork, differences: list[Difference]) -> None:
     if run.decisions.filter(kind=Decision.Kind.ACCEPT).exists():
         changed = listed([row["item"] for row in differences], 5)
         summary = f"The host has changed since {run} ({changed}), so its acceptance is stale."
-        record_on(work.order, None, "acceptance.stale", summary, link=run.get_absolute_url())
+        add_order_history(work.order, None, "acceptance.stale", summary, link=run.get_absolute_url())

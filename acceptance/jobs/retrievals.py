@@ -4,7 +4,7 @@ from acceptance.jobs.judged_steps import seconds_left, store_findings
 from acceptance.models import Retrieval
 from acceptance.steps import retrieval
 from common.verdicts import Finding, Verdict, worst
-from orders.access import record_on
+from orders.access import add_order_history
 from remote.models import Job
 from remote.steps import Outcome, Step
 
@@ -26,4 +26,4 @@ class RetrievalJob:
         work.save(update_fields=["verdict"])
         ending = "read back whole from its destination" if work.verdict == Verdict.PASSED else "did not pass"
         link = work.get_absolute_url()
-        record_on(work.order, None, "retrieval.ended", f"The {work} {ending}.", link=link, verdict=work.verdict)
+        add_order_history(work.order, None, "retrieval.ended", f"The {work} {ending}.", link=link, verdict=work.verdict)

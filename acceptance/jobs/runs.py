@@ -8,7 +8,7 @@ from acceptance.status.standing import LOOSENED
 from acceptance.steps import plan
 from acceptance.steps.context import Reference, RunContext, Selection, StepResult
 from common.verdicts import Verdict
-from orders.access import record_on
+from orders.access import add_order_history
 from remote.models import Job
 from remote.steps import Outcome, Step
 
@@ -68,4 +68,4 @@ class RunJob(JudgedJob):
         ending = {"not checked": "was not fully checked"}.get(ending, ending)
         cause = job.reason or failure
         summary = f"Run {run.number} on {run.version} {ending}{f': {cause}' if cause else '.'}"
-        record_on(run.order, None, "run.ended", summary, link=run.get_absolute_url(), verdict=run.verdict)
+        add_order_history(run.order, None, "run.ended", summary, link=run.get_absolute_url(), verdict=run.verdict)

@@ -8,7 +8,7 @@ from acceptance.steps import plan
 from acceptance.steps import survey as surveying
 from acceptance.steps.context import RunContext, StepResult
 from common.live import announce
-from orders.access import record_on
+from orders.access import add_order_history
 from remote.jobs import outcome_of
 from remote.models import Job
 from remote.steps import Ending, Outcome, Step
@@ -59,7 +59,7 @@ class SurveyJob(JudgedJob):
                 activate=survey.manifest.activate or "",
                 observed=observed,
             )
-            record_on(
+            add_order_history(
                 order, survey.started_by, "host.surveyed", f"Surveyed the host for {survey.environment}.", link=link
             )
         survey.save(update_fields=["problem", "draft"])

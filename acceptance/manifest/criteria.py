@@ -12,7 +12,7 @@ from acceptance.manifest import values
 from acceptance.manifest.identifiers import spanned
 from acceptance.manifest.values import (
     DEFAULT_TIMEOUT,
-    MOST_FILES,
+    MAX_FILES,
     FileCount,
     Flag,
     Label,
@@ -43,8 +43,8 @@ def _expect(value: Any) -> str | tuple[str, ...]:
         raise ValueError(f"must be a range such as 001..100, a list such as [a, b], or `inputs`, not {quoted(value)}")
     if not entries:
         raise ValueError("is an empty list, so it would check nothing")
-    if (count := sum(len(spanned(entry)) for entry in entries)) > MOST_FILES:
-        raise ValueError(f"names {count:,} identifiers; the limit is {MOST_FILES:,}")
+    if (count := sum(len(spanned(entry)) for entry in entries)) > MAX_FILES:
+        raise ValueError(f"names {count:,} identifiers; the limit is {MAX_FILES:,}")
     return entries
 
 

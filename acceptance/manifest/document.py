@@ -13,11 +13,11 @@ import yaml
 from yaml import MarkedYAMLError, events
 
 from acceptance.manifest.errors import ManifestError, error_at
-from acceptance.manifest.source import MOST_BYTES, unreadable
+from acceptance.manifest.source import MAX_BYTES, unreadable
 from acceptance.manifest.values import quoted
 
-MOST_LEVELS = 32
-MOST_EXPANDED = 2 * MOST_BYTES
+MAX_LEVELS = 32
+MAX_EXPANDED = 2 * MAX_BYTES
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}\[\]\n]|[^\s,:{}\[\]"]+')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -84,14 +84,14 @@ class _Builder:
             if found := _UNSTORABLE.search(value := event.value):
                 raise error_at(line, unreadable(found[0]))
             node = Node(line, None if value == "null" and not event.style and not event.tag else value, len(value) + 1)
-        elif level > MOST_LEVELS:
+        elif level > MAX_LEVELS:
             raise _too_deep(line)
         elif isinstance(event, events.SequenceStartEvent):
             items = list(self._children(level))
             node = _holding(Node(line, items), items)
         else:
             node = self._mapping(line, level)
-        if level + node.levels - 1 > MOST_LEVELS:
+        if level + node.levels - 1 > MAX_LEVELS:
             raise _too_deep(line)
         if event.anchor:
             self.anchors[event.anchor] = node
@@ -107,8 +107,8 @@ class _Builder:
         while not isinstance((start := next(self.stream))[1], events.CollectionEndEvent):
             child = self.node(start, level + 1)
             size += child.size
-            if size > MOST_EXPANDED:
-                raise error_at(start[0], f"Aliases expand this manifest past {MOST_EXPANDED // 1024} KiB.")
+            if size > MAX_EXPANDED:
+                raise error_at(start[0], f"Aliases expand this manifest past {MAX_EXPANDED // 1024} KiB.")
             yield child
 
     def _mapping(self, line: int, level: int) -> Node:
@@ -140,7 +140,7 @@ def _holding(node: Node, children: list[Node]) -> Node:
 
 
 def _too_deep(line: int) -> ManifestError:
-    return error_at(line, f"This is nested more than {MOST_LEVELS} levels deep.")
+    return error_at(line, f"This is nested more than {MAX_LEVELS} levels deep.")
 
 
 def _json_error(source: str) -> json.JSONDecodeError | None:

@@ -14,7 +14,7 @@ from acceptance.manifest.document import is_json, parse
 from acceptance.manifest.errors import ManifestError, error_at
 from acceptance.manifest.loader import load_manifest
 from acceptance.manifest.schema import System, package, version_or_any
-from acceptance.manifest.source import MOST_BYTES, read_source
+from acceptance.manifest.source import MAX_BYTES, read_source
 from acceptance.manifest.starters import filled, in_quotes
 from acceptance.manifest.values import quoted
 from acceptance.manifest.versions import package_name, satisfies
@@ -23,7 +23,7 @@ from common.text import counted
 
 Edit = tuple[int, int, str]  # the text from one offset to another, and what replaces it
 
-_LONGEST_REQUIREMENT = 2000
+_MAX_REQUIREMENT = 2000
 
 
 def draft_from_survey(
@@ -61,9 +61,9 @@ def _surveyed_packages(observed: Mapping[str, str]) -> str:
     found = {
         package_name(key.removeprefix(PACKAGE)): value for key, value in observed.items() if key.startswith(PACKAGE)
     }
-    lines, room = [], MOST_BYTES // 2
+    lines, room = [], MAX_BYTES // 2
     for name, version in sorted(found.items()):
-        line = _requirement(name, version) if len(name) + len(version) < _LONGEST_REQUIREMENT else ""
+        line = _requirement(name, version) if len(name) + len(version) < _MAX_REQUIREMENT else ""
         if line and (room := room - len(line.encode())) >= 0:
             lines.append(line)
     if left_out := len(found) - len(lines):

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from common.errors import BadInput
 from common.text import counted
 
-MOST_ERRORS = 20
+MAX_ERRORS = 20
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class LineError:
 class ManifestError(BadInput):
     def __init__(self, errors: Iterable[LineError], *, unexplained: int = 0) -> None:
         found = sorted(dict.fromkeys(errors), key=lambda error: error.line)
-        self.errors = tuple(found[:MOST_ERRORS])
+        self.errors = tuple(found[:MAX_ERRORS])
         lines = [str(error) for error in self.errors]
         if more := len(found) - len(self.errors) + unexplained:
             lines.append(f"And {counted(more, 'more mistake')}.")

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from acceptance.manifest import credentials
 from acceptance.manifest.document import NO_BREAK, Node, parse
-from acceptance.manifest.errors import MOST_ERRORS, LineError, ManifestError, error_at
+from acceptance.manifest.errors import MAX_ERRORS, LineError, ManifestError, error_at
 from acceptance.manifest.schema import FORMAT, Manifest
 from acceptance.manifest.source import read_source
 from acceptance.manifest.values import Mistake, Section, quoted
@@ -44,7 +44,7 @@ def _load(source: str) -> Manifest:
     except ValidationError as error:
         # Finding the nearest key is slow, and only the first mistakes are shown.
         errors = sorted(error.errors(include_url=False), key=lambda each: root.line_at(each["loc"]))
-        first, rest = errors[: 5 * MOST_ERRORS], errors[5 * MOST_ERRORS :]
+        first, rest = errors[: 5 * MAX_ERRORS], errors[5 * MAX_ERRORS :]
         raise ManifestError(_explain(first, root), unexplained=len(rest)) from None
 
 

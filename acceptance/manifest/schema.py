@@ -27,8 +27,8 @@ from acceptance.manifest.values import (
 from acceptance.manifest.versions import package_name, requirement_problem
 
 FORMAT = 1
-MOST_CRITERIA = 200
-MOST_IDENTIFIERS = 1_000_000
+MAX_CRITERIA = 200
+MAX_IDENTIFIERS = 1_000_000
 _OUR_VARIABLES = [f"RACKPROOF_{name}" for name in ("RUN_ID", "OUTPUT", "REFERENCE_OUTPUT", "RETRIEVE", "INPUT")]
 
 
@@ -165,12 +165,12 @@ class Manifest(Section):
     secrets: Variables = ()
     secrets_file: Line | None = None
     launch: Text | None = None
-    missing: tuple[Missing, ...] = Field(default=(), max_length=MOST_CRITERIA)
+    missing: tuple[Missing, ...] = Field(default=(), max_length=MAX_CRITERIA)
     change: Change = Change()
     access: Access = Access()
     loading: Loading | None = None
     execution: Execution
-    result: tuple[Criterion, ...] = Field(default=(), max_length=MOST_CRITERIA)
+    result: tuple[Criterion, ...] = Field(default=(), max_length=MAX_CRITERIA)
     export: Export | None = None
     rollback: Rollback = Rollback()
 
@@ -179,8 +179,8 @@ class Manifest(Section):
     def _lists_are_bounded(cls, given: Any) -> Any:
         """Before their entries, each of which could be a mistake to explain."""
         for key in ("result", "missing") if isinstance(given, dict) else ():
-            if isinstance(given.get(key), list) and len(given[key]) > MOST_CRITERIA:
-                raise Mistake(f"`{key}` can hold at most {MOST_CRITERIA} entries.", key)
+            if isinstance(given.get(key), list) and len(given[key]) > MAX_CRITERIA:
+                raise Mistake(f"`{key}` can hold at most {MAX_CRITERIA} entries.", key)
         return given
 
     @model_validator(mode="after")
@@ -214,8 +214,8 @@ class Manifest(Section):
         for where, rule in rules.items():
             if rule.expect == "inputs" and self.loading is None:
                 raise Mistake("`expect: inputs` needs `loading.inputs` to say what the inputs are.", *where)
-            if (total := total + rule.count) > MOST_IDENTIFIERS:
-                raise Mistake(f"The criteria name more than {MOST_IDENTIFIERS:,} identifiers in all.", *where)
+            if (total := total + rule.count) > MAX_IDENTIFIERS:
+                raise Mistake(f"The criteria name more than {MAX_IDENTIFIERS:,} identifiers in all.", *where)
         for where, rule in rules.items():
             if rule.expect == "inputs" or len(rule.expect) == 1:  # one range cannot repeat itself
                 continue

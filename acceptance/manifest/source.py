@@ -6,9 +6,9 @@ from acceptance.manifest.errors import error_at, line_of
 from common.errors import TooLarge
 from common.text import decode
 
-MOST_BYTES = 256 * 1024
+MAX_BYTES = 256 * 1024
 # UTF-32 with CRLF is the most that saving can add to a manifest within the limit.
-MOST_SAVED_BYTES = 8 * MOST_BYTES + 4
+MAX_SAVED_BYTES = 8 * MAX_BYTES + 4
 
 # Controls, and characters that break or reorder a line: with them a reviewer would not see the command that runs.
 UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffd-\uffff]")
@@ -16,11 +16,11 @@ UNREADABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\
 
 def read_source(data: bytes | str) -> str:
     """The same text whatever the encoding, byte-order mark and line ends."""
-    if len(data) > MOST_SAVED_BYTES:
+    if len(data) > MAX_SAVED_BYTES:
         raise _too_large()
     text = data if isinstance(data, str) else decode(data)
     text = re.sub(r"\r\r?\n|\r", "\n", text.lstrip("\ufeff"))
-    if len(text.encode(errors="replace")) > MOST_BYTES:
+    if len(text.encode(errors="replace")) > MAX_BYTES:
         raise _too_large()
     if found := UNREADABLE.search(text):
         raise error_at(line_of(text, found.start()), unreadable(found[0]))
@@ -36,4 +36,4 @@ def unreadable(character: str) -> str:
 
 
 def _too_large() -> TooLarge:
-    return TooLarge("manifest_too_large", f"A manifest can be at most {MOST_BYTES // 1024} KiB.", limit=MOST_BYTES)
+    return TooLarge("manifest_too_large", f"A manifest can be at most {MAX_BYTES // 1024} KiB.", limit=MAX_BYTES)

@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Wit
 
 from common.text import printable
 
-MOST_FILES = 250_000
+MAX_FILES = 250_000
 DEFAULT_TIMEOUT = 3600
-LONGEST_TIMEOUT = 366 * 86400
+MAX_TIMEOUT = 366 * 86400
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _DURATION_PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([a-z]+) ?")
@@ -123,7 +123,7 @@ def _seconds(value: Any) -> float:
     if not parts or _DURATION_PART.sub("", spelt) or any(unit not in _UNITS for _, unit in parts):
         raise ValueError(f"must be a duration such as 90s, 10m or 1h30m, not {quoted(typed)}")
     seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
-    if not 0 < seconds <= LONGEST_TIMEOUT:
+    if not 0 < seconds <= MAX_TIMEOUT:
         raise ValueError("must be longer than nothing and at most 366 days")
     return seconds
 
@@ -169,7 +169,7 @@ Flag = Annotated[bool, BeforeValidator(_flag)]
 Number = Annotated[int | float, BeforeValidator(number), WithJsonSchema({"type": ["number", "string"]})]
 Tolerance = Annotated[float, BeforeValidator(_tolerance), WithJsonSchema({"type": ["number", "string"]})]
 Seconds = Annotated[float, BeforeValidator(_seconds), WithJsonSchema({"type": ["string", "number"]})]
-FileCount = Annotated[int, whole(1, MOST_FILES)]
+FileCount = Annotated[int, whole(1, MAX_FILES)]
 Globs = Annotated[tuple[Line, ...], BeforeValidator(one_or_many), _STRINGS]
 SomeGlobs = Annotated[Globs, AfterValidator(_some)]
 OutputPath = Annotated[str, BeforeValidator(_inside_output)]

@@ -14,7 +14,7 @@ KEY = "execution-gpus"
 # Above the idle level by either of these counts as activity. The smallest CUDA context takes more memory than this.
 ACTIVE_PERCENT = 10
 ACTIVE_MIB = 64
-LONGEST_GAP = 15.0  # seconds without a look, after which "never seen" no longer means "never there"
+MAX_GAP = 15.0  # seconds without a look, after which "never seen" no longer means "never there"
 
 
 class _Gpu(Shape):
@@ -77,7 +77,7 @@ def judge_gpu_use(context: RunContext, done: Done, outcome: Outcome) -> Finding:
             elif gpu.other_pids:
                 pids = listed([str(pid) for pid in gpu.other_pids], 3)
                 remarks.append(f"GPU {gpu.index} was used by process {pids}, which the workload did not start.")
-        if watch.longest_gap > LONGEST_GAP:
+        if watch.longest_gap > MAX_GAP:
             doubts.append(f"The GPUs could not be watched for {duration(watch.longest_gap)} of the run.")
 
     sources = listed(sorted({printable(watch.source)[:40] for watch in watches}))

@@ -15,7 +15,7 @@ from common.verdicts import Finding, Verdict
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 
 MAIN = Check("result-criteria", "Criteria", "The content meets every written criterion")
-LONGEST_SENTENCE = 4000
+MAX_SENTENCE = 4000
 
 
 def request(context: RunContext, done: Done) -> Step:
@@ -87,7 +87,7 @@ def _case(context: RunContext, done: Done, outcome: Outcome, criterion: Criterio
 
 
 def _shown(sentence: str) -> str:
-    return printable(sentence if len(sentence) <= LONGEST_SENTENCE else sentence[:LONGEST_SENTENCE] + "…")
+    return printable(sentence if len(sentence) <= MAX_SENTENCE else sentence[:MAX_SENTENCE] + "…")
 
 
 KIND = StepKind(

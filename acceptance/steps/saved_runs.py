@@ -20,7 +20,7 @@ from common.verdicts import Finding, Verdict
 from remote.steps import Attachment
 
 FORMAT = 1
-MOST_BYTES = 512 * 2**20
+MAX_BYTES = 512 * 2**20
 _CHECK_FIELDS = ("key", "name", "required", "verdict", "expected", "observed", "reason")
 
 

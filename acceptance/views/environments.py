@@ -12,7 +12,7 @@ from acceptance import forms
 from acceptance.access import environment_for, survey_for, version_for
 from acceptance.actions.environments import add_environment, add_version
 from acceptance.manifest import read_source
-from acceptance.manifest.source import MOST_SAVED_BYTES
+from acceptance.manifest.source import MAX_SAVED_BYTES
 from acceptance.models import Environment
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_in_version
@@ -91,8 +91,8 @@ def editor(request: HttpRequest, reference: str, name: str) -> HttpResponse:
             source = _starting_text(request, environment)
         else:
             if upload := request.FILES.get("file"):
-                saved = upload.read(MOST_SAVED_BYTES + 1)
-                source = read_source(saved) if len(saved) > MOST_SAVED_BYTES else decode(saved)
+                saved = upload.read(MAX_SAVED_BYTES + 1)
+                source = read_source(saved) if len(saved) > MAX_SAVED_BYTES else decode(saved)
             # A version cannot be changed, so a list still in the paste box is never saved unseen, or lost.
             if not packages.strip() and "add_packages" not in request.POST:
                 return redirect(add_version(actor=actor, environment=environment, source=source))

@@ -10,7 +10,7 @@ from django.http import Http404
 from django.urls import reverse
 
 from accounts.actions.staff import staff
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import SigningKey, StaffRole, User
 from accounts.secrets import new_secret
 from accounts.signing import current_key
@@ -51,5 +51,5 @@ def create_first_staff(*, signed: str, email: str, name: str, password: str) -> 
     EmailAddress.objects.create(user=user, email=user.email, primary=True, verified=True)
     for role in StaffRole.values:
         summary = f"Gave the {role} role to {user.email}, as the first staff account."
-        record(None, "staff.role_given", summary, subject=user.pk, role=role)
+        add_history(None, "staff.role_given", summary, subject=user.pk, role=role)
     return user

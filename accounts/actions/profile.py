@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import User
 from accounts.time_zones import zone_names
 from common.errors import BadInput
@@ -14,7 +14,7 @@ def rename(*, actor: User, name: str) -> User:
         summary = f"Changed their name from “{actor.name}” to “{name}”."
         actor.name = name
         actor.save(update_fields=["name"])
-        record(actor, "user.renamed", summary, subject=actor.pk)
+        add_history(actor, "user.renamed", summary, subject=actor.pk)
     return actor
 
 

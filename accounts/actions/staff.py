@@ -14,7 +14,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.mail import send_later
 from accounts.models import StaffRole, User
 from accounts.roles import ON_STAFF, require_staff
@@ -82,7 +82,7 @@ def _change_roles(actor: User | None, user: User, *, add: set[str], keep_others:
             action, summary = "staff.role_given", f"Gave the {role} role to {user.email}"
         else:
             action, summary = "staff.role_taken", f"Took the {role} role from {user.email}"
-        record(actor, action, summary + ("." if actor else ", on the command line."), subject=user.pk, role=role)
+        add_history(actor, action, summary + ("." if actor else ", on the command line."), subject=user.pk, role=role)
     user.save(update_fields=[f"is_{role}" for role in StaffRole])
     announce(user_group(user), kind="recheck")
     return user

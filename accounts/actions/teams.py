@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.mail import send_later
 from accounts.models import HistoryEntry, Invitation, Membership, Tenant, User
 from accounts.roles import WORKING_ROLES, require_admin
@@ -21,7 +21,7 @@ from common.errors import BadInput, Forbidden, Refused
 from common.live import announce
 
 INVITATION_LIFE = timedelta(days=7)
-MOST_INVITATIONS_A_DAY = 100  # each is an e-mail to a stranger, in the provider's name
+MAX_INVITATIONS_A_DAY = 100  # each is an e-mail to a stranger, in the provider's name
 
 
 def lock_team(team_id: UUID) -> Tenant:
@@ -29,8 +29,8 @@ def lock_team(team_id: UUID) -> Tenant:
     return Tenant.objects.select_for_update(no_key=True).get(pk=team_id)
 
 
-def _record_in(tenant: Tenant, actor: User, action: str, summary: str) -> HistoryEntry:
-    return record(actor, action, summary, tenant=tenant, subject=tenant.pk)
+def _add_team_history(tenant: Tenant, actor: User, action: str, summary: str) -> HistoryEntry:
+    return add_history(actor, action, summary, tenant=tenant, subject=tenant.pk)
 
 
 def _known_role(role: str) -> None:
@@ -42,7 +42,7 @@ def _known_role(role: str) -> None:
 def create_team(*, actor: User, name: str) -> Tenant:
     tenant = Tenant.objects.create(name=name)
     Membership.objects.create(tenant=tenant, user=actor, role=Membership.Role.ADMIN)
-    _record_in(tenant, actor, "team.created", f"Created the team “{name}”.")
+    _add_team_history(tenant, actor, "team.created", f"Created the team “{name}”.")
     return tenant
 
 
@@ -51,11 +51,11 @@ def change_team(*, actor: User, tenant: Tenant, name: str | None = None, two_per
     tenant = lock_team(tenant.pk)
     require_admin(actor, tenant.pk)
     if name is not None and name != tenant.name:
-        _record_in(tenant, actor, "team.renamed", f"Renamed the team from “{tenant.name}” to “{name}”.")
+        _add_team_history(tenant, actor, "team.renamed", f"Renamed the team from “{tenant.name}” to “{name}”.")
         tenant.name = name
     if two_person_rule is not None and two_person_rule != tenant.two_person_rule:
         word = "on" if two_person_rule else "off"
-        _record_in(tenant, actor, f"team.two_person_rule_{word}", f"Turned the two-person rule {word}.")
+        _add_team_history(tenant, actor, f"team.two_person_rule_{word}", f"Turned the two-person rule {word}.")
         tenant.two_person_rule = two_person_rule
     tenant.save()
     return tenant
@@ -72,7 +72,7 @@ def change_role(*, actor: User, membership: Membership, role: str) -> Membership
         _step_down(actor, membership, still_works=role in WORKING_ROLES)
         membership.role = role
         membership.save(update_fields=["role"])
-        _record_in(tenant, actor, "member.role_changed", summary)
+        _add_team_history(tenant, actor, "member.role_changed", summary)
     return membership
 
 
@@ -86,7 +86,7 @@ def remove_member(*, actor: User, membership: Membership) -> None:
     _step_down(actor, membership, still_works=False)
     summary = "Left the team." if membership.user == actor else f"Removed {membership.user.email} from the team."
     membership.delete()
-    _record_in(tenant, actor, "member.removed", summary)
+    _add_team_history(tenant, actor, "member.removed", summary)
 
 
 def _step_down(actor: User, membership: Membership, *, still_works: bool) -> None:
@@ -115,14 +115,14 @@ def invite(*, actor: User, tenant: Tenant, email: str, role: str) -> tuple[Invit
     email, now = email.strip().lower(), timezone.now()
     if tenant.memberships.filter(user__email__iexact=email).exists():
         raise Refused("already_a_member", f"{email} is already in this team.")
-    if Invitation.objects.filter(invited_by=actor, created_at__gt=now - timedelta(1)).count() >= MOST_INVITATIONS_A_DAY:
-        raise Refused("too_many_invitations", f"One person can send {MOST_INVITATIONS_A_DAY} invitations a day.")
+    if Invitation.objects.filter(invited_by=actor, created_at__gt=now - timedelta(1)).count() >= MAX_INVITATIONS_A_DAY:
+        raise Refused("too_many_invitations", f"One person can send {MAX_INVITATIONS_A_DAY} invitations a day.")
     open_invitations(tenant).filter(email=email).update(revoked_at=now)
     secret = new_secret()
     invitation = tenant.invitations.create(
         email=email, role=role, invited_by=actor, digest=digest_of(secret), expires_at=now + INVITATION_LIFE
     )
-    _record_in(tenant, actor, "invitation.sent", f"Invited {email} as {role}.")
+    _add_team_history(tenant, actor, "invitation.sent", f"Invited {email} as {role}.")
     link = settings.SITE_URL + reverse("invitation", args=[secret])
     send_later(email, f"Join {tenant} on Rackproof", "accounts/invitation.txt", invitation=invitation, link=link)
     return invitation, link
@@ -143,7 +143,7 @@ def revoke_invitation(*, actor: User, invitation: Invitation) -> Invitation:
 def _revoke(actor: User, invitation: Invitation) -> None:
     invitation.revoked_at = timezone.now()
     invitation.save(update_fields=["revoked_at"])
-    _record_in(invitation.tenant, actor, "invitation.revoked", f"Withdrew the invitation to {invitation.email}.")
+    _add_team_history(invitation.tenant, actor, "invitation.revoked", f"Withdrew the invitation to {invitation.email}.")
 
 
 def invitation_for(secret: str) -> Invitation:
@@ -167,5 +167,5 @@ def accept_invitation(*, actor: User, invitation: Invitation) -> Membership:
     membership, _ = Membership.objects.get_or_create(tenant=tenant, user=actor, defaults={"role": invitation.role})
     invitation.accepted_at = timezone.now()
     invitation.save(update_fields=["accepted_at"])
-    _record_in(tenant, actor, "member.joined", f"Joined the team as {membership.role}.")
+    _add_team_history(tenant, actor, "member.joined", f"Joined the team as {membership.role}.")
     return membership

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import Token, User
 from accounts.secrets import TOKEN_PREFIX, digest_of, new_secret
 from accounts.sockets import user_group
@@ -13,7 +13,7 @@ from common.errors import BadInput, Forbidden
 from common.live import announce
 
 USUAL_TOKEN_DAYS = 90
-MOST_TOKEN_DAYS = 366
+MAX_TOKEN_DAYS = 366
 
 
 @transaction.atomic
@@ -21,8 +21,8 @@ def create_token(
     *, actor: User, name: str, days: int = USUAL_TOKEN_DAYS, read_only: bool = False, not_after: datetime | None = None
 ) -> tuple[Token, str]:
     """The token and its secret, which cannot be had again."""
-    if not 1 <= days <= MOST_TOKEN_DAYS:
-        raise BadInput("invalid_token_life", f"A token lasts from 1 to {MOST_TOKEN_DAYS} days.")
+    if not 1 <= days <= MAX_TOKEN_DAYS:
+        raise BadInput("invalid_token_life", f"A token lasts from 1 to {MAX_TOKEN_DAYS} days.")
     secret = new_secret(TOKEN_PREFIX)
     expires_at = timezone.now() + timedelta(days=days)
     token = Token.objects.create(
@@ -33,7 +33,7 @@ def create_token(
         read_only=read_only,
         expires_at=min(expires_at, not_after or expires_at),
     )
-    record(actor, "token.created", f"Created the API token “{name}”.", subject=actor.pk, token=str(token.pk))
+    add_history(actor, "token.created", f"Created the API token “{name}”.", subject=actor.pk, token=str(token.pk))
     return token, secret
 
 
@@ -42,7 +42,9 @@ def revoke_token(*, actor: User, token: Token) -> Token:
     if token.user_id != actor.pk:
         raise Forbidden("not_your_token", "Only its owner can revoke a token.")
     if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-        record(actor, "token.revoked", f"Revoked the API token “{token.name}”.", subject=actor.pk, token=str(token.pk))
+        add_history(
+            actor, "token.revoked", f"Revoked the API token “{token.name}”.", subject=actor.pk, token=str(token.pk)
+        )
         announce(user_group(actor), kind="recheck")
     token.refresh_from_db()
     return token

@@ -2,7 +2,7 @@
 
 from rest_framework import serializers
 
-from accounts.actions.tokens import MOST_TOKEN_DAYS, USUAL_TOKEN_DAYS
+from accounts.actions.tokens import MAX_TOKEN_DAYS, USUAL_TOKEN_DAYS
 from accounts.models import HistoryEntry, Invitation, Membership, StaffRole, Tenant, Token, User
 
 
@@ -89,7 +89,7 @@ class NewTokenSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=100)
     days = serializers.IntegerField(
         min_value=1,
-        max_value=MOST_TOKEN_DAYS,
+        max_value=MAX_TOKEN_DAYS,
         default=USUAL_TOKEN_DAYS,
         help_text="A token made with a token expires no later than that one.",
     )

@@ -17,7 +17,7 @@ from accounts.api.authentication import token_in
 from accounts.models import User
 from accounts.secrets import digest_of
 from accounts.sign_in.second_factor import require_second_factor
-from accounts.sockets.callers import Caller, Standing, standing_of
+from accounts.sockets.callers import Caller, Rights, rights_of
 from common.errors import Forbidden
 from common.live import Outbox
 from common.relays import listening
@@ -49,7 +49,7 @@ class LiveSocket(AsyncWebsocketConsumer):
 
     sends_log = False  # set it only where the same door also gives the job's events
     _caller: Caller
-    _standing: Standing | None = None  # that the door last let in
+    _rights: Rights | None = None  # that the door last let in
 
     def __init__(self) -> None:
         super().__init__()
@@ -119,11 +119,11 @@ class LiveSocket(AsyncWebsocketConsumer):
         return True
 
     async def _still_allowed(self) -> bool:
-        # The door's answer counts for a standing that was the same before and after it.
-        while (standing := await standing_of(self._caller)) != self._standing:
-            if not standing or not await self._allowed_groups():
+        # The door's answer counts for rights that were the same before and after it.
+        while (rights := await rights_of(self._caller)) != self._rights:
+            if not rights or not await self._allowed_groups():
                 return False
-            self._standing = standing
+            self._rights = rights
         return True
 
     async def _leave(self, code: int) -> None:

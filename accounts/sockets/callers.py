@@ -1,6 +1,6 @@
 """What a caller's access rests on, read for all of a process's sockets at once.
 
-While a caller's standing stays the same, so does the answer of every door. A door that comes to depend on something
+While a caller's rights stay the same, so does the answer of every door. A door that comes to depend on something
 else about its caller needs that added here.
 
 Asking every socket's door for every log line instead takes 1.3 s a line for 200 readers, against 15 ms.
@@ -24,7 +24,7 @@ _FACTS = (
     *("authenticator__pk", "memberships__tenant_id", "memberships__role"),
 )
 
-Standing = frozenset[Hashable]  # only for comparing; empty once the token or session has ended
+Rights = frozenset[Hashable]  # only for comparing; empty once the token or session has ended
 
 
 class Caller(NamedTuple):
@@ -33,7 +33,7 @@ class Caller(NamedTuple):
     session_key: str | None = None
 
 
-def standings(callers: Collection[Caller]) -> dict[Caller, Standing]:
+def read_rights(callers: Collection[Caller]) -> dict[Caller, Rights]:
     """At most three queries, however many callers there are."""
     now = timezone.now()
     live: set[object] = set()
@@ -56,23 +56,23 @@ class _Reader:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
         self._waiting: set[Caller] = set()
-        self._next: asyncio.Task[dict[Caller, Standing]] | None = None
+        self._next: asyncio.Task[dict[Caller, Rights]] | None = None
 
-    async def ask(self, caller: Caller) -> Standing:
+    async def ask(self, caller: Caller) -> Rights:
         self._waiting.add(caller)
         self._next = self._next or asyncio.create_task(self._read())
         return (await asyncio.shield(self._next))[caller]
 
-    async def _read(self) -> dict[Caller, Standing]:
+    async def _read(self) -> dict[Caller, Rights]:
         async with self._turn:
             callers, self._waiting, self._next = self._waiting, set(), None
-            return await database_sync_to_async(standings)(callers)
+            return await database_sync_to_async(read_rights)(callers)
 
 
 _readers: WeakKeyDictionary[asyncio.AbstractEventLoop, _Reader] = WeakKeyDictionary()
 
 
-async def standing_of(caller: Caller) -> Standing:
+async def rights_of(caller: Caller) -> Rights:
     """As the database has it at some moment after this call."""
     loop = asyncio.get_running_loop()
     if loop not in _readers:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common import images
@@ -22,9 +22,9 @@ from orders.models import Unit
 from remote.models import Job
 
 LIST_GROUP = "inspections"
-MOST_PHOTOS = 24
-MOST_IMPORTS = 100
-MOST_LINES = 200  # serial numbers, or stated limits
+MAX_PHOTOS = 24
+MAX_IMPORTS = 100
+MAX_LINES = 200  # serial numbers, or stated limits
 PHOTO_PIXELS = 2000
 EDITABLE = (
     "inspected_on",
@@ -59,7 +59,7 @@ def save_draft(draft: Inspection, actor: User | None, action: str = "", summary:
     draft.revision += 1
     draft.save()
     if action:
-        record(actor, action, summary, subject=draft.unit_id, link=draft.get_absolute_url(), **details)
+        add_history(actor, action, summary, subject=draft.unit_id, link=draft.get_absolute_url(), **details)
     announce(draft.group, LIST_GROUP)
 
 
@@ -100,8 +100,8 @@ def _check_fields(draft: Inspection) -> None:
     # A day's grace: the inspector's calendar may be ahead of the portal's.
     if (draft.inspected_on - timezone.localdate()).days > 1:
         raise BadInput("date_in_future", "The inspection date is in the future.")
-    if max(len(draft.serials), len(draft.limits)) > MOST_LINES:
-        raise TooLarge("too_many_lines", f"A report takes at most {MOST_LINES} serial numbers and as many limits.")
+    if max(len(draft.serials), len(draft.limits)) > MAX_LINES:
+        raise TooLarge("too_many_lines", f"A report takes at most {MAX_LINES} serial numbers and as many limits.")
     for part, seen in draft.condition.items():
         if seen["state"] in (Condition.WORN, Condition.DEFECTIVE) and not seen.get("note"):
             raise BadInput("note_needed", f"{PART_NAMES[part]}: say in the note what was seen.")
@@ -129,7 +129,7 @@ def discard_draft(*, actor: User, inspection: Inspection) -> None:
     require_idle(draft)
     if holds_live_evidence(draft):
         raise Refused("live_evidence", "This draft holds live evidence, so it cannot be discarded. Issue it instead.")
-    record(actor, "inspection.discarded", f"Discarded the draft report {draft}.", subject=draft.unit_id)
+    add_history(actor, "inspection.discarded", f"Discarded the draft report {draft}.", subject=draft.unit_id)
     announce(draft.group, LIST_GROUP)
     files: list[StoredFile] = [*draft.evidence.all(), *draft.photos.all()]
     for row in files:
@@ -160,8 +160,8 @@ def import_evidence(
         rows.append(new_evidence(name, data, formats, moment=moment))
     with transaction.atomic():
         draft = lock_draft(actor, inspection)
-        if draft.evidence.filter(live_run=None).count() + len(rows) > MOST_IMPORTS:
-            raise TooLarge("too_much_evidence", f"A report takes at most {MOST_IMPORTS} imported files.")
+        if draft.evidence.filter(live_run=None).count() + len(rows) > MAX_IMPORTS:
+            raise TooLarge("too_much_evidence", f"A report takes at most {MAX_IMPORTS} imported files.")
         names = dict(draft.evidence.filter(moment=moment).values_list("sha256", "name"))
         for row in rows:  # before any file is written, since a rollback would not remove it
             if row.sha256 in names:
@@ -195,8 +195,8 @@ def add_photos(
 ) -> list[Photo]:
     """Keep all of these named pictures, or none."""
     require_staff(actor, StaffRole.OPERATIONS)
-    too_many = TooLarge("too_many_photos", f"A report takes at most {MOST_PHOTOS} photos.")
-    if len(files) > MOST_PHOTOS:
+    too_many = TooLarge("too_many_photos", f"A report takes at most {MAX_PHOTOS} photos.")
+    if len(files) > MAX_PHOTOS:
         raise too_many
     pictures = []
     for name, data in files:
@@ -206,7 +206,7 @@ def add_photos(
             raise type(problem)(problem.code, f"{printable(name)}: {problem.message}") from None
     with transaction.atomic():
         draft = lock_draft(actor, inspection)
-        if draft.photos.count() + len(pictures) > MOST_PHOTOS:
+        if draft.photos.count() + len(pictures) > MAX_PHOTOS:
             raise too_many
         photos = [draft.photos.create(caption=printable(caption), **stored(picture)) for picture in pictures]
         save_draft(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from accounts.signing import sign
@@ -54,7 +54,7 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
         ReportedGpu(report=report, created_at=now, **reported(gpu)) for gpu in content["gpus"]
     )
     summary = f"Issued the report {report}: {content['headline'].lower()}."
-    record(actor, "report.issued", summary, subject=draft.unit_id, link=report.get_absolute_url(), sha256=digest)
+    add_history(actor, "report.issued", summary, subject=draft.unit_id, link=report.get_absolute_url(), sha256=digest)
     take_report(
         actor=actor,
         unit=draft.unit,
@@ -118,7 +118,9 @@ def _copy(row: Any, **changes: Any) -> Any:
 def share_report(*, actor: User, report: Report, label: str = "") -> ShareLink:
     require_staff(actor, StaffRole.OPERATIONS)
     link = ShareLink.objects.create(report=report, label=printable(label), created_by=actor)
-    record(actor, "report.shared", f"Made a link to {report}.", subject=report.unit_id, link=report.get_absolute_url())
+    add_history(
+        actor, "report.shared", f"Made a link to {report}.", subject=report.unit_id, link=report.get_absolute_url()
+    )
     return link
 
 
@@ -130,5 +132,5 @@ def revoke_link(*, actor: User, report: Report, link_id: UUID) -> ShareLink:
         link.revoked_at = timezone.now()
         link.save(update_fields=["revoked_at"])
         summary = f"Revoked a link to {report}."
-        record(actor, "report.link_revoked", summary, subject=report.unit_id, link=report.get_absolute_url())
+        add_history(actor, "report.link_revoked", summary, subject=report.unit_id, link=report.get_absolute_url())
     return link

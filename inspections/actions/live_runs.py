@@ -7,13 +7,13 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
 from inspections import live
 from inspections.actions.drafts import open_draft, open_draft_of, save_draft
-from inspections.models import MOST_BURN_SECONDS, LiveRun
+from inspections.models import MAX_BURN_SECONDS, LiveRun
 from inspections.reports.document import burn_time
 from orders.actions import lock_unit
 from orders.models import Delivery, Unit
@@ -28,8 +28,8 @@ PATIENCE = timedelta(hours=1)  # with an unreachable host, on top of the steps' 
 def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     """Gather evidence into the unit's draft, opening one if there is none."""
     require_staff(actor, StaffRole.OPERATIONS)
-    if not 0 <= burn_seconds <= MOST_BURN_SECONDS:
-        raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MOST_BURN_SECONDS:,} seconds.")
+    if not 0 <= burn_seconds <= MAX_BURN_SECONDS:
+        raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MAX_BURN_SECONDS:,} seconds.")
     unit = lock_unit(unit.pk)
     if unit.host is None:
         raise Refused("no_host", f"{unit} has no host. Give it one, or import its tool output instead.")
@@ -78,6 +78,6 @@ def cancel_live(*, actor: User, run: LiveRun) -> LiveRun:
     if run.job.active and run.job.cancel_requested_at is None:
         run.job = request_cancel(run.job, f"Cancelled by {actor}.")
         summary = "Cancelled a live inspection."
-        record(actor, "inspection.cancelled", summary, subject=run.inspection.unit_id, link=run.get_absolute_url())
+        add_history(actor, "inspection.cancelled", summary, subject=run.inspection.unit_id, link=run.get_absolute_url())
     run.refresh_from_db()
     return run

@@ -9,7 +9,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from common.verdicts import VERDICT_CHOICES
-from inspections.models import MOST_BURN_SECONDS, Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
+from inspections.models import MAX_BURN_SECONDS, Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
 from inspections.reports import circumstances, document
 from orders.models import Unit
 from remote.models import Job
@@ -134,7 +134,7 @@ class NewLiveInspectionsSerializer(serializers.Serializer):
         min_length=1,
         max_length=500,
     )
-    burn_seconds = serializers.IntegerField(min_value=0, max_value=MOST_BURN_SECONDS, help_text="0 for no burn.")
+    burn_seconds = serializers.IntegerField(min_value=0, max_value=MAX_BURN_SECONDS, help_text="0 for no burn.")
 
 
 class LiveStepSerializer(serializers.Serializer):

@@ -1,7 +1,7 @@
 """Drafts, their evidence, and the reports issued from them."""
 
 from inspections.models.drafts import (
-    MOST_BURN_SECONDS,
+    MAX_BURN_SECONDS,
     REFERENCE_PREFIX,
     Condition,
     Evidence,
@@ -14,7 +14,7 @@ from inspections.models.files import StoredFile, file_path, stored
 from inspections.models.reports import Printout, Report, ReportedGpu, ShareLink, new_share_token, reported
 
 __all__ = [
-    "MOST_BURN_SECONDS",
+    "MAX_BURN_SECONDS",
     "REFERENCE_PREFIX",
     "Condition",
     "Evidence",

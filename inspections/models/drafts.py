@@ -14,7 +14,7 @@ from orders.models import Unit
 from remote.models import Job
 
 REFERENCE_PREFIX = "QR"
-MOST_BURN_SECONDS = 24 * 3600
+MAX_BURN_SECONDS = 24 * 3600
 Row = TypeVar("Row", bound="Drafted")
 
 

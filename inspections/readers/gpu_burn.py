@@ -31,7 +31,7 @@ _RECORD = re.compile(
     rf"temps:(?P<temps>(?:(?:{_TEMPERATURE})(?:-(?:{_TEMPERATURE}))*)?)"
 )
 _EACH_WORK, _EACH_ERRORS, _EACH_TEMPERATURE = (re.compile(rf"(?:{p})-?") for p in (_WORK, _ERRORS, _TEMPERATURE))
-_LONGEST_RECORD = 10_000
+_MAX_RECORD = 10_000
 _GAP = re.compile(r"^[ \t]{0,40}[\[(<]?(?:\.{3,9}|…|snip)[\])>]?[ \t]{0,40}$", re.MULTILINE)
 _ALARM = re.compile(r"\(WARNING|WARNING!|\(DIED|DIED!|FAULTY")
 
@@ -108,8 +108,8 @@ def progress(record: str) -> list[Sample] | None:
 
 
 def _entries(text: str, at: int, percent: float = 0) -> list[Entry] | None:
-    end = text.find("proc'd", at + 1, at + _LONGEST_RECORD)
-    record = _RECORD.match("".join(text[at : end if end > 0 else at + _LONGEST_RECORD].split()))
+    end = text.find("proc'd", at + 1, at + _MAX_RECORD)
+    record = _RECORD.match("".join(text[at : end if end > 0 else at + _MAX_RECORD].split()))
     if not record:
         return None
     work, errors = _EACH_WORK.findall(record["work"]), _EACH_ERRORS.findall(record["errors"])

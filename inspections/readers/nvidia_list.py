@@ -11,7 +11,7 @@ _LINE = re.compile(
 )
 _CUT_LINE = re.compile(r"\s*G(?:PU?(?: \d*(?::.*)?)?)?")
 _MIG = re.compile(r"\s*MIG \d")
-_LONGEST_BODY = 100_000  # well above 36 links with 40 counters each
+_MAX_BODY = 100_000  # well above 36 links with 40 counters each
 
 
 @dataclass
@@ -31,7 +31,7 @@ def listings(text: str) -> list[Listing]:
     for line in _LINE.finditer(text):
         gpu = Gpu(index=int(line[1]), model=values.text(line[2]), uuid=values.text("".join(line[3].split())))
         if found:
-            found[-1].bodies[-1] = text[found[-1].end : min(line.start(), found[-1].end + _LONGEST_BODY)]
+            found[-1].bodies[-1] = text[found[-1].end : min(line.start(), found[-1].end + _MAX_BODY)]
         if not found or gpu.index <= found[-1].gpus[-1].index or "proc'd" in found[-1].bodies[-1]:
             found.append(Listing(line.start(), line.end(), [], []))
             values.limit(len(found), values.MAX_PARTS, "outputs")
@@ -40,7 +40,7 @@ def listings(text: str) -> list[Listing]:
         found[-1].end = line.end()
         values.limit(len(found[-1].gpus), values.MAX_GPUS, "GPUs")
     if found:
-        found[-1].bodies[-1] = text[found[-1].end : found[-1].end + _LONGEST_BODY]
+        found[-1].bodies[-1] = text[found[-1].end : found[-1].end + _MAX_BODY]
     for listing in found:
         for gpu, body in zip(listing.gpus, listing.bodies, strict=True):
             gpu.mig = True if _MIG.match(body) else None

@@ -14,8 +14,8 @@ from notices.kinds import Kind
 from notices.models import Item
 
 PAGE_SIZE = 50
-MOST_COUNTED = 99
-_MOST_OWN = 2000
+MAX_COUNTED = 99
+_MAX_OWN = 2000
 _SEARCHED = ("text", "detail", "order__code", "tenant__name")
 
 
@@ -50,10 +50,10 @@ class Inbox:
         return Page(_items(found[:limit]), found[limit - 1][0] if len(found) > limit else "")
 
     def overview(self, per_kind: int) -> tuple[dict[Kind, int], Page]:
-        """How many items each kind has, counted to just past MOST_COUNTED, and the first few of each."""
+        """How many items each kind has, counted to just past MAX_COUNTED, and the first few of each."""
         lanes = [self._items.filter(audience=name, kind=kind) for name, kinds in self._staff.items() for kind in kinds]
-        rows = _first_of_each([self._items.filter(self._own)], _MOST_OWN)
-        rows += _first_of_each(lanes, MOST_COUNTED + 1) if lanes else []
+        rows = _first_of_each([self._items.filter(self._own)], _MAX_OWN)
+        rows += _first_of_each(lanes, MAX_COUNTED + 1) if lanes else []
         counts: Counter[str] = Counter()
         shown = []
         for row in sorted(rows):

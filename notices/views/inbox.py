@@ -14,7 +14,7 @@ from accounts.roles import actor_of
 from common.pages import form_page
 from notices import mail
 from notices.forms import InboxSearch, MailKindsForm
-from notices.inbox.reading import MOST_COUNTED, Inbox
+from notices.inbox.reading import MAX_COUNTED, Inbox
 from notices.kinds import URGENT, Kind, kinds_for
 
 _SHOWN_PER_KIND = 5
@@ -34,7 +34,7 @@ def inbox(request: HttpRequest) -> HttpResponse:
     kinds = {
         kind: {
             "kind": kind,
-            "count": f"{MOST_COUNTED}+" if count > MOST_COUNTED else count,
+            "count": f"{MAX_COUNTED}+" if count > MAX_COUNTED else count,
             "urgent": kind in URGENT,
             "more": not wanted and count > _SHOWN_PER_KIND,
         }

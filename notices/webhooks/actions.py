@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from accounts.actions.teams import lock_team
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import Tenant, User
 from accounts.roles import require_admin
 from common.encryption import encrypt
@@ -20,7 +20,7 @@ from notices.webhooks.destinations import destination_of
 from notices.webhooks.events import EVENTS, TEST_EVENT, store_test
 from notices.webhooks.sending import new_secret
 
-MOST_WEBHOOKS = 10
+MAX_WEBHOOKS = 10
 _SETTINGS = ("name", "url", "events", "active")
 
 
@@ -30,7 +30,7 @@ def _locked(actor: User, webhook: Webhook) -> Webhook:
 
 
 def _record(actor: User, action: str, summary: str, webhook: Webhook) -> None:
-    record(actor, action, summary, tenant=webhook.tenant, subject=webhook.tenant_id, webhook=str(webhook.pk))
+    add_history(actor, action, summary, tenant=webhook.tenant, subject=webhook.tenant_id, webhook=str(webhook.pk))
 
 
 def _known(events: Sequence[str]) -> list[str]:
@@ -47,8 +47,8 @@ def add_webhook(
     require_admin(actor, tenant.pk)
     destination_of(url, settings.WEBHOOK_NETWORKS)
     lock_team(tenant.pk)
-    if tenant.webhooks.count() >= MOST_WEBHOOKS:
-        raise Refused("too_many_webhooks", f"A team can have {MOST_WEBHOOKS} webhooks. Remove one first.")
+    if tenant.webhooks.count() >= MAX_WEBHOOKS:
+        raise Refused("too_many_webhooks", f"A team can have {MAX_WEBHOOKS} webhooks. Remove one first.")
     secret = new_secret()
     webhook = tenant.webhooks.create(
         name=name, url=url, events=_known(events), active=active, encrypted_secret=encrypt(secret)

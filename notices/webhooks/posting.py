@@ -18,7 +18,7 @@ from common.text import printable
 from notices.webhooks.destinations import Destination, Networks, destination_of, permitted
 
 SECONDS = 10.0  # for all of it: the name, the connection, TLS and the answer
-MOST_BYTES_READ = 1000
+MAX_BYTES_READ = 1000
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def _exchange(
             raise TimeoutError  # the cut reads as the end of the headers
         start = b""
         with suppress(OSError, http.client.HTTPException):  # the status has said all that counts
-            start = response.read1(MOST_BYTES_READ)
+            start = response.read1(MAX_BYTES_READ)
     status, error = response.status, ""
     if not 200 <= status < 300:
         error = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)

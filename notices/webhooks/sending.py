@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import Membership
 from common.encryption import CannotDecrypt, decrypt
 from common.live import announce
@@ -88,6 +88,6 @@ def _note(message: WebhookMessage, answer: Answer, seconds: float) -> None:
         webhook.active = False
         webhook.save(update_fields=["active"])
         summary = f"Paused the webhook “{webhook}”: its receiver answered 410 Gone."
-        record(None, "webhook.paused", summary, tenant=webhook.tenant, subject=webhook.tenant_id)
+        add_history(None, "webhook.paused", summary, tenant=webhook.tenant, subject=webhook.tenant_id)
     admins = Membership.objects.filter(tenant=webhook.tenant_id, role=Membership.Role.ADMIN)
     announce(*map(inbox_group, admins.values_list("user", flat=True)))

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, models, transaction
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
@@ -15,7 +15,7 @@ from orders.actions.locks import lock_unit
 from orders.models import Allocation, Gpu, Offer, OrderingSettings, Unit
 from remote.models import Job
 
-MOST_GPUS = 576  # in one unit or offer
+MAX_GPUS = 576  # in one unit or offer
 _LONG_TEXTS = ("description", "payment_instructions")
 
 
@@ -42,8 +42,8 @@ def _apply(row: models.Model, fields: Mapping[str, Any]) -> list[str]:
 def _save_offer(offer: Offer) -> None:
     offer.currency = offer.currency.upper()
     _check(offer)
-    if not 1 <= offer.gpu_count <= MOST_GPUS:
-        raise BadInput("invalid_gpu_count", f"An offer has from 1 to {MOST_GPUS} GPUs.")
+    if not 1 <= offer.gpu_count <= MAX_GPUS:
+        raise BadInput("invalid_gpu_count", f"An offer has from 1 to {MAX_GPUS} GPUs.")
     if offer.memory_mib < 1024:  # every card would pass a memory check against "80"
         raise BadInput("invalid_memory", "Memory per GPU is in MiB and at least 1,024: an 80 GB card has about 81,920.")
     if min(offer.price_for(days) for days in (3, 7, 30)) < 0:
@@ -58,7 +58,7 @@ def add_offer(*, actor: User, **fields: Any) -> Offer:
     require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
     offer = Offer(**fields)
     _save_offer(offer)
-    record(actor, "offer.added", f"Added the offer “{offer}”.", subject=offer.pk)
+    add_history(actor, "offer.added", f"Added the offer “{offer}”.", subject=offer.pk)
     return offer
 
 
@@ -69,7 +69,7 @@ def change_offer(*, actor: User, offer: Offer, **fields: Any) -> Offer:
     offer = Offer.objects.select_for_update(no_key=True).get(pk=offer.pk)
     if changes := _apply(offer, fields):
         _save_offer(offer)
-        record(actor, "offer.changed", f"Changed {listed(changes, 20)}.", subject=offer.pk)
+        add_history(actor, "offer.changed", f"Changed {listed(changes, 20)}.", subject=offer.pk)
     return offer
 
 
@@ -83,7 +83,7 @@ def change_ordering_settings(*, actor: User, **fields: Any) -> OrderingSettings:
     if changes := _apply(settings, fields):
         _check(settings)
         settings.save()
-        record(actor, "ordering.changed", f"Changed {listed(changes)}.", subject=settings.pk, **fields)
+        add_history(actor, "ordering.changed", f"Changed {listed(changes)}.", subject=settings.pk, **fields)
     return settings
 
 
@@ -128,15 +128,15 @@ def add_unit(
     require_staff(actor, StaffRole.OPERATIONS)
     gpus = offer.gpu_count if gpus is None else gpus
     count = gpus if isinstance(gpus, int) else len(gpus)
-    if not 1 <= count <= MOST_GPUS:
-        raise BadInput("invalid_gpu_count", f"A unit has from 1 to {MOST_GPUS} GPUs.")
+    if not 1 <= count <= MAX_GPUS:
+        raise BadInput("invalid_gpu_count", f"A unit has from 1 to {MAX_GPUS} GPUs.")
     smaller_offers = fields.pop("smaller_offers", ())
     unit = Unit(offer=offer, name=name, **fields)
     _save_unit(unit)
     _split(unit, smaller_offers)
     for index in range(count):
         _save_gpu(Gpu(unit=unit, **{"index": index, **({} if isinstance(gpus, int) else gpus[index])}))
-    record(actor, "unit.added", f"Added {unit} with {counted(count, 'GPU')}.", subject=unit.pk)
+    add_history(actor, "unit.added", f"Added {unit} with {counted(count, 'GPU')}.", subject=unit.pk)
     return unit
 
 
@@ -158,7 +158,7 @@ def change_unit(*, actor: User, unit: Unit, **fields: Any) -> Unit:
         _split(unit, smaller_offers)
     if changes:
         _save_unit(unit)
-        record(actor, "unit.changed", f"Changed {listed(changes)}.", subject=unit.pk)
+        add_history(actor, "unit.changed", f"Changed {listed(changes)}.", subject=unit.pk)
     return unit
 
 
@@ -166,11 +166,11 @@ def change_unit(*, actor: User, unit: Unit, **fields: Any) -> Unit:
 def add_gpu(*, actor: User, unit: Unit, index: int, uuid: str = "", serial: str = "") -> Gpu:
     require_staff(actor, StaffRole.OPERATIONS)
     unit = lock_unit(unit.pk)
-    if unit.gpus.count() >= MOST_GPUS:
-        raise Refused("unit_full", f"A unit has at most {MOST_GPUS} GPUs.")
+    if unit.gpus.count() >= MAX_GPUS:
+        raise Refused("unit_full", f"A unit has at most {MAX_GPUS} GPUs.")
     gpu = Gpu(unit=unit, index=index, uuid=uuid, serial=serial)
     _save_gpu(gpu)
-    record(actor, "gpu.added", f"Added {gpu}.", subject=unit.pk, uuid=uuid, serial=serial)
+    add_history(actor, "gpu.added", f"Added {gpu}.", subject=unit.pk, uuid=uuid, serial=serial)
     return gpu
 
 
@@ -185,7 +185,7 @@ def change_gpu(*, actor: User, gpu: Gpu, **fields: Any) -> Gpu:
         if gpu.allocations.filter(released_at=None, order__provisioning="delivered").exists():
             raise Refused("gpu_rented", f"{was} is rented. Replace that order's host, or wait for the rental to end.")
         _save_gpu(gpu)
-        record(actor, "gpu.changed", f"{was}: changed {listed(changes)}.", subject=gpu.unit_id)
+        add_history(actor, "gpu.changed", f"{was}: changed {listed(changes)}.", subject=gpu.unit_id)
     return gpu
 
 
@@ -198,5 +198,5 @@ def remove_gpu(*, actor: User, gpu: Gpu) -> None:
     if gpu.allocations.filter(released_at=None).exists():
         raise Refused("gpu_reserved", f"{gpu} is reserved for an order.")
     gpu.allocations.all().delete()  # past holds, which their orders' histories tell of
-    record(actor, "gpu.removed", f"Removed {gpu}.", subject=gpu.unit_id, uuid=gpu.uuid, serial=gpu.serial)
+    add_history(actor, "gpu.removed", f"Removed {gpu}.", subject=gpu.unit_id, uuid=gpu.uuid, serial=gpu.serial)
     gpu.delete()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import User
 from common.errors import Refused
 from common.live import announce
@@ -17,7 +17,9 @@ from remote.models import Host
 def record_reclaim(reclaim: Reclaim, actor: User | None, action: str, summary: str, **details: object) -> None:
     announce(reclaim.order.group)
     link = reclaim.get_absolute_url()
-    record(actor, f"reclaim.{action}", summary, tenant=None, subject=reclaim.delivery.unit_id, link=link, **details)
+    add_history(
+        actor, f"reclaim.{action}", summary, tenant=None, subject=reclaim.delivery.unit_id, link=link, **details
+    )
 
 
 def open_reclaim(actor: User | None, delivery: Delivery) -> None:

@@ -8,7 +8,7 @@ from django.db import transaction
 from accounts.models import StaffRole, User
 from accounts.roles import require_member, require_staff
 from common.errors import BadInput, Refused
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions.locks import lock_order
 from orders.models import DURATIONS, Extension, Order
 from remote.models import Job
@@ -39,7 +39,9 @@ def _lock(extension: Extension, *, open_only: bool = False) -> Order:
 
 def _record(extension: Extension, actor: User | None, action: str, summary: str) -> None:
     extension.save()
-    record_on(extension.order, actor, f"extension.{action}", summary, extension=str(extension.pk), days=extension.days)
+    add_order_history(
+        extension.order, actor, f"extension.{action}", summary, extension=str(extension.pk), days=extension.days
+    )
 
 
 @transaction.atomic

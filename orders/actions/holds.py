@@ -11,7 +11,7 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import Refused
 from common.text import counted
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions.locks import lock_order
 from orders.models import Allocation, Gpu, Order, OrderingSettings
 from orders.stock import available_gpus, first_in_line, named_gpus, orders_without_gpus
@@ -70,7 +70,7 @@ def try_to_hold(order: Order) -> None:
     order.hold_expires_at, order.hold_ending = timezone.now() + timedelta(hours=hours), ""
     order.save(update_fields=["hold_expires_at", "hold_ending"])
     limit = f" Unpaid, the hold lasts {counted(hours, 'hour')}." if order.payment == Order.Payment.UNPAID else ""
-    record_on(order, None, "hold.placed", f"Holding {named_gpus(gpus)}.{limit}")
+    add_order_history(order, None, "hold.placed", f"Holding {named_gpus(gpus)}.{limit}")
 
 
 @transaction.atomic
@@ -84,7 +84,7 @@ def _end_hold(actor: User | None, order: Order, ending: Order.HoldEnding, summar
     release_gpus(order)
     order.hold_ending = ending
     order.save(update_fields=["hold_ending"])
-    record_on(order, actor, f"hold.{ending}", summary)
+    add_order_history(order, actor, f"hold.{ending}", summary)
 
 
 def overdue_holds() -> QuerySet[Order]:
@@ -125,5 +125,5 @@ def displace_holds(gpus: list[Gpu], *, keep: Order | None = None) -> list[Order]
 def move_hold(actor: User | None, order: Order) -> bool:
     """It keeps its expiry."""
     if gpus := take_free_gpus(order):
-        record_on(order, actor, "hold.moved", f"Moved the hold to {named_gpus(gpus)}.")
+        add_order_history(order, actor, "hold.moved", f"Moved the hold to {named_gpus(gpus)}.")
     return bool(gpus)

@@ -41,7 +41,7 @@ HOST_COLUMNS = {
     "jump_host_key": (),
 }
 COLUMNS = {**UNIT_COLUMNS, "host": ("host name",), **HOST_COLUMNS}
-MOST_GPUS_AT_ONCE = 4000
+MAX_GPUS_AT_ONCE = 4000
 SAMPLE = """\
 unit,offer,kind,manufacturer,model,serial,gpus,gpu_uuids,gpu_serials,host,address,port,login
 server-01,{offer},server,Sample Systems,SS-8G,0042017,8,,,server-01 provider,192.0.2.11,22,inspect
@@ -197,8 +197,8 @@ class _Importer:
         )
         result.gpus = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in unit.gpus.all()]
         self.gpu_count += len(result.gpus)
-        if self.gpu_count > MOST_GPUS_AT_ONCE:
-            raise TooLarge("too_many_gpus", f"One file imports at most {MOST_GPUS_AT_ONCE:,} GPUs. Split it.")
+        if self.gpu_count > MAX_GPUS_AT_ONCE:
+            raise TooLarge("too_many_gpus", f"One file imports at most {MAX_GPUS_AT_ONCE:,} GPUs. Split it.")
 
 
 def _gpus(cells: dict[str, str]) -> int | list[dict[str, str]] | None:

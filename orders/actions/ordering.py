@@ -9,7 +9,7 @@ from accounts.actions.teams import lock_team
 from accounts.models import StaffRole, Tenant, User
 from accounts.roles import require_admin, require_member, require_staff, works_in
 from common.errors import BadInput, Refused
-from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, record_on, switch_owner
+from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, add_order_history, switch_owner
 from orders.actions.holds import try_to_hold
 from orders.actions.locks import lock_order
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
@@ -48,9 +48,11 @@ def place_order(
     assign_perm(OWN_ACCEPTANCE, actor, order)
     order_placed.send(Order, order=order)
     summary = f"Ordered {order.hardware} for {days} days with the {order.get_preset_display()} preset"
-    record_on(order, actor, "order.placed", summary + (f", continuing {continues}." if continues else "."))
+    add_order_history(order, actor, "order.placed", summary + (f", continuing {continues}." if continues else "."))
     if continues:
-        record_on(continues, actor, "order.renewed", f"Ordered {order} as its renewal.", link=order.get_absolute_url())
+        add_order_history(
+            continues, actor, "order.renewed", f"Ordered {order} as its renewal.", link=order.get_absolute_url()
+        )
     try_to_hold(order)
     return order
 
@@ -81,7 +83,7 @@ def signal_payment(*, actor: User, order: Order) -> Order:
     if order.payment == Order.Payment.UNPAID:
         order.payment = Order.Payment.SIGNALLED
         order.save(update_fields=["payment"])
-        record_on(order, actor, "payment.signalled", "Said that the payment was made.")
+        add_order_history(order, actor, "payment.signalled", "Said that the payment was made.")
         try_to_hold(order)
     return order
 
@@ -95,7 +97,9 @@ def confirm_payment(*, actor: User, order: Order) -> Order:
     if order.payment != Order.Payment.CONFIRMED:
         order.payment = Order.Payment.CONFIRMED
         order.save(update_fields=["payment"])
-        record_on(order, actor, "payment.confirmed", f"Confirmed the payment of {order.price:,} {order.currency}.")
+        add_order_history(
+            order, actor, "payment.confirmed", f"Confirmed the payment of {order.price:,} {order.currency}."
+        )
         try_to_hold(order)
     return order
 
@@ -120,7 +124,7 @@ def assign_owner(*, actor: User, order: Order, role: str, user: User | None, rea
         nobody = "nobody" if role == "acceptance" else "the provider's approvers"
         old, new = (person.email if person else nobody for person in (before, user))
         summary = f"Changed the {role} owner from {old} to {new}. {reason}".strip()
-        record_on(order, actor, f"owner.{role}_assigned", summary, before=old, after=new, reason=reason)
+        add_order_history(order, actor, f"owner.{role}_assigned", summary, before=old, after=new, reason=reason)
     return order
 
 
@@ -131,5 +135,5 @@ def drop_ownerships(*, actor: User, user: User, tenant: Tenant, **_: Any) -> Non
         role = grant.permission.codename.removeprefix("own_")
         then = "An admin has to name another" if role == "acceptance" else "The provider's approvers decide again"
         summary = f"{user.email} no longer works in the team and is no longer the {role} owner. {then}."
-        record_on(grant.content_object, actor, f"owner.{role}_lost", summary)
+        add_order_history(grant.content_object, actor, f"owner.{role}_lost", summary)
     grants.delete()

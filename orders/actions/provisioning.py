@@ -7,12 +7,12 @@ from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_member, require_staff
 from common.errors import BadInput, Refused
 from common.text import counted
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions import checklists, holds
 from orders.actions.extensions import lapse_extensions
 from orders.actions.locks import lock_order, lock_unit
@@ -113,7 +113,7 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
     checklists.carry_over(actor, delivery)
     set_keys_pending(order, order.ssh_keys.exists())
     summary = f"Delivered {named_gpus(gpus)} to {order}."
-    record(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
+    add_history(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
     simulated = " (a simulated host)" if host.simulated else ""
     return delivery, f"{host.login}@{host.address}{simulated}, with {named_gpus(gpus)}"
 
@@ -125,7 +125,7 @@ def _end_delivery(actor: User | None, order: Order, why: str) -> None:
         for job in Job.objects.filter(host_id=delivery.host_id, tenant=order.tenant, state__in=Job.ACTIVE):
             request_cancel(job, why)
         summary = f"Took it back from {order}. {why}"
-        record(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
+        add_history(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
         checklists.open_reclaim(actor, delivery)
 
 
@@ -137,7 +137,7 @@ def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
     _, allocated = _allocate(actor, order, gpus)
     order.provisioning = State.PREPARING
     order.save(update_fields=["provisioning"])
-    record_on(order, actor, "order.preparing", f"Set aside {named_gpus(allocated)}.")
+    add_order_history(order, actor, "order.preparing", f"Set aside {named_gpus(allocated)}.")
     return order
 
 
@@ -152,7 +152,7 @@ def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None
     order.starts_at = delivery.created_at
     order.ends_at = delivery.created_at + timedelta(days=order.days)
     order.save(update_fields=["provisioning", "starts_at", "ends_at"])
-    record_on(order, actor, "order.delivered", f"Delivered {described}. The {order.days} days start now.")
+    add_order_history(order, actor, "order.delivered", f"Delivered {described}. The {order.days} days start now.")
     return delivery
 
 
@@ -180,7 +180,9 @@ def replace_host(
             raise BadInput("nothing_to_quarantine", "The order keeps all its GPUs, so none can be quarantined.")
         if left := [gpu for gpu in left if not gpu.quarantined_at]:
             put_in_quarantine(actor, old.unit, left, stated_reason(reason))
-    record_on(order, actor, "order.host_replaced", f"Replaced the host with {described}. {reason}", reason=reason)
+    add_order_history(
+        order, actor, "order.host_replaced", f"Replaced the host with {described}. {reason}", reason=reason
+    )
     return delivery
 
 
@@ -199,7 +201,7 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     order.ends_at = timezone.now() if early else order.ends_at
     order.save(update_fields=["provisioning", "ends_at"])
     summary = "Ended the rental early." if early else "The rental reached its end."
-    record_on(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason)
+    add_order_history(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason)
     lapse_extensions(order)
     return order
 
@@ -217,8 +219,8 @@ def cancel_order(*, actor: User, order: Order, reason: str = "") -> Order:
     holds.release_gpus(order)
     if earlier := order.continues:  # frees it to be renewed again; both histories keep the link
         summary = f"Cancelled its renewal, {order}."
-        record_on(earlier, actor, "order.renewal_cancelled", summary, link=order.get_absolute_url())
+        add_order_history(earlier, actor, "order.renewal_cancelled", summary, link=order.get_absolute_url())
     order.provisioning, order.continues = State.CANCELLED, None
     order.save(update_fields=["provisioning", "continues"])
-    record_on(order, actor, "order.cancelled", f"Cancelled the order. {reason}".strip(), reason=reason)
+    add_order_history(order, actor, "order.cancelled", f"Cancelled the order. {reason}".strip(), reason=reason)
     return order

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.history import record
+from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
 from common.text import printable
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions.checklists import settle_reclaims_of
 from orders.actions.holds import displace_holds, move_hold
 from orders.actions.locks import lock_unit
@@ -36,13 +36,13 @@ def _chosen(unit: Unit, gpus: Iterable[Gpu] | None) -> list[Gpu]:
 def put_in_quarantine(actor: User, unit: Unit, gpus: list[Gpu], reason: str, link: str = "") -> None:
     """The caller has locked the unit."""
     unit.gpus.filter(pk__in=[gpu.pk for gpu in gpus]).update(quarantined_at=timezone.now(), quarantine_reason=reason)
-    record(
+    add_history(
         actor, "gpu.quarantined", f"Quarantined {named_gpus(gpus)}. {reason}", subject=unit.pk, link=link, reason=reason
     )
     for order in displace_holds(gpus):
         if not move_hold(actor, order):
             summary = "A held GPU was taken out of service and no others are free, so the order waits for GPUs."
-            record_on(order, actor, "hold.lost", summary)
+            add_order_history(order, actor, "hold.lost", summary)
     settle_reclaims_of(actor, gpus)
 
 
@@ -65,7 +65,7 @@ def release_from_quarantine(*, actor: User, unit: Unit, reason: str, gpus: Itera
     if not (chosen := [gpu for gpu in _chosen(unit, gpus) if gpu.quarantined_at]):
         raise Refused("not_quarantined", "None of these GPUs is in quarantine.")
     unit.gpus.filter(pk__in=[gpu.pk for gpu in chosen]).update(quarantined_at=None, quarantine_reason="")
-    record(
+    add_history(
         actor,
         "gpu.released",
         f"Released {named_gpus(chosen)} from quarantine. {reason}",

@@ -10,12 +10,12 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_member, require_staff
 from common.errors import Refused
 from common.text import counted, listed
-from orders.access import record_on
+from orders.access import add_order_history
 from orders.actions.locks import lock_order
 from orders.models import Order, SshKey
 from orders.public_keys import read_public_keys
 
-MOST_KEYS = 50
+MAX_KEYS = 50
 
 
 def authorized_keys(order: Order) -> str:
@@ -43,12 +43,12 @@ def add_ssh_keys(*, actor: User, order: Order, keys: str) -> list[SshKey]:
     new = [key for key in read_public_keys(keys) if key.fingerprint not in known]
     if not new:
         raise Refused("ssh_key_known", "The order already has this key.")
-    if len(known) + len(new) > MOST_KEYS:
-        raise Refused("too_many_ssh_keys", f"An order has at most {MOST_KEYS} keys.")
+    if len(known) + len(new) > MAX_KEYS:
+        raise Refused("too_many_ssh_keys", f"An order has at most {MAX_KEYS} keys.")
     added = [order.ssh_keys.create(added_by=actor, **asdict(key)) for key in new]
     set_keys_pending(order, True)
-    summary = f"Added {counted(len(added), 'SSH key')}: {listed([str(key) for key in added], MOST_KEYS)}."
-    record_on(order, actor, "ssh_key.added", summary, fingerprints=[key.fingerprint for key in added])
+    summary = f"Added {counted(len(added), 'SSH key')}: {listed([str(key) for key in added], MAX_KEYS)}."
+    add_order_history(order, actor, "ssh_key.added", summary, fingerprints=[key.fingerprint for key in added])
     return added
 
 
@@ -57,7 +57,9 @@ def remove_ssh_key(*, actor: User, key: SshKey) -> None:
     _lock_for_change(actor, key.order)
     if SshKey.objects.filter(pk=key.pk).delete()[0]:
         set_keys_pending(key.order, True)
-        record_on(key.order, actor, "ssh_key.removed", f"Removed the SSH key {key}.", fingerprint=key.fingerprint)
+        add_order_history(
+            key.order, actor, "ssh_key.removed", f"Removed the SSH key {key}.", fingerprint=key.fingerprint
+        )
 
 
 @transaction.atomic
@@ -73,5 +75,5 @@ def confirm_ssh_keys(*, actor: User, order: Order, fingerprints: Iterable[str]) 
     if order.keys_pending:
         set_keys_pending(order, False)
         summary = f"Brought the host up to date: it has {counted(len(present), 'SSH key')} of the team's."
-        record_on(order, actor, "ssh_key.installed", summary, fingerprints=sorted(present))
+        add_order_history(order, actor, "ssh_key.installed", summary, fingerprints=sorted(present))
     return order

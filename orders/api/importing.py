@@ -14,7 +14,7 @@ from accounts.models import StaffRole
 from accounts.roles import require_staff
 from orders import actions
 from orders.actions.importing import sample_file
-from orders.spreadsheets import MOST_BYTES, text_of
+from orders.spreadsheets import MAX_BYTES, text_of
 
 
 class FleetFileSerializer(serializers.Serializer):
@@ -24,7 +24,7 @@ class FleetFileSerializer(serializers.Serializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(attrs) != 1:
             raise serializers.ValidationError("Give either `file` or `source`.")
-        return {"source": attrs.get("source") or text_of(attrs["file"].read(MOST_BYTES + 1))}
+        return {"source": attrs.get("source") or text_of(attrs["file"].read(MAX_BYTES + 1))}
 
 
 class SampleFileSerializer(serializers.Serializer):

@@ -16,7 +16,7 @@ from accounts.models import HistoryEntry, StaffRole
 from accounts.roles import require_member, require_staff
 from orders import actions
 from orders.access import extension_for, order_for
-from orders.actions.ssh_keys import MOST_KEYS
+from orders.actions.ssh_keys import MAX_KEYS
 from orders.api.ordering import OrderView
 from orders.api.serializers import OptionalReasonSerializer, OrderSerializer
 from orders.forms import SETTINGS_FIELDS
@@ -89,7 +89,7 @@ class NewSshKeysSerializer(serializers.Serializer):
 
 
 class InstalledSshKeysSerializer(serializers.Serializer):
-    fingerprints = serializers.ListField(child=serializers.CharField(max_length=60), max_length=MOST_KEYS)
+    fingerprints = serializers.ListField(child=serializers.CharField(max_length=60), max_length=MAX_KEYS)
 
 
 class SshKeys(ApiView):

@@ -11,7 +11,7 @@ from rest_framework import serializers
 from accounts.api.serializers import PersonSerializer
 from accounts.models import User
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
-from orders.actions.catalogue import MOST_GPUS
+from orders.actions.catalogue import MAX_GPUS
 from orders.api.turns import TurnsField
 from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
@@ -101,7 +101,7 @@ class NewGpuSerializer(GpuSerializer):
 
 class NewUnitSerializer(UnitSerializer):
     gpus = serializers.ListField(  # type: ignore[assignment]
-        child=NewGpuSerializer(), required=False, max_length=MOST_GPUS, help_text="Unless given, the offer's count."
+        child=NewGpuSerializer(), required=False, max_length=MAX_GPUS, help_text="Unless given, the offer's count."
     )
 
 
@@ -212,8 +212,8 @@ class GpuIdsField(serializers.ListField):
     child = serializers.UUIDField()
 
     def to_internal_value(self, data: Any) -> list[Gpu]:
-        if isinstance(data, list) and len(data) > MOST_GPUS:
-            raise serializers.ValidationError(f"An order has at most {MOST_GPUS} GPUs.")
+        if isinstance(data, list) and len(data) > MAX_GPUS:
+            raise serializers.ValidationError(f"An order has at most {MAX_GPUS} GPUs.")
         ids = set(super().to_internal_value(data))
         gpus = list(Gpu.objects.filter(pk__in=ids))
         if unknown := ids - {gpu.pk for gpu in gpus}:

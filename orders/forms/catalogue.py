@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from orders.actions.catalogue import MOST_GPUS
+from orders.actions.catalogue import MAX_GPUS
 from orders.models import Offer, OrderingSettings, Unit
 
 OFFER_FIELDS = [
@@ -72,7 +72,7 @@ class NewUnitForm(UnitForm):
                 gpus.append({"uuid": found[1], "serial": found[2] or ""})
             else:
                 raise forms.ValidationError(_("Line %(number)d does not start with a GPU UUID.") % {"number": number})
-        return gpus[: MOST_GPUS + 1]
+        return gpus[: MAX_GPUS + 1]
 
 
 class GpuForm(forms.Form):

@@ -7,7 +7,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from common.errors import Problem
-from orders.spreadsheets import MOST_BYTES, text_of
+from orders.spreadsheets import MAX_BYTES, text_of
 
 
 def packed(source: str) -> str:
@@ -29,7 +29,7 @@ class ImportForm(forms.Form):
             if data.get("previewed"):
                 data["source"] = base64.urlsafe_b64decode(data["previewed"]).decode()
             elif data.get("file"):
-                data["source"] = text_of(data["file"].read(MOST_BYTES + 1))
+                data["source"] = text_of(data["file"].read(MAX_BYTES + 1))
         except Problem as problem:
             raise forms.ValidationError(problem.message) from None
         except ValueError:

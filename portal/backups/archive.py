@@ -20,7 +20,7 @@ TABLES = "tables/"
 FILES = "files/"
 FORMAT = 1
 KeyName = Literal["secret", "encryption"]
-_MOST_INDEX_BYTES = 2**30
+_MAX_INDEX_BYTES = 2**30
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError, OSError)
 
 
@@ -100,7 +100,7 @@ class Backup:
         )
 
     def _read_index(self) -> Index:
-        if INDEX not in self._archive.namelist() or self._archive.getinfo(INDEX).file_size > _MOST_INDEX_BYTES:
+        if INDEX not in self._archive.namelist() or self._archive.getinfo(INDEX).file_size > _MAX_INDEX_BYTES:
             raise BadInput("foreign_backup", f"{self.path} is not a Rackproof backup.")
         text = self._archive.read(INDEX)
         if (heading := Heading.model_validate_json(text)).format > FORMAT:

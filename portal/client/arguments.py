@@ -15,7 +15,7 @@ from portal.client.exits import exit_for
 from portal.client.output import say, show_json
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_MOST_TOKEN_BYTES = 4096
+_MAX_TOKEN_BYTES = 4096
 
 
 def seconds(typed: str) -> float:
@@ -121,7 +121,7 @@ def _token(options: Namespace) -> str:
     if options.token_file:
         try:
             with options.token_file.open("rb") as file:
-                token = decode(file.read(_MOST_TOKEN_BYTES))
+                token = decode(file.read(_MAX_TOKEN_BYTES))
         except OSError as error:  # not named, in case the token itself was given
             raise BadInput("unreadable", f"The file of --token-file cannot be read: {error.strerror}.") from None
     if not token.strip():

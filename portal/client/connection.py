@@ -20,7 +20,7 @@ from portal.client.output import say
 
 # A portal that has never answered is more likely a wrong address than a restart.
 FIRST_PATIENCE, PATIENCE = 15, 300
-_LONGEST_PAUSE = 5
+_MAX_PAUSE = 5
 
 
 def segment(typed: str) -> str:
@@ -129,7 +129,7 @@ class Portal:
             if not told:
                 say(f"{self.url} {trouble}. Trying again for up to {patience:,.0f} s.")
             time.sleep(wait)
-            pause, told = min(2 * pause, _LONGEST_PAUSE), True
+            pause, told = min(2 * pause, _MAX_PAUSE), True
 
     def _json(self, response: httpx.Response) -> dict[str, Any]:
         try:

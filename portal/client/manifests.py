@@ -4,7 +4,7 @@ import hashlib
 from typing import Any, cast
 
 from acceptance.manifest import read_source
-from acceptance.manifest.source import MOST_SAVED_BYTES
+from acceptance.manifest.source import MAX_SAVED_BYTES
 from common.errors import BadInput
 from portal.client.connection import Portal
 from portal.client.exits import Declined
@@ -14,7 +14,7 @@ from portal.client.files import read_file
 def push(portal: Portal, environment: str, file: str) -> dict[str, Any]:
     """The version with this text. When the latest one already has it, none is added."""
     try:
-        source = read_source(read_file(file, MOST_SAVED_BYTES))
+        source = read_source(read_file(file, MAX_SAVED_BYTES))
         latest = portal.get(f"{environment}manifests/", limit=1)["results"]
         if latest and latest[0]["sha256"] == hashlib.sha256(source.encode()).hexdigest():
             return dict(portal.get(f"manifests/{latest[0]['id']}/"), created=False)

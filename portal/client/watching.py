@@ -10,8 +10,8 @@ from portal.client.connection import Portal
 from portal.client.output import one_line, say
 
 _HEARD = ["step_started", "log", "progress", "step_ended"]
-_SHORTEST_PAUSE, _LONGEST_PAUSE = 1.0, 5.0
-_LONGEST_LINE = 10_000
+_SHORTEST_PAUSE, _MAX_PAUSE = 1.0, 5.0
+_MAX_LINE = 10_000
 _PROGRESS_EVERY = 10  # seconds between two lines of progress in a file
 
 
@@ -29,7 +29,7 @@ class Transcript:
         if kind == "log":
             *lines, self._unended = (self._unended + data["text"]).split("\n")
             self._log(lines)
-            if len(self._unended) > _LONGEST_LINE:
+            if len(self._unended) > _MAX_LINE:
                 self.flush()
         elif kind == "step_started":
             self._line(step, " ", "Started")
@@ -93,5 +93,5 @@ def _follow(
                 transcript.judged(step)
         if over:
             return dict(run)
-        pause = _SHORTEST_PAUSE if last > seen else min(1.5 * pause, _LONGEST_PAUSE)
+        pause = _SHORTEST_PAUSE if last > seen else min(1.5 * pause, _MAX_PAUSE)
         time.sleep(min(pause, left))

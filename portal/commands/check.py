@@ -7,7 +7,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from acceptance.manifest import ManifestError, read_source
-from acceptance.manifest.source import MOST_SAVED_BYTES
+from acceptance.manifest.source import MAX_SAVED_BYTES
 from acceptance.steps import local_run, plan, saved_runs
 from acceptance.steps.context import Reference, Selection
 from common.errors import BadInput, TooLarge
@@ -43,7 +43,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     if options.step or options.input:
         selection = Selection(steps=tuple(options.step or ()), input=options.input)
     try:
-        source = read_source(read_file(options.manifest, MOST_SAVED_BYTES))
+        source = read_source(read_file(options.manifest, MAX_SAVED_BYTES))
         reference = _reference(options.reference) if options.reference else None
         run = local_run.LocalRun(source, options.manifest.absolute().parent, reference, selection)
     except ManifestError as error:
@@ -79,9 +79,9 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
 
 
 def _reference(path: Path) -> Reference:
-    data = read_file(path, saved_runs.MOST_BYTES)
-    if len(data) > saved_runs.MOST_BYTES:
-        raise TooLarge("reference_too_large", f"A saved run can be at most {saved_runs.MOST_BYTES // 2**20} MiB.")
+    data = read_file(path, saved_runs.MAX_BYTES)
+    if len(data) > saved_runs.MAX_BYTES:
+        raise TooLarge("reference_too_large", f"A saved run can be at most {saved_runs.MAX_BYTES // 2**20} MiB.")
     reference = saved_runs.read_reference(data, str(path))
     if not reference.on_this_host:
         _say(

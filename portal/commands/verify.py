@@ -10,7 +10,7 @@ from common.text import decode, printable
 from portal.client.files import read_file
 from portal.client.output import one_line, show
 
-MOST_BYTES = 64 * 1024 * 1024
+MAX_BYTES = 64 * 1024 * 1024
 CAVEAT = "A signature proves what was recorded, not that the host told the truth."
 
 
@@ -36,9 +36,9 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
 def _read(name: str) -> str:
     if name.lstrip().startswith("-----BEGIN"):
         raise BadInput("unreadable", "Save the key in a file, and give that file's name.")
-    data = read_file(name, MOST_BYTES)
-    if len(data) > MOST_BYTES:
-        raise TooLarge("too_large", f"{name} is larger than {MOST_BYTES >> 20} MiB, so it is no record or key.")
+    data = read_file(name, MAX_BYTES)
+    if len(data) > MAX_BYTES:
+        raise TooLarge("too_large", f"{name} is larger than {MAX_BYTES >> 20} MiB, so it is no record or key.")
     return decode(data)
 
 

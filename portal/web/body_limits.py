@@ -67,7 +67,7 @@ def _limit(scope: Any) -> int:
     except (Resolver404, AuthenticationFailed, Forbidden, ValueError, DatabaseError):
         return ANYONE_MAY_SEND
     if request.content_type == "multipart/form-data":
-        return int(settings.MOST_UPLOAD_BYTES)
+        return int(settings.MAX_UPLOAD_BYTES)
     return max(ANYONE_MAY_SEND, getattr(view, "max_json_bytes", settings.DATA_UPLOAD_MAX_MEMORY_SIZE))
 
 

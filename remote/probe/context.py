@@ -29,7 +29,7 @@ class StepContext(Protocol):
         """Another job's folder on this host. It may not exist."""
 
     def observe(self, name: str, data: Mapping[str, Any]) -> None:
-        """Record finite JSON of at most 512 KiB, with secrets masked. Send long lists in several parts."""
+        """Line finite JSON of at most 512 KiB, with secrets masked. Send long lists in several parts."""
 
     def note(self, text: str) -> None:
         """Add a line to the live log."""

@@ -9,8 +9,8 @@ from typing import Any
 
 from .context import StepContext
 
-MOST_SAMPLES = 900
-_MOST_NOTES = 200
+MAX_SAMPLES = 900
+_MAX_NOTES = 200
 _RECORD = re.compile(rb"\s*([\d.]+)%\s+proc'd:(.*?)errors:(.*?)temps:(.*?)(?:power:.*)?")
 _WORK = re.compile(rb"(-?\d+) \((\S+) Gflop/s\)")
 _ERRORS = re.compile(rb"(-?\d+) *(\(\w+!\))?")
@@ -22,7 +22,7 @@ class Follower:
         self.step = step
         self.file = path.open("rb")
         self.started = time.monotonic()
-        self.interval = max(1.0, seconds / MOST_SAMPLES)
+        self.interval = max(1.0, seconds / MAX_SAMPLES)
         self.due = 0.0
         self.percent = 0.0
         self.errors: list[int] = []
@@ -52,7 +52,7 @@ class Follower:
     def _take(self, record: bytes) -> None:
         match = _RECORD.fullmatch(record)
         if not match:
-            if record.strip() and b"Summary at" not in record and self.notes < _MOST_NOTES:
+            if record.strip() and b"Summary at" not in record and self.notes < _MAX_NOTES:
                 self.notes += 1
                 self.step.note(record.decode(errors="replace").strip()[:300])
             return
@@ -70,7 +70,7 @@ class Follower:
         }
 
     def _send(self) -> None:
-        if self._unsent and (self.samples < 2 * MOST_SAMPLES or not self.due):
+        if self._unsent and (self.samples < 2 * MAX_SAMPLES or not self.due):
             now = time.monotonic()
             self.step.observe("burn_sample", {"seconds": round(now - self.started, 1), **self._unsent})
             self.step.progress(self.percent, 100, "gpu-burn")

@@ -12,7 +12,7 @@ import pynvml
 
 _NO_SUCH_THING = (pynvml.NVML_ERROR_NOT_SUPPORTED, pynvml.NVML_ERROR_INVALID_ARGUMENT)
 _LINK_SPEED, _COMMON_LINK_SPEED = 164, 90  # field ids; both give MB/s
-_MOST_LINKS = 36
+_MAX_LINKS = 36
 _VALUE_TYPES = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
 _THROTTLES = {
     0x04: "sw_power_cap",
@@ -110,7 +110,7 @@ def _describe(index: int) -> dict[str, Any]:
 
 def _links(handle: Any) -> list[dict[str, Any]] | None:
     links = []
-    for number in range(_MOST_LINKS):
+    for number in range(_MAX_LINKS):
         try:
             active = pynvml.nvmlDeviceGetNvLinkState(handle, number) == pynvml.NVML_FEATURE_ENABLED
         except pynvml.NVMLError as error:

@@ -15,7 +15,7 @@ import time
 from typing import Any, Mapping, NamedTuple
 
 PATIENCE = 60.0  # without persistence mode, waking eight GPUs can take half of this
-MOST_BYTES = 32 * 2**20
+MAX_BYTES = 32 * 2**20
 NOT_FOUND = 127
 
 # Where the tools are installed without being put on PATH.
@@ -78,8 +78,8 @@ def call(command: list[str], environment: Mapping[str, str], timeout: float) -> 
     deadline = time.monotonic() + timeout
     output = bytearray()
     try:
-        while len(output) < MOST_BYTES and select.select([process.stdout], [], [], _left(deadline))[0]:
-            chunk = os.read(process.stdout.fileno(), min(65536, MOST_BYTES - len(output)))
+        while len(output) < MAX_BYTES and select.select([process.stdout], [], [], _left(deadline))[0]:
+            chunk = os.read(process.stdout.fileno(), min(65536, MAX_BYTES - len(output)))
             if not chunk:
                 break
             output += chunk

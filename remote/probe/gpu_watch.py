@@ -12,7 +12,7 @@ from .helpers import Helper
 
 _HOST_PID_NAMESPACE = "pid:[4026531836]"  # a constant of the kernel
 _REMEMBER_SECONDS = 30  # how long an ended process's id still counts as the workload's; ids get reused
-_MOST_PIDS = 20
+_MAX_PIDS = 20
 
 
 class GpuWatch:
@@ -133,9 +133,9 @@ class _Gpu:
             "uuid": self.idle["uuid"],
             "lists_processes": self.listed,
             "earlier_processes": len(self.before),
-            "workload_pids": sorted(self.workload)[:_MOST_PIDS],
-            "other_pids": sorted(self.others - self.workload)[:_MOST_PIDS],
-            "unknown_pids": sorted(self.unknown)[:_MOST_PIDS],
+            "workload_pids": sorted(self.workload)[:_MAX_PIDS],
+            "other_pids": sorted(self.others - self.workload)[:_MAX_PIDS],
+            "unknown_pids": sorted(self.unknown)[:_MAX_PIDS],
             "idle_utilisation": self.idle["utilisation"],
             "peak_utilisation": self.peak["utilisation"],
             "idle_memory_mib": self.idle["memory_mib"],

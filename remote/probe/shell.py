@@ -19,7 +19,7 @@ from . import processes, secrets_file
 from .masking import SHORTEST, Masker
 
 _LOGIN_SECONDS = 20.0
-_MOST_OUTPUT = 16 * 2**20
+_MAX_OUTPUT = 16 * 2**20
 _OURS = "RACKPROOF_SETUP"
 _SHELLS_OWN = ("_", "OLDPWD", "SHLVL", "PS1", "PROMPT_COMMAND")
 _DUMP = 'import os,sys;sys.stdout.buffer.write(b"".join(k+b"="+v+b"\\0" for k,v in os.environb.items()))'
@@ -151,7 +151,7 @@ def _capture(program: str, arguments: list[str], typed: str, environment: dict[s
         shell.stdin.write(os.fsencode(typed))
     output, deadline = bytearray(), time.monotonic() + _LOGIN_SECONDS
     # Once `activate` has begun, only the step's own timeout bounds it.
-    while len(output) < _MOST_OUTPUT and (time.monotonic() < deadline or mark in output):
+    while len(output) < _MAX_OUTPUT and (time.monotonic() < deadline or mark in output):
         exited = shell.poll() is not None
         if select.select([shell.stdout], [], [], 0 if exited else 0.02)[0]:
             chunk = os.read(shell.stdout.fileno(), 65536)

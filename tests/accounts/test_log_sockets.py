@@ -127,7 +127,7 @@ def test_a_reader_who_falls_behind_is_nudged():
     for _ in range(1000):
         outbox.add_log(event)
     log, nudge = map(json.loads, outbox.take())
-    assert (len(log["events"]), nudge, outbox.take()) == (live.MOST_LOG_BYTES // len(event), CHANGED, [])
+    assert (len(log["events"]), nudge, outbox.take()) == (live.MAX_LOG_BYTES // len(event), CHANGED, [])
 
 
 def test_another_tenants_socket_gets_none_of_it(job, api, cast, offer, closed_host):
@@ -208,7 +208,7 @@ def test_a_change_that_leaves_access_keeps_the_socket(job, api, cast):
 
 
 def test_a_line_does_not_ride_on_a_check_that_began_before_it(job, api, cast, monkeypatch):
-    headers, ask = bearer(api(cast.viewer)), sockets.standing_of
+    headers, ask = bearer(api(cast.viewer)), sockets.rights_of
 
     async def run():
         answered, go_on, queued = asyncio.Event(), asyncio.Event(), asyncio.Event()
@@ -220,7 +220,7 @@ def test_a_line_does_not_ride_on_a_check_that_began_before_it(job, api, cast, mo
             return answer
 
         async with opened(job, headers) as hear:
-            monkeypatch.setattr(sockets, "standing_of", slow_answer)
+            monkeypatch.setattr(sockets, "rights_of", slow_answer)
             await sync_to_async(store)(job, line("before"))
             await answered.wait()
             add = live.Outbox.add_log
@@ -244,20 +244,20 @@ def test_who_asks_during_a_reading_waits_for_the_next(monkeypatch):
         return dict.fromkeys(callers, len(readings))
 
     async def run():
-        first = asyncio.create_task(callers.standing_of("a"))
+        first = asyncio.create_task(callers.rights_of("a"))
         await asyncio.to_thread(begun.wait, 60)
-        later = [asyncio.create_task(callers.standing_of(caller)) for caller in "ab"]
+        later = [asyncio.create_task(callers.rights_of(caller)) for caller in "ab"]
         await asyncio.sleep(0)
         go_on.set()
         return await asyncio.gather(first, *later)
 
-    monkeypatch.setattr(callers, "standings", read)
+    monkeypatch.setattr(callers, "read_rights", read)
     assert async_to_sync(run)() == [1, 2, 2]
 
 
 def test_no_line_is_sent_while_access_cannot_be_read(job, api, cast, monkeypatch):
     def fail_then_print():
-        monkeypatch.setattr(callers, "standings", mock.Mock(side_effect=OperationalError))
+        monkeypatch.setattr(callers, "read_rights", mock.Mock(side_effect=OperationalError))
         store(job, line("unchecked"))
 
     assert heard(job, [bearer(api(cast.viewer))], fail_then_print) == [[1013]]

@@ -114,7 +114,7 @@ import os, time
 from datetime import timedelta
 from remote import jobs, leases
 
-leases.LONGEST_SILENCE = timedelta(seconds=2)
+leases.MAX_SILENCE = timedelta(seconds=2)
 while not (lease := leases.Lease.claim({job!r})):
     time.sleep(0.01)
 try:

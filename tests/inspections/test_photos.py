@@ -8,7 +8,7 @@ from django.urls import reverse
 from PIL import ExifTags, Image
 
 from common.errors import BadInput, TooLarge
-from common.images import MOST_BYTES, preview
+from common.images import MAX_BYTES, preview
 from tests.inspections.samples import phone_photo, saved
 
 
@@ -63,7 +63,7 @@ def test_too_many_pixels_are_refused_from_the_header(side):
 
 def test_too_many_bytes_are_refused():
     with pytest.raises(TooLarge, match="25 MiB"):
-        preview(phone_photo() + bytes(MOST_BYTES), 100)
+        preview(phone_photo() + bytes(MAX_BYTES), 100)
 
 
 def test_photos_are_added_together_or_not_at_all(cast, signed_in, draft):

@@ -2,7 +2,7 @@ import pytest
 
 from accounts.actions import change_team
 from orders import actions
-from orders.access import record_on
+from orders.access import add_order_history
 
 BUTTONS = [
     "signal-payment",
@@ -85,7 +85,7 @@ def test_a_simulated_host_is_named_wherever_it_shows(signed_in, cast, offer, ord
 def test_history_is_paged_and_stays_text(signed_in, cast, order):
     change_team(actor=cast.admin, tenant=cast.tenant, name="<b>Lab</b>")
     for number in range(55):
-        record_on(order, cast.customer, "note", f"<b>Note {number}</b>")
+        add_order_history(order, cast.customer, "note", f"<b>Note {number}</b>")
     browser, url = signed_in(cast.viewer), order.get_absolute_url()
     latest, older = browser.get(url).text, browser.get(f"{url}history/?page=2").text
     assert ("&lt;b&gt;Note 54" in latest, "Ordered 2" in latest, "Ordered 2" in older) == (True, False, True)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from remote.journal import RecordChecker, RefusedRecord
+from remote.journal import JournalChecker, RefusedLine
 from remote.probe import limits
 from tests.remote.script import python
 
@@ -19,7 +19,7 @@ def with_value(text):
 
 
 def read(*lines, tally=None):
-    return list(RecordChecker("job", "work", tally).read("".join(lines).encode(errors="surrogateescape")))
+    return list(JournalChecker("job", "work", tally).read("".join(lines).encode(errors="surrogateescape")))
 
 
 START = line(1, "start", {})
@@ -64,7 +64,7 @@ def test_sound_records_are_read():
     ids=lambda value: ascii(value[-30:]),
 )
 def test_a_bad_record_is_refused_with_the_reason(sent, why):
-    with pytest.raises(RefusedRecord, match=why):
+    with pytest.raises(RefusedLine, match=why):
         read(START, sent)
 
 
@@ -78,7 +78,7 @@ def test_a_bad_record_is_refused_with_the_reason(sent, why):
 )
 def test_limits_hold_across_workers(spent, sent, why):
     assert read(sent, tally={"received": 1})
-    with pytest.raises(RefusedRecord, match=why):
+    with pytest.raises(RefusedLine, match=why):
         read(sent, tally={"received": 1, **spent})
 
 

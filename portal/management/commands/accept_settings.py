@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from accounts.history import record
+from accounts.history import add_history
 from common.errors import Problem
 from common.text import listed
 from portal.processes.installation import record_shared_parts
@@ -23,5 +23,5 @@ class Command(BaseCommand):
             self.stdout.write("Nothing differs: these keys and this file store are already the installation's.")
             return
         summary = f"Accepted another {listed(['file store' if name == 'files' else name for name in changed])}."
-        record(None, "installation.settings_accepted", summary)
+        add_history(None, "installation.settings_accepted", summary)
         self.stdout.write(f"{summary} Restart every process.")

@@ -104,10 +104,10 @@ def _last_line(log: Path) -> str:
 
 
 def _within_limit(step: StepContext, log: Path) -> Path:
-    if log.stat().st_size <= gpu_tools.MOST_BYTES:
+    if log.stat().st_size <= gpu_tools.MAX_BYTES:
         return log
     thinned = log.with_name("burn-thinned.log")
-    if thin(log, thinned, gpu_tools.MOST_BYTES):
+    if thin(log, thinned, gpu_tools.MAX_BYTES):
         _limit(step, "The log was over 32 MiB. Progress records that repeated the same error counts were left out.")
     else:
         _limit(step, "The log was over 32 MiB even without repeated records, so its end is missing.")

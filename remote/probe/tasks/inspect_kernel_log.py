@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..context import StepContext
-from ..gpu_tools import MOST_BYTES, call, patience
+from ..gpu_tools import MAX_BYTES, call, patience
 from ..gpus import send
 
 # dmesg has the newest lines for certain; the journal still holds those that have dropped out of the ring buffer.
@@ -24,7 +24,7 @@ def run(step: StepContext) -> None:
         # Even a sound driver says that it was loaded. Without permission journalctl shows nothing and exits 0.
         if lines:
             text = b"\n".join([f"$ {command}".encode(), *lines, b""])
-            send(step, name, text[:MOST_BYTES], command=command)
+            send(step, name, text[:MAX_BYTES], command=command)
             sent = True
             if answer.exit_code == 0 and (amd or b"NVRM: loading" in text):
                 return

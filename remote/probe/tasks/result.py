@@ -11,7 +11,7 @@ from .. import files, limits, metrics, snapshots
 from ..context import StepContext
 from ..manifest_commands import run_observed
 
-MOST_NAMED = 50
+MAX_NAMED = 50
 LARGEST_SENT = {"images": 25 * limits.MIB, "review": limits.ATTACHMENT}
 _GROUP_OF = {"images": 0, "review": 1}  # a review must not use up the room that the images need
 
@@ -86,8 +86,8 @@ def _observe(step: StepContext, criterion: Mapping[str, Any], sender: _Sender) -
         {
             "cut": False,
             "unmatched": unmatched,
-            "folders": [files.shown(name) for name in folders[:MOST_NAMED]],
-            "problems": [f"{files.shown(name)} {problems[name]}"[:1000] for name in sorted(problems)[:MOST_NAMED]],
+            "folders": [files.shown(name) for name in folders[:MAX_NAMED]],
+            "problems": [f"{files.shown(name)} {problems[name]}"[:1000] for name in sorted(problems)[:MAX_NAMED]],
         },
     )
 
@@ -144,7 +144,7 @@ def _run_commands(step: StepContext, criteria: Sequence[Mapping[str, Any]], judg
                     changed += (after.keys() - before.keys()) & set(files.glob(output, judged, (), {}))
             except files.TooManyFiles:
                 skipped = f"the output holds more than the limit of {files.FILE_LIMIT:,} files"
-        named = [files.shown(name) for name in sorted(changed)[:MOST_NAMED]]
+        named = [files.shown(name) for name in sorted(changed)[:MAX_NAMED]]
         step.observe(criterion["key"], {"skipped": skipped, "changed": named})
         if changed:
             skipped = "an earlier command changed the output"
