@@ -19,7 +19,7 @@ class Stored(NamedTuple):
 
 
 def _backlog(lab: Lab) -> Stored:
-    """The probe joins output into at most 50 records a second, so a backlog is written into its journal for it."""
+    """The probe joins output into at most 50 entries a second, so a backlog is written into its journal for it."""
     site, count = lab.site, lab.sizes.events
     [rental] = site.rentals(1)
     run = site.start_run(site.add_manifest(rental, manifest(lab.folder, "echo ready; sleep 600")), steps=["execution"])
@@ -28,13 +28,13 @@ def _backlog(lab: Lab) -> Stored:
         journal = StepFolder(rental.host.home / ".rackproof", run, "execution").journal
         last, before = json.loads(journal.read_bytes().splitlines()[-1]), site.one(_LAST, run)
         texts = [_LINE.format(number) + "\n" for number in range(count)]
-        records = b"".join(
+        entries = b"".join(
             encode(last | {"number": number, "kind": "log", "data": {"text": text}}) + b"\n"
             for number, text in enumerate(texts, last["number"] + 1)
         )
         started = time.perf_counter()
         with journal.open("ab") as file:
-            file.write(records)
+            file.write(entries)
         until(lambda: site.one(_LAST, run) >= before + count, "the events to be stored", 60)
         seconds = time.perf_counter() - started
         query = "SELECT data->>'text' FROM remote_event WHERE job_id = %s AND number > %s ORDER BY number"

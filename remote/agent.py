@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 from common.text import printable
 from remote import bundle
-from remote.journal import JournalChecker, Line, RefusedLine
+from remote.journal import Entry, JournalChecker, RefusedEntry
 from remote.probe import limits
 from remote.probe.journal import NAME
 from remote.steps import Ending, Shell, Step
@@ -65,7 +65,7 @@ class Pipes(Protocol):
 class News:
     """What a step has added. `ending` is set once there will be no more."""
 
-    records: list[Line] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
     ending: Ending | None = None
     detail: str = ""
 
@@ -136,16 +136,16 @@ class Agent:
             return News(ending=Ending.CANCELLED, detail="The step was cancelled before it started.")
         news = News()
         try:
-            for record in checker.read(body) if state == "records" else ():
-                if record.kind == "end":
-                    news.ending, news.detail = Ending(record.data["ending"]), record.data["detail"]
+            for entry in checker.read(body) if state == "entries" else ():
+                if entry.kind == "end":
+                    news.ending, news.detail = Ending(entry.data["ending"]), entry.data["detail"]
                 else:
-                    news.records.append(record)
-        except RefusedLine as refusal:
-            return self.refuse(step_name, news.records, refusal)
+                    news.entries.append(entry)
+        except RefusedEntry as refusal:
+            return self.refuse(step_name, news.entries, refusal)
         return news
 
-    def refuse(self, step_name: str, sound: list[Line], refusal: RefusedLine) -> News:
+    def refuse(self, step_name: str, sound: list[Entry], refusal: RefusedEntry) -> News:
         """Stop a step that can no longer be believed. The job goes on only if it did stop."""
         stopped = self.cancel(step_name, wait=10)
         return News(sound, Ending.CRASHED if stopped else Ending.INTERRUPTED, str(refusal))
@@ -158,7 +158,7 @@ class Agent:
             if len(part) < limits.BATCH:
                 break
         if len(content) != attachment["size"] or hashlib.sha256(content).hexdigest() != attachment["sha256"]:
-            raise RefusedLine(f"the file {printable(attachment['name'])} does not match its digest.")
+            raise RefusedEntry(f"the file {printable(attachment['name'])} does not match its digest.")
         return bytes(content)
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Check what a host sends: each record has a known shape, is finite and bounded, and is the next one of its step."""
+"""Check what a host sends: each entry has a known shape, is finite and bounded, and is the next one of its step."""
 
 import json
 import math
@@ -16,13 +16,13 @@ _MAX_LOG = limits.LOG_HEAD + limits.LOG_TAIL + 4 * limits.KIB  # with the probe'
 _ENVELOPE = {"number", "job", "step", "kind", "data"}
 
 
-class RefusedLine(Exception):
+class RefusedEntry(Exception):
     def __init__(self, why: str) -> None:
-        super().__init__(f"The host sent a record that was refused: {why}")
+        super().__init__(f"The host sent an entry that was refused: {why}")
 
 
 @dataclass(frozen=True)
-class Line:
+class Entry:
     kind: str
     data: dict[str, Any]
 
@@ -41,7 +41,7 @@ def _number(value: Any) -> bool:
 
 _SHAPES: dict[str, dict[str, Callable[[Any], object]]] = {
     "start": {},
-    "log": {"text": _text(limits.LOG_RECORD)},
+    "log": {"text": _text(limits.LOG_ENTRY)},
     "progress": {"done": _number, "total": _number, "label": _text(limits.NAME)},
     "observation": {"name": _text(limits.NAME, 1), "data": lambda value: type(value) is dict},
     "attachment": {
@@ -67,65 +67,65 @@ class JournalChecker:
     def tally(self) -> dict[str, int]:
         return {"received": self.received, "logged": self._logged, **vars(self._allowance)}
 
-    def read(self, lines: bytes) -> Iterator[Line]:
-        """Yield the records up to the first that is refused, then raise."""
+    def read(self, lines: bytes) -> Iterator[Entry]:
+        """Yield the entries up to the first that is refused, then raise."""
         *whole, torn = lines.split(b"\n")
         for index, line in enumerate(whole, 1):
             try:
-                record = self._check(line)
+                entry = self._check(line)
             except limits.PastLimit as error:
-                raise RefusedLine(str(error)) from None
-            if record.kind == "end" and (torn or index < len(whole)):
-                raise RefusedLine("it follows the step's end.")
+                raise RefusedEntry(str(error)) from None
+            if entry.kind == "end" and (torn or index < len(whole)):
+                raise RefusedEntry("it follows the step's end.")
             self.received += 1
-            yield record
+            yield entry
         if torn or not whole:
-            raise RefusedLine(f"it has no end within the limit of {limits.RECORD // limits.KIB} KiB.")
+            raise RefusedEntry(f"it has no end within the limit of {limits.ENTRY // limits.KIB} KiB.")
 
-    def _check(self, line: bytes) -> Line:
-        if len(line) > limits.RECORD:
-            raise RefusedLine(f"it is past the limit of {limits.RECORD // limits.KIB} KiB.")
-        if self.received >= limits.RECORDS:
-            raise RefusedLine(f"the step is past the limit of {limits.RECORDS:,} records.")
+    def _check(self, line: bytes) -> Entry:
+        if len(line) > limits.ENTRY:
+            raise RefusedEntry(f"it is past the limit of {limits.ENTRY // limits.KIB} KiB.")
+        if self.received >= limits.ENTRIES:
+            raise RefusedEntry(f"the step is past the limit of {limits.ENTRIES:,} entries.")
         try:
-            record = json.loads(line.decode())
+            entry = json.loads(line.decode())
         except (ValueError, RecursionError):
-            raise RefusedLine("it is not readable JSON.") from None
-        _check_values(record, limits.DEPTH + 2)
-        if type(record) is not dict or record.keys() != _ENVELOPE:
-            raise RefusedLine("it does not have the fields of a record.")
-        if (record["job"], record["step"]) != (self._job_id, self._step_name):
-            raise RefusedLine("it belongs to another job or step.")
-        kind, data = record["kind"], record["data"]
-        if type(record["number"]) is not int or record["number"] != self.received + 1:
-            raise RefusedLine(f"it is out of order; number {self.received + 1} was due.")
+            raise RefusedEntry("it is not readable JSON.") from None
+        _check_values(entry, limits.DEPTH + 2)
+        if type(entry) is not dict or entry.keys() != _ENVELOPE:
+            raise RefusedEntry("it does not have the fields of an entry.")
+        if (entry["job"], entry["step"]) != (self._job_id, self._step_name):
+            raise RefusedEntry("it belongs to another job or step.")
+        kind, data = entry["kind"], entry["data"]
+        if type(entry["number"]) is not int or entry["number"] != self.received + 1:
+            raise RefusedEntry(f"it is out of order; number {self.received + 1} was due.")
         shape = _SHAPES.get(kind) if type(kind) is str else None
         if shape is None or type(data) is not dict or data.keys() != shape.keys():
-            raise RefusedLine("its kind or fields are unknown.")
+            raise RefusedEntry("its kind or fields are unknown.")
         for field, fits in shape.items():
             if not fits(data[field]):
-                raise RefusedLine(f"its {field} is not valid.")
+                raise RefusedEntry(f"its {field} is not valid.")
         if kind != "end" and (kind == "start") != (self.received == 0):
-            raise RefusedLine("it is out of order; a step starts once, with its first record.")
+            raise RefusedEntry("it is out of order; a step starts once, with its first entry.")
         if kind == "end" and self.received == 0 and data["ending"] == Ending.COMPLETED:
-            raise RefusedLine("it completes a step that never started.")
+            raise RefusedEntry("it completes a step that never started.")
 
         if kind == "log":
             self._logged += len(data["text"].encode())
             if self._logged > _MAX_LOG:
-                raise RefusedLine("the log is past the limit of its first and last 1 MiB.")
+                raise RefusedEntry("the log is past the limit of its first and last 1 MiB.")
         elif kind == "observation":
-            self._allowance.observe(_size_of_data(line, record))
+            self._allowance.observe(_size_of_data(line, entry))
         elif kind == "attachment":
             self._allowance.attach(data["size"])
         for field in {"text", "label", "detail"} & data.keys():
             data[field] = printable(data[field])
-        return Line(kind, data)
+        return Entry(kind, data)
 
 
-def _size_of_data(line: bytes, record: dict[str, Any]) -> int:
+def _size_of_data(line: bytes, entry: dict[str, Any]) -> int:
     """As the probe counts it: the line without its wrapping."""
-    wrapping = record | {"data": record["data"] | {"data": {}}}
+    wrapping = entry | {"data": entry["data"] | {"data": {}}}
     return len(line) - len(json.dumps(wrapping, ensure_ascii=False, separators=(",", ":")).encode()) + len("{}")
 
 
@@ -133,11 +133,11 @@ def _check_values(value: Any, levels: int) -> None:
     kind = type(value)
     if kind is str:
         if _UNSTORABLE.search(value):
-            raise RefusedLine("it holds a NUL or half a character.")
+            raise RefusedEntry("it holds a NUL or half a character.")
     elif kind is dict or kind is list:
         if not levels:
-            raise RefusedLine(f"it is nested past the limit of {limits.DEPTH} levels.")
+            raise RefusedEntry(f"it is nested past the limit of {limits.DEPTH} levels.")
         for inner in (*value, *value.values()) if kind is dict else value:
             _check_values(inner, levels - 1)
     elif (kind is float and not math.isfinite(value)) or (kind is int and value.bit_length() > 1023):
-        raise RefusedLine("it holds a number that is not finite.")
+        raise RefusedEntry("it holds a number that is not finite.")

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from remote.agent import Agent, HostFailed, Unreachable, python_arguments, spec_of
-from remote.journal import JournalChecker, RefusedLine
+from remote.journal import JournalChecker, RefusedEntry
 from remote.probe.journal import StepFolder, job_folder
 from remote.steps import Attachment, Ending, Observation, Outcome, Step
 
@@ -102,18 +102,18 @@ class LocalProbe:
         agent.start(spec, login=False, caller=os.getpid())
         while True:
             news = agent.news(name, checker, wait=0.2)
-            for record in news.records:
-                if record.kind == "attachment":
+            for entry in news.entries:
+                if entry.kind == "attachment":
                     try:
-                        agent.fetch(name, record.data)
-                    except RefusedLine as refusal:
+                        agent.fetch(name, entry.data)
+                    except RefusedEntry as refusal:
                         news = agent.refuse(name, [], refusal)
                         break
-                    attachments[record.data["name"]] = self._attachment(name, record.data)
-                elif record.kind != "start":
-                    if record.kind == "observation":
-                        observations.append(Observation(**record.data))
-                    tell(record.kind, record.data)
+                    attachments[entry.data["name"]] = self._attachment(name, entry.data)
+                elif entry.kind != "start":
+                    if entry.kind == "observation":
+                        observations.append(Observation(**entry.data))
+                    tell(entry.kind, entry.data)
             if news.ending:
                 return Outcome(
                     ending=news.ending, detail=news.detail, observations=observations, attachments=attachments

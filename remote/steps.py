@@ -43,10 +43,10 @@ class Step:
 
 class Ending(StrEnum):
     COMPLETED = "completed"  # the task returned, which says nothing about what it saw
-    CRASHED = "crashed"  # the task raised, or the host sent a record that was refused
+    CRASHED = "crashed"  # the task raised, or the host sent an entry that was refused
     TIMED_OUT = "timed_out"
     CANCELLED = "cancelled"
-    INTERRUPTED = "interrupted"  # the probe is gone and left no end record
+    INTERRUPTED = "interrupted"  # the probe is gone and left no end entry
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from common.live import announce
 from remote import connections, events, jobs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
 from remote.job_kinds import JOB_KINDS
-from remote.journal import JournalChecker, Line, RefusedLine
+from remote.journal import Entry, JournalChecker, RefusedEntry
 from remote.leases import Lease, LeaseLost
 from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
 from remote.steps import Ending, Step
@@ -208,22 +208,22 @@ class _Visit:
 
     def _with_files(self, agent: Agent, step: JobStep, news: News) -> tuple[News, dict[str, Attachment]]:
         files: dict[str, Attachment] = {}
-        for index, record in enumerate(news.records):
-            if record.kind == "attachment":
+        for index, entry in enumerate(news.entries):
+            if entry.kind == "attachment":
                 try:
-                    files[record.data["name"]] = self._save_file(step, record, agent.fetch(step.name, record.data))
-                except RefusedLine as refusal:
-                    return agent.refuse(step.name, news.records[:index], refusal), files
+                    files[entry.data["name"]] = self._save_file(step, entry, agent.fetch(step.name, entry.data))
+                except RefusedEntry as refusal:
+                    return agent.refuse(step.name, news.entries[:index], refusal), files
         return news, files
 
-    def _save_file(self, step: JobStep, record: Line, content: bytes) -> Attachment:
-        job, data = self._job, record.data
+    def _save_file(self, step: JobStep, entry: Entry, content: bytes) -> Attachment:
+        job, data = self._job, entry.data
         path = default_storage.save(f"jobs/{job.pk}/{data['sha256']}", ContentFile(content))
         fields = {name: data[name] for name in ("name", "size", "sha256")}
         return Attachment(job_id=job.pk, tenant_id=job.tenant_id, step=step.name, file=path, **fields)
 
     def _store(self, step: JobStep, news: News, files: dict[str, Attachment], checker: JournalChecker) -> None:
-        entries = [(record.kind, record.data) for record in news.records if record.kind in _STORED_KINDS]
+        entries = [(entry.kind, entry.data) for entry in news.entries if entry.kind in _STORED_KINDS]
         if news.ending:
             entries.append((Event.Kind.STEP_ENDED, {"ending": news.ending.value, "detail": news.detail}))
         with self._lease.held() as job:

@@ -9,7 +9,7 @@ from packaging.version import Version
 _CLAUSE = re.compile(r"(===|==|!=|~=|<=|>=|<|>)\s*([^\s<>=!~,][^\s<>=,]*)")
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBERS = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,18})*")
-_LONGEST = 200
+_MAX_CHARACTERS = 200
 
 
 def package_name(name: str) -> str:
@@ -31,7 +31,7 @@ def satisfies(found: str, wanted: str) -> bool | None:
     counts only where `wanted` has one. Anything that starts with an operator is a range, as pip reads it.
     """
     found, wanted = found.strip(), wanted.strip()
-    if not found or not wanted or max(len(found), len(wanted)) > _LONGEST or requirement_problem(wanted):
+    if not found or not wanted or max(len(found), len(wanted)) > _MAX_CHARACTERS or requirement_problem(wanted):
         return None
     if wanted == "*":
         return True

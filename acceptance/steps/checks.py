@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from common.text import printable
 from common.verdicts import Finding, Verdict
 
-_LONGEST = 4000
+_MAX_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -49,4 +49,4 @@ class Check:
 
 
 def _bounded(text: str) -> str:
-    return printable(text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…")
+    return printable(text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…")

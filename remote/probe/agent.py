@@ -47,7 +47,7 @@ def _reply(mark: str, state: str, body: bytes) -> None:
 class Agent:
     def __init__(self, home: Path) -> None:
         self.home = home
-        self._place = (Path(), 0, 0)  # a journal, a number of records, and the offset after them
+        self._place = (Path(), 0, 0)  # a journal, a number of entries, and the offset after them
 
     def prepare(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         folder.create()
@@ -69,7 +69,7 @@ class Agent:
         return "unchanged", b""
 
     def read(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
-        """Whole records after a number; else `quiet`, `cancelled` or `lost`.
+        """Whole entries after a number; else `quiet`, `cancelled` or `lost`.
 
         Each answer costs the portal a transaction, so only a log line or the end cuts the wait short.
         """
@@ -84,7 +84,7 @@ class Agent:
             lines += self._lines(folder, request["after"] + lines.count(b"\n"), limits.BATCH - len(lines))
             over = not supervised or time.monotonic() >= deadline
             if lines and (over or _URGENT.search(lines) or len(lines) > limits.BATCH // 8):
-                return "records", lines
+                return "entries", lines
             if over:
                 return ("quiet", b"") if supervised else self._without_supervisor(folder, begun)
             while _size(folder.journal) == size and time.monotonic() < deadline:
@@ -142,7 +142,7 @@ class Agent:
             chunk = file.read(max(0, min(room, os.fstat(file.fileno()).st_size - offset)))
             whole = chunk[: chunk.rfind(b"\n") + 1]
             self._place = (folder.journal, count + whole.count(b"\n"), offset + len(whole))
-            # A line that fills a whole reply is no record of ours. The portal gets to refuse it.
+            # A line that fills a whole reply is no entry of ours. The portal gets to refuse it.
             return chunk if not whole and len(chunk) == limits.BATCH else whole
         return b""
 
@@ -150,15 +150,15 @@ class Agent:
         with suppress(FileNotFoundError):
             line, whole, _ = folder.reserve.read_bytes().partition(b"\n")
             if whole and begun:
-                return "records", line + whole
+                return "entries", line + whole
         processes.end(lambda: processes.marked(folder.mark))
         if not begun and folder.cancel.exists():
             return "cancelled", b""
         if not begun or not folder.lock.exists():
             return "lost", supervisor.WIPED.encode()
         if shutil.disk_usage(folder.path).free < 64 * limits.KIB:
-            return "lost", b"The host's disk is full, and the probe ended without its last record."
-        return "lost", b"The probe is gone from the host and left no end record: it was killed, or the host restarted."
+            return "lost", b"The host's disk is full, and the probe ended without its last entry."
+        return "lost", b"The probe is gone from the host and left no end entry: it was killed, or the host restarted."
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A step's folder on the host, and the numbered records that its one writer appends there."""
+"""A step's folder on the host, and the numbered entries that its one writer appends there."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ class StepFolder:
         self.lock = self.path / "lock"  # held for as long as the step's supervisor lives
         self.journal = self.path / "journal"
         self.cancel = self.path / "cancel"
-        self.reserve = self.path / "reserve"  # takes the end record when the journal cannot
+        self.reserve = self.path / "reserve"  # takes the end entry when the journal cannot
         self.mark = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:32]
 
     def attachment(self, index: int) -> Path:
@@ -62,7 +62,7 @@ class StepFolder:
 
 
 class Journal:
-    """Raises OSError when the disk refuses a record, and leaves no part of that record behind."""
+    """Raises OSError when the disk refuses an entry, and leaves no part of that entry behind."""
 
     def __init__(self, folder: StepFolder) -> None:
         self.folder = folder
@@ -157,13 +157,13 @@ class LiveOutput:
 
     def _write_log(self, text: bytearray) -> None:
         while text:
-            length = _boundary(text, limits.LOG_RECORD)
+            length = _boundary(text, limits.LOG_ENTRY)
             self._journal.append("log", encode({"text": text[:length].decode()}))
             del text[:length]
 
 
 class _Pace:
-    """Slows down as records pile up, so that a month of dribbling output stays within limits.RECORDS."""
+    """Slows down as entries pile up, so that a month of dribbling output stays within limits.ENTRIES."""
 
     def __init__(self, gap: float) -> None:
         self._gap, self._count, self._next = gap, 0, 0.0

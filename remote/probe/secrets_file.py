@@ -6,7 +6,7 @@ import json
 import re
 from pathlib import Path
 
-_LARGEST = 2**20
+_MAX_BYTES = 2**20
 _BLANK = re.compile(r"[^\S\n]*(?:#.*)?(?:\n|\Z)")
 _ENTRY = re.compile(
     r"""[^\S\n]*(?:export[ \t]+)?(?P<name>[A-Za-z_][A-Za-z0-9_]*)[ \t]*=[ \t]*
@@ -20,10 +20,10 @@ def read(path: Path) -> tuple[dict[str, str], str]:
     """The values that could be read, and what is wrong with the file. That sentence quotes none of it."""
     try:
         with open(path, "rb") as file:
-            content = file.read(_LARGEST + 1)
+            content = file.read(_MAX_BYTES + 1)
     except OSError as error:
         return {}, f"{path} cannot be read: {error.strerror}."
-    if len(content) > _LARGEST:
+    if len(content) > _MAX_BYTES:
         return {}, f"{path} is past the limit of 1 MiB."
     try:  # a byte that is not UTF-8 reaches the workload as it is
         text = content.decode(json.detect_encoding(content), "surrogateescape")

@@ -1,6 +1,6 @@
 """The detached process that owns a step: it holds the lock, writes the journal and ends the tree.
 
-It runs no task code, so a task that hangs or crashes cannot keep it from writing the end record.
+It runs no task code, so a task that hangs or crashes cannot keep it from writing the end entry.
 """
 
 from __future__ import annotations

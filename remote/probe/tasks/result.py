@@ -12,7 +12,7 @@ from ..context import StepContext
 from ..manifest_commands import run_observed
 
 MAX_NAMED = 50
-LARGEST_SENT = {"images": 25 * limits.MIB, "review": limits.ATTACHMENT}
+MAX_SENT = {"images": 25 * limits.MIB, "review": limits.ATTACHMENT}
 _GROUP_OF = {"images": 0, "review": 1}  # a review must not use up the room that the images need
 
 
@@ -76,9 +76,9 @@ def _observe(step: StepContext, criterion: Mapping[str, Any], sender: _Sender) -
         }
     elif kind == "number" and len(sizes) == 1:
         step.observe(f"{key}:reading", metrics.read_field(output / next(iter(sizes)), criterion["field"]))
-    elif kind in LARGEST_SENT:
+    elif kind in MAX_SENT:
         for done, (name, size) in enumerate(sizes.items(), 1):
-            entries[name]["unsent"] = sender.send(name, size, LARGEST_SENT[kind])
+            entries[name]["unsent"] = sender.send(name, size, MAX_SENT[kind])
             step.progress(done, len(sizes), "files sent")
     files.observe_list(step, f"{key}:files", entries.values())
     step.observe(

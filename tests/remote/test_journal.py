@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from remote.journal import JournalChecker, RefusedLine
+from remote.journal import JournalChecker, RefusedEntry
 from remote.probe import limits
 from tests.remote.script import python
 
@@ -27,9 +27,9 @@ END = {"ending": "completed", "detail": ""}
 
 
 def test_sound_records_are_read():
-    records = read(START, with_value('[1.5, "é", "\\ud83d\\ude00", null]'), line(3, "end", END))
-    assert [record.kind for record in records] == ["start", "observation", "end"]
-    assert records[1].data["data"] == {"value": [1.5, "é", "😀", None]}
+    entries = read(START, with_value('[1.5, "é", "\\ud83d\\ude00", null]'), line(3, "end", END))
+    assert [entry.kind for entry in entries] == ["start", "observation", "end"]
+    assert entries[1].data["data"] == {"value": [1.5, "é", "😀", None]}
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_sound_records_are_read():
     ids=lambda value: ascii(value[-30:]),
 )
 def test_a_bad_record_is_refused_with_the_reason(sent, why):
-    with pytest.raises(RefusedLine, match=why):
+    with pytest.raises(RefusedEntry, match=why):
         read(START, sent)
 
 
@@ -78,7 +78,7 @@ def test_a_bad_record_is_refused_with_the_reason(sent, why):
 )
 def test_limits_hold_across_workers(spent, sent, why):
     assert read(sent, tally={"received": 1})
-    with pytest.raises(RefusedLine, match=why):
+    with pytest.raises(RefusedEntry, match=why):
         read(sent, tally={"received": 1, **spent})
 
 
@@ -98,7 +98,7 @@ step._reporter.send("attachment", b'{"name":"f","index":1,"size":0,"sha256":"%s"
 
 @pytest.mark.parametrize(
     "written, ending, detail",
-    [("b'{\"number\": 2'", "interrupted", "no end record"), ("b'x' * 2**22", "crashed", "no end within")],
+    [("b'{\"number\": 2'", "interrupted", "no end entry"), ("b'x' * 2**22", "crashed", "no end within")],
 )
 def test_only_whole_lines_count(probe, written, ending, detail):
     code = f"""
