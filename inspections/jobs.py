@@ -21,7 +21,7 @@ class Gathered:
     detail: str
     limits: list[dict[str, str]]
     evidence: list[Evidence] = field(default_factory=list)
-    cards: tuple[verdicts.GpuResult, ...] = ()
+    gpus: tuple[verdicts.GpuResult, ...] = ()
 
 
 def run_of(job: Job) -> LiveRun:
@@ -61,7 +61,7 @@ class InspectionJob:
             gathered.evidence.append(new_evidence(item.name, item.data, formats, **origin))
             read.append(verdicts.Evidence(name=item.name, readings=readings))
         if live.STEPS[step.name].identifies:
-            gathered.cards = verdicts.assess(terms_of(run_of(job).inspection.unit), read).gpus
+            gathered.gpus = verdicts.assess(terms_of(run_of(job).inspection.unit), read).gpus
         return gathered
 
     def store(self, job: Job, step: Step, judged: Gathered) -> None:
@@ -71,17 +71,17 @@ class InspectionJob:
         for row in judged.evidence:
             row.inspection, row.live_run = draft, run
             row.save()
-        differences = learn_gpus(unit, judged.cards)
+        differences = learn_gpus(unit, judged.gpus)
         for difference in differences:
             add_history(None, "gpu.differs", difference, subject=unit.pk, link=run.get_absolute_url())
-        cards = differences if any(card.present for card in judged.cards) else None
+        compared = differences if any(gpu.present for gpu in judged.gpus) else None
         run.steps.append(
             {
                 "name": step.name,
                 "ending": judged.ending,
                 "detail": judged.detail,
                 "limits": judged.limits,
-                "cards": cards,
+                "cards": compared,
             }
         )
         if step.name == live.BURN and not any(row.pci_order and row.formats for row in judged.evidence):

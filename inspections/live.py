@@ -12,7 +12,7 @@ from remote.steps import Ending, Outcome, Plan, PlannedStep, Step
 
 BURN = "burn"
 BURN_SAMPLE = "burn_sample"
-# gpu-burn always sleeps 30 s after its time is up; starting CUDA on eight large cards can take minutes.
+# gpu-burn always sleeps 30 s after its time is up; starting CUDA on eight large GPUs can take minutes.
 BURN_ALLOWANCE = 30 + 180
 _READING_SECONDS = 600
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-# ECC takes a sixteenth of a GDDR card's memory, and older drivers leave out up to 1% more.
+# ECC takes a sixteenth of a GDDR GPU's memory, and older drivers leave out up to 1% more.
 MEMORY_TOLERANCE = 0.075
 
 
@@ -12,7 +12,7 @@ class GpuModel:
     name: str
     vendor: str
     memory_mib: int  # as the driver reports it with the usual ECC setting
-    links: int  # active on a sound machine; 0 for cards that have links only when bridged
+    links: int  # active on a sound machine; 0 for GPUs that have links only when bridged
     link_speed_gbs: float | None  # per link and direction
 
 
@@ -43,8 +43,8 @@ KNOWN_MODELS = (
     GpuModel("MI210", "amd", 65520, 0, None),
 )
 
-# Words that name a maker or a product line, and never tell two cards apart.
-# AMD adds "VF" in a virtual machine; a share of a card shows in its memory.
+# Words that name a maker or a product line, and never tell two GPUs apart.
+# AMD adds "VF" in a virtual machine; a share of a GPU shows in its memory.
 _BRANDING = frozenset({"nvidia", "geforce", "tesla", "amd", "ati", "instinct", "radeon", "gpu", "generation", "vf"})
 _PLACEHOLDERS = frozenset({"", "n a", "graphics", "graphics device", "unknown", "unknown error", "not supported"})
 _FORM = re.compile(r"sxm\d?|pcie|nvl|oam")

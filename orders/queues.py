@@ -6,9 +6,9 @@ from orders.models import Reclaim, ReclaimedGpu
 
 
 def all_reclaims() -> QuerySet[Reclaim]:
-    cards = Prefetch("cards", ReclaimedGpu.objects.select_related("gpu", "cleared_by"))
+    gpus = Prefetch("gpus", ReclaimedGpu.objects.select_related("gpu", "cleared_by"))
     related = ("delivery__unit", "delivery__host", "delivery__order__tenant", "revoked_by", "wiped_by", "continued_by")
-    return Reclaim.objects.select_related(*related).prefetch_related(cards).order_by("created_at")
+    return Reclaim.objects.select_related(*related).prefetch_related(gpus).order_by("created_at")
 
 
 def open_reclaims() -> QuerySet[Reclaim]:

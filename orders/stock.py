@@ -10,7 +10,7 @@ from orders.models import Allocation, Delivery, Gpu, Offer, Order, ReclaimedGpu,
 
 
 def gpus_with_state() -> QuerySet[Gpu]:
-    """Adds `state`, a Gpu.State. A quarantine shows above all else, even while a customer still has the card."""
+    """Adds `state`, a Gpu.State. A quarantine shows above all else, even while a customer still has the GPU."""
     this = OuterRef("pk")
     state = Case(
         When(quarantined_at__isnull=False, then=Value("quarantined")),

@@ -125,7 +125,7 @@ def _provisioning(order: Order) -> Iterator[Turn]:
 
 def unit_turns(unit: Unit) -> Iterator[Turn]:
     for reclaim in queues.open_reclaims().filter(delivery__unit=unit):
-        held = sum(card.released_at is None for card in reclaim.cards.all())
+        held = sum(one.released_at is None for one in reclaim.gpus.all())
         yield Turn(
             kind="reclaim",
             about=str(reclaim.pk),

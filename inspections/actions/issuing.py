@@ -20,7 +20,7 @@ from common.text import printable
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
 from inspections.models import Inspection, Report, ReportedGpu, ShareLink, reported
 from inspections.reports import current_report, document
-from orders.actions import InspectedCard, take_report
+from orders.actions import InspectedGpu, take_report
 
 
 @transaction.atomic
@@ -59,8 +59,8 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
         actor=actor,
         unit=draft.unit,
         verdict=report.verdict,
-        cards=[
-            InspectedCard(index=gpu["index"], uuid=gpu["uuid"] or "", verdict=gpu["verdict"], reason=gpu["reason"])
+        inspected=[
+            InspectedGpu(index=gpu["index"], uuid=gpu["uuid"] or "", verdict=gpu["verdict"], reason=gpu["reason"])
             for gpu in content["gpus"]
         ],
         gathered_at=document.gathered_at(draft),

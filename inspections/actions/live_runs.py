@@ -35,7 +35,7 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
         raise Refused("no_host", f"{unit} has no host. Give it one, or import its tool output instead.")
     if not unit.host.host_key:
         raise Refused("host_key_not_pinned", f"Test the connection to {unit.host} first, so that its key is pinned.")
-    # A burn loads every card that the login sees, including those of another unit on the same machine.
+    # A burn loads every GPU that the login sees, including those of another unit on the same machine.
     on_this_machine = Q(unit=unit) | Q(unit__host=unit.host) | Q(host=unit.host)
     if burn_seconds and Delivery.objects.filter(on_this_machine, ended_at=None).exists():
         raise Refused("gpu_rented", f"GPUs of {unit} are rented out, so a burn is refused. Inspect it without one.")

@@ -44,8 +44,8 @@ def _save_offer(offer: Offer) -> None:
     _check(offer)
     if not 1 <= offer.gpu_count <= MAX_GPUS:
         raise BadInput("invalid_gpu_count", f"An offer has from 1 to {MAX_GPUS} GPUs.")
-    if offer.memory_mib < 1024:  # every card would pass a memory check against "80"
-        raise BadInput("invalid_memory", "Memory per GPU is in MiB and at least 1,024: an 80 GB card has about 81,920.")
+    if offer.memory_mib < 1024:  # every GPU would pass a memory check against "80"
+        raise BadInput("invalid_memory", "Memory per GPU is in MiB and at least 1,024: an 80 GB GPU has about 81,920.")
     if min(offer.price_for(days) for days in (3, 7, 30)) < 0:
         raise BadInput("invalid_price", "A price cannot be below zero.")
     if not (len(offer.currency) == 3 and offer.currency.isascii() and offer.currency.isalpha()):
@@ -181,7 +181,7 @@ def change_gpu(*, actor: User, gpu: Gpu, **fields: Any) -> Gpu:
     gpu = Gpu.objects.get(pk=gpu.pk)
     was = str(gpu)
     if changes := _apply(gpu, fields):
-        # Runs are judged against these; rewriting them to match the host would earn a pass for the wrong card.
+        # Runs are judged against these; rewriting them to match the host would earn a pass for the wrong GPU.
         if gpu.allocations.filter(released_at=None, order__provisioning="delivered").exists():
             raise Refused("gpu_rented", f"{was} is rented. Replace that order's host, or wait for the rental to end.")
         _save_gpu(gpu)

@@ -32,7 +32,7 @@ def open_reclaim(actor: User | None, delivery: Delivery) -> None:
 def settle(actor: User | None, reclaim: Reclaim) -> None:
     """Release each GPU that has all three steps, and close the reclaim once only quarantined ones are left."""
     reclaim.refresh_from_db()
-    clean, owing = bool(reclaim.wiped_at or reclaim.continued_by_id), reclaim.cards.filter(released_at=None)
+    clean, owing = bool(reclaim.wiped_at or reclaim.continued_by_id), reclaim.gpus.filter(released_at=None)
     if clean:
         owing.filter(result__in=ReclaimedGpu.SETTLED).update(released_at=timezone.now())
     done = clean and not owing.filter(gpu__quarantined_at=None).exists()
@@ -62,10 +62,10 @@ def refuse_unreclaimed_gpus(order: Order, gpus: list[Gpu]) -> None:
     if last:
         theirs = Q(gpu__in=last.gpus.all()) & ~_of_others(order, "reclaim__delivery__")
         owing = owing.exclude(theirs & ~Q(result=ReclaimedGpu.Result.FAILED))
-    if cards := list(owing):
-        step = cards[0].reclaim.next_step
+    if owed := list(owing):
+        step = owed[0].reclaim.next_step
         raise Refused(
-            "gpu_reclaiming", f"Still being reclaimed: {named_gpus(list({c.gpu for c in cards}))}. Next: {step}."
+            "gpu_reclaiming", f"Still being reclaimed: {named_gpus(list({one.gpu for one in owed}))}. Next: {step}."
         )
 
 
@@ -82,7 +82,7 @@ def carry_over(actor: User, delivery: Delivery) -> None:
     kept = ReclaimedGpu.objects.filter(gpu__in=gpus, released_at=None)
     kept.update(result=ReclaimedGpu.Result.KEPT, reason="")
     for reclaim in Reclaim.objects.filter(pk__in=kept.values("reclaim"), delivery__host=delivery.host, wiped_at=None):
-        if not reclaim.cards.exclude(gpu__in=gpus).exists():
+        if not reclaim.gpus.exclude(gpu__in=gpus).exists():
             reclaim.continued_by = delivery.order
             reclaim.save(update_fields=["continued_by"])
             summary = f"The same team keeps the login and GPUs under {delivery.order}, to be reclaimed when that ends."

@@ -213,5 +213,5 @@ def _gpus(cells: dict[str, str]) -> int | list[dict[str, str]] | None:
     if len(set(told.values()) - {None}) > 1:
         counts = listed([counted(number, noun) for noun, number in told.items() if number is not None])
         raise BadInput("invalid_cell", f"It gives {counts}, which must be as many.")
-    cards = zip_longest((uuid.lower().replace("gpu-", "GPU-") for uuid in uuids), serials, fillvalue="")
-    return [{"uuid": uuid, "serial": intact(serial, "GPU serial")} for uuid, serial in cards] or count
+    pairs = zip_longest((uuid.lower().replace("gpu-", "GPU-") for uuid in uuids), serials, fillvalue="")
+    return [{"uuid": uuid, "serial": intact(serial, "GPU serial")} for uuid, serial in pairs] or count

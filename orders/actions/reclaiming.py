@@ -23,8 +23,8 @@ Result = ReclaimedGpu.Result
 
 
 @dataclass(frozen=True, kw_only=True)
-class InspectedCard:
-    """What a report says of one card. `reason` is why it did not pass."""
+class InspectedGpu:
+    """What a report says of one GPU. `reason` is why it did not pass."""
 
     index: int | None
     uuid: str = ""
@@ -104,12 +104,12 @@ def clear_gpus(*, actor: User, reclaim: Reclaim, reason: str, gpus: Iterable[Gpu
     require_staff(actor, StaffRole.OPERATIONS)
     reason = stated_reason(reason)
     _lock(reclaim)
-    undecided = {card.gpu: card for card in reclaim.cards.select_related("gpu__unit") if card.undecided}
+    undecided = {one.gpu: one for one in reclaim.gpus.select_related("gpu__unit") if one.undecided}
     chosen = list(undecided if gpus is None else gpus)
     if not chosen or not undecided.keys() >= set(chosen):
         message = "Only a GPU that a fresh inspection covered, and neither passed nor failed, can be cleared."
         raise Refused("nothing_to_decide", message)
-    reclaim.cards.filter(gpu__in=chosen).update(result=Result.CLEARED, cleared_by=actor, clearing_reason=reason)
+    reclaim.gpus.filter(gpu__in=chosen).update(result=Result.CLEARED, cleared_by=actor, clearing_reason=reason)
     record_reclaim(
         reclaim, actor, "cleared", f"Cleared {named_gpus(chosen)} without a full pass. {reason}", reason=reason
     )
@@ -123,7 +123,7 @@ def take_report(
     actor: User,
     unit: Unit,
     verdict: Verdict | str,
-    cards: Sequence[InspectedCard],
+    inspected: Sequence[InspectedGpu],
     gathered_at: datetime | None,
     reference: str,
     link: str,
@@ -131,10 +131,10 @@ def take_report(
 ) -> None:
     """A report on the unit was issued. `gathered_at` is when its oldest evidence was gathered."""
     unit = lock_unit(unit.pk)
-    found = _matched(list(unit.gpus.all()), cards)
-    for gpu, card in found.items():
-        if card.verdict == Verdict.FAILED and not gpu.quarantined_at:
-            put_in_quarantine(actor, unit, [gpu], f"It failed in {reference}. {card.reason}".strip(), link)
+    found = _matched(list(unit.gpus.all()), inspected)
+    for gpu, seen in found.items():
+        if seen.verdict == Verdict.FAILED and not gpu.quarantined_at:
+            put_in_quarantine(actor, unit, [gpu], f"It failed in {reference}. {seen.reason}".strip(), link)
 
     owing = ReclaimedGpu.objects.filter(gpu__unit=unit, released_at=None).exclude(result=Result.KEPT)
     for reclaim in Reclaim.objects.filter(pk__in=owing.values("reclaim")).select_related("delivery__host"):
@@ -142,7 +142,7 @@ def take_report(
         if simulated and not reclaim.delivery.host.simulated:
             doubt = f"{reference} is simulated, and this rental was not."
         else:
-            doubt = "" if verdict == Verdict.PASSED else f"The card passed, but {reference} as a whole did not."
+            doubt = "" if verdict == Verdict.PASSED else f"The GPU passed, but {reference} as a whole did not."
         rows = list(owing.filter(reclaim=reclaim).select_related("gpu"))
         for row in rows:
             row.result, row.reason = _result(found.get(row.gpu), fresh, doubt, reference)
@@ -154,29 +154,29 @@ def take_report(
         settle(actor, reclaim)
 
 
-def _matched(gpus: list[Gpu], cards: Sequence[InspectedCard]) -> dict[Gpu, InspectedCard]:
+def _matched(gpus: list[Gpu], inspected: Sequence[InspectedGpu]) -> dict[Gpu, InspectedGpu]:
     """By UUID. A number decides only where one side has no UUID, since numbers can change over a reboot."""
     by_uuid = {gpu.uuid.lower(): gpu for gpu in gpus if gpu.uuid}
     by_index = {gpu.index: gpu for gpu in gpus}
-    found = {by_uuid[card.uuid.lower()]: card for card in cards if card.uuid.lower() in by_uuid}
-    for card in cards:
-        gpu = by_index.get(card.index) if card.index is not None else None
-        if gpu and gpu not in found and card.uuid.lower() not in by_uuid and not (gpu.uuid and card.uuid):
-            if card.verdict == Verdict.PASSED and not card.uuid:
-                unnamed = "The report gives no UUID for it, so it may be another card."
-                found[gpu] = InspectedCard(index=card.index, verdict=Verdict.NOT_CHECKED, reason=unnamed)
+    found = {by_uuid[seen.uuid.lower()]: seen for seen in inspected if seen.uuid.lower() in by_uuid}
+    for seen in inspected:
+        gpu = by_index.get(seen.index) if seen.index is not None else None
+        if gpu and gpu not in found and seen.uuid.lower() not in by_uuid and not (gpu.uuid and seen.uuid):
+            if seen.verdict == Verdict.PASSED and not seen.uuid:
+                unnamed = "The report gives no UUID for it, so it may be another GPU."
+                found[gpu] = InspectedGpu(index=seen.index, verdict=Verdict.NOT_CHECKED, reason=unnamed)
             else:
-                found[gpu] = card
+                found[gpu] = seen
     return found
 
 
-def _result(card: InspectedCard | None, fresh: bool, doubt: str, reference: str) -> tuple[str, str]:
-    if card and card.verdict == Verdict.FAILED:
-        return Result.FAILED, card.reason
+def _result(seen: InspectedGpu | None, fresh: bool, doubt: str, reference: str) -> tuple[str, str]:
+    if seen and seen.verdict == Verdict.FAILED:
+        return Result.FAILED, seen.reason
     if not fresh:
         return Result.PENDING, f"{reference} has no evidence, or some from before the rental ended."
-    if card is None:
-        return Result.PENDING, f"{reference} does not cover this card."
-    if card.verdict != Verdict.PASSED:
-        return Result.UNDECIDED, card.reason or "It could not be fully checked."
+    if seen is None:
+        return Result.PENDING, f"{reference} does not cover this GPU."
+    if seen.verdict != Verdict.PASSED:
+        return Result.UNDECIDED, seen.reason or "It could not be fully checked."
     return (Result.UNDECIDED, doubt) if doubt else (Result.PASSED, "")

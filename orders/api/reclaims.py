@@ -40,7 +40,7 @@ class ReclaimSerializer(serializers.ModelSerializer):
     revoked_by = PersonSerializer(allow_null=True)
     wiped_by = PersonSerializer(allow_null=True)
     continued_by = serializers.CharField(source="continued_by.code", allow_null=True)
-    gpus = ReclaimedGpuSerializer(source="cards", many=True)
+    gpus = ReclaimedGpuSerializer(many=True)
 
     class Meta:
         model = Reclaim

@@ -45,7 +45,7 @@ class Reclaim(Entity):
             return ""
         if not self.wiped_at:
             return "wipe" if self.revoked_at else "revoke"
-        return "decide" if any(card.undecided for card in self.cards.all()) else "inspect"
+        return "decide" if any(one.undecided for one in self.gpus.all()) else "inspect"
 
     @property
     def next_step(self) -> str:
@@ -70,7 +70,7 @@ class ReclaimedGpu(Entity):
 
     SETTLED = (Result.PASSED, Result.CLEARED, Result.KEPT)
 
-    reclaim = models.ForeignKey(Reclaim, models.PROTECT, related_name="cards")
+    reclaim = models.ForeignKey(Reclaim, models.PROTECT, related_name="gpus")
     gpu = models.ForeignKey(Gpu, models.PROTECT, related_name="reclaims")
     result = models.CharField(max_length=10, choices=Result, default=Result.PENDING)
     reason = models.TextField(blank=True)  # why it has not passed

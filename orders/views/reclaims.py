@@ -30,8 +30,8 @@ def reclaim(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
     shown = {
         "reclaim": reclaim,
         "host": reclaim.delivery.host,
-        "cards": reclaim.cards.all(),
-        "undecided": any(card.undecided for card in reclaim.cards.all()),
+        "reclaimed": reclaim.gpus.all(),
+        "undecided": any(one.undecided for one in reclaim.gpus.all()),
         "job_folders": reclaim.delivery.host.jobs.left_on_host().filter(tenant=reclaim.order.tenant).count(),
         "shared": Delivery.objects.filter(unit=reclaim.unit, ended_at=None).exists(),
         "entries": provider_history(reclaim.unit).filter(link=reclaim.get_absolute_url())[:30],
@@ -76,7 +76,7 @@ def record_wipe(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
 
 def clear_gpus(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
     actor, reclaim = _operator_on(request, reclaim_id)
-    cards = [card for card in reclaim.cards.all() if card.undecided]
+    reclaimed = [one for one in reclaim.gpus.all() if one.undecided]
     return form_page(
         request,
         forms.GpuDecisionForm,
@@ -86,8 +86,8 @@ def clear_gpus(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
         button=_("Clear the GPUs"),
         back=reclaim.get_absolute_url(),
         template="orders/clear_form.html",
-        context={"cards": cards},
-        gpus=reclaim.unit.gpus.filter(pk__in=[card.gpu_id for card in cards]),
+        context={"reclaimed": reclaimed},
+        gpus=reclaim.unit.gpus.filter(pk__in=[one.gpu_id for one in reclaimed]),
     )
 
 

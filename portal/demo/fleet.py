@@ -82,13 +82,13 @@ class Fleet:
         )
         tools = gpus.install(self._folder / machine.name / "tools", machine) if sample.powered else {}
         own_host = self._host(machine.name, "provider", tools)[0] if sample.powered else None
-        cards = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in machine.gpus] if sample.powered else None
+        identities = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in machine.gpus] if sample.powered else None
         unit = unit or add_unit(
             actor=self._operator,
             offer=self._offer(sample),
             name=machine.name,
             kind=sample.kind,
-            gpus=cards,
+            gpus=identities,
             host=own_host,
             manufacturer="Sample Systems",
             model=f"SS-{machine.gpu_count}G",

@@ -1,6 +1,6 @@
 """NVIDIA GPUs through pynvml. Runs only in a helper process; see `helpers.Helper`.
 
-In a snapshot, null means that the card does not support a field. A field that could not be read is left out, and
+In a snapshot, null means that the GPU does not support a field. A field that could not be read is left out, and
 NVML's error code for it is under "problems".
 """
 

@@ -209,7 +209,7 @@ def xml(machine: Data) -> None:
 
 
 def gpu_burn(machine: Data, arguments: list[str]) -> int:
-    """Like the real one, it resets its error counts at each summary and exits 0 on a faulty card."""
+    """Like the real one, it resets its error counts at each summary and exits 0 on a faulty GPU."""
     gpus = [gpu for gpu in machine["gpus"] if not gpu["lost"]]
     if not gpus:
         return fail("No CUDA devices", 19)

@@ -81,7 +81,7 @@ def _gpus(name: str, count: int, prefix: str, **alike: Any) -> tuple[Gpu, ...]:
 
 
 def sound(name: str, count: int = 8) -> Machine:
-    """H100 SXM cards. GPU 5 has corrected two errors, which is no fault."""
+    """H100 SXM GPUs. GPU 5 has corrected two errors, which is no fault."""
     gpus = _gpus(name, count, "GPU-", model="NVIDIA H100 80GB HBM3", memory_mib=81559, links=18, link_speed_gbs=26.562)
     return Machine(
         name=name,
@@ -97,7 +97,7 @@ def sound(name: str, count: int = 8) -> Machine:
 
 
 def faulty(name: str) -> Machine:
-    """Eight H100 SXM cards, four of them with a fault each."""
+    """Eight H100 SXM GPUs, four of them with a fault each."""
     return (
         sound(name)
         .with_gpu(1, burn_errors=37)

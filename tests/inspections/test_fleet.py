@@ -82,7 +82,7 @@ def test_a_gpu_that_was_swapped_in_does_not_inherit_its_slots_pass(cast, signed_
 
     assert [gpu["verdict"] for gpu in read("fleet-gpus")["results"]] == ["passed", "not_inspected"]
     assert "does not cover 1 GPU." in signed_in(cast.billing).get(reverse("fleet")).text
-    assert read("card", OTHER)["history"] == []
+    assert read("gpu-history", OTHER)["history"] == []
 
 
 def test_a_gpu_is_followed_across_units_and_a_correction_is_drawn_once(
@@ -93,7 +93,7 @@ def test_a_gpu_is_followed_across_units_and_a_correction_is_drawn_once(
     second.gpus.filter(index=0).update(uuid=UUIDS[1])
     issue(issuing.correct_report(actor=cast.operator, report=inspected(second, scrollback(uncorrected=3))))
 
-    card = read("card", UUIDS[1].upper())
+    card = read("gpu-history", UUIDS[1].upper())
 
     assert (card["slot"]["unit_name"], card["slot"]["index"], card["slot"]["verdict"]) == ("second", 0, "failed")
     assert [(row["unit_name"], row["verdict"], row["corrected"]) for row in card["history"]] == [
@@ -101,22 +101,22 @@ def test_a_gpu_is_followed_across_units_and_a_correction_is_drawn_once(
         ("second", "failed", True),
         ("server-01", "passed", False),
     ]
-    points = signed_in(cast.billing).get(reverse("card", args=[UUIDS[1]])).context["gpu"].points
+    points = signed_in(cast.billing).get(reverse("gpu-history", args=[UUIDS[1]])).context["gpu"].points
     keys = ("ecc_corrected", "ecc_uncorrected", "burn_gflops")
     assert [[at["values"][key] for key in keys] for at in points] == [[2, 0, 50300], [2, 3, 50300]]
-    assert read("card", OTHER)["status"] == 404
+    assert read("gpu-history", OTHER)["status"] == 404
 
 
 def test_a_counter_that_was_not_measured_is_a_gap_and_not_zero(cast, signed_in, unit, inspected):
     inspected(unit, scrollback().replace("0, 0, 2, 0", "[N/A], [N/A], [N/A], [N/A]"))
-    gpu = signed_in(cast.billing).get(reverse("card", args=[UUIDS[1]])).context["gpu"]
+    gpu = signed_in(cast.billing).get(reverse("gpu-history", args=[UUIDS[1]])).context["gpu"]
     [point], [row] = gpu.points, gpu.history
     assert set(point["values"]) == {"memory_mib", "burn_gflops", "max_temperature_c"}
     assert [text for _, text in row.figures] == ["50,300", "63", "N/A", "N/A"]
 
 
 def test_only_staff_see_the_fleet(cast, api, signed_in, report):
-    for name, args, refusal in [("fleet", [], 403), ("fleet-gpus", [], 403), ("card", [UUIDS[0]], 404)]:
+    for name, args, refusal in [("fleet", [], 403), ("fleet-gpus", [], 403), ("gpu-history", [UUIDS[0]], 404)]:
         for who, status in [(cast.approver, 200), (cast.admin, refusal), (cast.superuser, refusal)]:
             assert signed_in(who).get(reverse(name, args=args)).status_code == status
             assert api(who).get(reverse(f"api:{name}", args=args)).status_code == status
@@ -126,7 +126,7 @@ def test_more_hardware_takes_no_more_queries_and_paging_loses_none(cast, api, si
     pages, calls = signed_in(cast.billing), api(cast.billing)
 
     def counts():
-        for name, args in [("fleet", []), ("fleet-gpus", []), ("inspections", []), ("card", [UUIDS[0]])]:
+        for name, args in [("fleet", []), ("fleet-gpus", []), ("inspections", []), ("gpu-history", [UUIDS[0]])]:
             for client, prefix in [(pages, ""), (calls, "api:")]:
                 with CaptureQueriesContext(connection) as queries:
                     assert client.get(reverse(prefix + name, args=args)).status_code == 200

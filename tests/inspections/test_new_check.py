@@ -122,12 +122,12 @@ def test_a_new_check_shows_everywhere_and_an_older_report_stays(cast, api, staff
         assert cap in content["gpus"][1]["measurements"]
         assert content["measurements"] == [{"key": "budget_w", "value": 1450, "unit": "W"}]
 
-    history = reverse("card", args=[UUIDS[1]])
+    history = reverse("gpu-history", args=[UUIDS[1]])
     for url in (reverse("fleet-gpus"), history):
         for shown in (REASON, "Cap W", "412.5"):
             assert shown in words(staff, url)
     assert [at["values"].get("cap_w") for at in staff.get(history).context["gpu"].points] == [None, 412.5]
-    rows = calls.get(reverse("api:card", args=[UUIDS[1]])).json()["history"]
+    rows = calls.get(reverse("api:gpu-history", args=[UUIDS[1]])).json()["history"]
     assert [cap in row["result"]["measurements"] for row in rows] == [True, False]
     assert cap in calls.get(reverse("api:fleet-gpus"), {"q": "second"}).json()["results"][1]["result"]["measurements"]
 

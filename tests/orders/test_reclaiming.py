@@ -65,7 +65,7 @@ def test_what_a_report_frees_and_what_staff_can_then_clear(
         "no evidence": {"gathered_at": None},
         "no cards": {"cards": []},
         "no burn": {"verdicts": {0: "not_checked", 1: "not_checked"}},
-        "no uuids": {"cards": [actions.InspectedCard(index=index, verdict="passed") for index in (0, 1)]},
+        "no uuids": {"cards": [actions.InspectedGpu(index=index, verdict="passed") for index in (0, 1)]},
         "simulated": {"simulated": True},
         "the unit failed": {"verdict": "failed"},
         "one failed": {"verdicts": {1: "failed"}},

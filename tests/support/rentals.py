@@ -70,10 +70,10 @@ def issue(operator, unit, verdicts=None, **changes):
     from django.utils import timezone
 
     from common.verdicts import worst
-    from orders.actions import InspectedCard, take_report
+    from orders.actions import InspectedGpu, take_report
 
     cards = [
-        InspectedCard(
+        InspectedGpu(
             index=gpu.index, uuid=gpu.uuid or f"GPU-{gpu.pk}", verdict=(verdicts or {}).get(gpu.index, "passed")
         )
         for gpu in unit.gpus.all()

@@ -1,4 +1,4 @@
-"""Run gpu-burn on every GPU, reading the cards under load and again before the driver can unload."""
+"""Run gpu-burn on every GPU, reading the GPUs under load and again before the driver can unload."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _SCRIPT = "unset CUDA_VISIBLE_DEVICES; ulimit -f 1048576; exec {program} {second
 
 def run(step: StepContext) -> None:
     if step.arguments["vendor"] != "nvidia":
-        _limit(step, "gpu-burn runs only on NVIDIA GPUs, so these cards were not put under load.")
+        _limit(step, "gpu-burn runs only on NVIDIA GPUs, so these GPUs were not put under load.")
         return
     program = _find(step.environment)
     if program is None:
