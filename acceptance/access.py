@@ -1,4 +1,4 @@
-"""The one door to each of a tenant's acceptance objects. Another tenant's looks absent."""
+"""The one door to each of a team's acceptance objects. Another team's looks absent."""
 
 from typing import TypeVar
 from uuid import UUID
@@ -12,7 +12,7 @@ from orders.access import order_for
 from orders.models import Order
 
 Row = TypeVar("Row", bound=Model)
-_WORK = ("job", "environment__order__tenant", "delivery__host", "started_by")
+_WORK = ("job", "environment__order__team", "delivery__host", "started_by")
 
 
 def environments_of(order: Order) -> QuerySet[Environment]:
@@ -24,7 +24,7 @@ def environment_for(actor: User, reference: str, name: str) -> Environment:
 
 
 def version_for(actor: User, pk: UUID) -> ManifestVersion:
-    return _visible(actor, ManifestVersion.objects.select_related("environment__order__tenant", "written_by"), pk)
+    return _visible(actor, ManifestVersion.objects.select_related("environment__order__team", "written_by"), pk)
 
 
 def run_for(actor: User, pk: UUID) -> Run:

@@ -91,7 +91,7 @@ def _summary(standing: Standing, accepted: Decision, inspection: str) -> list[li
     owner = switch_owner(order)
     next_decider = owner.name_and_address if owner else "The provider’s approvers"
     rows = [
-        ["Order", f"{order.code}, {order.tenant}"],
+        ["Order", f"{order.code}, {order.team}"],
         ["Accepted", f"{run.version.application}: {run.version}, run {run.number}"],
         ["Environment surveyed", "; ".join(surveyed) or "Not surveyed"],
         ["Acceptance set", run.observed.get("inputs", "The manifest names no inputs")],

@@ -18,7 +18,7 @@ from common.verdicts import Verdict
 from orders.access import switch_owner
 from orders.models import Order
 from orders.turns import if_in_team
-from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, team
+from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, team_members
 from remote.models import Job
 
 
@@ -79,7 +79,7 @@ def run_turns(standing: Standing) -> list[Turn]:
 def _for_team(order: Order, **fields: Any) -> Iterator[Turn]:
     """Work towards another run, which an ended rental cannot have."""
     if order.time_left or not order.starts_at:
-        yield Turn(who=team(order), **fields)
+        yield Turn(who=team_members(order), **fields)
 
 
 def _run(version: ManifestVersion, **fields: Any) -> Iterator[Turn]:
@@ -299,7 +299,7 @@ def _launch_questions(environment: Environment) -> Iterator[Turn]:
         yield Turn(
             kind="launch",
             about=str(question.pk),
-            who=team(order),
+            who=team_members(order),
             asked=None if author == question.written_by else if_in_team(author, order),
             text=f"Answer a question on the launch procedure of {question.version}",
             detail=f"{question.written_by} asks: {question.text}",

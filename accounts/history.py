@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from accounts.models import HistoryEntry, Tenant, User
+from accounts.models import HistoryEntry, Team, User
 
 
 def add_history(
@@ -10,12 +10,12 @@ def add_history(
     action: str,
     summary: str,
     *,
-    tenant: Tenant | None = None,
+    team: Team | None = None,
     subject: UUID | None = None,
     link: str = "",
     **details: object,
 ) -> HistoryEntry:
     """`summary` is a sentence without its actor: "Confirmed the payment."."""
     return HistoryEntry.objects.create(
-        actor=actor, action=action, summary=summary, tenant=tenant, subject=subject, link=link, details=details
+        actor=actor, action=action, summary=summary, team=team, subject=subject, link=link, details=details
     )

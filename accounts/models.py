@@ -1,4 +1,4 @@
-"""People, the tenants they work in, their tokens, the signing keys, and the history of what they did."""
+"""People, the teams they work in, their tokens, the signing keys, and the history of what they did."""
 
 from typing import Any, ClassVar
 
@@ -72,18 +72,18 @@ class User(Entity, AbstractBaseUser, PermissionsMixin):
         return bool(self.staff_roles)
 
 
-class TenantQuerySet(models.QuerySet["Tenant"]):
-    def visible_to(self, user: User) -> "TenantQuerySet":
+class TeamQuerySet(models.QuerySet["Team"]):
+    def visible_to(self, user: User) -> "TeamQuerySet":
         return self.all() if user.is_staff else self.filter(memberships__user=user)
 
 
-class Tenant(Entity):
+class Team(Entity):
     name = models.CharField(max_length=150)
     two_person_rule = models.BooleanField(
         default=False, help_text="Whoever accepted a run may not also adopt it, and a shared gap needs two people."
     )
 
-    objects = TenantQuerySet.as_manager()
+    objects = TeamQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
@@ -98,21 +98,21 @@ class Membership(Entity):
         MEMBER = "member"
         VIEWER = "viewer"
 
-    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="memberships")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="memberships")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["user", "tenant"], name="member_once")]
+        constraints = [models.UniqueConstraint(fields=["user", "team"], name="member_once")]
 
     def __str__(self) -> str:
-        return f"{self.user}, {self.role} of {self.tenant}"
+        return f"{self.user}, {self.role} of {self.team}"
 
 
 class Invitation(Entity):
     """One use of one link by one address. Only the link's hash is kept."""
 
-    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="invitations")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="invitations")
     email = models.EmailField()
     role = models.CharField(max_length=10, choices=Membership.Role)
     invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -122,7 +122,7 @@ class Invitation(Entity):
     revoked_at = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
-        return f"{self.email} to {self.tenant}"
+        return f"{self.email} to {self.team}"
 
     @property
     def state(self) -> str:
@@ -190,9 +190,9 @@ class SigningKey(Entity):
 
 
 class HistoryEntry(AppendOnly):
-    """Who did what. An entry without a tenant is the provider's own."""
+    """Who did what. An entry without a team is the provider's own."""
 
-    tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="history")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="history")
     actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")  # None for the portal itself
     action = models.CharField(max_length=60)  # stable, such as "payment.confirmed"
     summary = models.TextField()
@@ -202,7 +202,7 @@ class HistoryEntry(AppendOnly):
 
     class Meta:
         ordering = ["-created_at"]
-        indexes = [models.Index(fields=["subject", "-created_at"]), models.Index(fields=["tenant", "-created_at"])]
+        indexes = [models.Index(fields=["subject", "-created_at"]), models.Index(fields=["team", "-created_at"])]
 
     def __str__(self) -> str:
         return self.summary

@@ -17,21 +17,21 @@ def actor_of(request: Any) -> User:
     return cast(User, request.user)
 
 
-def role_in(user: User, tenant_id: UUID) -> str | None:
-    return Membership.objects.filter(user=user, tenant_id=tenant_id).values_list("role", flat=True).first()
+def role_in(user: User, team_id: UUID) -> str | None:
+    return Membership.objects.filter(user=user, team_id=team_id).values_list("role", flat=True).first()
 
 
-def works_in(user: User, tenant_id: UUID) -> bool:
-    return role_in(user, tenant_id) in WORKING_ROLES
+def works_in(user: User, team_id: UUID) -> bool:
+    return role_in(user, team_id) in WORKING_ROLES
 
 
-def require_member(user: User, tenant_id: UUID) -> None:
-    if not works_in(user, tenant_id):
+def require_member(user: User, team_id: UUID) -> None:
+    if not works_in(user, team_id):
         raise Forbidden("not_a_member", "Only the team's members and admins can do this.")
 
 
-def require_admin(user: User, tenant_id: UUID) -> None:
-    if role_in(user, tenant_id) != Membership.Role.ADMIN:
+def require_admin(user: User, team_id: UUID) -> None:
+    if role_in(user, team_id) != Membership.Role.ADMIN:
         raise Forbidden("not_an_admin", "Only the team's admins can do this.")
 
 

@@ -2,5 +2,5 @@
 
 from django.dispatch import Signal
 
-# Sent inside the transaction, with `actor`, `user` and `tenant`, when a person leaves a team or becomes a viewer.
+# Sent inside the transaction, with `actor`, `user` and `team`, when a person leaves a team or becomes a viewer.
 stopped_working = Signal()

@@ -17,14 +17,14 @@ def rent(logins: list[dict[str, Any]]) -> list[tuple[str, str]]:
     from tests.support.rentals import SAMPLE_OFFER
 
     operator, customer = (User.objects.get(email=f"{role}@example.com") for role in ("operator", "customer"))
-    tenant = customer.memberships.get().tenant
+    team = customer.memberships.get().team
     offer = Offer.objects.first() or actions.add_offer(actor=operator, **SAMPLE_OFFER)
     rented = []
     for login in logins:
         name = f"{login['address']}-{login['port']}"
         host = add_host(actor=operator, name=name, simulated=True, **login)
         unit = actions.add_unit(actor=operator, offer=offer, name=name)
-        order = actions.place_order(actor=customer, tenant=tenant, offer=offer, days=7, preset="custom")
+        order = actions.place_order(actor=customer, team=team, offer=offer, days=7, preset="custom")
         actions.deliver(actor=operator, order=order, host=host, gpus=unit.gpus.all())
         rented.append((order.code, host.public_key))
     return rented
@@ -52,10 +52,10 @@ def add_viewers(count: int) -> list[dict[str, str]]:
     """That many more people in the customer's team, each with the headers of `sign_in`."""
     from accounts.models import Membership, User
 
-    tenant = Membership.objects.get(user__email="customer@example.com").tenant
+    team = Membership.objects.get(user__email="customer@example.com").team
     emails = [f"viewer-{number}@example.com" for number in range(count)]
     for email in emails:
-        Membership.objects.create(tenant=tenant, user=User.objects.create_user(email), role=Membership.Role.VIEWER)
+        Membership.objects.create(team=team, user=User.objects.create_user(email), role=Membership.Role.VIEWER)
     return sign_in(emails)
 
 
@@ -69,7 +69,7 @@ def insert_again(ranges: list[tuple[str, int, int]]) -> list[float]:
         copy = Job.objects.create(kind=job.kind, host_id=job.host_id, state=Job.State.FINISHED)
         rows = list(job.events.filter(number__range=(first, last)).values("number", "step", "kind", "data"))
         started = time.perf_counter()
-        Event.objects.bulk_create((Event(job_id=copy.pk, tenant_id=job.tenant_id, **row) for row in rows), 1000)
+        Event.objects.bulk_create((Event(job_id=copy.pk, team_id=job.team_id, **row) for row in rows), 1000)
         seconds.append(time.perf_counter() - started)
         assert copy.events.count() == last - first + 1
     return seconds[1:]

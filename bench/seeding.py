@@ -30,7 +30,7 @@ _COPIES = (
     Copy("acceptance_check", where="n % 10 = 0"),
     Copy("remote_event", where="n % 100 = 0"),
     Copy("acceptance_judgedstep", where="n % 100 = 0"),
-    Copy("accounts_tenant", "teams", "id = '{team}'", {"name": "'Team ' || n"}),
+    Copy("accounts_team", "teams", "id = '{team}'", {"name": "'Team ' || n"}),
     Copy("accounts_user", "teams", "id = '{customer}'", {"email": "'person-' || n || '@example.com'"}),
     Copy("accounts_membership", "teams", "user_id = '{customer}'"),
     Copy("remote_host", "machines", changes={"name": "'host-' || n"}),
@@ -69,7 +69,7 @@ _COPIES = (
 
 def seed(site: Site, orders: int) -> dict[str, int]:
     """The site must hold one order, with one run. Gives the rows that each table gained."""
-    [(order, team, customer)] = site.rows("SELECT id, tenant_id, ordered_by_id FROM orders_order")
+    [(order, team, customer)] = site.rows("SELECT id, team_id, ordered_by_id FROM orders_order")
     counts = {"orders": orders, "teams": orders // ORDERS_PER_TEAM, "machines": orders // 10}
     names = {"order": order, "team": team, "customer": customer, **counts}
     # An id that is copied gets a new value in each copy, wherever it occurs. Any other, such as the offer's, stays.

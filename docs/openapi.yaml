@@ -14771,7 +14771,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     NotFound:
-      description: There is no such object, or it is another tenant's.
+      description: There is no such object, or it is another team's.
       content:
         application/problem+json:
           schema:

@@ -88,7 +88,7 @@ def send_next() -> bool:
     if not due.filter(pk=mail.pk, tries=mail.tries).update(tries=mail.tries + 1, due_at=timezone.now() + _CLAIM):
         return True  # another worker has it
     row = Mail.objects.filter(pk=mail.pk)
-    item = Item.objects.select_related("order", "tenant").filter(key=mail.item_key).first()
+    item = Item.objects.select_related("order", "team").filter(key=mail.item_key).first()
     if item is None or _occasion(item) != mail.occasion or not _recipients(item).filter(pk=mail.user_id).exists():
         row.update(state=Mail.State.DROPPED)
         return True

@@ -4,7 +4,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Tenant, User
+from accounts.models import Team, User
 from common.models import Entity
 from notices.kinds import BUTTONS, URGENT, Kind
 from orders.models import Order
@@ -20,7 +20,7 @@ class Item(Entity):
     barred = models.UUIDField(null=True)  # the one of its audience whom the two-person rule keeps from it
     position = models.CharField(max_length=50)  # sorts by kind and then by age, in one index
     order = models.ForeignKey(Order, models.CASCADE, null=True, related_name="+")
-    tenant = models.ForeignKey(Tenant, models.CASCADE, null=True, related_name="+")
+    team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="+")
     text = models.TextField()
     detail = models.TextField(blank=True)
     link = models.CharField(max_length=400)
@@ -97,7 +97,7 @@ class Mail(Entity):
 
 
 class Webhook(Entity):
-    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="webhooks")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="webhooks")
     name = models.CharField(max_length=100)
     url = models.CharField(max_length=2000)
     events = models.JSONField(default=list)  # empty for all

@@ -17,8 +17,8 @@ OWN_SWITCH = "own_switch"
 
 
 def order_for(actor: User, reference: str) -> Order:
-    """Another tenant's order looks absent."""
-    orders = Order.objects.visible_to(actor).select_related("tenant", "offer")
+    """Another team's order looks absent."""
+    orders = Order.objects.visible_to(actor).select_related("team", "offer")
     return get_object_or_404(orders, code=tidy_reference(REFERENCE_PREFIX, reference))
 
 
@@ -32,7 +32,7 @@ def _holder(order: Order, permission: str) -> User | None:
         content_object=order,
         permission__codename=permission,
         user__is_active=True,
-        user__memberships__tenant_id=order.tenant_id,
+        user__memberships__team_id=order.team_id,
         user__memberships__role__in=WORKING_ROLES,
     )
     grant = grants.select_related("user").first()
@@ -45,7 +45,7 @@ def acceptance_owner(order: Order) -> User | None:
 
 
 def switch_owner(order: Order) -> User | None:
-    """The member whom a tenant admin named. None means the provider's approvers."""
+    """The member whom a team admin named. None means the provider's approvers."""
     return _holder(order, OWN_SWITCH)
 
 
@@ -69,4 +69,4 @@ def add_order_history(
 ) -> HistoryEntry:
     """Add to an order's history and refresh its open pages."""
     announce(order.group)
-    return add_history(actor, action, summary, tenant=order.tenant, subject=order.pk, link=link, **details)
+    return add_history(actor, action, summary, team=order.team, subject=order.pk, link=link, **details)

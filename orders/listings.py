@@ -25,12 +25,12 @@ def orders_of(actor: User) -> QuerySet[Order]:
     # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
     simulated = Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False)
     orders = Order.objects.visible_to(actor).annotate(simulated=simulated)
-    return orders.select_related("tenant").order_by("-created_at", "-id")
+    return orders.select_related("team").order_by("-created_at", "-id")
 
 
 def orders_in_full(actor: User) -> QuerySet[Order]:
     """With all that the API tells of an order."""
-    role = Membership.objects.filter(user=OuterRef("user"), tenant=OuterRef("content_object__tenant")).values("role")
+    role = Membership.objects.filter(user=OuterRef("user"), team=OuterRef("content_object__team")).values("role")
     owners = OrderUserGrant.objects.alias(role=Subquery(role)).filter(user__is_active=True, role__in=WORKING_ROLES)
     held = Allocation.objects.filter(released_at=None).select_related("gpu").order_by("gpu__index")
     return (
@@ -49,11 +49,11 @@ def orders_in_full(actor: User) -> QuerySet[Order]:
 
 
 def order_history(order: Order) -> QuerySet[HistoryEntry]:
-    return HistoryEntry.objects.filter(subject=order.pk, tenant_id=order.tenant_id).select_related("actor")
+    return HistoryEntry.objects.filter(subject=order.pk, team_id=order.team_id).select_related("actor")
 
 
 def provider_history(subject: Any) -> QuerySet[HistoryEntry]:
-    return HistoryEntry.objects.filter(subject=subject.pk, tenant=None).select_related("actor")
+    return HistoryEntry.objects.filter(subject=subject.pk, team=None).select_related("actor")
 
 
 def gpus_with_orders() -> QuerySet[Gpu]:
@@ -100,12 +100,12 @@ class OfferFilter(django_filters.FilterSet):
 
 
 class OrderFilter(django_filters.FilterSet):
-    q = Search(_in_reference, "tenant__name", "gpu_model", label=_("Reference, team or GPU model"))
+    q = Search(_in_reference, "team__name", "gpu_model", label=_("Reference, team or GPU model"))
     payment = django_filters.ChoiceFilter(choices=Order.Payment.choices, label=_("Payment"), empty_label=_("Any"))
     provisioning = django_filters.ChoiceFilter(
         choices=Order.Provisioning.choices, label=_("Provisioning"), empty_label=_("Any")
     )
-    team = django_filters.UUIDFilter("tenant_id", label=_("Team"))
+    team = django_filters.UUIDFilter("team_id", label=_("Team"))
 
 
 class UnitFilter(django_filters.FilterSet):
@@ -125,7 +125,7 @@ class UnitFilter(django_filters.FilterSet):
 
 class ReclaimFilter(django_filters.FilterSet):
     q = Search(
-        *(f"delivery__{field}" for field in ("unit__name", "host__name", "order__tenant__name", "order__code")),
+        *(f"delivery__{field}" for field in ("unit__name", "host__name", "order__team__name", "order__code")),
         label=_("Unit, host, team or reference"),
     )
     state = django_filters.ChoiceFilter(

@@ -7,7 +7,7 @@ from orders.models import Reclaim, ReclaimedGpu
 
 def all_reclaims() -> QuerySet[Reclaim]:
     gpus = Prefetch("gpus", ReclaimedGpu.objects.select_related("gpu", "cleared_by"))
-    related = ("delivery__unit", "delivery__host", "delivery__order__tenant", "revoked_by", "wiped_by", "continued_by")
+    related = ("delivery__unit", "delivery__host", "delivery__order__team", "revoked_by", "wiped_by", "continued_by")
     return Reclaim.objects.select_related(*related).prefetch_related(gpus).order_by("created_at")
 
 

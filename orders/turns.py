@@ -11,7 +11,7 @@ from accounts.roles import works_in
 from common.text import counted, listed
 from orders import queues
 from orders.models import Extension, Order, Unit
-from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, origin, person, team
+from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, origin, person, team_members
 from remote.models import Host
 
 State, Payment = Order.Provisioning, Order.Payment
@@ -24,7 +24,7 @@ _PAYMENT_WORDS: dict[str, str] = {
 
 
 def if_in_team(user: User, order: Order) -> Party | None:
-    return person(user) if user.is_active and works_in(user, order.tenant_id) else None
+    return person(user) if user.is_active and works_in(user, order.team_id) else None
 
 
 def order_turns(order: Order) -> Iterator[Turn]:
@@ -53,7 +53,7 @@ def _payment(
     if bought.payment == Payment.UNPAID:
         yield turn(
             kind="unpaid",
-            who=team(order),
+            who=team_members(order),
             asked=asked(buyer, order),
             text=f"Pay {amount}, and say so on the order",
             advice=_("Quote %s when you pay.") % order.code,

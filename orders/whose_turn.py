@@ -23,13 +23,13 @@ OPERATIONS = Party("role:operations", "the provider’s operations staff")
 APPROVERS = Party("role:approver", "the provider’s approvers")
 
 
-def team(order: Order) -> Party:
+def team_members(order: Order) -> Party:
     """Its members and admins."""
-    return Party(f"team:{order.tenant_id}", order.tenant.name)
+    return Party(f"team:{order.team_id}", order.team.name)
 
 
 def admins(order: Order) -> Party:
-    return Party(f"admins:{order.tenant_id}", "a team admin")
+    return Party(f"admins:{order.team_id}", "a team admin")
 
 
 def person(user: User) -> Party:
@@ -37,7 +37,7 @@ def person(user: User) -> Party:
 
 
 def audiences_of(user: User) -> set[str]:
-    roles = user.memberships.filter(role__in=WORKING_ROLES).values_list("tenant_id", "role")
+    roles = user.memberships.filter(role__in=WORKING_ROLES).values_list("team_id", "role")
     return {
         person(user).audience,
         *(f"team:{team_id}" for team_id, _ in roles),

@@ -1,4 +1,4 @@
-"""The one door to hosts. Any staff may look; operations may change; to a tenant they look absent."""
+"""The one door to hosts. Any staff may look; operations may change; to a team they look absent."""
 
 from uuid import UUID
 

@@ -165,8 +165,8 @@ def abandon_job(*, actor: User, job: Job, reason: str) -> Job:
 
 
 def forgettable_jobs(host: Host) -> QuerySet[Job]:
-    """The tenant who has the host now still needs its folders: they hold the reference's output."""
-    return host.jobs.left_on_host().exclude(tenant__in=host.deliveries.filter(ended_at=None).values("order__tenant"))
+    """The team who has the host now still needs its folders: they hold the reference's output."""
+    return host.jobs.left_on_host().exclude(team__in=host.deliveries.filter(ended_at=None).values("order__team"))
 
 
 def forget_jobs(*, actor: User | None, host: Host) -> int:

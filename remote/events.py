@@ -26,7 +26,7 @@ def append(job: Job, step: str, entries: Entries) -> None:
     at = timezone.now()
     last: int = Event.objects.filter(job=job).aggregate(last=Max("number"))["last"] or 0
     rows = (
-        Event(job_id=job.pk, tenant_id=job.tenant_id, number=number, step=step, kind=kind, data=data, at=at)
+        Event(job_id=job.pk, team_id=job.team_id, number=number, step=step, kind=kind, data=data, at=at)
         for number, (kind, data) in enumerate(entries, last + 1)
     )
     Event.objects.bulk_create(rows, batch_size=1000)

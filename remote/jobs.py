@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, InterfaceError, InternalError, OperationalError, transaction
 from django.utils import timezone
 
-from accounts.models import Tenant
+from accounts.models import Team
 from common.errors import Problem, Refused
 from common.live import announce
 from remote import events, steps
@@ -26,11 +26,9 @@ DATABASE_TROUBLE = (OperationalError, InterfaceError, InternalError)
 
 
 @transaction.atomic
-def create_job(
-    *, kind: str, plan: steps.Plan, host: Host, tenant: Tenant | None, deadline: datetime | None = None
-) -> Job:
+def create_job(*, kind: str, plan: steps.Plan, host: Host, team: Team | None, deadline: datetime | None = None) -> Job:
     Host.objects.select_for_update(no_key=True).get(pk=host.pk)  # waits for an edit of its address
-    job = Job(kind=kind, host=host, tenant=tenant, deadline=deadline, sent_at=timezone.now())
+    job = Job(kind=kind, host=host, team=team, deadline=deadline, sent_at=timezone.now())
     job.stored_plan = [asdict(step) for step in plan]
     try:
         with transaction.atomic():
@@ -116,7 +114,7 @@ def _tell_the_end(job: Job) -> None:
 
 
 def portal_failure(error: Exception) -> str:
-    """For the tenant. An exception's own text may hold anything, so it goes to the server's log only."""
+    """For the team. An exception's own text may hold anything, so it goes to the server's log only."""
     if isinstance(error, Problem):
         return error.message
     return f"The portal failed while working on this job ({type(error).__name__}). Its log has the details."

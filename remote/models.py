@@ -6,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Tenant
+from accounts.models import Team
 from common.models import Entity
 from remote.steps import Plan, PlannedStep
 
@@ -94,7 +94,7 @@ class Job(Entity):
     kind = models.CharField(max_length=30)  # a key of JOB_KINDS
     stored_plan = models.JSONField(default=list)
     host = models.ForeignKey(Host, models.PROTECT, related_name="jobs")
-    tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="+")  # None for the provider's own
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")  # None for the provider's own
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED)
     reason = models.TextField(blank=True)  # why it was cancelled or interrupted
     trouble = models.TextField(blank=True)  # why the host cannot be reached just now
@@ -162,7 +162,7 @@ class Attachment(Entity):
     """A file that a step sent along."""
 
     job = models.ForeignKey(Job, models.PROTECT, related_name="attachments", db_index=False)
-    tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="+", db_index=False)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+", db_index=False)
     step = models.CharField(max_length=60)
     name = models.CharField(max_length=255)  # the host's text: never part of a path
     size = models.PositiveIntegerField()
@@ -189,7 +189,7 @@ class Event(models.Model):
 
     id = models.BigAutoField(primary_key=True)
     job = models.ForeignKey(Job, models.PROTECT, related_name="events", db_index=False)
-    tenant = models.ForeignKey(Tenant, models.PROTECT, null=True, related_name="+", db_index=False)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+", db_index=False)
     number = models.PositiveIntegerField()
     step = models.CharField(max_length=60, blank=True)
     kind = models.CharField(max_length=20, choices=Kind)

@@ -172,7 +172,7 @@ class _Client(asyncssh.SSHClient):
 
 
 def _explain(error: Exception, who: str, login: str) -> tuple[Cause, str]:
-    """Tenants read these too, so they name no address."""
+    """Teams read these too, so they name no address."""
     through_jump = isinstance(error, asyncssh.ChannelOpenError)
     reason = error.reason if isinstance(error, asyncssh.Error) else os.strerror(getattr(error, "errno", 0) or 0)
     if isinstance(error, TimeoutError) or (through_jump and "timed out" in reason):

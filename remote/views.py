@@ -37,7 +37,7 @@ def host(request: HttpRequest, pk: UUID) -> HttpResponse:
         "key_changed": bool(shown.offered_host_key or shown.offered_jump_host_key),
         "jobs": shown.jobs.order_by("-created_at")[:10],
         "left": actions.forgettable_jobs(shown).count(),
-        "entries": HistoryEntry.objects.filter(subject=shown.pk, tenant=None).select_related("actor")[:30],
+        "entries": HistoryEntry.objects.filter(subject=shown.pk, team=None).select_related("actor")[:30],
     }
     return render(request, "remote/host.html", context)
 

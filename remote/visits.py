@@ -220,7 +220,7 @@ class _Visit:
         job, data = self._job, entry.data
         path = default_storage.save(f"jobs/{job.pk}/{data['sha256']}", ContentFile(content))
         fields = {name: data[name] for name in ("name", "size", "sha256")}
-        return Attachment(job_id=job.pk, tenant_id=job.tenant_id, step=step.name, file=path, **fields)
+        return Attachment(job_id=job.pk, team_id=job.team_id, step=step.name, file=path, **fields)
 
     def _store(self, step: JobStep, news: News, files: dict[str, Attachment], checker: JournalChecker) -> None:
         entries = [(entry.kind, entry.data) for entry in news.entries if entry.kind in _STORED_KINDS]

@@ -22,7 +22,7 @@ MAX_ENVIRONMENTS = 50
 def lock_environment(environment: Environment) -> Environment:
     """The environment as it is now. Decisions on one order take turns, also with its delivery and ending."""
     lock_order(environment.order)
-    return Environment.objects.select_related("order__tenant").get(pk=environment.pk)
+    return Environment.objects.select_related("order__team").get(pk=environment.pk)
 
 
 def open_environments(*, order: Order, **_: Any) -> None:
@@ -51,7 +51,7 @@ def carry_over(earlier: Order) -> None:
 
 @transaction.atomic
 def add_environment(*, actor: User, order: Order, name: str) -> Environment:
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     lock_order(order)
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", name):
         raise BadInput("invalid_name", "Name it with up to 50 small letters, digits, hyphens or underscores.")
@@ -69,7 +69,7 @@ def add_environment(*, actor: User, order: Order, name: str) -> Environment:
 
 
 def add_version(*, actor: User, environment: Environment, source: str | bytes) -> ManifestVersion:
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     text = read_source(source)
     application = load_manifest(text).application
     with transaction.atomic():

@@ -21,7 +21,7 @@ _IN_HISTORY = {
 
 
 def _locked_review(actor: User, version: ManifestVersion) -> LaunchReview:
-    require_member(actor, version.environment.order.tenant_id)
+    require_member(actor, version.environment.order.team_id)
     return LaunchReview(lock_environment(version.environment).versions.get(pk=version.pk))
 
 
@@ -73,7 +73,7 @@ def hand_over(*, actor: User, version: ManifestVersion, text: str) -> LaunchNote
 
 @transaction.atomic
 def plan_retrieval(*, actor: User, environment: Environment, folder: str) -> RetrievalPlan:
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     if not folder.strip() or not folder.isprintable():
         raise BadInput("invalid_folder", "Name one folder on the host, on one line.")
     plan = RetrievalPlan.objects.create(
@@ -87,7 +87,7 @@ def plan_retrieval(*, actor: User, environment: Environment, folder: str) -> Ret
 @transaction.atomic
 def start_retrieval(*, actor: User, environment: Environment) -> Retrieval:
     """Export the planned folder as the reference's manifest says (else the latest's), and read it back."""
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     environment = lock_environment(environment)
     plan = FinalRetrieval.of(environment).plan
     if plan is None:

@@ -15,7 +15,7 @@ from orders.models import Order
 
 @transaction.atomic
 def ask_provider(*, actor: User, order: Order, subject: str, text: str, **about: object) -> Question:
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     question = Question.objects.create(order=order, subject=subject, text=required_text(text), asked_by=actor, **about)
     summary = f"Asked the provider about “{subject}”: {question.text}"
     add_order_history(order, actor, "question.asked", summary, link=question.get_absolute_url())

@@ -28,14 +28,14 @@ def on_delivered_host(actor: User | None, environment: Environment, kind: str, p
         state = "has ended" if order.starts_at else "has not been delivered yet"
         raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
     plan = plan or [PlannedStep(kind)]
-    job = create_job(kind=kind, plan=plan, host=delivery.host, tenant=order.tenant, deadline=order.ends_at)
+    job = create_job(kind=kind, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at)
     return {"id": job.pk, "job": job, "environment": environment, "delivery": delivery, "started_by": actor}
 
 
 @transaction.atomic
 def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (), only_input: str = "") -> Run:
     """Naming `steps` or `only_input` makes it a diagnostic run, which can never be accepted."""
-    require_member(actor, version.environment.order.tenant_id)
+    require_member(actor, version.environment.order.team_id)
     if unknown := sorted(set(steps) - set(step_names())):
         raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(step_names())}.")
     environment = lock_environment(version.environment)
@@ -61,7 +61,7 @@ def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (
 @transaction.atomic
 def cancel(*, actor: User, work: HostWork) -> None:
     if not actor.is_operations:
-        require_member(actor, work.order.tenant_id)
+        require_member(actor, work.order.team_id)
     work.job.refresh_from_db()
     if not work.job.active:
         raise Refused("already_ended", f"The {work} has already ended.")

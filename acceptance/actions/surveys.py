@@ -16,7 +16,7 @@ from common.errors import Refused
 
 @transaction.atomic
 def survey_host(*, actor: User, environment: Environment, workdir: str = "", activate: str = "") -> Survey:
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     where = {"workdir": workdir.strip() or "~"} | ({"activate": activate.strip()} if activate.strip() else {})
     source = json.dumps({"format": 1, "application": {"name": "survey"}, "execution": {"run": "true"}} | where)
     load_manifest(source)
@@ -27,7 +27,7 @@ def survey_host(*, actor: User, environment: Environment, workdir: str = "", act
 def check_drift(*, actor: User | None, run: Run) -> Survey:
     """Repeat an accepted run's scope and inventory. `actor` is None on the schedule."""
     if actor:
-        require_member(actor, run.order.tenant_id)
+        require_member(actor, run.order.team_id)
     environment = lock_environment(run.environment)
     standing = Standing(run)
     if not standing.accepted:

@@ -74,7 +74,7 @@ def roll_back(
 
 @transaction.atomic
 def request_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     environment = lock_environment(environment)
     current, _ = _way_back(environment)
     if waiting := environment.open_rollback_request():

@@ -13,13 +13,13 @@ from orders.access import require_acceptance_owner, require_switch_owner
 
 
 def barred_from_adopting(standing: Standing) -> User | None:
-    return standing.accepted.decided_by if standing.accepted and standing.run.order.tenant.two_person_rule else None
+    return standing.accepted.decided_by if standing.accepted and standing.run.order.team.two_person_rule else None
 
 
 def barred_from_signing(standing: Standing, one: CheckStanding) -> User | None:
     """A gap that is still open has at most one signature."""
     signatures = one.gap_signatures
-    return signatures[0].decided_by if signatures and standing.run.order.tenant.two_person_rule else None
+    return signatures[0].decided_by if signatures and standing.run.order.team.two_person_rule else None
 
 
 def refuse(refusal: Problem | None) -> None:
@@ -46,7 +46,7 @@ class Decider:
 
     @cached_property
     def _not_admin(self) -> Problem | None:
-        return self._lacks(require_admin, self._order.tenant_id)
+        return self._lacks(require_admin, self._order.team_id)
 
     @cached_property
     def _undecidable(self) -> Problem | None:
@@ -101,7 +101,7 @@ class Decider:
         """Whether their signature for a gap would count as the check owner's, and as the switch owner's."""
         as_owner = self._user == one.owner and one.gap_lacks_owner
         as_switch_owner = one.gap_lacks_switch_owner and not self._not_switch_owner
-        return as_owner, as_switch_owner and not (as_owner and self._order.tenant.two_person_rule)
+        return as_owner, as_switch_owner and not (as_owner and self._order.team.two_person_rule)
 
     def why_not_sign_gap(self, one: CheckStanding) -> Problem | None:
         if self._user != one.owner and (not one.check.affects_service or self._not_switch_owner):

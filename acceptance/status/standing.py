@@ -254,5 +254,5 @@ class Standing:
 
 def possible_owners(run: Run) -> QuerySet[User]:
     """The team's working members, and the provider's staff."""
-    in_team = Q(memberships__tenant_id=run.order.tenant_id, memberships__role__in=WORKING_ROLES)
+    in_team = Q(memberships__team_id=run.order.team_id, memberships__role__in=WORKING_ROLES)
     return User.objects.filter(in_team | ON_STAFF, is_active=True).distinct()

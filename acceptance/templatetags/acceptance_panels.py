@@ -74,6 +74,6 @@ def order_environments(context: Any, order: Order) -> dict[str, object]:
         "order": order,
         "environments": environments,
         "questions": questions.order_by(F("answer__created_at").desc(nulls_first=True))[:10],
-        "member": works_in(user, order.tenant_id),
+        "member": works_in(user, order.team_id),
         "staff": user.is_staff,
     }

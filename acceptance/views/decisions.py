@@ -147,8 +147,8 @@ def gap(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
 def reassign(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
     standing = _standing(request, pk)
     order = standing.run.order
-    require_admin(actor_of(request), order.tenant_id)
-    team = possible_owners(standing.run).filter(memberships__tenant=order.tenant).order_by("email")
+    require_admin(actor_of(request), order.team_id)
+    members = possible_owners(standing.run).filter(memberships__team=order.team).order_by("email")
     return _about_check(
         request,
         standing,
@@ -157,5 +157,5 @@ def reassign(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
         decisions.reassign_check,
         title=_("Reassign a check"),
         button=_("Reassign"),
-        people=[(user.email, str(user)) for user in team],
+        people=[(user.email, str(user)) for user in members],
     )

@@ -33,7 +33,7 @@ LATEST = 10  # of each list; a link leads to the rest
 def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
     """What every page below an environment needs to know."""
     actor, order = actor_of(request), environment.order
-    member = works_in(actor, order.tenant_id)
+    member = works_in(actor, order.team_id)
     return {
         "order": order,
         "environment": environment,
@@ -45,7 +45,7 @@ def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
 def new_environment(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     return form_page(
         request,
         forms.EnvironmentForm,
@@ -82,7 +82,7 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
 def editor(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     actor = actor_of(request)
     environment = environment_for(actor, reference, name)
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     source, packages = request.POST.get("source", ""), request.POST.get("packages", "")
     errors: Any = []
     status = 200

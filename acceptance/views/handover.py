@@ -22,7 +22,7 @@ from common.pages import button_press, form_page
 def _note_page(
     request: HttpRequest, version: ManifestVersion, write: Callable[..., object], title: str, button: str, intro: str
 ) -> HttpResponse:
-    require_member(actor_of(request), version.environment.order.tenant_id)
+    require_member(actor_of(request), version.environment.order.team_id)
     return form_page(
         request,
         forms.TextForm,
@@ -63,7 +63,7 @@ def hand_over(request: HttpRequest, pk: UUID) -> HttpResponse:
 def plan_retrieval(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     actor = actor_of(request)
     environment = environment_for(actor, reference, name)
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     return form_page(
         request,
         forms.FolderForm,

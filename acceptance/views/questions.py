@@ -19,7 +19,7 @@ from orders.access import order_for
 def ask(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     return form_page(
         request,
         forms.QuestionForm,
@@ -34,7 +34,7 @@ def ask(request: HttpRequest, reference: str) -> HttpResponse:
 def ask_about(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
     actor = actor_of(request)
     run = run_for(actor, pk)
-    require_member(actor, run.order.tenant_id)
+    require_member(actor, run.order.team_id)
     one = check_of(Standing(run), key)
     return form_page(
         request,

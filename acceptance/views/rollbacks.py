@@ -49,7 +49,7 @@ def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
 def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     actor = actor_of(request)
     environment = environment_for(actor, reference, name)
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     return form_page(
         request,
         ReasonForm,

@@ -47,7 +47,7 @@ def start(request: HttpRequest, pk: UUID) -> HttpResponse:
 def diagnose(request: HttpRequest, pk: UUID) -> HttpResponse:
     actor = actor_of(request)
     version = version_for(actor, pk)
-    require_member(actor, version.environment.order.tenant_id)
+    require_member(actor, version.environment.order.team_id)
     return form_page(
         request,
         forms.DiagnosticForm,

@@ -19,7 +19,7 @@ from common.pages import button_press, form_page
 def new_survey(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     actor = actor_of(request)
     environment = environment_for(actor, reference, name)
-    require_member(actor, environment.order.tenant_id)
+    require_member(actor, environment.order.team_id)
     return form_page(
         request,
         forms.SurveyForm,

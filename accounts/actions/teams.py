@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from accounts.history import add_history
 from accounts.mail import send_later
-from accounts.models import HistoryEntry, Invitation, Membership, Tenant, User
+from accounts.models import HistoryEntry, Invitation, Membership, Team, User
 from accounts.roles import WORKING_ROLES, require_admin
 from accounts.secrets import digest_of, new_secret
 from accounts.signals import stopped_working
@@ -24,13 +24,13 @@ INVITATION_LIFE = timedelta(days=7)
 MAX_INVITATIONS_A_DAY = 100  # each is an e-mail to a stranger, in the provider's name
 
 
-def lock_team(team_id: UUID) -> Tenant:
+def lock_team(team_id: UUID) -> Team:
     """Changes to a team's people, holds and webhooks take turns on this lock: two admins cannot remove each other."""
-    return Tenant.objects.select_for_update(no_key=True).get(pk=team_id)
+    return Team.objects.select_for_update(no_key=True).get(pk=team_id)
 
 
-def _add_team_history(tenant: Tenant, actor: User, action: str, summary: str) -> HistoryEntry:
-    return add_history(actor, action, summary, tenant=tenant, subject=tenant.pk)
+def _add_team_history(team: Team, actor: User, action: str, summary: str) -> HistoryEntry:
+    return add_history(actor, action, summary, team=team, subject=team.pk)
 
 
 def _known_role(role: str) -> None:
@@ -39,32 +39,32 @@ def _known_role(role: str) -> None:
 
 
 @transaction.atomic
-def create_team(*, actor: User, name: str) -> Tenant:
-    tenant = Tenant.objects.create(name=name)
-    Membership.objects.create(tenant=tenant, user=actor, role=Membership.Role.ADMIN)
-    _add_team_history(tenant, actor, "team.created", f"Created the team “{name}”.")
-    return tenant
+def create_team(*, actor: User, name: str) -> Team:
+    team = Team.objects.create(name=name)
+    Membership.objects.create(team=team, user=actor, role=Membership.Role.ADMIN)
+    _add_team_history(team, actor, "team.created", f"Created the team “{name}”.")
+    return team
 
 
 @transaction.atomic
-def change_team(*, actor: User, tenant: Tenant, name: str | None = None, two_person_rule: bool | None = None) -> Tenant:
-    tenant = lock_team(tenant.pk)
-    require_admin(actor, tenant.pk)
-    if name is not None and name != tenant.name:
-        _add_team_history(tenant, actor, "team.renamed", f"Renamed the team from “{tenant.name}” to “{name}”.")
-        tenant.name = name
-    if two_person_rule is not None and two_person_rule != tenant.two_person_rule:
+def change_team(*, actor: User, team: Team, name: str | None = None, two_person_rule: bool | None = None) -> Team:
+    team = lock_team(team.pk)
+    require_admin(actor, team.pk)
+    if name is not None and name != team.name:
+        _add_team_history(team, actor, "team.renamed", f"Renamed the team from “{team.name}” to “{name}”.")
+        team.name = name
+    if two_person_rule is not None and two_person_rule != team.two_person_rule:
         word = "on" if two_person_rule else "off"
-        _add_team_history(tenant, actor, f"team.two_person_rule_{word}", f"Turned the two-person rule {word}.")
-        tenant.two_person_rule = two_person_rule
-    tenant.save()
-    return tenant
+        _add_team_history(team, actor, f"team.two_person_rule_{word}", f"Turned the two-person rule {word}.")
+        team.two_person_rule = two_person_rule
+    team.save()
+    return team
 
 
 @transaction.atomic
 def change_role(*, actor: User, membership: Membership, role: str) -> Membership:
-    tenant = lock_team(membership.tenant_id)
-    require_admin(actor, tenant.pk)
+    team = lock_team(membership.team_id)
+    require_admin(actor, team.pk)
     _known_role(role)
     membership = get_object_or_404(Membership, pk=membership.pk)
     if role != membership.role:
@@ -72,66 +72,66 @@ def change_role(*, actor: User, membership: Membership, role: str) -> Membership
         _step_down(actor, membership, still_works=role in WORKING_ROLES)
         membership.role = role
         membership.save(update_fields=["role"])
-        _add_team_history(tenant, actor, "member.role_changed", summary)
+        _add_team_history(team, actor, "member.role_changed", summary)
     return membership
 
 
 @transaction.atomic
 def remove_member(*, actor: User, membership: Membership) -> None:
     """An admin removes anyone, and anyone may leave."""
-    tenant = lock_team(membership.tenant_id)
+    team = lock_team(membership.team_id)
     if membership.user_id != actor.pk:
-        require_admin(actor, tenant.pk)
+        require_admin(actor, team.pk)
     membership = get_object_or_404(Membership, pk=membership.pk)
     _step_down(actor, membership, still_works=False)
     summary = "Left the team." if membership.user == actor else f"Removed {membership.user.email} from the team."
     membership.delete()
-    _add_team_history(tenant, actor, "member.removed", summary)
+    _add_team_history(team, actor, "member.removed", summary)
 
 
 def _step_down(actor: User, membership: Membership, *, still_works: bool) -> None:
-    tenant, user = membership.tenant, membership.user
+    team, user = membership.team, membership.user
     if membership.role == Membership.Role.ADMIN:
-        if not tenant.memberships.filter(role=Membership.Role.ADMIN, user__is_active=True).exclude(user=user).exists():
+        if not team.memberships.filter(role=Membership.Role.ADMIN, user__is_active=True).exclude(user=user).exists():
             raise Refused("last_admin", "A team needs an admin. Make someone else an admin first.")
         # They saw these links, and could let themselves back in with one.
-        for invitation in open_invitations(tenant).filter(invited_by=user):
+        for invitation in open_invitations(team).filter(invited_by=user):
             _revoke(actor, invitation)
     if not still_works:
-        stopped_working.send(Membership, actor=actor, user=user, tenant=tenant)
+        stopped_working.send(Membership, actor=actor, user=user, team=team)
     announce(user_group(user), kind="recheck")
 
 
-def open_invitations(tenant: Tenant) -> QuerySet[Invitation]:
-    return tenant.invitations.filter(accepted_at=None, revoked_at=None, expires_at__gt=timezone.now())
+def open_invitations(team: Team) -> QuerySet[Invitation]:
+    return team.invitations.filter(accepted_at=None, revoked_at=None, expires_at__gt=timezone.now())
 
 
 @transaction.atomic
-def invite(*, actor: User, tenant: Tenant, email: str, role: str) -> tuple[Invitation, str]:
+def invite(*, actor: User, team: Team, email: str, role: str) -> tuple[Invitation, str]:
     """The invitation and its link, which is e-mailed and cannot be had again. It replaces one to the same address."""
-    tenant = lock_team(tenant.pk)
-    require_admin(actor, tenant.pk)
+    team = lock_team(team.pk)
+    require_admin(actor, team.pk)
     _known_role(role)
     email, now = email.strip().lower(), timezone.now()
-    if tenant.memberships.filter(user__email__iexact=email).exists():
+    if team.memberships.filter(user__email__iexact=email).exists():
         raise Refused("already_a_member", f"{email} is already in this team.")
     if Invitation.objects.filter(invited_by=actor, created_at__gt=now - timedelta(1)).count() >= MAX_INVITATIONS_A_DAY:
         raise Refused("too_many_invitations", f"One person can send {MAX_INVITATIONS_A_DAY} invitations a day.")
-    open_invitations(tenant).filter(email=email).update(revoked_at=now)
+    open_invitations(team).filter(email=email).update(revoked_at=now)
     secret = new_secret()
-    invitation = tenant.invitations.create(
+    invitation = team.invitations.create(
         email=email, role=role, invited_by=actor, digest=digest_of(secret), expires_at=now + INVITATION_LIFE
     )
-    _add_team_history(tenant, actor, "invitation.sent", f"Invited {email} as {role}.")
+    _add_team_history(team, actor, "invitation.sent", f"Invited {email} as {role}.")
     link = settings.SITE_URL + reverse("invitation", args=[secret])
-    send_later(email, f"Join {tenant} on Rackproof", "accounts/invitation.txt", invitation=invitation, link=link)
+    send_later(email, f"Join {team} on Rackproof", "accounts/invitation.txt", invitation=invitation, link=link)
     return invitation, link
 
 
 @transaction.atomic
 def revoke_invitation(*, actor: User, invitation: Invitation) -> Invitation:
-    lock_team(invitation.tenant_id)
-    require_admin(actor, invitation.tenant_id)
+    lock_team(invitation.team_id)
+    require_admin(actor, invitation.team_id)
     invitation.refresh_from_db()
     if invitation.accepted_at:
         raise Refused("invitation_accepted", "This invitation was already used. Remove the member instead.")
@@ -143,11 +143,11 @@ def revoke_invitation(*, actor: User, invitation: Invitation) -> Invitation:
 def _revoke(actor: User, invitation: Invitation) -> None:
     invitation.revoked_at = timezone.now()
     invitation.save(update_fields=["revoked_at"])
-    _add_team_history(invitation.tenant, actor, "invitation.revoked", f"Withdrew the invitation to {invitation.email}.")
+    _add_team_history(invitation.team, actor, "invitation.revoked", f"Withdrew the invitation to {invitation.email}.")
 
 
 def invitation_for(secret: str) -> Invitation:
-    return get_object_or_404(Invitation.objects.select_related("tenant", "invited_by"), digest=digest_of(secret))
+    return get_object_or_404(Invitation.objects.select_related("team", "invited_by"), digest=digest_of(secret))
 
 
 def require_open(invitation: Invitation) -> None:
@@ -159,13 +159,13 @@ def require_open(invitation: Invitation) -> None:
 @transaction.atomic
 def accept_invitation(*, actor: User, invitation: Invitation) -> Membership:
     """Get `invitation` from `invitation_for`: holding the link is half of the proof."""
-    tenant = lock_team(invitation.tenant_id)
+    team = lock_team(invitation.team_id)
     invitation.refresh_from_db()
     require_open(invitation)
     if actor.email.lower() != invitation.email:
         raise Forbidden("invitation_for_another", "This invitation was sent to another address than your account's.")
-    membership, _ = Membership.objects.get_or_create(tenant=tenant, user=actor, defaults={"role": invitation.role})
+    membership, _ = Membership.objects.get_or_create(team=team, user=actor, defaults={"role": invitation.role})
     invitation.accepted_at = timezone.now()
     invitation.save(update_fields=["accepted_at"])
-    _add_team_history(tenant, actor, "member.joined", f"Joined the team as {membership.role}.")
+    _add_team_history(team, actor, "member.joined", f"Joined the team as {membership.role}.")
     return membership

@@ -72,7 +72,7 @@ def _replay(stored: StoredAnswer, user: User, fingerprint: str) -> HttpResponse:
 
 
 def _rights(user: User) -> set[str]:
-    return {*map(str, user.staff_roles), *map(str, user.memberships.values_list("tenant_id", flat=True))}
+    return {*map(str, user.staff_roles), *map(str, user.memberships.values_list("team_id", flat=True))}
 
 
 def _fingerprint(request: Request) -> str:

@@ -15,7 +15,7 @@ _PROBLEMS = {
     "400": ("BadInput", "The input cannot be understood."),
     "401": ("NotAuthenticated", "The token is missing, unknown, expired or revoked."),
     "403": ("Forbidden", "The caller lacks the role."),
-    "404": ("NotFound", "There is no such object, or it is another tenant's."),
+    "404": ("NotFound", "There is no such object, or it is another team's."),
     "409": ("Refused", "The rules do not allow this just now."),
     "413": ("TooLarge", "The request is past a limit."),
     "415": ("UnsupportedMediaType", "The body has a media type that this call does not take."),

@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from accounts.actions.tokens import MAX_TOKEN_DAYS, USUAL_TOKEN_DAYS
-from accounts.models import HistoryEntry, Invitation, Membership, StaffRole, Tenant, Token, User
+from accounts.models import HistoryEntry, Invitation, Membership, StaffRole, Team, Token, User
 
 
 class PersonSerializer(serializers.ModelSerializer):
@@ -22,7 +22,7 @@ class HistoryEntrySerializer(serializers.ModelSerializer):
 
 class TeamSerializer(serializers.ModelSerializer):
     class Meta:
-        model = Tenant
+        model = Team
         fields = ["id", "name", "two_person_rule", "created_at"]
 
 
@@ -32,7 +32,7 @@ class NewTeamSerializer(serializers.Serializer):
 
 class MemberSerializer(serializers.ModelSerializer):
     user = PersonSerializer(read_only=True)
-    team = serializers.UUIDField(source="tenant_id", read_only=True)
+    team = serializers.UUIDField(source="team_id", read_only=True)
 
     class Meta:
         model = Membership

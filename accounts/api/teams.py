@@ -21,23 +21,23 @@ from accounts.api.serializers import (
     TeamSerializer,
 )
 from accounts.listings import SEARCH, matching_teams
-from accounts.models import Membership, Tenant
+from accounts.models import Membership, Team
 from accounts.roles import require_admin
 
 
 class TeamView(ApiView):
-    queryset = Tenant.objects.none()
+    queryset = Team.objects.none()
 
-    def administered(self, team_id: UUID) -> Tenant:
-        tenant = team_for(self.actor, team_id)
-        require_admin(self.actor, tenant.pk)
-        return tenant
+    def administered(self, team_id: UUID) -> Team:
+        team = team_for(self.actor, team_id)
+        require_admin(self.actor, team.pk)
+        return team
 
 
 class Teams(TeamView):
     @extend_schema(summary="List teams", parameters=[SEARCH], responses=TeamSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(TeamSerializer, matching_teams(Tenant.objects.visible_to(self.actor), request.query_params))
+        return self.page(TeamSerializer, matching_teams(Team.objects.visible_to(self.actor), request.query_params))
 
     @extend_schema(summary="Create a team", request=NewTeamSerializer, responses={201: TeamSerializer})
     def post(self, request: Request) -> Response:
@@ -51,9 +51,9 @@ class OneTeam(TeamView):
 
     @extend_schema(summary="Change a team (admin)", request=TeamSerializer, responses=TeamSerializer)
     def patch(self, request: Request, team_id: UUID) -> Response:
-        tenant = self.administered(team_id)
+        team = self.administered(team_id)
         body = self.body(TeamSerializer, partial=True)
-        return self.one(TeamSerializer, actions.change_team(actor=self.actor, tenant=tenant, **body))
+        return self.one(TeamSerializer, actions.change_team(actor=self.actor, team=team, **body))
 
 
 class TeamHistory(TeamView):
@@ -93,8 +93,8 @@ class Invitations(TeamView):
 
     @extend_schema(summary="Invite (admin)", request=InvitationSerializer, responses={201: SentInvitationSerializer})
     def post(self, request: Request, team_id: UUID) -> Response:
-        tenant = self.administered(team_id)
-        invitation, link = actions.invite(actor=self.actor, tenant=tenant, **self.body(InvitationSerializer))
+        team = self.administered(team_id)
+        invitation, link = actions.invite(actor=self.actor, team=team, **self.body(InvitationSerializer))
         return Response({**SentInvitationSerializer(invitation).data, "link": link}, status=201)
 
 

@@ -21,7 +21,7 @@ from accounts.models import Token, User
 
 _FACTS = (
     *(field.attname for field in User._meta.concrete_fields),
-    *("authenticator__pk", "memberships__tenant_id", "memberships__role"),
+    *("authenticator__pk", "memberships__team_id", "memberships__role"),
 )
 
 Rights = frozenset[Hashable]  # only for comparing; empty once the token or session has ended

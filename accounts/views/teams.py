@@ -16,14 +16,14 @@ from accounts import actions, forms
 from accounts.access import administered_team, team_for, team_history
 from accounts.actions.teams import invitation_for, open_invitations, require_open
 from accounts.listings import matching_teams
-from accounts.models import Membership, Tenant, User
+from accounts.models import Membership, Team, User
 from accounts.roles import actor_of, require_admin, role_in
 from accounts.sign_in.passwords import INVITATION_IN_SESSION
 from accounts.views.shown_once import shown_once
 from common.pages import button_press, form_page, page_of
 
 
-def _admin_of(request: HttpRequest, team_id: UUID) -> tuple[User, Tenant]:
+def _admin_of(request: HttpRequest, team_id: UUID) -> tuple[User, Team]:
     actor = actor_of(request)
     return actor, administered_team(actor, team_id)
 
@@ -31,10 +31,10 @@ def _admin_of(request: HttpRequest, team_id: UUID) -> tuple[User, Tenant]:
 @require_safe
 def teams(request: HttpRequest) -> HttpResponse:
     actor = actor_of(request)
-    memberships = Membership.objects.filter(tenant=OuterRef("pk"))
-    rows = matching_teams(Tenant.objects.visible_to(actor), request.GET).annotate(
+    memberships = Membership.objects.filter(team=OuterRef("pk"))
+    rows = matching_teams(Team.objects.visible_to(actor), request.GET).annotate(
         role=Subquery(memberships.filter(user=actor).values("role")),
-        people=Subquery(memberships.values("tenant").annotate(count=Count("pk")).values("count")),
+        people=Subquery(memberships.values("team").annotate(count=Count("pk")).values("count")),
     )
     page = page_of(request, rows.order_by("name", "pk"))
     return render(request, "accounts/teams.html", {"page": page})
@@ -55,41 +55,41 @@ def create_team(request: HttpRequest) -> HttpResponse:
 @require_safe
 def team(request: HttpRequest, team_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    tenant = team_for(actor, team_id)
-    is_admin = role_in(actor, tenant.pk) == Membership.Role.ADMIN
+    team = team_for(actor, team_id)
+    is_admin = role_in(actor, team.pk) == Membership.Role.ADMIN
     shown = {
-        "team": tenant,
+        "team": team,
         "is_admin": is_admin,
-        "members": tenant.memberships.select_related("user").order_by("role", "user__email"),
-        "invitations": open_invitations(tenant).order_by("-created_at") if is_admin else (),
-        "entries": team_history(tenant)[:8],
+        "members": team.memberships.select_related("user").order_by("role", "user__email"),
+        "invitations": open_invitations(team).order_by("-created_at") if is_admin else (),
+        "entries": team_history(team)[:8],
     }
     return render(request, "accounts/team.html", shown)
 
 
 @require_safe
 def history(request: HttpRequest, team_id: UUID) -> HttpResponse:
-    tenant = team_for(actor_of(request), team_id)
-    page = page_of(request, team_history(tenant))
-    return render(request, "accounts/team_history.html", {"team": tenant, "page": page})
+    team = team_for(actor_of(request), team_id)
+    page = page_of(request, team_history(team))
+    return render(request, "accounts/team_history.html", {"team": team, "page": page})
 
 
 def change_team(request: HttpRequest, team_id: UUID) -> HttpResponse:
-    actor, tenant = _admin_of(request, team_id)
+    actor, team = _admin_of(request, team_id)
     return form_page(
         request,
         forms.TeamForm,
-        lambda data: actions.change_team(actor=actor, tenant=tenant, **data),
-        title=_("Settings of %(team)s") % {"team": tenant},
+        lambda data: actions.change_team(actor=actor, team=team, **data),
+        title=_("Settings of %(team)s") % {"team": team},
         button=_("Save"),
-        back=tenant.get_absolute_url(),
-        initial={"name": tenant.name, "two_person_rule": tenant.two_person_rule},
+        back=team.get_absolute_url(),
+        initial={"name": team.name, "two_person_rule": team.two_person_rule},
     )
 
 
 def change_role(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpResponse:
-    actor, tenant = _admin_of(request, team_id)
-    membership = get_object_or_404(tenant.memberships, pk=member_id)
+    actor, team = _admin_of(request, team_id)
+    membership = get_object_or_404(team.memberships, pk=member_id)
     return form_page(
         request,
         forms.RoleForm,
@@ -97,24 +97,24 @@ def change_role(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpRes
         title=_("Role of %(person)s") % {"person": membership.user},
         intro=_("Someone who becomes a viewer stops owning any order's acceptance or switch."),
         button=_("Save"),
-        back=tenant.get_absolute_url(),
+        back=team.get_absolute_url(),
         initial={"role": membership.role},
     )
 
 
 def remove_member(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    tenant = team_for(actor, team_id)
-    membership = get_object_or_404(tenant.memberships, pk=member_id)
+    team = team_for(actor, team_id)
+    membership = get_object_or_404(team.memberships, pk=member_id)
     leaving = membership.user == actor
     if not leaving:
-        require_admin(actor, tenant.pk)
+        require_admin(actor, team.pk)
 
     def remove(data: object) -> str:
         actions.remove_member(actor=actor, membership=membership)
-        return reverse("teams") if leaving else tenant.get_absolute_url()
+        return reverse("teams") if leaving else team.get_absolute_url()
 
-    names = {"person": membership.user, "team": tenant}
+    names = {"person": membership.user, "team": team}
     return form_page(
         request,
         Form,
@@ -122,35 +122,35 @@ def remove_member(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpR
         title=(_("Leave %(team)s") if leaving else _("Remove %(person)s from %(team)s")) % names,
         intro=_("Access to the team's orders ends at once, for tokens too. A login on a host is not affected."),
         button=_("Leave") if leaving else _("Remove"),
-        back=tenant.get_absolute_url(),
+        back=team.get_absolute_url(),
     )
 
 
 def invite(request: HttpRequest, team_id: UUID) -> HttpResponse:
-    actor, tenant = _admin_of(request, team_id)
+    actor, team = _admin_of(request, team_id)
     links: list[str] = []
     response = form_page(
         request,
         forms.InvitationForm,
-        lambda data: links.append(actions.invite(actor=actor, tenant=tenant, **data)[1]),
-        title=_("Invite someone to %(team)s") % {"team": tenant},
+        lambda data: links.append(actions.invite(actor=actor, team=team, **data)[1]),
+        title=_("Invite someone to %(team)s") % {"team": team},
         button=_("Send the invitation"),
-        back=tenant.get_absolute_url(),
+        back=team.get_absolute_url(),
     )
     if not links:
         return response
     intro = _("You can also pass this link on yourself. It works once, for 7 days, and only for the invited address.")
-    return shown_once(request, links[0], title=_("Invitation sent"), intro=intro, back=tenant.get_absolute_url())
+    return shown_once(request, links[0], title=_("Invitation sent"), intro=intro, back=team.get_absolute_url())
 
 
 @require_POST
 def revoke_invitation(request: HttpRequest, team_id: UUID, invitation_id: UUID) -> HttpResponse:
-    actor, tenant = _admin_of(request, team_id)
-    invitation = get_object_or_404(tenant.invitations, pk=invitation_id)
+    actor, team = _admin_of(request, team_id)
+    invitation = get_object_or_404(team.invitations, pk=invitation_id)
     return button_press(
         request,
         lambda: actions.revoke_invitation(actor=actor, invitation=invitation),
-        back=tenant.get_absolute_url(),
+        back=team.get_absolute_url(),
         done=_("The invitation is withdrawn."),
     )
 
@@ -164,5 +164,5 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     if not request.user.is_authenticated:
         request.session[INVITATION_IN_SESSION] = str(invitation.pk)
     elif request.method == "POST":
-        return redirect(actions.accept_invitation(actor=actor_of(request), invitation=invitation).tenant)
+        return redirect(actions.accept_invitation(actor=actor_of(request), invitation=invitation).team)
     return render(request, "accounts/invitation.html", {"invitation": invitation})

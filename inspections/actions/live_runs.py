@@ -45,7 +45,7 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     plan = live.plan_for(burn_seconds)
     seconds = sum(live.request(step.name, unit.offer.vendor, burn_seconds).timeout for step in plan)
     deadline = timezone.now() + timedelta(seconds=seconds) + PATIENCE
-    job = create_job(kind=KIND, plan=plan, host=unit.host, tenant=None, deadline=deadline)
+    job = create_job(kind=KIND, plan=plan, host=unit.host, team=None, deadline=deadline)
     run = LiveRun.objects.create(inspection=draft, job=job, started_by=actor, burn_seconds=burn_seconds)
     draft.simulated |= unit.host.simulated
     draft.inspected_on = timezone.localdate()

@@ -6,7 +6,6 @@ class Migration(migrations.Migration):
     dependencies = [("inspections", "0002_store_plans")]
 
     operations = [
-        migrations.AlterModelTable("measurement", "inspections_measurement"),
         migrations.RenameModel("Measurement", "ReportedGpu"),
         migrations.RenameField("reportedgpu", "card", "uuid"),
         migrations.AlterField(

@@ -77,9 +77,6 @@ class ReportedGpu(AppendOnly):
     flagged = models.BooleanField()
     result = models.JSONField()
 
-    class Meta:
-        db_table = "inspections_measurement"  # as released
-
     def __str__(self) -> str:
         return f"GPU {self.index} in {self.report}"
 

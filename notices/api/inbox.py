@@ -21,7 +21,7 @@ class InboxTeamSerializer(serializers.Serializer):
 
 class InboxItemSerializer(serializers.ModelSerializer):
     order = serializers.CharField(source="order.code", allow_null=True, help_text="Its reference.")
-    team = InboxTeamSerializer(source="tenant", allow_null=True)
+    team = InboxTeamSerializer(allow_null=True)
     urgent = serializers.BooleanField()
     url = serializers.SerializerMethodField(help_text="The page on which to act.")
 

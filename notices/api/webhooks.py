@@ -23,7 +23,7 @@ _TAGS = ["webhooks"]
 
 
 class WebhookSerializer(serializers.ModelSerializer):
-    team = serializers.UUIDField(source="tenant_id", read_only=True)
+    team = serializers.UUIDField(source="team_id", read_only=True)
     events = serializers.ListField(
         child=serializers.ChoiceField(EVENTS), required=False, max_length=100, help_text="Empty for all."
     )
@@ -93,8 +93,8 @@ class Webhooks(WebhookView):
         responses={201: WebhookWithSecretSerializer},
     )
     def post(self, request: Request, team_id: UUID) -> Response:
-        tenant = administered_team(self.actor, team_id)
-        return _with_secret(*actions.add_webhook(actor=self.actor, tenant=tenant, **self.body(WebhookSerializer)))
+        team = administered_team(self.actor, team_id)
+        return _with_secret(*actions.add_webhook(actor=self.actor, team=team, **self.body(WebhookSerializer)))
 
 
 class OneWebhook(WebhookView):

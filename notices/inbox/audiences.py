@@ -25,7 +25,7 @@ def own_items(user: User) -> Q:
     """What comes to a person by name or through a team. It ends with the membership, before any item is redone."""
     own = audiences_of(user) - staff_audiences(user).keys()
     teams = [name.removeprefix("team:") for name in own if name.startswith("team:")]
-    return Q(audience__in=own) if user.is_staff else Q(audience__in=own, tenant__in=teams)
+    return Q(audience__in=own) if user.is_staff else Q(audience__in=own, team__in=teams)
 
 
 def readers(item: Item) -> QuerySet[User]:
@@ -36,5 +36,5 @@ def readers(item: Item) -> QuerySet[User]:
     if scope == "role":
         return people.filter(**{f"is_{name}": True})
     roles = [Membership.Role.ADMIN] if scope == "admins" else WORKING_ROLES
-    in_team = Q(pk__in=Membership.objects.filter(tenant=item.tenant_id, role__in=roles).values("user"))
+    in_team = Q(pk__in=Membership.objects.filter(team=item.team_id, role__in=roles).values("user"))
     return people.filter(in_team | ON_STAFF, pk=name) if scope == "person" else people.filter(in_team)

@@ -16,7 +16,7 @@ from notices.models import Item
 PAGE_SIZE = 50
 MAX_COUNTED = 99
 _MAX_OWN = 2000
-_SEARCHED = ("text", "detail", "order__code", "tenant__name")
+_SEARCHED = ("text", "detail", "order__code", "team__name")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Inbox:
         if kind:
             wanted = wanted.filter(kind=kind)
         if team:
-            wanted = wanted.filter(tenant=team)
+            wanted = wanted.filter(team=team)
         for word in q.split():
             wanted = wanted.filter(holding(word, *_SEARCHED))
         lanes = [wanted.filter(self._own), *(wanted.filter(audience=name) for name in self._staff)]
@@ -74,5 +74,5 @@ def _first_of_each(lanes: list[QuerySet[Item]], most: int) -> list[Any]:
 
 def _items(rows: list[Any]) -> list[Item]:
     return list(
-        Item.objects.filter(pk__in=[row[1] for row in rows]).select_related("order", "tenant").order_by("position")
+        Item.objects.filter(pk__in=[row[1] for row in rows]).select_related("order", "team").order_by("position")
     )

@@ -35,7 +35,7 @@ _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 
 
 def _turns_of(subject: UUID) -> list[Turn]:
-    if order := Order.objects.select_related("tenant").filter(pk=subject).first():
+    if order := Order.objects.select_related("team").filter(pk=subject).first():
         turns = [*order_turns(order), *acceptance_turns.order_turns(order), *near_the_end(order)]
         return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
@@ -61,7 +61,7 @@ def _fields(turn: Turn, stored: Item | None) -> dict[str, Any]:
         "barred": turn.barred.pk if turn.barred else None,
         "position": position_of(Kind(turn.kind), turn.due_at or since, turn.key, can_wait=turn.can_wait),
         "order_id": turn.order.pk if turn.order else None,
-        "tenant_id": turn.order.tenant_id if turn.order else None,
+        "team_id": turn.order.team_id if turn.order else None,
         "text": _line(turn.text, 200),
         "detail": _line(turn.detail, 300),
         "link": turn.link,
@@ -109,7 +109,7 @@ def refresh(subject: UUID, actor: UUID | None = None, *, with_mail: bool = True)
 
 def _orders_affected_by(subject: UUID) -> Iterable[UUID]:
     """A change to a team or to a person can move the items of their orders to someone else."""
-    theirs = Q(tenant=subject)
+    theirs = Q(team=subject)
     if user := User.objects.filter(pk=subject).first():
         # Whether the two-person rule leaves anyone to act depends on who the approvers are.
         narrowed = Q(barred__isnull=False) | Q(audience__startswith="admins:")

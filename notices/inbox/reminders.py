@@ -7,7 +7,7 @@ from functools import partial
 from acceptance.status.handover import FinalRetrieval
 from notices.kinds import Kind
 from orders.models import Order
-from orders.whose_turn import OPERATIONS, Turn, team
+from orders.whose_turn import OPERATIONS, Turn, team_members
 
 REMINDER_HOURS = (3, 24, 72)  # before a rental's end
 SHORTEST_DAYS = 3  # such a rental would get its first reminder at delivery, so it skips that one
@@ -27,7 +27,7 @@ def near_the_end(order: Order) -> Iterator[Turn]:
     since = order.ends_at - timedelta(hours=marks[-1])
     turn = partial(Turn, since=since, due_at=order.ends_at, reminder=reminder)
     end = f"{order.ends_at.timestamp():.0f}"  # an extension starts the reminders afresh
-    retrieval = partial(turn, kind=Kind.RETRIEVAL, who=team(order))
+    retrieval = partial(turn, kind=Kind.RETRIEVAL, who=team_members(order))
 
     states = {environment: FinalRetrieval.of(environment).state for environment in order.environments.all()}
     used = {one: state for one, state in states.items() if state != "not_planned" or one.runs.exists()}

@@ -22,10 +22,10 @@ from notices.webhooks import actions
 
 @require_safe
 def webhooks(request: HttpRequest, team_id: UUID) -> HttpResponse:
-    tenant = administered_team(actor_of(request), team_id)
+    team = administered_team(actor_of(request), team_id)
     last = WebhookAttempt.objects.filter(message__webhook=OuterRef("pk"))
-    rows = tenant.webhooks.annotate(last_error=Subquery(last.values("error")[:1])).order_by("created_at")
-    return render(request, "notices/webhooks.html", {"team": tenant, "webhooks": rows})
+    rows = team.webhooks.annotate(last_error=Subquery(last.values("error")[:1])).order_by("created_at")
+    return render(request, "notices/webhooks.html", {"team": team, "webhooks": rows})
 
 
 @require_safe
@@ -50,17 +50,17 @@ def _secret_page(request: HttpRequest, webhook: Webhook, secret: str) -> HttpRes
 
 def add(request: HttpRequest, team_id: UUID) -> HttpResponse:
     actor = actor_of(request)
-    tenant = administered_team(actor, team_id)
+    team = administered_team(actor, team_id)
     added: list[tuple[Webhook, str]] = []
     response = form_page(
         request,
         WebhookForm,
-        lambda data: added.append(actions.add_webhook(actor=actor, tenant=tenant, **data)),
+        lambda data: added.append(actions.add_webhook(actor=actor, team=team, **data)),
         title=_("New webhook"),
         intro=_("Rackproof posts a signed message to it when something happens on an order of %(team)s.")
-        % {"team": tenant.name},
+        % {"team": team.name},
         button=_("Add the webhook"),
-        back=reverse("webhooks", args=[tenant.pk]),
+        back=reverse("webhooks", args=[team.pk]),
         template="notices/webhook_form.html",
     )
     return _secret_page(request, *added[0]) if added else response
@@ -108,7 +108,7 @@ def remove(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
         intro=_("Its log goes with it, and so does whatever has not been delivered yet."),
         button=_("Remove the webhook"),
         done=_("The webhook is removed."),
-        back=reverse("webhooks", args=[webhook.tenant_id]),
+        back=reverse("webhooks", args=[webhook.team_id]),
     )
 
 

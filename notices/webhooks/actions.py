@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from accounts.actions.teams import lock_team
 from accounts.history import add_history
-from accounts.models import Tenant, User
+from accounts.models import Team, User
 from accounts.roles import require_admin
 from common.encryption import encrypt
 from common.errors import BadInput, Refused
@@ -25,12 +25,12 @@ _SETTINGS = ("name", "url", "events", "active")
 
 
 def _locked(actor: User, webhook: Webhook) -> Webhook:
-    require_admin(actor, webhook.tenant_id)
+    require_admin(actor, webhook.team_id)
     return get_object_or_404(Webhook.objects.select_for_update(no_key=True), pk=webhook.pk)
 
 
 def _record(actor: User, action: str, summary: str, webhook: Webhook) -> None:
-    add_history(actor, action, summary, tenant=webhook.tenant, subject=webhook.tenant_id, webhook=str(webhook.pk))
+    add_history(actor, action, summary, team=webhook.team, subject=webhook.team_id, webhook=str(webhook.pk))
 
 
 def _known(events: Sequence[str]) -> list[str]:
@@ -41,16 +41,16 @@ def _known(events: Sequence[str]) -> list[str]:
 
 @transaction.atomic
 def add_webhook(
-    *, actor: User, tenant: Tenant, name: str, url: str, events: Sequence[str] = (), active: bool = True
+    *, actor: User, team: Team, name: str, url: str, events: Sequence[str] = (), active: bool = True
 ) -> tuple[Webhook, str]:
     """Gives the webhook and its secret, which is never shown again."""
-    require_admin(actor, tenant.pk)
+    require_admin(actor, team.pk)
     destination_of(url, settings.WEBHOOK_NETWORKS)
-    lock_team(tenant.pk)
-    if tenant.webhooks.count() >= MAX_WEBHOOKS:
+    lock_team(team.pk)
+    if team.webhooks.count() >= MAX_WEBHOOKS:
         raise Refused("too_many_webhooks", f"A team can have {MAX_WEBHOOKS} webhooks. Remove one first.")
     secret = new_secret()
-    webhook = tenant.webhooks.create(
+    webhook = team.webhooks.create(
         name=name, url=url, events=_known(events), active=active, encrypted_secret=encrypt(secret)
     )
     _record(actor, "webhook.added", f"Added the webhook “{webhook}”.", webhook)
@@ -85,7 +85,7 @@ def replace_secret(*, actor: User, webhook: Webhook) -> str:
 
 @transaction.atomic
 def remove_webhook(*, actor: User, webhook: Webhook) -> None:
-    require_admin(actor, webhook.tenant_id)
+    require_admin(actor, webhook.team_id)
     webhook = get_object_or_404(Webhook.objects.select_for_update(), pk=webhook.pk)  # waits for events being stored
     _record(actor, "webhook.removed", f"Removed the webhook “{webhook}”.", webhook)
     webhook.delete()

@@ -9,7 +9,7 @@ from django.db import connection
 from django.urls import Resolver404, resolve
 from django.utils import timezone
 
-from accounts.models import HistoryEntry, Tenant, User
+from accounts.models import HistoryEntry, Team, User
 from notices.models import Webhook, WebhookMessage
 from orders.models import Order
 
@@ -48,8 +48,8 @@ EVENTS = (
 )
 
 
-def _team_and_actor(tenant: Tenant, actor: User | None) -> dict[str, Any]:
-    return {"team": {"id": str(tenant.pk), "name": tenant.name}, "actor": actor.email if actor else None}
+def _team_and_actor(team: Team, actor: User | None) -> dict[str, Any]:
+    return {"team": {"id": str(team.pk), "name": team.name}, "actor": actor.email if actor else None}
 
 
 def _linked(link: str) -> dict[str, str]:
@@ -65,15 +65,15 @@ def _linked(link: str) -> dict[str, str]:
 
 def store_event(entry: HistoryEntry) -> None:
     """In the entry's own transaction: a decision and its messages exist together or not at all."""
-    if entry.tenant_id is None or entry.subject is None:
+    if entry.team_id is None or entry.subject is None:
         return
-    webhooks = Webhook.objects.filter(tenant=entry.tenant_id, active=True)
+    webhooks = Webhook.objects.filter(team=entry.team_id, active=True)
     wanting = [webhook for webhook in webhooks if not webhook.events or entry.action in webhook.events]
-    order = Order.objects.filter(pk=entry.subject, tenant=entry.tenant_id).first() if wanting else None
+    order = Order.objects.filter(pk=entry.subject, team=entry.team_id).first() if wanting else None
     if order is None:
         return
     data = {
-        **_team_and_actor(order.tenant, entry.actor),
+        **_team_and_actor(order.team, entry.actor),
         "order": order.code,
         **_linked(entry.link),
         "summary": entry.summary,
@@ -99,6 +99,6 @@ def _kept(webhooks: list[Webhook]) -> list[Webhook]:
 
 
 def store_test(actor: User, webhook: Webhook) -> WebhookMessage:
-    data = {**_team_and_actor(webhook.tenant, actor), "summary": f"A test of the webhook “{webhook}”."}
+    data = {**_team_and_actor(webhook.team, actor), "summary": f"A test of the webhook “{webhook}”."}
     body = json.dumps({"type": TEST_EVENT, "timestamp": timezone.now().isoformat(), "data": data})
     return webhook.messages.create(event_id=uuid4(), type=TEST_EVENT, body=body)

@@ -88,6 +88,6 @@ def _note(message: WebhookMessage, answer: Answer, seconds: float) -> None:
         webhook.active = False
         webhook.save(update_fields=["active"])
         summary = f"Paused the webhook “{webhook}”: its receiver answered 410 Gone."
-        add_history(None, "webhook.paused", summary, tenant=webhook.tenant, subject=webhook.tenant_id)
-    admins = Membership.objects.filter(tenant=webhook.tenant_id, role=Membership.Role.ADMIN)
+        add_history(None, "webhook.paused", summary, team=webhook.team, subject=webhook.team_id)
+    admins = Membership.objects.filter(team=webhook.team_id, role=Membership.Role.ADMIN)
     announce(*map(inbox_group, admins.values_list("user", flat=True)))

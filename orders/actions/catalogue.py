@@ -116,7 +116,7 @@ def _save_gpu(gpu: Gpu) -> None:
 
 
 def _refuse_during_inspection(unit: Unit) -> None:
-    if unit.host_id and Job.objects.filter(host_id=unit.host_id, tenant=None, state__in=Job.ACTIVE).exists():
+    if unit.host_id and Job.objects.filter(host_id=unit.host_id, team=None, state__in=Job.ACTIVE).exists():
         raise Refused("unit_busy", f"{unit} is being inspected. Wait for that to end, or cancel it.")
 
 

@@ -17,9 +17,7 @@ from remote.models import Host
 def record_reclaim(reclaim: Reclaim, actor: User | None, action: str, summary: str, **details: object) -> None:
     announce(reclaim.order.group)
     link = reclaim.get_absolute_url()
-    add_history(
-        actor, f"reclaim.{action}", summary, tenant=None, subject=reclaim.delivery.unit_id, link=link, **details
-    )
+    add_history(actor, f"reclaim.{action}", summary, team=None, subject=reclaim.delivery.unit_id, link=link, **details)
 
 
 def open_reclaim(actor: User | None, delivery: Delivery) -> None:
@@ -51,7 +49,7 @@ def settle_reclaims_of(actor: User | None, gpus: Iterable[Gpu]) -> None:
 
 def _of_others(order: Order, path: str) -> Q:
     """Reclaims that this order may not pass over. A renewal goes on with what its own team had."""
-    own = Q(**{f"{path}order__tenant_id": order.tenant_id}) if order.continues_id else Q(**{f"{path}order": order})
+    own = Q(**{f"{path}order__team_id": order.team_id}) if order.continues_id else Q(**{f"{path}order": order})
     return ~own
 
 

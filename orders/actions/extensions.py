@@ -47,7 +47,7 @@ def _record(extension: Extension, actor: User | None, action: str, summary: str)
 @transaction.atomic
 def request_extension(*, actor: User, order: Order, days: int) -> Extension:
     lock_order(order)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     if days not in dict(DURATIONS):
         raise BadInput("invalid_duration", "An extension is for 3, 7 or 30 days.")
     _require_running(order)
@@ -61,7 +61,7 @@ def request_extension(*, actor: User, order: Order, days: int) -> Extension:
 
 @transaction.atomic
 def signal_extension_payment(*, actor: User, extension: Extension) -> Extension:
-    require_member(actor, extension.order.tenant_id)
+    require_member(actor, extension.order.team_id)
     _lock(extension)
     if extension.payment == Payment.CONFIRMED:
         raise Refused("payment_confirmed", "This payment is already confirmed.")
@@ -92,7 +92,7 @@ def grant_extension(*, actor: User, extension: Extension) -> Extension:
     order.ends_at += timedelta(days=extension.days)
     order.save(update_fields=["ends_at"])
     hosts = order.deliveries.filter(ended_at=None).values("host")
-    Job.objects.active().filter(host__in=hosts, tenant_id=order.tenant_id).update(deadline=order.ends_at)
+    Job.objects.active().filter(host__in=hosts, team_id=order.team_id).update(deadline=order.ends_at)
     extension.state = State.GRANTED
     summary = f"Added {extension.days} days. The rental now ends on {order.ends_at:%-d %b %Y at %H:%M} UTC."
     _record(extension, actor, "granted", summary)
@@ -104,7 +104,7 @@ def cancel_extension(*, actor: User, extension: Extension, reason: str = "") -> 
     """Before it is granted: by the team until its payment is confirmed, and by operations or billing."""
     by_provider = actor.is_operations or actor.is_billing
     if not by_provider:
-        require_member(actor, extension.order.tenant_id)
+        require_member(actor, extension.order.team_id)
     _lock(extension, open_only=True)
     if extension.payment == Payment.CONFIRMED and not by_provider:
         raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this extension.")

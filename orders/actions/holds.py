@@ -51,7 +51,7 @@ def over_hold_limit(order: Order) -> bool:
     """Saying "I have paid" costs nothing and so does a new team, so neither gets round the limit."""
     if order.payment == Order.Payment.CONFIRMED:
         return False
-    theirs = holding_orders().filter(Q(tenant_id=order.tenant_id) | Q(ordered_by_id=order.ordered_by_id))
+    theirs = holding_orders().filter(Q(team_id=order.team_id) | Q(ordered_by_id=order.ordered_by_id))
     return theirs.exclude(payment=Order.Payment.CONFIRMED).count() >= OrderingSettings.current().holds_per_team
 
 
@@ -76,7 +76,7 @@ def try_to_hold(order: Order) -> None:
 @transaction.atomic
 def hold_gpus(*, order: Order) -> None:
     """For an order that had to wait for GPUs."""
-    lock_team(order.tenant_id)
+    lock_team(order.team_id)
     try_to_hold(lock_order(order))
 
 

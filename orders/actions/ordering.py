@@ -6,7 +6,7 @@ from django.db import transaction
 from guardian.shortcuts import assign_perm
 
 from accounts.actions.teams import lock_team
-from accounts.models import StaffRole, Tenant, User
+from accounts.models import StaffRole, Team, User
 from accounts.roles import require_admin, require_member, require_staff, works_in
 from common.errors import BadInput, Refused
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, add_order_history, switch_owner
@@ -21,10 +21,10 @@ OWNER_ROLES = {"acceptance": OWN_ACCEPTANCE, "switch": OWN_SWITCH}
 
 @transaction.atomic
 def place_order(
-    *, actor: User, tenant: Tenant, offer: Offer, days: int, preset: str, continues: Order | None = None
+    *, actor: User, team: Team, offer: Offer, days: int, preset: str, continues: Order | None = None
 ) -> Order:
-    lock_team(tenant.pk)
-    require_member(actor, tenant.pk)
+    lock_team(team.pk)
+    require_member(actor, team.pk)
     if days not in dict(DURATIONS):
         raise BadInput("invalid_duration", "A rental lasts 3, 7 or 30 days.")
     if preset not in Order.Preset.values:
@@ -33,9 +33,9 @@ def place_order(
     if not offer.listed:
         raise Refused("offer_withdrawn", "This offer is no longer listed. Choose another.")
     if continues:
-        _check_renewal(lock_order(continues), tenant)
+        _check_renewal(lock_order(continues), team)
     order = Order.objects.create(
-        tenant=tenant,
+        team=team,
         ordered_by=actor,
         offer=offer,
         days=days,
@@ -57,8 +57,8 @@ def place_order(
     return order
 
 
-def _check_renewal(earlier: Order, tenant: Tenant) -> None:
-    if earlier.tenant_id != tenant.pk:
+def _check_renewal(earlier: Order, team: Team) -> None:
+    if earlier.team_id != team.pk:
         raise Refused("renewal_of_another_team", "A renewal belongs to the same team as the order that it continues.")
     if earlier.provisioning == Order.Provisioning.CANCELLED:
         raise Refused("order_cancelled", f"{earlier} was cancelled, so there is nothing to continue.")
@@ -74,9 +74,9 @@ def _refuse_cancelled(order: Order) -> None:
 @transaction.atomic
 def signal_payment(*, actor: User, order: Order) -> Order:
     """The customer's "I have paid". It confirms nothing and delivers nothing, but a hold no longer expires."""
-    lock_team(order.tenant_id)
+    lock_team(order.team_id)
     lock_order(order)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     _refuse_cancelled(order)
     if order.payment == Order.Payment.CONFIRMED:
         raise Refused("payment_confirmed", "This payment is already confirmed.")
@@ -91,7 +91,7 @@ def signal_payment(*, actor: User, order: Order) -> Order:
 @transaction.atomic
 def confirm_payment(*, actor: User, order: Order) -> Order:
     require_staff(actor, StaffRole.BILLING)
-    lock_team(order.tenant_id)
+    lock_team(order.team_id)
     lock_order(order)
     _refuse_cancelled(order)
     if order.payment != Order.Payment.CONFIRMED:
@@ -107,14 +107,14 @@ def confirm_payment(*, actor: User, order: Order) -> Order:
 @transaction.atomic
 def assign_owner(*, actor: User, order: Order, role: str, user: User | None, reason: str = "") -> Order:
     """`role` is "acceptance" or "switch". No user gives the switch back to the provider's approvers."""
-    lock_team(order.tenant_id)
+    lock_team(order.team_id)
     lock_order(order)
-    require_admin(actor, order.tenant_id)
+    require_admin(actor, order.team_id)
     if role not in OWNER_ROLES:
         raise BadInput("invalid_role", "An owner's role is acceptance or switch.")
     if user is None and role == "acceptance":
         raise BadInput("owner_needed", "Name the member who owns the acceptance.")
-    if user and not (user.is_active and works_in(user, order.tenant_id)):
+    if user and not (user.is_active and works_in(user, order.team_id)):
         raise Refused("owner_not_a_member", "An owner must be a member or admin of the order's team.")
     before = acceptance_owner(order) if role == "acceptance" else switch_owner(order)
     order.grants.filter(permission__codename=OWNER_ROLES[role]).delete()
@@ -128,10 +128,10 @@ def assign_owner(*, actor: User, order: Order, role: str, user: User | None, rea
     return order
 
 
-def drop_ownerships(*, actor: User, user: User, tenant: Tenant, **_: Any) -> None:
+def drop_ownerships(*, actor: User, user: User, team: Team, **_: Any) -> None:
     """Someone stopped working in a team. Coming back later must not quietly make them an owner again."""
-    grants = OrderUserGrant.objects.filter(user=user, content_object__tenant=tenant)
-    for grant in grants.select_related("content_object__tenant", "permission"):
+    grants = OrderUserGrant.objects.filter(user=user, content_object__team=team)
+    for grant in grants.select_related("content_object__team", "permission"):
         role = grant.permission.codename.removeprefix("own_")
         then = "An admin has to name another" if role == "acceptance" else "The provider's approvers decide again"
         summary = f"{user.email} no longer works in the team and is no longer the {role} owner. {then}."

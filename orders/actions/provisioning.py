@@ -53,12 +53,12 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
         raise Refused("unit_of_another_offer", f"{unit} is not behind the offer that was ordered.")
     # The order's own run does not count: a replacement stops it.
     running = Job.objects.filter(state__in=Job.ACTIVE).exclude(
-        tenant=order.tenant, host__in=order.deliveries.values("host")
+        team=order.team, host__in=order.deliveries.values("host")
     )
     if unit.host_id and running.filter(host_id=unit.host_id).exists():
         raise Refused("unit_busy", f"{unit} is running a job, such as a burn. Wait for it to end, or cancel it.")
     # A host that cannot be reached would hold its GPUs for ever, as when the old login is already revoked.
-    stopping = running.filter(cancel_requested_at__isnull=False, tenant__isnull=False, trouble="")
+    stopping = running.filter(cancel_requested_at__isnull=False, team__isnull=False, trouble="")
     if stopping.filter(host__deliveries__gpus__in=gpus, host__deliveries__ended_at__isnull=False).exists():
         raise Refused("unit_busy", "An earlier rental's run on these GPUs is still being stopped. Try again shortly.")
     new = [gpu for gpu in gpus if gpu not in held or order.provisioning != State.DELIVERED]
@@ -122,7 +122,7 @@ def _end_delivery(actor: User | None, order: Order, why: str) -> None:
     for delivery in order.deliveries.filter(ended_at=None):
         delivery.ended_at = timezone.now()
         delivery.save(update_fields=["ended_at"])
-        for job in Job.objects.filter(host_id=delivery.host_id, tenant=order.tenant, state__in=Job.ACTIVE):
+        for job in Job.objects.filter(host_id=delivery.host_id, team=order.team, state__in=Job.ACTIVE):
             request_cancel(job, why)
         summary = f"Took it back from {order}. {why}"
         add_history(actor, "unit.returned", summary, subject=delivery.unit_id, link=order.get_absolute_url())
@@ -212,7 +212,7 @@ def cancel_order(*, actor: User, order: Order, reason: str = "") -> Order:
     lock_order(order)
     by_provider = actor.is_operations or actor.is_billing
     if not by_provider:
-        require_member(actor, order.tenant_id)
+        require_member(actor, order.team_id)
     _require_state(order, State.WAITING, State.PREPARING)
     if order.payment == Order.Payment.CONFIRMED and not by_provider:
         raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this order.")

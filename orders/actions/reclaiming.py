@@ -78,7 +78,7 @@ def _require_wipeable(reclaim: Reclaim) -> None:
         raise Refused("already_recorded", "The wipe is already on the record.")
     if not reclaim.revoked_at:
         raise Refused("access_not_revoked", "Revoke the access first: until then the customer can write to the host.")
-    theirs = reclaim.delivery.host.jobs.active().filter(tenant=reclaim.order.tenant, created_at__lt=reclaim.created_at)
+    theirs = reclaim.delivery.host.jobs.active().filter(team=reclaim.order.team, created_at__lt=reclaim.created_at)
     if theirs.exists():
         message = "The customer's run is still being stopped. Wait for that, or give up on it on the host's page."
         raise Refused("host_busy", message)

@@ -24,7 +24,7 @@ def authorized_keys(order: Order) -> str:
 
 def _lock_for_change(actor: User, order: Order) -> None:
     lock_order(order)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     if order.provisioning in (Order.Provisioning.ENDED, Order.Provisioning.CANCELLED):
         raise Refused(f"order_{order.provisioning}", "This order is over, so its keys cannot change.")
 

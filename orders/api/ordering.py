@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from accounts.api.base import ApiView
 from accounts.api.serializers import HistoryEntrySerializer
-from accounts.models import HistoryEntry, StaffRole, Tenant
+from accounts.models import HistoryEntry, StaffRole, Team
 from accounts.roles import require_admin, require_staff
 from common.api import ReasonSerializer
 from common.errors import BadInput, Forbidden
@@ -56,7 +56,7 @@ class Orders(OrderView):
         continues = order_for(self.actor, body["continues"]) if body.get("continues") else None
         order = actions.place_order(
             actor=self.actor,
-            tenant=self._team(body, continues),
+            team=self._team(body, continues),
             offer=get_object_or_404(Offer.objects.visible_to(self.actor), pk=body["offer"]),
             days=body["days"],
             preset=body["preset"],
@@ -64,10 +64,10 @@ class Orders(OrderView):
         )
         return self.answer(order, 201)
 
-    def _team(self, body: dict[str, Any], continues: Order | None) -> Tenant:
+    def _team(self, body: dict[str, Any], continues: Order | None) -> Team:
         if "team" in body:
-            return get_object_or_404(Tenant.objects.visible_to(self.actor), pk=body["team"])
-        teams = [continues.tenant] if continues else list(teams_to_order_for(self.actor)[:2])
+            return get_object_or_404(Team.objects.visible_to(self.actor), pk=body["team"])
+        teams = [continues.team] if continues else list(teams_to_order_for(self.actor)[:2])
         if not teams:
             raise Forbidden("not_a_member", "Only a team's members and admins can order.")
         if len(teams) > 1:
@@ -116,7 +116,7 @@ class AssignOwner(OrderView):
     )
     def post(self, request: Request, reference: str) -> Response:
         order = order_for(self.actor, reference)
-        require_admin(self.actor, order.tenant_id)
+        require_admin(self.actor, order.team_id)
         body = self.body(OwnerAssignmentSerializer, instance=order)
         return self.answer(actions.assign_owner(actor=self.actor, order=order, **body), 201)
 

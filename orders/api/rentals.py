@@ -102,7 +102,7 @@ class SshKeys(ApiView):
     @extend_schema(summary="Add SSH keys", request=NewSshKeysSerializer, responses={201: AddedSshKeysSerializer})
     def post(self, request: Request, reference: str) -> Response:
         order = order_for(self.actor, reference)
-        require_member(self.actor, order.tenant_id)
+        require_member(self.actor, order.team_id)
         added = actions.add_ssh_keys(actor=self.actor, order=order, **self.body(NewSshKeysSerializer))
         return self.one(AddedSshKeysSerializer, {"added": added}, 201)
 

@@ -127,8 +127,8 @@ class DeliverySerializer(serializers.ModelSerializer):
 class OrderSerializer(serializers.ModelSerializer):
     # For rows of `orders_in_full`.
     reference = serializers.CharField(source="code")
-    team = serializers.UUIDField(source="tenant_id")
-    team_name = serializers.CharField(source="tenant.name")
+    team = serializers.UUIDField(source="team_id")
+    team_name = serializers.CharField(source="team.name")
     ordered_by = PersonSerializer()
     days = serializers.ChoiceField(DURATIONS)
     continues = serializers.CharField(source="continues_code", allow_null=True)
@@ -202,7 +202,7 @@ class OwnerAssignmentSerializer(OptionalReasonSerializer):
     user = serializers.UUIDField(allow_null=True, help_text="A member's user id. Null: the provider's approvers.")
 
     def validate_user(self, user_id: Any) -> User | None:
-        user = user_id and User.objects.filter(pk=user_id, memberships__tenant=self.instance.tenant).first()  # type: ignore[union-attr]
+        user = user_id and User.objects.filter(pk=user_id, memberships__team=self.instance.team).first()  # type: ignore[union-attr]
         if user_id and not user:
             raise serializers.ValidationError("Nobody in the order's team has this id.")
         return user or None

@@ -6,15 +6,15 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from accounts.models import Tenant, User
+from accounts.models import Team, User
 from accounts.roles import WORKING_ROLES
 from orders.actions.extensions import extension_price
 from orders.forms.fields import choose_from, text_field
 from orders.models import DURATIONS, Offer, Order
 
 
-def teams_to_order_for(user: User) -> QuerySet[Tenant]:
-    return Tenant.objects.filter(memberships__user=user, memberships__role__in=WORKING_ROLES).order_by("name")
+def teams_to_order_for(user: User) -> QuerySet[Team]:
+    return Team.objects.filter(memberships__user=user, memberships__role__in=WORKING_ROLES).order_by("name")
 
 
 class RentalForm(forms.Form):
@@ -29,7 +29,7 @@ class RentalForm(forms.Form):
 
 
 class OrderForm(RentalForm):
-    team = forms.ModelChoiceField(Tenant.objects.none(), label=_("Team"), empty_label=None)
+    team = forms.ModelChoiceField(Team.objects.none(), label=_("Team"), empty_label=None)
 
     def __init__(self, *args: Any, user: User, offer: Offer, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -95,5 +95,5 @@ class OwnerForm(OptionalReasonForm):
         field: Any = self.fields["user"]
         field.required = role == "acceptance"
         field.empty_label = None if field.required else _("The provider's approvers")
-        people = User.objects.filter(memberships__tenant=order.tenant, memberships__role__in=WORKING_ROLES)
+        people = User.objects.filter(memberships__team=order.team, memberships__role__in=WORKING_ROLES)
         choose_from(field, people.order_by("email"), lambda user: user.name_and_address)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 
-from accounts.models import Membership, Tenant, User
+from accounts.models import Membership, Team, User
 from common.models import Entity
 from common.references import new_reference
 from orders.models.catalogue import DURATIONS, Gpu, Offer, StatedTerms, Unit
@@ -25,7 +25,7 @@ class OrderQuerySet(models.QuerySet["Order"]):
     def visible_to(self, user: User) -> "OrderQuerySet":
         if user.is_staff:
             return self.all()
-        return self.filter(tenant__in=Membership.objects.filter(user=user).values("tenant"))
+        return self.filter(team__in=Membership.objects.filter(user=user).values("team"))
 
 
 class Order(StatedTerms):
@@ -52,7 +52,7 @@ class Order(StatedTerms):
         RELEASED = "released"  # by staff
 
     code = models.CharField("reference", max_length=20, unique=True, default=new_order_code, editable=False)
-    tenant = models.ForeignKey(Tenant, models.PROTECT, related_name="orders")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="orders")
     ordered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="orders")
     days = models.PositiveSmallIntegerField(choices=DURATIONS)
@@ -72,7 +72,7 @@ class Order(StatedTerms):
     class Meta:
         permissions = [("own_acceptance", "Acceptance owner"), ("own_switch", "Switch owner")]
         indexes = [
-            models.Index(fields=["tenant", "-created_at"]),
+            models.Index(fields=["team", "-created_at"]),
             models.Index(fields=["-created_at"]),
             models.Index(fields=["provisioning", "-created_at"]),
             models.Index(fields=["payment", "-created_at"]),

@@ -17,7 +17,7 @@ from orders.access import extension_for, order_for
 def extend(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     return form_page(
         request,
         forms.ExtensionForm,
@@ -49,7 +49,7 @@ def confirm_payment(request: HttpRequest, reference: str, extension_id: UUID) ->
     actor = actor_of(request)
     extension = extension_for(actor, reference, extension_id)
     require_staff(actor, StaffRole.BILLING)
-    facts = {"amount": extension.amount, "team": extension.order.tenant, "extension": extension}
+    facts = {"amount": extension.amount, "team": extension.order.team, "extension": extension}
     return form_page(
         request,
         django_forms.Form,
@@ -82,7 +82,7 @@ def cancel(request: HttpRequest, reference: str, extension_id: UUID) -> HttpResp
     actor = actor_of(request)
     extension = extension_for(actor, reference, extension_id)
     if not (actor.is_operations or actor.is_billing):
-        require_member(actor, extension.order.tenant_id)
+        require_member(actor, extension.order.team_id)
     return form_page(
         request,
         forms.OptionalReasonForm,

@@ -33,7 +33,7 @@ def place_order(request: HttpRequest, offer_id: UUID) -> HttpResponse:
         request,
         forms.OrderForm,
         lambda data: actions.place_order(
-            actor=actor, tenant=data["team"], offer=offer, days=data["days"], preset=data["preset"]
+            actor=actor, team=data["team"], offer=offer, days=data["days"], preset=data["preset"]
         ),
         title=_("Order %(offer)s") % {"offer": offer},
         button=_("Place the order"),
@@ -47,11 +47,11 @@ def place_order(request: HttpRequest, offer_id: UUID) -> HttpResponse:
 def renew(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    require_member(actor, order.tenant_id)
+    require_member(actor, order.team_id)
     return form_page(
         request,
         forms.RenewalForm,
-        lambda data: actions.place_order(actor=actor, tenant=order.tenant, continues=order, **data),
+        lambda data: actions.place_order(actor=actor, team=order.team, continues=order, **data),
         title=_("Renew %(reference)s") % {"reference": order},
         intro=_("A renewal is a new order that continues this one, with its own payment, delivery and acceptance."),
         button=_("Place the renewal"),
@@ -73,7 +73,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     rows = orders_of(actor).select_related("offer", "ordered_by", "continues", "renewal")
     order = rows.get(pk=order_for(actor, reference).pk)
-    role, reader = role_in(actor, order.tenant_id), Reader(actor)
+    role, reader = role_in(actor, order.team_id), Reader(actor)
     works = role in WORKING_ROLES
     undelivered = order.provisioning in (Order.Provisioning.WAITING, Order.Provisioning.PREPARING)
     by_provider = actor.is_operations or actor.is_billing
@@ -157,7 +157,7 @@ def confirm_payment(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
     require_staff(actor, StaffRole.BILLING)
-    facts = {"amount": f"{order.price:,} {order.currency}", "team": order.tenant, "reference": order}
+    facts = {"amount": f"{order.price:,} {order.currency}", "team": order.team, "reference": order}
     return form_page(
         request,
         django_forms.Form,
@@ -173,7 +173,7 @@ def confirm_payment(request: HttpRequest, reference: str) -> HttpResponse:
 def assign_owner(request: HttpRequest, reference: str, role: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    require_admin(actor, order.tenant_id)
+    require_admin(actor, order.team_id)
     if role == "acceptance":
         title, intro = _("Acceptance owner of %(reference)s"), _("Accepts or rejects runs, and owns their criteria.")
     else:
@@ -196,7 +196,7 @@ def cancel(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
     if not (actor.is_operations or actor.is_billing):
-        require_member(actor, order.tenant_id)
+        require_member(actor, order.team_id)
     return form_page(
         request,
         forms.OptionalReasonForm,

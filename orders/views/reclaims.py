@@ -32,7 +32,7 @@ def reclaim(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
         "host": reclaim.delivery.host,
         "reclaimed": reclaim.gpus.all(),
         "undecided": any(one.undecided for one in reclaim.gpus.all()),
-        "job_folders": reclaim.delivery.host.jobs.left_on_host().filter(tenant=reclaim.order.tenant).count(),
+        "job_folders": reclaim.delivery.host.jobs.left_on_host().filter(team=reclaim.order.team).count(),
         "shared": Delivery.objects.filter(unit=reclaim.unit, ended_at=None).exists(),
         "entries": provider_history(reclaim.unit).filter(link=reclaim.get_absolute_url())[:30],
     }

@@ -19,8 +19,8 @@ from orders.models import SshKey
 def add(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    require_member(actor, order.tenant_id)
-    own = SshKey.objects.filter(added_by=actor, order__tenant_id=order.tenant_id).order_by("created_at")
+    require_member(actor, order.team_id)
+    own = SshKey.objects.filter(added_by=actor, order__team_id=order.team_id).order_by("created_at")
     last = own.last()
     earlier = own.filter(order_id=last.order_id) if last and not own.filter(order=order).exists() else []
     return form_page(

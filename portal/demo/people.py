@@ -16,7 +16,7 @@ from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.actions import create_team, create_token
 from accounts.api.authentication import token_in
-from accounts.models import Membership, Tenant, User
+from accounts.models import Membership, Team, User
 
 _SALT = "demo sign-in"
 
@@ -40,8 +40,8 @@ def _person(role: str, **staff_roles: bool) -> User:
     return known or User.objects.create_user(email, None, name=f"Sample {role.capitalize()}", **staff_roles)
 
 
-def team_of(user: User) -> Tenant:
-    return user.memberships.earliest("created_at").tenant
+def team_of(user: User) -> Team:
+    return user.memberships.earliest("created_at").team
 
 
 @transaction.atomic
@@ -56,7 +56,7 @@ def sample_people() -> People:
     )
     if new:
         lab = create_team(actor=people.customer, name="Sample Imaging Lab")
-        Membership.objects.create(tenant=lab, user=people.colleague, role=Membership.Role.MEMBER)
+        Membership.objects.create(team=lab, user=people.colleague, role=Membership.Role.MEMBER)
         create_team(actor=people.outsider, name="Sample Render Studio")
     return people
 

@@ -13,7 +13,7 @@ ROLES = {
     "colleague": "the customer's teammate",
     "approver": "staff: adopts and rolls back",
     "operator": "staff: inspects, delivers, confirms payment",
-    "outsider": "another tenant",
+    "outsider": "another team",
 }
 
 

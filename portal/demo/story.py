@@ -30,8 +30,8 @@ def rented(people: People, rentable: Rentable, *, paid: bool) -> Order:
     """The customer's order on this unit."""
     if order := Order.objects.filter(deliveries__host=rentable.host).order_by("created_at").first():
         return order
-    tenant = team_of(people.customer)
-    order = place_order(actor=people.customer, tenant=tenant, offer=rentable.unit.offer, days=30, preset="ubuntu")
+    team = team_of(people.customer)
+    order = place_order(actor=people.customer, team=team, offer=rentable.unit.offer, days=30, preset="ubuntu")
     if paid:
         signal_payment(actor=people.customer, order=order)
         confirm_payment(actor=people.operator, order=order)

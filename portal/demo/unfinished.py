@@ -72,9 +72,7 @@ def _for_the_operator(people: People, fleet: Fleet, order: Order) -> None:
 
     def ordered(unit: str, days: int) -> Order:
         offer = fleet.rentable[unit].unit.offer
-        placed = actions.place_order(
-            actor=neighbour, tenant=team_of(neighbour), offer=offer, days=days, preset="pytorch"
-        )
+        placed = actions.place_order(actor=neighbour, team=team_of(neighbour), offer=offer, days=days, preset="pytorch")
         return actions.signal_payment(actor=neighbour, order=placed)
 
     returned = actions.confirm_payment(actor=people.operator, order=ordered("mi300-01", 3))

@@ -1,4 +1,4 @@
-"""What a load balancer and Prometheus ask, and a count of every request. None of it names a tenant."""
+"""What a load balancer and Prometheus ask, and a count of every request. None of it names a team."""
 
 import logging
 import os

@@ -60,8 +60,8 @@ def test_a_gap_that_affects_the_service_needs_the_switch_owner_too(rental):
 
 @pytest.mark.parametrize("two_people", [False, True])
 def test_the_two_person_rule(rental, cast, two_people):
-    cast.tenant.two_person_rule = two_people
-    cast.tenant.save()
+    cast.team.two_person_rule = two_people
+    cast.team.save()
     assign_owner(actor=cast.admin, order=rental.order, role="switch", user=cast.customer)
     run = rental.run(run=DROPS_ONE, result=[ALL_THREE | {"affects_service": True}])
     rental.decide(run, GAP)

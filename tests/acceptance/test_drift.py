@@ -125,9 +125,7 @@ def test_a_renewal_keeps_manifests_and_baseline_but_needs_its_own_run(rental, ca
         ],
     }
     old = rental.order
-    renewal = place_order(
-        actor=cast.customer, tenant=cast.tenant, offer=old.offer, days=3, preset="ubuntu", continues=old
-    )
+    renewal = place_order(actor=cast.customer, team=cast.team, offer=old.offer, days=3, preset="ubuntu", continues=old)
     assert rental.get(f"orders/{renewal.code}/environments/default/")["latest_version"] is None
     (rental.workdir / "metrics.json").write_text('{"mean": 10}')
     first = rental.run(**sections)

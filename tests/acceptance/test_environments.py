@@ -17,7 +17,7 @@ from orders.signals import order_placed
 @pytest.fixture
 def place(cast, offer):
     return lambda continues=None: place_order(
-        actor=cast.customer, tenant=cast.tenant, offer=offer, days=3, preset="ubuntu", continues=continues
+        actor=cast.customer, team=cast.team, offer=offer, days=3, preset="ubuntu", continues=continues
     )
 
 

@@ -12,7 +12,7 @@ from rest_framework.test import APIRequestFactory, force_authenticate
 
 from accounts.actions import remove_member
 from accounts.api.base import ApiView
-from accounts.models import StoredAnswer, Tenant
+from accounts.models import StoredAnswer, Team
 from accounts.tasks import forget_expired
 
 TEAMS = "/api/v1/teams/"
@@ -20,7 +20,7 @@ KEY = {"Idempotency-Key": "one"}
 
 
 def made():
-    return Tenant.objects.filter(name="New").count()
+    return Team.objects.filter(name="New").count()
 
 
 def test_a_repeated_post_acts_once_and_answers_the_same(api, cast):
@@ -76,13 +76,13 @@ def test_duplicates_sent_together_act_once(transactional_db, api, cast):
     with ThreadPoolExecutor(len(clients)) as pool:
         answers = list(pool.map(send, clients))
     assert {(answer.status_code, answer.json()["id"]) for answer in answers} == {
-        (201, str(Tenant.objects.get(name="New").pk))
+        (201, str(Team.objects.get(name="New").pk))
     }
 
 
 @pytest.mark.parametrize("field", ["secret", "link"])
 def test_a_replay_holds_no_secret(api, cast, field):
-    path = "/api/v1/tokens/" if field == "secret" else f"{TEAMS}{cast.tenant.pk}/invitations/"
+    path = "/api/v1/tokens/" if field == "secret" else f"{TEAMS}{cast.team.pk}/invitations/"
     client, body = api(cast.admin), {"name": "CI", "email": "new@example.com", "role": "member"}
     first, again = (client.post(path, body, headers=KEY).json() for _ in range(2))
     assert again == first | {field: None}

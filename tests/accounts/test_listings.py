@@ -1,10 +1,10 @@
 """Finding teams and staff."""
 
-from accounts.models import Tenant, User
+from accounts.models import Team, User
 
 
 def test_teams_and_staff_are_searched_and_paged(cast, api, signed_in):
-    Tenant.objects.bulk_create(Tenant(name=f"Studio {n:02}") for n in range(60))
+    Team.objects.bulk_create(Team(name=f"Studio {n:02}") for n in range(60))
     User.objects.bulk_create(User(email=f"clerk{n:02}@example.com", is_billing=True) for n in range(60))
 
     def found(user, path, **query):

@@ -130,8 +130,8 @@ def test_a_reader_who_falls_behind_is_nudged():
     assert (len(log["events"]), nudge, outbox.take()) == (live.MAX_LOG_BYTES // len(event), CHANGED, [])
 
 
-def test_another_tenants_socket_gets_none_of_it(job, api, cast, offer, closed_host):
-    order = ordering.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=7, preset="custom")
+def test_another_teams_socket_gets_none_of_it(job, api, cast, offer, closed_host):
+    order = ordering.place_order(actor=cast.outsider, team=cast.other_team, offer=offer, days=7, preset="custom")
     unit = ordering.add_unit(actor=cast.operator, offer=offer, name="theirs")
     ordering.deliver(actor=cast.operator, order=order, host=closed_host(), gpus=unit.gpus.all())
     client = api(cast.outsider)
@@ -161,7 +161,7 @@ ENDINGS = {
         lambda c, u, _: actions.remove_member(actor=c.admin, membership=u.memberships.get()),
     ),
     "removed, on a page": ("session", "viewer", lambda c, u, _: u.memberships.all().delete()),
-    "moved to another team": ("token", "viewer", lambda c, u, _: u.memberships.update(tenant=c.other_tenant)),
+    "moved to another team": ("token", "viewer", lambda c, u, _: u.memberships.update(team=c.other_team)),
     "revoked": ("token", "viewer", lambda c, u, client: actions.revoke_token(actor=u, token=client.token)),
     "token expired": (
         "token",
@@ -287,7 +287,7 @@ def test_a_line_costs_three_queries_however_many_people_watch(job, api, signed_i
     callers, queries = [], []
     for number in range(20):
         user = User.objects.create_user(f"viewer-{number}@example.com")
-        Membership.objects.create(tenant=cast.tenant, user=user, role="viewer")
+        Membership.objects.create(team=cast.team, user=user, role="viewer")
         callers.append(bearer(api(user)) if number % 2 else cookie(signed_in(user)))
 
     def count(execute, sql, *rest):

@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from accounts.models import HistoryEntry, Tenant, User
+from accounts.models import HistoryEntry, Team, User
 from tests.support.programs import free_port
 
 PASSWORD = "a sample pass phrase"
@@ -40,7 +40,7 @@ def test_signing_up_makes_a_team_with_an_admin_and_no_staff(client):
     me = client.get("/api/v1/me/").json()
     assert "No orders yet" in page.text
     assert (me["email"], me["name"], me["staff_roles"]) == ("new@example.com", "Sample Person", [])
-    assert [(m["team"], m["role"]) for m in me["memberships"]] == [(str(Tenant.objects.get().pk), "admin")]
+    assert [(m["team"], m["role"]) for m in me["memberships"]] == [(str(Team.objects.get().pk), "admin")]
     assert signs_in("NEW@example.com", PASSWORD)
     assert not signs_in("new@example.com", "wrong")
 
@@ -48,7 +48,7 @@ def test_signing_up_makes_a_team_with_an_admin_and_no_staff(client):
 @pytest.mark.parametrize("change", [{"email": "CUSTOMER@example.com"}, {"password1": "short"}, {"team_name": " "}])
 def test_a_refused_sign_up_makes_nothing(client, cast, change):
     assert "field-error" in client.post("/accounts/signup/", SIGN_UP | change).text
-    assert not Tenant.objects.filter(name="New Lab").exists()
+    assert not Team.objects.filter(name="New Lab").exists()
 
 
 def test_sign_up_survives_a_mail_server_that_is_down(client, settings):

@@ -6,7 +6,7 @@ from django.core import serializers
 from django.test import Client
 from django.utils import timezone
 
-from accounts.models import HistoryEntry, Tenant, Token, User
+from accounts.models import HistoryEntry, Team, Token, User
 
 ME = "/api/v1/me/"
 
@@ -59,7 +59,7 @@ def test_a_read_only_token_only_reads(api, cast, read_only, status):
     client = api(cast.customer, read_only=read_only)
     assert client.get(ME).status_code == 200
     assert client.post("/api/v1/teams/", {"name": "New"}).status_code == status
-    assert Tenant.objects.filter(name="New").exists() != read_only
+    assert Team.objects.filter(name="New").exists() != read_only
 
 
 def test_a_token_cannot_make_one_that_outlives_it(api, cast):

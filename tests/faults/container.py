@@ -17,7 +17,7 @@ class Container(OpenSsh):
         self.real = subprocess.run([*_UNSHARE, "mount", "-t", "tmpfs", "none", self.home]).returncode == 0
         self.before = "" if self.real else "ulimit -f 1024"
         if self.real:
-            self.login = "tenant"
+            self.login = "team"
         else:
             warnings.warn("This machine allows no user namespaces: a plain login stands in.", stacklevel=1)
 
@@ -25,7 +25,7 @@ class Container(OpenSsh):
         if not self.real:
             return super().launch(command)
         passwd, disk = self.folder / "passwd", self.home / ".rackproof"
-        passwd.write_text(f"tenant:none:1000:1000::{self.home}:/bin/sh\n")
+        passwd.write_text(f"team:none:1000:1000::{self.home}:/bin/sh\n")
         disk.mkdir(exist_ok=True)
         inside = f"""
             mount --bind {passwd} /etc/passwd && mount -t tmpfs -o size=4m none {disk} || exit

@@ -82,7 +82,7 @@ class Provider(Installation):
         return f"orders/{placed['reference']}/"
 
     def reclaim(self, order):
-        """The checklist between one tenant and the next."""
+        """The checklist between one team and the next."""
         [reclaim] = self.operator.read(f"reclaims/?order={order.split('/')[1]}")["results"]
         self.operator.write(f"reclaims/{reclaim['id']}/revoke-access/")
         self.operator.write(f"reclaims/{reclaim['id']}/record-wipe/", note="Emptied the home folder.")

@@ -1,4 +1,4 @@
-"""Access that ends in one web process ends in the others, and a host's next tenant finds nothing of its last."""
+"""Access that ends in one web process ends in the others, and a host's next team finds nothing of its last."""
 
 import json
 from contextlib import contextmanager, nullcontext
@@ -59,7 +59,7 @@ def test_a_removed_member_and_a_revoked_token_lose_their_sockets(provider, other
             provider.socket(api, order)
 
 
-def test_a_host_that_is_rented_again_shows_nothing_of_its_last_tenant(provider, rental):
+def test_a_host_that_is_rented_again_shows_nothing_of_its_last_team(provider, rental):
     first, first_order, host = rental.customer, rental.order, f"hosts/{rental.host['id']}/"
     secret = 'echo "confidential-$((6 * 7))" | tee "$RACKPROOF_OUTPUT/notes"; chmod 500 "$RACKPROOF_OUTPUT"'
     run = rental.start(f"{WORKLOAD}; {secret}")

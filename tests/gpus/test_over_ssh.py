@@ -16,7 +16,7 @@ def test_the_bundled_pynvml_finds_the_login_shells_nvml(db, openssh, ssh_host, c
     script.steps = [scope.request(context, {}), execution.request(context, {})]
     monkeypatch.setitem(JOB_KINDS, "script", lambda: script)
 
-    run_to_end(create_job(kind="script", plan=script.plan, host=ssh_host, tenant=cast.tenant).pk)
+    run_to_end(create_job(kind="script", plan=script.plan, host=ssh_host, team=cast.team).pk)
 
     scoped, executed = script.stored
     assert scope.judge(context, {}, scoped).verdict is Verdict.PASSED

@@ -56,7 +56,7 @@ def machine_for(rental, cast, clients, evidence, new_host, reached):
             self.transaction = transaction.atomic()
             self.transaction.__enter__()
             offer = rental.order.offer
-            self.order = place_order(actor=cast.customer, tenant=cast.tenant, offer=offer, days=3, preset="custom")
+            self.order = place_order(actor=cast.customer, team=cast.team, offer=offer, days=3, preset="custom")
             self.path = f"orders/{self.order.code}/"
             self.environment = f"{self.path}environments/default/"
             self.runs, self.rows, self.units = [], {}, 0
@@ -215,10 +215,10 @@ def machine_for(rental, cast, clients, evidence, new_host, reached):
             for run in Run.objects.filter(pk__in=self.runs[-1:]):
                 digest = hashlib.sha256(run.version.source.encode()).hexdigest()
                 assert {run.manifest_sha256, *(one.manifest_sha256 for one in run.decisions.all())} == {digest}
-                assert (run.delivery.order, run.job.host, run.job.tenant) == (
+                assert (run.delivery.order, run.job.host, run.job.team) == (
                     self.order,
                     run.delivery.host,
-                    cast.tenant,
+                    cast.team,
                 )
                 assert run.delivery.ended_at is None or run.created_at < run.delivery.ended_at
 

@@ -52,7 +52,7 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
             self.transaction = transaction.atomic()
             self.transaction.__enter__()
             offer = rental.order.offer
-            self.order = place_order(actor=cast.customer, tenant=cast.tenant, offer=offer, days=7, preset="custom")
+            self.order = place_order(actor=cast.customer, team=cast.team, offer=offer, days=7, preset="custom")
             self.unit = add_unit(actor=cast.operator, offer=offer, name="spare")
             self.host, self.page = new_host(), self.order.get_absolute_url()
             self.environment = f"{self.page}environments/default/"
@@ -105,7 +105,7 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
             workload=st.sampled_from([*WORKLOADS, *WORKLOADS, None]),
         )
         def begin(self, two_people, switch, approvers, workload):
-            change_team(actor=cast.admin, tenant=cast.tenant, two_person_rule=two_people)
+            change_team(actor=cast.admin, team=cast.team, two_person_rule=two_people)
             assign_owner(actor=cast.admin, order=self.order, role="switch", user=switch and getattr(cast, switch))
             User.objects.update(is_approver=False)
             User.objects.filter(pk__in=[getattr(cast, name).pk for name in approvers]).update(is_approver=True)
@@ -137,7 +137,7 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
                 who, url = self.items[choice % len(self.items)]
                 self.do(who, url)
             elif step == "rule":
-                change_team(actor=cast.admin, tenant=cast.tenant, two_person_rule=not order.tenant.two_person_rule)
+                change_team(actor=cast.admin, team=cast.team, two_person_rule=not order.team.two_person_rule)
             elif step == "owner":
                 role, user = (
                     ["acceptance", "switch"][choice % 2],

@@ -189,7 +189,7 @@ def test_delivery_pins_the_report_of_its_day(cast, api, signed_in, request, offe
     assert page.index(pinned.code) < page.index("Issued since delivery") < page.index(later.code)
     assert [customer.get(each.get_absolute_url()).status_code for each in (report, pinned, later)] == [404, 200, 200]
     assert api(cast.outsider).get(reverse("api:reports")).json()["results"] == []
-    assert cast.tenant.name not in later.source
+    assert cast.team.name not in later.source
     assert order.code not in later.source
 
 

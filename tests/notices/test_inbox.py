@@ -47,7 +47,7 @@ def test_a_new_order_goes_to_each_role_in_turn(inbox, cast, order, unit, closed_
 
 
 def test_a_paid_order_is_delivered_before_an_older_unpaid_one(inbox, cast, order, offer):
-    newer = actions.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=3, preset="ubuntu")
+    newer = actions.place_order(actor=cast.outsider, team=cast.other_team, offer=offer, days=3, preset="ubuntu")
     assert [item["order"] for item in inbox("operator")] == [order.code, newer.code]
     actions.confirm_payment(actor=cast.billing, order=newer)
     assert [item["order"] for item in inbox("operator")] == [newer.code, order.code]
@@ -161,7 +161,7 @@ def fill(order, kind, audience, count, start=0):
             audience=audience,
             position=refreshing.position_of(kind, now + timedelta(seconds=number), ""),
             order=order,
-            tenant=order.tenant,
+            team=order.team,
             text=f"<b>{kind}</b> {number:05}",
             link="/",
             since=now,
@@ -176,7 +176,7 @@ def test_filters_search_and_paging(inbox, api, cast, order, signed_in):
     assert kinds(inbox("operator", limit=5)) == ["question"] * 3 + ["delivery", "reclaim"]
     assert len(inbox("operator", kind="question")) == 3
     assert len(inbox("operator", q=f"sample {order.code.lower()} 00117")) == 1
-    assert inbox("operator", team=cast.other_tenant.pk) == inbox("outsider", team=cast.tenant.pk) == []
+    assert inbox("operator", team=cast.other_team.pk) == inbox("outsider", team=cast.team.pk) == []
     client, address, seen = api(cast.operator), "/api/v1/inbox/", []
     while address:
         page = client.get(address).json()
@@ -203,7 +203,7 @@ def test_the_cost_does_not_grow_with_the_orders(inbox, cast, order, signed_in, a
     for start, count in ((0, 300), (300, 2700)):
         fill(order, Kind.RECLAIM, "role:operations", count, start)
         fill(order, Kind.PAYMENT, "role:billing", count, start)
-        fill(order, Kind.RETRIEVAL, f"team:{order.tenant_id}", count, start)
+        fill(order, Kind.RETRIEVAL, f"team:{order.team_id}", count, start)
         steps = []
         connection.connection.set_progress_handler(lambda steps=steps: steps.append(1), 10)
         with CaptureQueriesContext(connection) as asked:

@@ -104,7 +104,7 @@ def test_kinds_can_be_turned_off_on_the_page_and_in_the_api(mailbox, api, signed
     assert [name for name in form.fields if not form[name].value()] == ["delivery"]
     assert page.post("/accounts/notices/", {name: "on" for name in form.fields if name != "ending"}).status_code == 302
     assert client.get("/api/v1/me/notices/").json()["email_off"] == ["ending", "payment"]
-    actions.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=order.offer, days=3, preset="ubuntu")
+    actions.place_order(actor=cast.outsider, team=cast.other_team, offer=order.offer, days=3, preset="ubuntu")
     assert mailbox.new_for() == ["operator"]
 
 

@@ -22,7 +22,7 @@ def test_a_run_goes_from_review_to_adoption(rental, cast, inbox, signed_in, mail
         return item
 
     confirm_payment(actor=cast.billing, order=rental.order)
-    add_webhook(actor=cast.admin, tenant=cast.tenant, name="CI", url=receiver.url, events=["run.adopted"])
+    add_webhook(actor=cast.admin, team=cast.team, name="CI", url=receiver.url, events=["run.adopted"])
     criteria = [ALL_THREE | {"affects_service": True}, LOOKS_RIGHT | {"owner": "colleague@example.com"}]
     run = rental.run(run=DROPS_ONE, result=criteria)
     assert "2 is missing" in only("customer", "missing")["detail"]
@@ -64,7 +64,7 @@ def test_the_two_person_rule_passes_a_turn_to_someone_who_can_take_it(rental, ca
         assert rental.get(rental.environment, who)["turns"] == [found]
         return found["kind"], found["who"], found["mine"]
 
-    change_team(actor=cast.admin, tenant=cast.tenant, two_person_rule=True)
+    change_team(actor=cast.admin, team=cast.team, two_person_rule=True)
     assign_owner(actor=cast.admin, order=rental.order, role="switch", user=cast.customer)
     run = rental.run(run=DROPS_ONE, result=[ALL_THREE | {"affects_service": True}])
     mailbox.new()
@@ -87,7 +87,7 @@ def test_the_two_person_rule_passes_a_turn_to_someone_who_can_take_it(rental, ca
     assert texts("admin") == ["Name another switch owner to adopt version 1 of default"]
     add_staff(actor=None, email=cast.operator.email, roles=["approver"])
     assert (texts("admin"), texts("operator")) == ([], ["Adopt or decline version 1 of default"])
-    change_team(actor=cast.admin, tenant=cast.tenant, two_person_rule=False)
+    change_team(actor=cast.admin, team=cast.team, two_person_rule=False)
     assert (texts("customer"), turn("customer")[2]) == (texts("operator"), True)
 
 

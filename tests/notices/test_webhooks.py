@@ -27,7 +27,7 @@ def send_all():
 
 @pytest.fixture
 def hook(cast, order, receiver):
-    webhook, secret = actions.add_webhook(actor=cast.admin, tenant=cast.tenant, name="CI", url=receiver.url)
+    webhook, secret = actions.add_webhook(actor=cast.admin, team=cast.team, name="CI", url=receiver.url)
     webhook.secret = secret
     return webhook
 
@@ -39,7 +39,7 @@ def attempt(cast, webhook):
 
 
 def test_an_event_arrives_signed_and_the_secret_is_shown_once(api, cast, order, receiver):
-    admin, address = api(cast.admin), f"/api/v1/teams/{cast.tenant.pk}/webhooks/"
+    admin, address = api(cast.admin), f"/api/v1/teams/{cast.team.pk}/webhooks/"
     made, replayed = (
         admin.post(address, {"name": "CI", "url": receiver.url}, headers={"Idempotency-Key": "one"}).json()
         for _ in "12"
@@ -69,7 +69,7 @@ def test_an_event_arrives_signed_and_the_secret_is_shown_once(api, cast, order, 
 @pytest.mark.parametrize("who, status", [("admin", 200), ("customer", 403), ("operator", 403), ("outsider", 404)])
 def test_only_the_admins_of_the_team(api, signed_in, cast, hook, who, status):
     client, one = api(getattr(cast, who)), f"/api/v1/webhooks/{hook.pk}/"
-    for address in (f"/teams/{cast.tenant.pk}/webhooks/", f"/webhooks/{hook.pk}/"):
+    for address in (f"/teams/{cast.team.pk}/webhooks/", f"/webhooks/{hook.pk}/"):
         assert signed_in(getattr(cast, who)).get(address).status_code == status
         assert client.get(f"/api/v1{address}").status_code == status
     assert client.patch(one, {"name": "Other"}).status_code == status
@@ -80,9 +80,9 @@ def test_only_the_admins_of_the_team(api, signed_in, cast, hook, who, status):
 
 def test_the_pages(signed_in, cast, receiver):
     admin, fields = signed_in(cast.admin), {"name": "<i>CI</i>", "url": receiver.url, "active": "on"}
-    refused = admin.post(f"/teams/{cast.tenant.pk}/webhooks/add/", fields | {"url": "ci.example.com"})
+    refused = admin.post(f"/teams/{cast.team.pk}/webhooks/add/", fields | {"url": "ci.example.com"})
     assert refused.status_code == 400 and "Give a whole address" in refused.text
-    secret = admin.post(f"/teams/{cast.tenant.pk}/webhooks/add/", fields).context["secret"]
+    secret = admin.post(f"/teams/{cast.team.pk}/webhooks/add/", fields).context["secret"]
     page = Webhook.objects.get().get_absolute_url()
     receiver.answer = lambda handler: handler.reply(500, b"<i>broken</i>\0")
     admin.post(f"{page}test/")
@@ -90,7 +90,7 @@ def test_the_pages(signed_in, cast, receiver):
     assert Verifier(secret).verify(receiver.requests[0].body, receiver.requests[0].headers)["type"] == "webhook.test"
     html = admin.get(page).text
     assert "It answered 500." in html and "<i>" not in html and secret not in html
-    assert "Failing" in admin.get(f"/teams/{cast.tenant.pk}/webhooks/").text
+    assert "Failing" in admin.get(f"/teams/{cast.team.pk}/webhooks/").text
     admin.post(f"{page}messages/{WebhookMessage.objects.get().pk}/resend/")
     send_all()
     assert len(receiver.requests) == 2
@@ -102,7 +102,7 @@ def test_the_pages(signed_in, cast, receiver):
 
 
 def test_only_its_own_teams_events_that_it_asked_for_and_that_were_committed(cast, order, offer, hook, receiver):
-    other = place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=3, preset="ubuntu")
+    other = place_order(actor=cast.outsider, team=cast.other_team, offer=offer, days=3, preset="ubuntu")
     confirm_payment(actor=cast.billing, order=other)
     with transaction.atomic():
         confirm_payment(actor=cast.billing, order=order)
@@ -158,7 +158,7 @@ def test_tls_checks_the_name_and_not_the_address(cast, receivers, tmp_path, monk
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     server = receivers(tls)
     host = f"localhost:{server.server_port}"
-    webhook, _ = actions.add_webhook(actor=cast.admin, tenant=cast.tenant, name="CI", url=f"https://{host}/")
+    webhook, _ = actions.add_webhook(actor=cast.admin, team=cast.team, name="CI", url=f"https://{host}/")
     assert attempt(cast, webhook).error.partition(":")[0] == ("" if delivered else "Its certificate was refused")
     assert [request.headers["Host"] for request in server.requests] == [host] * delivered
 
@@ -169,7 +169,7 @@ def test_it_connects_to_the_address_that_the_rule_gave(cast, receiver, monkeypat
     monkeypatch.setattr(posting, "_resolve", lambda destination: ["127.0.0.1"])
     monkeypatch.setattr(posting, "permitted", lambda found, allowed: judged.append(found) or rule(found, allowed))
     url = f"http://receiver.invalid:{receiver.server_port}/"
-    webhook, _ = actions.add_webhook(actor=cast.admin, tenant=cast.tenant, name="CI", url=url)
+    webhook, _ = actions.add_webhook(actor=cast.admin, team=cast.team, name="CI", url=url)
     assert (attempt(cast, webhook).status, judged) == (200, [["127.0.0.1"]])
 
 
@@ -213,7 +213,7 @@ def test_a_slow_receiver_holds_one_worker_and_gets_each_message_once(
     with ThreadPoolExecutor(2) as workers:
         first = workers.submit(work)
         assert arrived.wait(120)
-        actions.add_webhook(actor=cast.admin, tenant=cast.tenant, name="Chat", url=quick.url)
+        actions.add_webhook(actor=cast.admin, team=cast.team, name="Chat", url=quick.url)
         confirm_payment(actor=cast.billing, order=order)
         workers.submit(work).result(120)
         counts = (len(receiver.requests), len(quick.requests))
@@ -226,7 +226,7 @@ def test_a_slow_receiver_holds_one_worker_and_gets_each_message_once(
 
 
 def test_limits_and_bad_input(api, cast, receiver):
-    admin, address = api(cast.admin), f"/api/v1/teams/{cast.tenant.pk}/webhooks/"
+    admin, address = api(cast.admin), f"/api/v1/teams/{cast.team.pk}/webhooks/"
     body = {"name": "CI", "url": receiver.url}
     assert admin.post(address, body | {"events": ["run.adoptd"]}).status_code == 400
     assert [admin.post(address, body).status_code for _ in range(11)] == [201] * 10 + [409]

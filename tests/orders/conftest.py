@@ -18,7 +18,7 @@ def call(api, cast):
 def place(cast, offer):
     def place(who="outsider", **changes):
         user = getattr(cast, who)
-        usual = {"tenant": user.memberships.earliest("created_at").tenant, "offer": offer, "days": 3}
+        usual = {"team": user.memberships.earliest("created_at").team, "offer": offer, "days": 3}
         return actions.place_order(actor=user, preset="custom", **usual | changes)
 
     return place

@@ -13,7 +13,7 @@ from remote.models import Job
 @pytest.mark.parametrize("steps", [("confirm-payment", "grant"), ("grant", "confirm-payment")])
 def test_an_extensions_payment_and_its_time_are_two_facts(call, cast, delivered, steps):
     end, path = delivered.ends_at, f"orders/{delivered.code}/extensions"
-    job = Job.objects.create(kind="run", host=delivered.live_delivery().host, tenant=cast.tenant, deadline=end)
+    job = Job.objects.create(kind="run", host=delivered.live_delivery().host, team=cast.team, deadline=end)
     assert [call(path, "viewer", days=3)["http"], call(path, "customer", days=5)["http"]] == [403, 400]
     made = call(path, "customer", days=30)
     assert (made["price"], call(path, "customer", days=3)["code"]) == ("3200.00", "extension_requested")

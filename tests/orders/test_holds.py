@@ -28,7 +28,7 @@ def test_only_an_unpaid_hold_expires(call, place, states, signed_in, cast, unit,
 
 def test_one_person_cannot_hold_the_fleet_for_free(call, place, cast, offer):
     actions.add_unit(actor=cast.operator, offer=offer, name="big", gpus=8)
-    orders = [place(), place(), place(tenant=create_team(actor=cast.outsider, name="Another")), place("customer")]
+    orders = [place(), place(), place(team=create_team(actor=cast.outsider, name="Another")), place("customer")]
     for order in orders[:3]:
         call(f"orders/{order.code}/signal-payment", "outsider")
     sweep_holds()

@@ -8,7 +8,7 @@ from tests.support.rentals import reclaim_all
 
 def test_an_order_tells_its_owners_gpus_and_host_alone_and_in_the_list(api, cast, delivered, offer):
     actions.assign_owner(actor=cast.admin, order=delivered, role="switch", user=cast.colleague)
-    actions.place_order(actor=cast.admin, tenant=cast.tenant, offer=offer, days=3, preset="custom", continues=delivered)
+    actions.place_order(actor=cast.admin, team=cast.team, offer=offer, days=3, preset="custom", continues=delivered)
     order, client = Order.objects.get(pk=delivered.pk), api(cast.viewer)
     got = client.get(f"/api/v1/orders/{order.code}/").json()
     assert 7 * 86400 - 600 < got["seconds_left"] <= 7 * 86400
@@ -32,7 +32,7 @@ def test_a_host_and_its_gpus_show_only_on_the_order_that_has_them_now(api, cast,
     host = delivered.live_delivery().host
     actions.end_rental(actor=cast.operator, order=delivered)
     reclaim_all(cast.operator)
-    later = actions.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=3, preset="custom")
+    later = actions.place_order(actor=cast.outsider, team=cast.other_team, offer=offer, days=3, preset="custom")
     actions.deliver(actor=cast.operator, order=later, host=host, gpus=unit.gpus.all())
 
     now, before = api(cast.operator).get("/api/v1/orders/").json()["results"]
@@ -48,5 +48,5 @@ def test_an_owner_shows_only_while_working_in_the_orders_own_team(api, cast, ord
     # Behind the actions' backs, so that the grant stays.
     cast.customer.memberships.update(role="viewer")
     assert owner() is None
-    cast.customer.memberships.update(role="admin", tenant=cast.other_tenant)
+    cast.customer.memberships.update(role="admin", team=cast.other_team)
     assert owner() is None

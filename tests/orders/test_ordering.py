@@ -23,7 +23,7 @@ def stored(order):
     "who, status", [("customer", 201), ("admin", 201), ("viewer", 403), ("operator", 403), ("outsider", 404)]
 )
 def test_who_orders_for_a_team(api, cast, offer, who, status):
-    body = {"offer": offer.pk, "days": 30, "preset": "pytorch", "team": cast.tenant.pk, "price": "1"}
+    body = {"offer": offer.pk, "days": 30, "preset": "pytorch", "team": cast.team.pk, "price": "1"}
     response = api(getattr(cast, who)).post(ORDERS, body)
     assert (response.status_code, Order.objects.count()) == (status, status == 201)
     if status == 201:
@@ -39,7 +39,7 @@ def test_who_orders_for_a_team(api, cast, offer, who, status):
 
 
 def test_ordering_on_the_page(signed_in, cast, offer):
-    form = {"days": 3, "preset": "blender", "team": cast.tenant.pk}
+    form = {"days": 3, "preset": "blender", "team": cast.team.pk}
     path = f"/offers/{offer.pk}/order/"
     assert signed_in(cast.outsider).post(path, form).status_code == 400
     assert signed_in(cast.customer).post(path, form | {"days": 5}).status_code == 400
@@ -48,7 +48,7 @@ def test_ordering_on_the_page(signed_in, cast, offer):
 
 def test_the_team_is_named_only_by_someone_who_has_several(api, cast, offer):
     client, body = api(cast.customer), {"offer": offer.pk, "days": 7, "preset": "ubuntu"}
-    assert client.post(ORDERS, body).json()["team"] == str(cast.tenant.pk)
+    assert client.post(ORDERS, body).json()["team"] == str(cast.team.pk)
     people.create_team(actor=cast.customer, name="Second")
     assert client.post(ORDERS, body).json()["code"] == "team_needed"
 
@@ -92,7 +92,7 @@ def test_a_payment_never_moves_back_and_is_recorded_once(api, cast, order):
 
 
 def test_a_reference_is_found_in_any_case_or_spacing(api, signed_in, cast, order, offer):
-    other = actions.place_order(actor=cast.customer, tenant=cast.tenant, offer=offer, days=3, preset="custom")
+    other = actions.place_order(actor=cast.customer, team=cast.team, offer=offer, days=3, preset="custom")
     client, browser = api(cast.viewer), signed_in(cast.viewer)
     whole = [order.code.lower(), order.code.replace("-", " "), order.code[3:].replace("-", ""), f" {order.code} "]
     for typed in whole:
@@ -110,7 +110,7 @@ def test_filters(api, cast, order):
         return len(api(cast.billing).get(ORDERS, query).json()["results"])
 
     assert [found(payment="unpaid"), found(payment="confirmed"), found(provisioning="ended")] == [1, 0, 0]
-    assert [found(team=cast.tenant.pk), found(team=cast.other_tenant.pk), found(q="sample l")] == [1, 0, 1]
+    assert [found(team=cast.team.pk), found(team=cast.other_team.pk), found(q="sample l")] == [1, 0, 1]
     assert api(cast.billing).get(ORDERS, {"payment": "maybe"}).status_code == 400
 
 
@@ -132,7 +132,7 @@ def test_lists_cost_the_same_however_long(signed_in, cast, delivered, offer, clo
         more = actions.add_offer(actor=cast.operator, **SAMPLE_OFFER)
         unit = actions.add_unit(actor=cast.operator, offer=more, name=f"more-{number}", host=closed_host())
         earlier = actions.place_order(
-            actor=cast.admin, tenant=cast.tenant, offer=more, days=3, preset="custom", continues=earlier
+            actor=cast.admin, team=cast.team, offer=more, days=3, preset="custom", continues=earlier
         )
         actions.deliver(actor=cast.operator, order=earlier, host=closed_host(), gpus=unit.gpus.all())
     long = cost()

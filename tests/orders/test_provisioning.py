@@ -26,7 +26,7 @@ def operate(api, cast):
 
 @pytest.fixture
 def rival(cast, offer):
-    return actions.place_order(actor=cast.outsider, tenant=cast.other_tenant, offer=offer, days=3, preset="custom")
+    return actions.place_order(actor=cast.outsider, team=cast.other_team, offer=offer, days=3, preset="custom")
 
 
 @pytest.fixture
@@ -34,9 +34,9 @@ def big_unit(cast, offer, closed_host):
     return actions.add_unit(actor=cast.operator, offer=offer, name="big", gpus=4, host=closed_host(login="provider"))
 
 
-def running(host, tenant=None):
+def running(host, team=None):
     """A job with a step under way, so that a cancel waits for the host."""
-    job = Job.objects.create(kind="run" if tenant else "inspection", host=host, tenant=tenant, state="running")
+    job = Job.objects.create(kind="run" if team else "inspection", host=host, team=team, state="running")
     job.steps.create(name="execution", spec={}, prepared=True)
     return job
 
@@ -64,7 +64,7 @@ def test_delivery_starts_the_clock_and_leaves_the_payment_alone(api, operate, ca
     order.refresh_from_db()
     assert (seen["provisioning"], seen["payment"], len(seen["gpus"])) == ("delivered", "unpaid", 2)
     assert order.ends_at - order.starts_at == timedelta(days=7)
-    assert seen["connection"]["command"] == f"ssh -p {host.port} tenant@127.0.0.1"
+    assert seen["connection"]["command"] == f"ssh -p {host.port} team@127.0.0.1"
     assert seen["connection"]["host_key_fingerprint"] == asyncssh.import_public_key(host.host_key).get_fingerprint()
     assert operate(order, "deliver", host=closed_host().pk).json()["code"] == "order_delivered"
     assert operate(order, "cancel").json()["code"] == "order_delivered"
@@ -162,7 +162,7 @@ def test_of_two_deliveries_at_once_one_wins(
 
 def test_replacing_the_host_stops_its_job_and_keeps_the_clock(operate, cast, delivered, big_unit, closed_host):
     old, ends_at = delivered.live_delivery(), delivered.ends_at
-    job, host = running(old.host, cast.tenant), closed_host()
+    job, host = running(old.host, cast.team), closed_host()
     assert operate(delivered, "replace-host", host=old.host_id, reason="Fan.").json()["code"] == "nothing_replaced"
     assert Job.objects.get().cancel_requested_at is None
 
@@ -177,7 +177,7 @@ def test_replacing_the_host_stops_its_job_and_keeps_the_clock(operate, cast, del
 def test_ending_frees_the_gpus_once_the_run_has_stopped_and_they_are_reclaimed(
     api, operate, cast, delivered, rival, unit, closed_host
 ):
-    job = running(delivered.live_delivery().host, cast.tenant)
+    job = running(delivered.live_delivery().host, cast.team)
     ended = operate(delivered, "end", reason="Asked for.").json()
     assert (ended["provisioning"], ended["connection"], ended["gpus"], ended["payment"]) == (
         "ended",
@@ -207,4 +207,4 @@ def test_the_clock_ends_only_what_is_due_and_only_once(cast, delivered, left, st
     delivered.refresh_from_db()
     assert (delivered.provisioning, delivered.ends_at) == (state, ends_at)
     assert len(delivered.allocated_gpus()) == (0 if state == "ended" else 2)
-    assert cast.tenant.history.filter(action="order.ended", actor=None).count() == (state == "ended")
+    assert cast.team.history.filter(action="order.ended", actor=None).count() == (state == "ended")

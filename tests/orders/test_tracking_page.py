@@ -62,7 +62,7 @@ def test_the_command_goes_through_the_jump_host(api, cast, order, unit, closed_h
     host = closed_host(jump_address="::1", jump_port=2222, jump_login="gate", jump_host_key=closed_host().host_key)
     actions.deliver(actor=cast.operator, order=order, host=host, gpus=unit.gpus.all())
     connection = api(cast.viewer).get(f"/api/v1/orders/{order.code}/").json()["connection"]
-    assert connection["command"] == f"ssh -J 'gate@[::1]:2222' -p {host.port} tenant@127.0.0.1"
+    assert connection["command"] == f"ssh -J 'gate@[::1]:2222' -p {host.port} team@127.0.0.1"
 
 
 def test_connection_details_show_only_while_the_rental_runs(signed_in, cast, delivered):
@@ -83,7 +83,7 @@ def test_a_simulated_host_is_named_wherever_it_shows(signed_in, cast, offer, ord
 
 
 def test_history_is_paged_and_stays_text(signed_in, cast, order):
-    change_team(actor=cast.admin, tenant=cast.tenant, name="<b>Lab</b>")
+    change_team(actor=cast.admin, team=cast.team, name="<b>Lab</b>")
     for number in range(55):
         add_order_history(order, cast.customer, "note", f"<b>Note {number}</b>")
     browser, url = signed_in(cast.viewer), order.get_absolute_url()

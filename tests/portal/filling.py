@@ -27,18 +27,18 @@ def fill(rental, closed_host, n):
 def _teams(cast, names):
     for name in names:
         member = User.objects.create_user(f"member-{name}@example.com")
-        Membership.objects.create(tenant=cast.tenant, user=member, role="member")
+        Membership.objects.create(team=cast.team, user=member, role="member")
         people.create_team(actor=cast.admin, name=name)
-        people.invite(actor=cast.admin, tenant=cast.tenant, email=f"guest-{name}@example.com", role="member")
+        people.invite(actor=cast.admin, team=cast.team, email=f"guest-{name}@example.com", role="member")
         people.add_staff(actor=None, email=f"clerk-{name}@example.com", roles=["billing"])
         for person in (cast.admin, cast.operator):
             people.create_token(actor=person, name=name)
         url = f"http://127.0.0.1:{free_port()}/"
-        cast.tenant.webhooks.create(name=name, url=url, encrypted_secret=encrypt(new_secret()))
+        cast.team.webhooks.create(name=name, url=url, encrypted_secret=encrypt(new_secret()))
     return {
-        "team_id": cast.tenant.pk,
+        "team_id": cast.team.pk,
         "member_id": cast.colleague.memberships.get().pk,
-        "webhook_id": cast.tenant.webhooks.earliest("created_at").pk,
+        "webhook_id": cast.team.webhooks.earliest("created_at").pk,
     }
 
 
@@ -59,11 +59,11 @@ def _fleet(rental, closed_host, names):
         uuids = [f"GPU-{n:04}{number:04}-0000-0000-0000-{index:012}" for index in range(n)]
         gpus = [{"uuid": uuid} for uuid in uuids]
         unit = actions.add_unit(actor=operator, offer=offer, name=name, host=closed_host(), gpus=gpus)
-        order = actions.place_order(actor=cast.admin, tenant=cast.tenant, offer=offer, days=3, preset="custom")
+        order = actions.place_order(actor=cast.admin, team=cast.team, offer=offer, days=3, preset="custom")
         actions.deliver(actor=operator, order=order, host=closed_host(), gpus=unit.gpus.all())
         for _ in names if name == names[-1] else names[:1]:
             report = issuing.issue_report(actor=operator, inspection=_draft(operator, unit, names))
-        actions.place_order(actor=cast.admin, tenant=cast.tenant, offer=offer, days=3, preset="custom", continues=order)
+        actions.place_order(actor=cast.admin, team=cast.team, offer=offer, days=3, preset="custom", continues=order)
         actions.end_rental(actor=operator, order=order)
         draft = _draft(operator, unit, names)
     for name in names:

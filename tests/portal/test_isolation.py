@@ -1,4 +1,4 @@
-"""Walk every page, call and socket as another tenant."""
+"""Walk every page, call and socket as another team."""
 
 import re
 import uuid
@@ -51,7 +51,7 @@ def world(rental, cast, closed_host, offer):
     [evidence] = drafts.import_evidence(actor=operator, inspection=draft, files=[("list", b"No devices were found\n")])
     [photo] = drafts.add_photos(actor=operator, inspection=draft, files=[("front.png", picture())])
     live = live_runs.inspect_live(actor=operator, unit=spare, burn_seconds=0)
-    invitation, _ = account_actions.invite(actor=cast.admin, tenant=cast.tenant, email="new@example.com", role="member")
+    invitation, _ = account_actions.invite(actor=cast.admin, team=cast.team, email="new@example.com", role="member")
     world = {
         "reference": order.code,
         "environments/name": "default",
@@ -63,7 +63,7 @@ def world(rental, cast, closed_host, offer):
         "launch-questions/pk": question["id"],
         "surveys/pk": survey["id"],
         "retrievals/pk": retrieval["id"],
-        "team_id": cast.tenant.pk,
+        "team_id": cast.team.pk,
         "member_id": cast.colleague.memberships.get().pk,
         "invitation_id": invitation.pk,
         "token_id": account_actions.create_token(actor=cast.admin, name=SECRET)[0].pk,
@@ -102,8 +102,8 @@ def row_counts():
     return {model: model.objects.count() for model in apps.get_models() if model._meta.app_label not in skipped}
 
 
-def test_another_tenant_gets_nothing_from_any_page_or_call(world, cast, api, signed_in, client):
-    private = [world["reference"], SECRET, cast.tenant.name, cast.customer.email, cast.admin.email, world["runs/pk"]]
+def test_another_team_gets_nothing_from_any_page_or_call(world, cast, api, signed_in, client):
+    private = [world["reference"], SECRET, cast.team.name, cast.customer.email, cast.admin.email, world["runs/pk"]]
     outsider_api, owner_api, staff_api = api(cast.outsider), api(cast.admin), api(cast.operator)
     seen_by_owner = set()
 
@@ -136,7 +136,7 @@ def test_another_tenant_gets_nothing_from_any_page_or_call(world, cast, api, sig
                 assert ask(staff_api if is_call else signed_in(cast.operator), method, name, values)[0] != 404, name
                 continue
             assert status == ask(outsider, method, name, absent(values))[0] == 404, (name, method)
-            # The same address does work for its own tenant, so the 404 was no slip of this test.
+            # The same address does work for its own team, so the 404 was no slip of this test.
             status, body, _ = ask(owner_api if is_call else signed_in(cast.admin), method, name, values)
             assert status not in (404, 500), (name, method)
             seen_by_owner |= {word for word in private if word in body}
@@ -146,7 +146,7 @@ def test_another_tenant_gets_nothing_from_any_page_or_call(world, cast, api, sig
 
 
 @pytest.mark.django_db(transaction=True)
-def test_another_tenant_is_let_into_no_socket(world, cast, api, signed_in):
+def test_another_team_is_let_into_no_socket(world, cast, api, signed_in):
     from portal.asgi import application
 
     @async_to_sync

@@ -2,7 +2,7 @@
 
 import pytest
 
-from accounts.models import Tenant
+from accounts.models import Team
 from common.pages import page_of
 
 
@@ -20,14 +20,14 @@ from common.pages import page_of
     ids=lambda value: str(value)[:9],
 )
 def test_every_page_is_reached(db, rf, asked, number, names):
-    Tenant.objects.bulk_create(Tenant(name=f"{n:02}") for n in range(49))
-    page = page_of(rf.get("/", {"page": asked}), Tenant.objects.order_by("name"), 2)
+    Team.objects.bulk_create(Team(name=f"{n:02}") for n in range(49))
+    page = page_of(rf.get("/", {"page": asked}), Team.objects.order_by("name"), 2)
     assert (page.number, [team.name for team in page]) == (number, names)
     assert page.has_next() == (number < 25)
 
 
 def test_the_pager_says_how_many_pages_there_are(signed_in, cast):
-    Tenant.objects.bulk_create(Tenant(name=f"Team {n}") for n in range(1100))
+    Team.objects.bulk_create(Team(name=f"Team {n}") for n in range(1100))
     client = signed_in(cast.operator)
     assert "Page 1 of 23" in client.get("/teams/").text
     assert "Page 20 of 23" in client.get("/teams/?page=20").text

@@ -20,11 +20,11 @@ pytestmark = pytest.mark.slow
 BACKUP_DURING_WRITES = """
 import pathlib, threading
 from accounts.actions import create_team
-from accounts.models import Tenant, User
+from accounts.models import Team, User
 from portal.backups import saving, tables
 
 def lines_of(table, usual=tables.lines_of):
-    if table._meta.db_table in ("accounts_tenant", "accounts_membership"):
+    if table._meta.db_table in ("accounts_team", "accounts_membership"):
         writer = threading.Thread(target=lambda: create_team(actor=User.objects.get(), name="Meanwhile"))
         writer.start()
         writer.join()
@@ -32,7 +32,7 @@ def lines_of(table, usual=tables.lines_of):
 
 tables.lines_of = lines_of
 rows = saving.back_up(pathlib.Path({path!r}))[0].rows
-print(rows["accounts_tenant"], rows["accounts_membership"], Tenant.objects.count())
+print(rows["accounts_team"], rows["accounts_membership"], Team.objects.count())
 """
 
 

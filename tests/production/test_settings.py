@@ -88,14 +88,14 @@ def test_logs_hold_no_secrets(as_json, caplog):
         assert not as_json or ("\n" not in line and json.loads(line)["level"] == "error")
 
 
-def test_metrics_are_not_public_and_name_no_tenant(client, cast, signed_in, settings):
+def test_metrics_are_not_public_and_name_no_team(client, cast, signed_in, settings):
     assert client.get("/metrics", HTTP_AUTHORIZATION="Bearer ").status_code == 404
     settings.METRICS_TOKEN = "sample-metrics-token"
     assert signed_in(cast.operator).get("/metrics").status_code == 401
-    signed_in(cast.admin).get(cast.tenant.get_absolute_url())
+    signed_in(cast.admin).get(cast.team.get_absolute_url())
     metrics = client.get("/metrics", HTTP_AUTHORIZATION="Bearer sample-metrics-token").text
     assert 'view="team"' in metrics and 'rackproof_jobs{state="running"} 0.0' in metrics
-    assert not [word for word in (str(cast.tenant.pk), cast.tenant.name, "example.com") if word in metrics]
+    assert not [word for word in (str(cast.team.pk), cast.team.name, "example.com") if word in metrics]
 
 
 def test_an_untrusted_proxy_is_named_rather_than_redirected_for_ever(client, settings):

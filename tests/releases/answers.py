@@ -62,7 +62,7 @@ def _calls(story):
         yield from ((role, path) for path in paths.split())
     order = Order.objects.get(code=story)
     owned = [f"orders/{story}/{part}/" for part in ("history", "deliveries", "extensions", "ssh-keys", "questions")]
-    owned += [f"teams/{order.tenant_id}/{part}/" for part in ("members", "invitations", "webhooks", "history")]
+    owned += [f"teams/{order.team_id}/{part}/" for part in ("members", "invitations", "webhooks", "history")]
     owned += [f"webhooks/{webhook.pk}/messages/" for webhook in Webhook.objects.all()]
     owned += [f"orders/{story}/tasks/{task}/" for task in Task.objects.all()]
     for environment in Environment.objects.filter(order=order):
@@ -89,7 +89,7 @@ def _calls(story):
 def _pages(story):
     for role, paths in PAGES.items():
         yield from (f"{role} {path}" for path in paths.split())
-    team = Order.objects.get(code=story).tenant
+    team = Order.objects.get(code=story).team
     yield f"customer {team.get_absolute_url()}"
     for role, models in SHOWN_TO.items():
         for model in models:

@@ -26,6 +26,7 @@ from tests.releases import PASSWORD
 
 # Each new model adds to the first two, and an order that was never opened gains its environment.
 GROWING = ("auth_permission", "django_content_type", "acceptance_environment")
+RENAMED = {"accounts_tenant": "accounts_team", "inspections_measurement": "inspections_reportedgpu"}
 
 
 @contextmanager
@@ -107,7 +108,7 @@ def losses(then, now, where):
 def every_row_is_there(sample):
     with zipfile.ZipFile(sample / "backup.zip") as archive, connection.cursor() as cursor:
         for table, count in json.loads(archive.read("rackproof-backup.json"))["rows"].items():
-            cursor.execute(f"SELECT count(*) FROM {table}")
+            cursor.execute(f"SELECT count(*) FROM {RENAMED.get(table, table)}")
             [found] = cursor.fetchone()
             assert found >= count if table in GROWING else found == count, (table, count, found)
 

@@ -42,7 +42,7 @@ def start(script, cast, request, system_programs):
     def start(*steps, host=None, **options):
         script.steps = list(steps)
         host = host or request.getfixturevalue("ssh_host")
-        created.append(jobs.create_job(kind="script", plan=script.plan, host=host, tenant=cast.tenant, **options))
+        created.append(jobs.create_job(kind="script", plan=script.plan, host=host, team=cast.team, **options))
         return created[-1]
 
     yield start

@@ -61,7 +61,7 @@ def test_steps_run_in_order_over_one_connection_and_events_are_numbered(start, s
     stored = list(job.events.order_by("number"))
     assert [event.number for event in stored] == list(range(1, 10))
     assert [event.kind for event in stored] == [*["step_started", "log", "observation", "step_ended"] * 2, "job_ended"]
-    assert {event.tenant_id for event in stored} == {cast.tenant.pk}
+    assert {event.team_id for event in stored} == {cast.team.pk}
     assert (openssh.folder / "sshd.log").read_text().count("Accepted publickey") == 1
     assert folder_of(openssh, job).stat().st_mode & 0o777 == 0o700
 
@@ -165,7 +165,7 @@ def test_a_slow_judge_keeps_its_lease(transactional_db, start, script, monkeypat
 def test_a_long_job_gives_its_slot_to_one_that_waits(start, script, openssh, cast, monkeypatch):
     job = running(start(command(COUNTED)))
     monkeypatch.setattr(visits, "_VISIT_SECONDS", 3600)
-    waiting = jobs.create_job(kind="script", plan=script.plan, host=openssh.add_host(cast.operator), tenant=None)
+    waiting = jobs.create_job(kind="script", plan=script.plan, host=openssh.add_host(cast.operator), team=None)
     Job.objects.filter(pk=waiting.pk).update(sent_at=timezone.now() - timedelta(seconds=1))
 
     visit(job.pk)

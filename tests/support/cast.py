@@ -1,4 +1,4 @@
-"""One small cast across two tenants."""
+"""One small cast across two teams."""
 
 from types import SimpleNamespace
 
@@ -7,24 +7,24 @@ import pytest
 
 @pytest.fixture
 def cast(db):
-    """`admin`, `customer` (a member), `colleague` and `viewer` work in `tenant`; `outsider` runs `other_tenant`."""
-    from accounts.models import Membership, Tenant, User
+    """`admin`, `customer` (a member), `colleague` and `viewer` work in `team`; `outsider` runs `other_team`."""
+    from accounts.models import Membership, Team, User
 
-    def person(name, tenant=None, role=None, **fields):
+    def person(name, team=None, role=None, **fields):
         user = User.objects.create_user(f"{name}@example.com", **fields)
-        if tenant:
-            Membership.objects.create(tenant=tenant, user=user, role=role)
+        if team:
+            Membership.objects.create(team=team, user=user, role=role)
         return user
 
-    tenant, other_tenant = Tenant.objects.create(name="Sample Lab"), Tenant.objects.create(name="Other Studio")
+    team, other_team = Team.objects.create(name="Sample Lab"), Team.objects.create(name="Other Studio")
     return SimpleNamespace(
-        tenant=tenant,
-        other_tenant=other_tenant,
-        admin=person("admin", tenant, "admin"),
-        customer=person("customer", tenant, "member"),
-        colleague=person("colleague", tenant, "member"),
-        viewer=person("viewer", tenant, "viewer"),
-        outsider=person("outsider", other_tenant, "admin"),
+        team=team,
+        other_team=other_team,
+        admin=person("admin", team, "admin"),
+        customer=person("customer", team, "member"),
+        colleague=person("colleague", team, "member"),
+        viewer=person("viewer", team, "viewer"),
+        outsider=person("outsider", other_team, "admin"),
         billing=person("billing", is_billing=True),
         operator=person("operator", is_operations=True),
         approver=person("approver", is_approver=True),

@@ -38,7 +38,7 @@ def order(cast, offer):
     """Placed by `cast.customer`, for 7 days; unpaid and waiting."""
     from orders.actions import place_order
 
-    return place_order(actor=cast.customer, tenant=cast.tenant, offer=offer, days=7, preset="ubuntu")
+    return place_order(actor=cast.customer, team=cast.team, offer=offer, days=7, preset="ubuntu")
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def closed_host(db):
 
     def make(**fields):
         key = asyncssh.generate_private_key("ssh-ed25519").export_public_key().decode().strip()
-        usual = {"name": "closed", "address": "127.0.0.1", "port": free_port(), "login": "tenant", "host_key": key}
+        usual = {"name": "closed", "address": "127.0.0.1", "port": free_port(), "login": "team", "host_key": key}
         return Host.objects.create(**usual | fields)
 
     return make

@@ -1,10 +1,10 @@
-"""What another tenant gets from each route. A new route needs a case here, or the walk fails.
+"""What another team gets from each route. A new route needs a case here, or the walk fails.
 
 Each app's module names its routes:
 
-- OWNED: one tenant's own. To another it is absent.
+- OWNED: one team's own. To another it is absent.
 - STAFF: the provider's own. Refused or absent for any customer.
-- SHARED: open to every tenant, or to whoever holds the link. It must show nothing of another tenant.
+- SHARED: open to every team, or to whoever holds the link. It must show nothing of another team.
 
 The module's `values(rental, world)`, if any, makes further objects that its routes' parameters stand for.
 """

@@ -23,7 +23,7 @@ api:inbox api:notice-settings
 def values(rental, world):
     cast = rental.cast
     url = f"http://127.0.0.1:{free_port()}/{world['task']}"
-    webhook = cast.tenant.webhooks.create(name=world["task"], url=url, encrypted_secret=encrypt(new_secret()))
+    webhook = cast.team.webhooks.create(name=world["task"], url=url, encrypted_secret=encrypt(new_secret()))
     refreshing.follow_changes()
     message = send_test(actor=cast.admin, webhook=webhook)
     return {"person_id": cast.viewer.pk, "webhook_id": webhook.pk, "message_id": message.pk}
