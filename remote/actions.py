@@ -208,7 +208,7 @@ def _say_hello(agent: Agent, job_id: str) -> str:
     agent.start(spec_of(step))
     while (timezone.now() - started).total_seconds() < _HELLO_SECONDS + 15:
         news = agent.news(step.name, checker, wait=1)
-        facts = next((found.data["data"] for found in news.records if found.kind == "observation"), facts)
+        facts = next((found.data["data"] for found in news.entries if found.kind == "observation"), facts)
         if news.ending:
             agent.forget()
             if news.ending != Ending.COMPLETED or facts.get("exit_code") != 0:

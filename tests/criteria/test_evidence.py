@@ -6,8 +6,10 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from acceptance.steps import result
-from remote.steps import Ending, Observation
+from acceptance.manifest import load_manifest
+from acceptance.steps import plan, result
+from acceptance.steps.context import RunContext
+from remote.steps import Ending, Observation, PlannedStep
 
 CRITERIA = [
     {"identifiers": {"files": "*.json", "expect": ["m"]}},
@@ -79,5 +81,7 @@ def test_a_glob_that_matches_nothing_fails_for_every_kind(check):
         assert "no file matches" in finding.reason
 
 
-def test_no_criteria_is_not_a_pass(check):
-    assert check({"m.json": "{}"}).step.verdict == "not_checked"
+def test_no_criteria_is_not_a_pass():
+    manifest = load_manifest("{format: 1, application: {name: a}, workdir: a, execution: {run: 'true'}}")
+    context = RunContext(run_id="run", manifest=manifest, plan=[PlannedStep("result")])
+    assert plan.request(context, {}, "result").verdict == "not_checked"
