@@ -68,11 +68,11 @@ def samples(entry: Entry) -> list[str]:
 def figures(entries: dict[str, Entry]) -> str:
     if not entries:
         return "Nothing has been measured yet.\n"
-    lines = ["| Key | Value | Target | Outcome | Medians (range, samples) |", "|---|---|---|---|---|"]
+    lines = ["| Key | Value | Target | Outcome |", "|---|---|---|---|"]
     machines: dict[str, None] = {}
     for key, entry in entries.items():
         value, word = outcome(entry)
-        lines.append(f"| `{key}` | {value} | {entry['target']} | {word} | {'<br>'.join(samples(entry))} |")
+        lines.append(f"| `{key}` | {value} | {entry['target']} | {word} |")
         software = ", ".join(f"{name} {version}" for name, version in entry["versions"].items())
         machine = "{cores} cores of {cpu}, {memory_gib} GiB, {system}".format(**entry["hardware"])
         machines[f"\nMeasured on {machine}, with {software}."] = None

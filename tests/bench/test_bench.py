@@ -65,6 +65,7 @@ def test_saving_one_key_keeps_the_others_and_rewrites_the_table(lab, tmp_path):
     results = json.loads((tmp_path / "bench" / "results.json").read_text())
     assert {key: entry["value"] for key, entry in results.items()} == {"run_vs_ssh": 1.5, "list_growth": 1.1}
     assert results["run_vs_ssh"]["raw"] == {"times_s": [1, 2, 4]}
-    assert "| `run_vs_ssh` | 1.5 | at most 2 | holds | times_s 2 (1 to 4, n=3) |" in page.read_text()
+    assert report.samples(results["run_vs_ssh"]) == ["times_s 2 (1 to 4, n=3)"]
+    assert "| `run_vs_ssh` | 1.5 | at most 2 | holds |\n" in page.read_text()
     assert "| `probe_peak_mb` | 90 | at most 2 | missed |" in page.read_text()
     assert "## Method" in page.read_text()
