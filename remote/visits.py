@@ -54,18 +54,6 @@ def visit(job_id: UUID) -> bool:
         return False
 
 
-def run_to_end(job_id: UUID, seconds: float = 120) -> Job:
-    """Drive a job in this thread, with no queue."""
-    deadline = time.monotonic() + seconds
-    while (job := Job.objects.get(pk=job_id)).active:
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"The job is still {job.state} after {seconds:g} s. {job.trouble}")
-        if not visit(job_id) and Job.objects.active().filter(pk=job_id).exists():
-            time.sleep(0.2)
-    connections.drop(job_id)
-    return job
-
-
 def others_wait() -> bool:
     """Whether some job has been in the queue for longer than a free slot would take to pick it up."""
     return Job.objects.unleased().filter(sent_at__lt=timezone.now() - timedelta(seconds=0.25)).exists()

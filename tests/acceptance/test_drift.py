@@ -11,7 +11,7 @@ from acceptance.tasks import check_due_drift
 from orders.actions import add_unit, deliver, end_rental, place_order, replace_host
 from remote.models import Job
 from remote.simulated.gpus import sound
-from remote.visits import run_to_end
+from tests.support.jobs import run_to_end
 from tests.support.qualifying import Rental, checks_of
 from tests.support.ssh import OpenSsh
 

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from remote.visits import run_to_end
+from tests.support.jobs import run_to_end
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
 
 

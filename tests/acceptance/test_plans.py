@@ -17,8 +17,9 @@ from acceptance.steps.local_run import LocalRun
 from acceptance.steps.requests import step_for
 from inspections.actions.live_runs import inspect_live
 from remote.models import Job
-from remote.visits import run_to_end, visit
+from remote.visits import visit
 from tests.inspections.samples import pdf_pages
+from tests.support.jobs import run_to_end
 from tests.support.programs import wait_for
 from tests.support.qualifying import WORKLOAD, checks_of
 from tests.support.steps import STEPS

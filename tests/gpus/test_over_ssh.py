@@ -4,8 +4,8 @@ from common.verdicts import Verdict
 from remote.job_kinds import JOB_KINDS
 from remote.jobs import create_job
 from remote.simulated.gpus import sound
-from remote.visits import run_to_end
 from tests.remote.script import Script
+from tests.support.jobs import run_to_end
 
 
 def test_the_bundled_pynvml_finds_the_login_shells_nvml(db, openssh, ssh_host, cast, nvml, context_for, monkeypatch):

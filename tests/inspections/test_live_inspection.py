@@ -19,8 +19,9 @@ from orders.actions import add_unit
 from remote import connections
 from remote.models import Job
 from remote.simulated import gpus
-from remote.visits import run_to_end, visit
+from remote.visits import visit
 from tests.inspections.samples import GOOD_CONDITION
+from tests.support.jobs import run_to_end
 from tests.support.programs import wait_for
 
 SOUND = gpus.sound("bench", 2)

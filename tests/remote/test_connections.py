@@ -13,9 +13,10 @@ from common.errors import Refused
 from remote import keys
 from remote.actions import accept_host_key, check_connection
 from remote.events import log_text
-from remote.visits import run_to_end, visit
+from remote.visits import visit
 from tests.remote.proxy import Proxy
 from tests.remote.script import UNTIL_GO, alive, command, numbers_in, python
+from tests.support.jobs import run_to_end
 from tests.support.programs import free_port, wait_for
 from tests.support.ssh import OpenSsh
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from remote.events import log_text
 from remote.probe import secrets_file
 from remote.probe.masking import MaskedStream, Masker
-from remote.visits import run_to_end
 from tests.remote.script import command, python
+from tests.support.jobs import run_to_end
 
 TOKEN = "sample-token-0123456789"
 BASHRC = f"""

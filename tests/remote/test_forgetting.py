@@ -6,8 +6,9 @@ from django.urls import reverse
 from common.errors import Forbidden, Refused
 from remote import jobs
 from remote.actions import abandon_job, forget_jobs
-from remote.visits import run_to_end, visit
+from remote.visits import visit
 from tests.remote.script import DAEMONS, alive, command, numbers_in
+from tests.support.jobs import run_to_end
 from tests.support.programs import wait_for
 
 

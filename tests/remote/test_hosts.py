@@ -11,8 +11,9 @@ from remote import events, jobs, keys
 from remote.actions import add_host
 from remote.events_api import EventsView
 from remote.models import Host, Job
-from remote.visits import run_to_end, visit
+from remote.visits import visit
 from tests.remote.script import command
+from tests.support.jobs import run_to_end
 from tests.support.programs import wait_for
 
 FIELDS = {"name": "gpu-<b>01", "address": "127.0.0.1", "port": 2222, "login": "ubuntu", "python": "python3"}

@@ -17,8 +17,9 @@ from remote.actions import abandon_job
 from remote.agent import Agent, Cause, Unreachable
 from remote.leases import Lease, LeaseLost
 from remote.models import Job
-from remote.visits import run_to_end, visit
+from remote.visits import visit
 from tests.remote.script import DAEMONS, UNTIL_GO, alive, command, numbers_in, parent_of, python
+from tests.support.jobs import run_to_end
 from tests.support.programs import wait_for
 
 COUNTED = f"echo $$ >> starts; echo before; {UNTIL_GO}; echo after"

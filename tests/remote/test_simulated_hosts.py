@@ -6,8 +6,8 @@ import pytest
 from common.encryption import decrypt
 from remote.actions import add_host, check_connection
 from remote.simulated.server import SimulatedHosts
-from remote.visits import run_to_end
 from tests.remote.script import command
+from tests.support.jobs import run_to_end
 
 
 def host_for(cast, server):

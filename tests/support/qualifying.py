@@ -46,7 +46,7 @@ class Rental:
         return self.post(f"{self.environment}manifests/", who, source=self.source(**sections))
 
     def finish(self, path, work):
-        from remote.visits import run_to_end
+        from tests.support.jobs import run_to_end
 
         run_to_end(work["id"])
         return self.get(f"{path}/{work['id']}/")
