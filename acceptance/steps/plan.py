@@ -4,7 +4,11 @@ The portal and `rackproof check` both walk a run's plan: `request` each step, an
 """
 
 from acceptance.manifest import Manifest
-from acceptance.steps import (
+from acceptance.steps.context import Done, RunContext, StepResult
+from acceptance.steps.evidence import Unusable
+from acceptance.steps.file_sets import FileSet
+from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds import (
     access,
     execution,
     export,
@@ -15,10 +19,6 @@ from acceptance.steps import (
     rollback_state,
     scope,
 )
-from acceptance.steps.context import Done, RunContext, StepResult
-from acceptance.steps.evidence import Unusable
-from acceptance.steps.file_sets import FileSet
-from acceptance.steps.kind import StepKind
 from common.verdicts import Finding, Verdict, worst
 from remote.steps import Outcome, Plan, PlannedStep, Step
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from acceptance.manifest import Manifest
-from acceptance.steps import export
 from acceptance.steps.evidence import Unusable
+from acceptance.steps.kinds import export
 from acceptance.steps.requests import shell_of
 from common.errors import BadInput, Refused
 from common.verdicts import Finding

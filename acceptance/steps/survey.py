@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from acceptance.steps import inventory, plan, scope
+from acceptance.steps import plan
 from acceptance.steps.context import RunContext, StepResult
+from acceptance.steps.kinds import inventory, scope
 from acceptance.steps.requests import within_rental
 from remote.steps import Ending, Outcome, Step
 

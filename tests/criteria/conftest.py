@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from acceptance.manifest import load_manifest
-from acceptance.steps import result
 from acceptance.steps.context import Reference, RunContext, Selection, StepResult
+from acceptance.steps.kinds import result
 from remote.local import LocalProbe
 from remote.steps import Outcome
 

@@ -7,8 +7,9 @@ import pytest
 from PIL import Image
 
 from acceptance.manifest import load_manifest
-from acceptance.steps import plan, result
+from acceptance.steps import plan
 from acceptance.steps.context import RunContext
+from acceptance.steps.kinds import result
 from remote.steps import Ending, Observation, PlannedStep
 
 CRITERIA = [

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from acceptance.steps import execution
-from acceptance.steps.gpu_use import judge_gpu_use
+from acceptance.steps.kinds import execution
+from acceptance.steps.kinds.gpu_use import judge_gpu_use
 from common.verdicts import Verdict
 from remote.simulated.gpus import amd, sound
 from remote.steps import Ending, Observation, Outcome

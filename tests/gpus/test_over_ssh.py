@@ -1,5 +1,5 @@
-from acceptance.steps import execution, scope
-from acceptance.steps.gpu_use import judge_gpu_use
+from acceptance.steps.kinds import execution, scope
+from acceptance.steps.kinds.gpu_use import judge_gpu_use
 from common.verdicts import Verdict
 from remote.job_kinds import JOB_KINDS
 from remote.jobs import create_job

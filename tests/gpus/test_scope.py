@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from acceptance.steps import scope
+from acceptance.steps.kinds import scope
 from common.verdicts import Verdict
 from remote.probe.tasks import scope as task
 from remote.simulated.gpus import amd, sound

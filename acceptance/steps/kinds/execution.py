@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from acceptance.steps import loading
 from acceptance.steps.checks import Check
 from acceptance.steps.context import WORKLOAD_FINISHED, Done, RunContext, StepResult
 from acceptance.steps.evidence import Command, Shape, Unusable, duration, read, require_completed, shell_trouble
 from acceptance.steps.file_sets import FileSet, difference, read_files
-from acceptance.steps.gpu_use import judge_gpu_use
 from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds import loading
+from acceptance.steps.kinds.gpu_use import judge_gpu_use
 from acceptance.steps.requests import step_for, within_rental
 from common.verdicts import Finding
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step

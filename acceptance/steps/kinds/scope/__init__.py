@@ -6,11 +6,11 @@ from acceptance.steps.checks import Check
 from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Shape, Unusable, read
 from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds.scope.findings import shown
+from acceptance.steps.kinds.scope.gpus import judge_gpus, models_of, uuids_of
+from acceptance.steps.kinds.scope.reading import ordered_vendors_reading
+from acceptance.steps.kinds.scope.resources import judge_resources
 from acceptance.steps.requests import step_for
-from acceptance.steps.scope.findings import shown
-from acceptance.steps.scope.gpus import judge_gpus, models_of, uuids_of
-from acceptance.steps.scope.reading import ordered_vendors_reading
-from acceptance.steps.scope.resources import judge_resources
 from inspections.observations import ERRORS
 from remote.steps import Outcome, Step
 

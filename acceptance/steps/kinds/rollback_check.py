@@ -7,12 +7,12 @@ package that nobody thought to list just as well.
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from acceptance.steps import inventory, loading
 from acceptance.steps.checks import Check
 from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, Done, Reference, RunContext, StepResult
 from acceptance.steps.evidence import Command, Unusable, read, require_completed, shell_trouble, whole_list
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds import inventory, loading
 from acceptance.steps.requests import step_for
 from common.text import counted, listed
 from common.verdicts import Finding, Verdict

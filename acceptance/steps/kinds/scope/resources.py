@@ -4,7 +4,7 @@ from functools import partial
 
 from acceptance.steps.context import Rental
 from acceptance.steps.evidence import Shape, Unusable, read, require_completed
-from acceptance.steps.scope.findings import only_recorded, scope_finding, shown
+from acceptance.steps.kinds.scope.findings import only_recorded, scope_finding, shown
 from common.text import counted
 from common.verdicts import Finding, Verdict
 from remote.steps import Outcome

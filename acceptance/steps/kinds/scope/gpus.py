@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from acceptance.steps.context import Rental
-from acceptance.steps.scope.findings import only_recorded, scope_finding, shown
-from acceptance.steps.scope.reading import NO_GPU_WORKS
+from acceptance.steps.kinds.scope.findings import only_recorded, scope_finding, shown
+from acceptance.steps.kinds.scope.reading import NO_GPU_WORKS
 from common.text import counted, listed
 from common.verdicts import Finding, Verdict
 from inspections.observations import ERRORS, NA, Gpu, Reading, known

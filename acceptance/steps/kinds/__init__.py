@@ -1,0 +1,1 @@
+"""A module for each kind of step that a run can have."""
