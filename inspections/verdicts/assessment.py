@@ -75,7 +75,7 @@ def _present(gpu: SeenGpu, unit: Unit, surveyed: list[Finding | Flag]) -> GpuRes
     seen = gpu.seen
     judged, row = _judged(gpu.index, unit, [(check, check.judge(gpu, unit)) for check in CHECKS if check.judge])
     faults = tuple(replace(fault, key=f"gpu-{gpu.index}-{fault.key}") for fault in _worst_of_each(surveyed))
-    noticed = [*(flag for check in CHECKS for flag in check.flags(gpu, unit)), *surveyed]
+    noticed = [*(flag for check in CHECKS for flags_of in check.flags for flag in flags_of(gpu)), *surveyed]
     flags = tuple(dict.fromkeys(each for each in noticed if isinstance(each, Flag)))
     outcomes = [(each.verdict, each.reason) for each in (*judged, *faults) if each.required]
     outcomes += [(Verdict.NEEDS_REVIEW, flag.text) for flag in flags if flag.needs_review]

@@ -54,7 +54,7 @@ class Check:
     name: str | Callable[[Unit], str] = ""
     judge: Callable[[SeenGpu, Unit], Outcome] | None = None
     columns: Mapping[str, str] | None = None  # headings by key, for what `judge` gives; by default its own
-    flags: Callable[[SeenGpu, Unit], Iterable[Flag]] = lambda gpu, unit: ()
+    flags: tuple[Callable[[SeenGpu], Iterable[Flag]], ...] = ()
     survey: Callable[[Unit], Iterable[Found]] = lambda unit: ()
     metrics: tuple[Metric, ...] = ()
     guide: str = ""  # under "How to read the results"

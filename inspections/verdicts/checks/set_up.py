@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from inspections.observations import known
 from inspections.verdicts.check import Check
 from inspections.verdicts.results import Flag
-from inspections.verdicts.unit import SeenGpu, Unit
+from inspections.verdicts.unit import SeenGpu
 
 
-def _flags(gpu: SeenGpu, unit: Unit) -> Iterator[Flag]:
+def _flags(gpu: SeenGpu) -> Iterator[Flag]:
     seen = gpu.seen
     limit, default = known(seen.power_limit_w), known(seen.default_power_limit_w)
     if limit and default and limit < default - 1:
@@ -22,4 +22,4 @@ def _flags(gpu: SeenGpu, unit: Unit) -> Iterator[Flag]:
         yield Flag(key="mig", text="It is split into slices (MIG or partitions), so no program sees the whole GPU.")
 
 
-CHECK = Check(key="set-up", flags=_flags)
+CHECK = Check(key="set-up", flags=(_flags,))

@@ -67,7 +67,7 @@ def _of_burn(name: str, gpu: SeenGpu) -> float | None:
 
 CHECK = Check(
     key="speed",
-    flags=lambda gpu, unit: [*_speed(gpu), *_heat(gpu)],
+    flags=(_speed, _heat),
     metrics=(
         Metric(key="burn_gflops", name="Burn throughput", unit="Gflop/s", of_gpu=partial(_of_burn, "gflops"), bar=True),
         Metric(

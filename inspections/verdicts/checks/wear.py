@@ -40,4 +40,4 @@ def _link_errors(gpu: SeenGpu) -> Iterator[Flag]:
         yield Flag(key="link-errors", text=f"It counted {counted(total, 'transmission error')} on link {links}.")
 
 
-CHECK = Check(key="wear", flags=lambda gpu, unit: [*_memory(gpu), *_link_errors(gpu)])
+CHECK = Check(key="wear", flags=(_memory, _link_errors))
