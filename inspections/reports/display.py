@@ -41,9 +41,10 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
     kinds = {"live": "gathered live", "imported": "imported by staff"}
     if origins:
         power.append(("Evidence", ", ".join(f"{counted(n, 'file')} {kinds[kind]}" for kind, n in origins.items())))
+    limits_note = f" The report states {counted(len(content['limits']), 'limit')}." if content["limits"] else ""
     return {
         "subtitle": " · ".join(filter(None, [item["name"], made, hardware])),
-        "summary": content["summary"] + (f" {_limits_note(content)}" if content["limits"] else ""),
+        "summary": content["summary"] + limits_note,
         "facts": facts,
         "power": power,
         "columns": [column["name"] for column in columns],
@@ -53,10 +54,6 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
         "findings": _findings(content),
         "limits": [{"check": _scoped(row["check"], row["gpus"]), "reason": row["reason"]} for row in content["limits"]],
     }
-
-
-def _limits_note(content: dict[str, Any]) -> str:
-    return f"The report states {counted(len(content['limits']), 'limit')}."
 
 
 def _untested(content: dict[str, Any]) -> dict[str, Any]:

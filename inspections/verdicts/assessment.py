@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
 from common.text import listed
 from common.verdicts import Finding, Verdict, worst
@@ -80,7 +79,12 @@ def _present(gpu: SeenGpu, unit: Unit, surveyed: list[Finding | Flag]) -> GpuRes
     outcomes = [(each.verdict, each.reason) for each in (*judged, *faults) if each.required]
     outcomes += [(Verdict.NEEDS_REVIEW, flag.text) for flag in flags if flag.needs_review]
     verdict = worst(outcome for outcome, _ in outcomes)
-    return _result(
+    measurements = tuple(
+        Measurement(metric.key, value, metric.unit)
+        for metric in metrics()
+        if metric.of_gpu and (value := metric.of_gpu(gpu)) is not None
+    )
+    return GpuResult(
         index=gpu.index,
         uuid=gpu.uuid,
         serial=seen.serial if seen.serial and seen.serial.strip("0x") else None,
@@ -91,13 +95,10 @@ def _present(gpu: SeenGpu, unit: Unit, surveyed: list[Finding | Flag]) -> GpuRes
         reason=" ".join(reason for outcome, reason in outcomes if outcome is verdict and reason),
         checks=(*judged, *faults),
         row=row,
-        measurements=tuple(
-            Measurement(metric.key, value, metric.unit)
-            for metric in metrics()
-            if metric.of_gpu and (value := metric.of_gpu(gpu)) is not None
-        ),
+        measurements=measurements,
         faults=faults,
         flags=flags,
+        **released_fields(judged, row, measurements),
     )
 
 
@@ -111,20 +112,15 @@ def _absent(index: int, uuid: str | None, unit: Unit) -> GpuResult:
         return Outcome(Verdict.NOT_CHECKED, "It was not found.", cells=cells)
 
     judged, row = _judged(index, unit, [(check, outcome(check)) for check in CHECKS if check.judge])
-    return _result(
+    return GpuResult(
         index=index,
         uuid=uuid,
-        serial=None,
-        pci=None,
-        model=None,
         present=False,
         verdict=verdict,
         reason=reason,
         checks=judged,
         row=row,
-        measurements=(),
-        faults=(),
-        flags=(),
+        **released_fields(judged, row, ()),
     )
 
 
@@ -139,10 +135,6 @@ def _judged(
         cells = outcome.cells or [(outcome.observed or outcome.verdict.label, outcome.verdict)] * len(columns)
         row += [Cell(key, *cell) for key, cell in zip(columns, cells, strict=True)]
     return tuple(findings), tuple(row)
-
-
-def _result(**fields: Any) -> GpuResult:
-    return GpuResult(**fields, **released_fields(fields["checks"], fields["row"], fields["measurements"]))
 
 
 def _unfinished(rows: list[GpuResult], findings: Sequence[Finding]) -> Iterator[Limit]:

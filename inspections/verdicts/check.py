@@ -69,8 +69,8 @@ class Check:
 
 
 def finding(key: str, name: str, verdict: Verdict, text: str) -> Finding:
-    passed = verdict is Verdict.PASSED
-    return Finding(key=key, name=name, verdict=verdict, observed=text * passed, reason=text * (not passed))
+    observed, reason = (text, "") if verdict is Verdict.PASSED else ("", text)
+    return Finding(key=key, name=name, verdict=verdict, observed=observed, reason=reason)
 
 
 def limit_on(gpus: Iterable[SeenGpu], check: str, reason: str) -> list[Limit]:

@@ -84,15 +84,15 @@ class EccCounts:
 class GpuResult:
     index: int
     uuid: str | None  # None when absent, masked or shared with another GPU
-    serial: str | None
-    pci: str | None
-    model: str | None
+    serial: str | None = None
+    pci: str | None = None
+    model: str | None = None
     present: bool  # false: offered or registered, but in no evidence
     verdict: Verdict
     reason: str  # why it did not pass
     checks: tuple[Finding, ...] = ()
-    faults: tuple[Finding, ...]  # those of `checks` that only some GPUs have: an Xid, a failed diagnostic
-    flags: tuple[Flag, ...]
+    faults: tuple[Finding, ...] = ()  # those of `checks` that only some GPUs have: an Xid, a failed diagnostic
+    flags: tuple[Flag, ...] = ()
     measurements: tuple[Measurement, ...] = ()
     row: tuple[Cell, ...] = ()  # its line in the report's table
     # Views of the above, from `released`.
