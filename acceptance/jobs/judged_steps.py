@@ -36,11 +36,9 @@ def findings_of(job: Job) -> dict[str, list[Finding]]:
     """By step."""
     findings: dict[str, list[Finding]] = {}
     for row in job.checks.values("step", *_FIELDS):
-        fields: dict[str, Any] = {name: row[name] for name in _FIELDS} | {
-            "verdict": Verdict(row["verdict"]),
-            "files": tuple(row["files"]),
-        }
-        findings.setdefault(row["step"], []).append(Finding(**fields))
+        fields: dict[str, Any] = {**row, "verdict": Verdict(row["verdict"]), "files": tuple(row["files"])}
+        step = fields.pop("step")
+        findings.setdefault(step, []).append(Finding(**fields))
     return findings
 
 

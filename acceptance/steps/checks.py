@@ -40,13 +40,13 @@ class Check:
             name=self.name,
             verdict=verdict,
             expected=self.expected,
-            observed=_bounded(observed),
-            reason=_bounded(reason),
+            observed=bounded(observed),
+            reason=bounded(reason),
             required=required,
             owner=self.owner,
             affects_service=self.affects_service,
         )
 
 
-def _bounded(text: str) -> str:
+def bounded(text: str) -> str:
     return printable(text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…")

@@ -5,17 +5,15 @@ from typing import Any
 
 from acceptance.criteria.case import Case, Judgement
 from acceptance.manifest import CommandRule, Criterion, Manifest, NumberRule
-from acceptance.steps.checks import Check
+from acceptance.steps.checks import Check, bounded
 from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Unusable, require_completed
 from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
-from common.text import printable
 from common.verdicts import Finding, Verdict
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 
 MAIN = Check("result-criteria", "Criteria", "The content meets every written criterion")
-MAX_SENTENCE = 4000
 
 
 def request(context: RunContext, done: Done) -> Step:
@@ -43,9 +41,9 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
                 key=criterion.key,
                 name=criterion.name,
                 verdict=judgement.verdict,
-                expected=_shown(kind.expected(criterion.rule)),
-                observed=_shown(judgement.observed),
-                reason=_shown(judgement.reason),
+                expected=bounded(kind.expected(criterion.rule)),
+                observed=bounded(judgement.observed),
+                reason=bounded(judgement.reason),
                 owner=criterion.owner or "",
                 affects_service=criterion.affects_service,
                 files=judgement.files,
@@ -84,10 +82,6 @@ def _case(context: RunContext, done: Done, outcome: Outcome, criterion: Criterio
         baseline=baseline if baseline.get("kind") == criterion.kind else {},
         reference_files=reference.attachments if reference else {},
     )
-
-
-def _shown(sentence: str) -> str:
-    return printable(sentence if len(sentence) <= MAX_SENTENCE else sentence[:MAX_SENTENCE] + "…")
 
 
 KIND = StepKind(
