@@ -17,8 +17,7 @@ from common.text import counted
 from common.verdicts import Verdict
 from orders.access import switch_owner
 from orders.models import Order
-from orders.turns import if_in_team
-from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, team_members
+from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, person_in_team, team_members
 from remote.models import Job
 
 
@@ -300,7 +299,7 @@ def _launch_questions(environment: Environment) -> Iterator[Turn]:
             kind="launch",
             about=str(question.pk),
             who=team_members(order),
-            asked=None if author == question.written_by else if_in_team(author, order),
+            asked=None if author == question.written_by else person_in_team(author, order),
             text=f"Answer a question on the launch procedure of {question.version}",
             detail=f"{question.written_by} asks: {question.text}",
             link=reverse("launch-answer", args=[question.pk]),

@@ -6,12 +6,10 @@ from functools import cache, partial
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from accounts.models import User
-from accounts.roles import works_in
 from common.text import counted, listed
 from orders import queues
 from orders.models import Extension, Order, Unit
-from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, origin, person, team_members
+from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, origin, person_in_team, team_members
 from remote.models import Host
 
 State, Payment = Order.Provisioning, Order.Payment
@@ -23,24 +21,21 @@ _PAYMENT_WORDS: dict[str, str] = {
 }
 
 
-def if_in_team(user: User, order: Order) -> Party | None:
-    return person(user) if user.is_active and works_in(user, order.team_id) else None
-
-
 def order_turns(order: Order) -> Iterator[Turn]:
     if order.provisioning == State.CANCELLED:
         return
-    asked, said = cache(if_in_team), cache(origin)  # however many extensions there are
-    yield from _payment(order, asked, said)
+    # Cached, so that more extensions take no more queries.
+    payment = partial(_payment, in_team=cache(person_in_team), origin_of=cache(origin))
+    yield from payment(order)
     yield from _provisioning(order)
     for extension in order.extensions.select_related("requested_by"):
         if extension.stands:
             yield from _extension(extension)
-            yield from _payment(extension, asked, said)
+            yield from payment(extension)
 
 
 def _payment(
-    bought: Order | Extension, asked: Callable[..., Party | None], said: Callable[..., Origin]
+    bought: Order | Extension, in_team: Callable[..., Party | None], origin_of: Callable[..., Origin]
 ) -> Iterator[Turn]:
     if isinstance(bought, Order):
         order, buyer, detail = bought, bought.ordered_by, f"For {bought.days} days of {bought.hardware}."
@@ -54,7 +49,7 @@ def _payment(
         yield turn(
             kind="unpaid",
             who=team_members(order),
-            asked=asked(buyer, order),
+            asked=in_team(buyer, order),
             text=f"Pay {amount}, and say so on the order",
             advice=_("Quote %s when you pay.") % order.code,
             link=bought.get_absolute_url(),
@@ -72,7 +67,7 @@ def _payment(
             link=confirm if bought is order else bought.get_absolute_url(),
             shortcut=confirm,
             button=_("Confirm payment"),
-            **said(order.pk, signalled),
+            **origin_of(order.pk, signalled),
         )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict
 from uuid import UUID
 
 from accounts.models import HistoryEntry, Membership, User
-from accounts.roles import WORKING_ROLES
+from accounts.roles import WORKING_ROLES, works_in
 from common.pages import NextAction
 from orders.models import Order
 
@@ -34,6 +34,10 @@ def admins(order: Order) -> Party:
 
 def person(user: User) -> Party:
     return Party(f"person:{user.pk}", str(user))
+
+
+def person_in_team(user: User, order: Order) -> Party | None:
+    return person(user) if user.is_active and works_in(user, order.team_id) else None
 
 
 def audiences_of(user: User) -> set[str]:
