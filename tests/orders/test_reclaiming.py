@@ -63,9 +63,9 @@ def test_what_a_report_frees_and_what_staff_can_then_clear(
     changes = {
         "old evidence": {"gathered_at": timezone.now() - timedelta(hours=1)},
         "no evidence": {"gathered_at": None},
-        "no cards": {"cards": []},
+        "no cards": {"inspected": []},
         "no burn": {"verdicts": {0: "not_checked", 1: "not_checked"}},
-        "no uuids": {"cards": [actions.InspectedGpu(index=index, verdict="passed") for index in (0, 1)]},
+        "no uuids": {"inspected": [actions.InspectedGpu(index=index, verdict="passed") for index in (0, 1)]},
         "simulated": {"simulated": True},
         "the unit failed": {"verdict": "failed"},
         "one failed": {"verdicts": {1: "failed"}},

@@ -72,13 +72,13 @@ def issue(operator, unit, verdicts=None, **changes):
     from common.verdicts import worst
     from orders.actions import InspectedGpu, take_report
 
-    cards = [
+    gpus = [
         InspectedGpu(
             index=gpu.index, uuid=gpu.uuid or f"GPU-{gpu.pk}", verdict=(verdicts or {}).get(gpu.index, "passed")
         )
         for gpu in unit.gpus.all()
     ]
-    usual = {"cards": cards, "verdict": worst(card.verdict for card in cards), "gathered_at": timezone.now()}
+    usual = {"inspected": gpus, "verdict": worst(gpu.verdict for gpu in gpus), "gathered_at": timezone.now()}
     take_report(actor=operator, unit=unit, reference="QR-SAMPLE", link="/reports/QR-SAMPLE/", **usual | changes)
 
 
