@@ -63,7 +63,7 @@ def test_amd_is_read_and_never_burnt(probe, simulated_gpus):
         (Verdict.PASSED,) * 3
     }
     assert assessment.verdict is Verdict.NOT_CHECKED
-    assert "gpu-burn runs only on NVIDIA GPUs, so these cards were not put under load." in limits
+    assert "gpu-burn runs only on NVIDIA GPUs, so these GPUs were not put under load." in limits
 
 
 def test_missing_tools_are_stated_limits(probe, simulated_gpus):
