@@ -12,10 +12,12 @@ _VALIDATION = re.compile(r"validation:\s*(\d)")
 _WRONG = re.compile(r"Out\s+of\s+bounds\s+values\s*:\s*(\d{1,18})\s+(OK|FAILED)")
 _AVERAGE = re.compile(r"Avg\s+bus\s+bandwidth\s*:\s*(\d{1,9}(?:\.\d{1,12})?)(\s?)(?![\d.])")
 _FAILURE = re.compile(r"Test\s+(?:(?:NCCL|CUDA|HIP)\s+)?failure[^\n]{0,200}")
-_TIMES = r" {1,20}[\d.e+]{1,16} {1,20}[\d.]{1,12} {1,20}[\d.]{1,12} {1,20}(N/A|[\d.e+-]{1,16})"
+_HEADER = re.compile(r"\bsize[ \t]{1,20}count[ \t]{1,20}type(?:[ \t]{1,20}redop)?([^\n]{0,400})")
 _ROW = re.compile(
-    rf"^ {{0,20}}\d{{1,20}} {{1,20}}\d{{1,20}} {{1,20}}[a-z][\w -]{{1,50}}?{_TIMES}{_TIMES}\s", re.MULTILINE
+    r"^ {0,20}\d{1,20} {1,20}\d{1,20}(?: {1,20}[a-z]\w{1,20}){1,2}((?: {1,20}(?:N/A|-?\d[\d.e+%-]{0,16})){4,30})(?=\s)",
+    re.MULTILINE,
 )
+_USUAL_COLUMNS = ["time", "algbw", "busbw", "#wrong"] * 2
 
 
 def read(passage: Passage) -> values.Found:
@@ -28,11 +30,19 @@ def read(passage: Passage) -> values.Found:
     return [(start, _run(text[start:end])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
 
 
+def _checks(text: str) -> set[str]:
+    """The cells that count wrong values. Releases and options add columns on both sides, so the header places them."""
+    header = _HEADER.search(text)
+    names = header[1].split() if header else _USUAL_COLUMNS
+    rows = (row.split() if header else row.split()[-len(names) :] for row in _ROW.findall(text))
+    return {cell for row in rows for name, cell in zip(names, row, strict=False) if name in ("#wrong", "error")}
+
+
 def _run(text: str) -> Reading:
     reading = Reading(format="nccl-tests")
     if device := re.search(r"Rank [^\n]{1,200}\] (NVIDIA|Tesla|AMD|Instinct|Radeon)", text):
         reading.vendor = "nvidia" if device[1] in ("NVIDIA", "Tesla") else "amd"
-    checks = {cell for row in _ROW.findall(text) for cell in row}
+    checks = _checks(text)
     validation = _VALIDATION.search(text)
     validated = validation[1] != "0" if validation else bool(checks - {"N/A"})
     totals = _WRONG.findall(text)
