@@ -198,6 +198,7 @@ class Reading:
     switch_xids: list[Xid] | None = None  # NVSwitch's own series, SXid
     tests: list[Diagnostic] | None = None
     bus_bandwidth_gbs: float | None = None
+    ranks: int | None = None  # how many GPUs took part in nccl-tests
     wrong: int | NotAvailable | None = None  # NA: nccl-tests ran with validation off
     failure: str | None = None  # the line with which a test run broke off
     packages: dict[str, str | None] | None = None

@@ -8,6 +8,7 @@ from inspections.readers.scrollback import Passage
 
 _START = re.compile(r"nThread\s{1,9}\d{1,9}\s{1,9}nGpus")
 _SIGN = re.compile(r"Avg\s+bus\s+bandwidth|Out\s+of\s+bounds\s+values|algbw\s+busbw|Test\s+(?:NCCL|CUDA)\s+failure")
+_RANK = re.compile(r"#\s{1,9}Rank\s{1,9}(\d{1,6})\s")
 _VALIDATION = re.compile(r"validation:\s*(\d)")
 _WRONG = re.compile(r"Out\s+of\s+bounds\s+values\s*:\s*(\d{1,18})\s+(OK|FAILED)")
 _AVERAGE = re.compile(r"Avg\s+bus\s+bandwidth\s*:\s*(\d{1,9}(?:\.\d{1,12})?)(\s?)(?![\d.])")
@@ -42,6 +43,7 @@ def _run(text: str) -> Reading:
     reading = Reading(format="nccl-tests")
     if device := re.search(r"Rank [^\n]{1,200}\] (NVIDIA|Tesla|AMD|Instinct|Radeon)", text):
         reading.vendor = "nvidia" if device[1] in ("NVIDIA", "Tesla") else "amd"
+    reading.ranks = max((int(rank) + 1 for rank in _RANK.findall(text)), default=None)
     checks = _checks(text)
     validation = _VALIDATION.search(text)
     validated = validation[1] != "0" if validation else bool(checks - {"N/A"})

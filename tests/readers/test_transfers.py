@@ -1,5 +1,7 @@
 """Tests that move data between GPUs. The logs are invented."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.readers import samples as s
@@ -24,3 +26,24 @@ def log(header, row):
 )
 def test_wrong_values_are_read_from_their_own_column(header, row):
     assert [s.inspect(log(header, row.format(wrong))).verdict for wrong in (0, 96)] == ["passed", "failed"]
+
+
+def ranked(count):
+    ranks = "".join(f"#  Rank  {n} Group  0 Pid  7 on node device  {n} [0x1{n}] {s.MODEL}\n" for n in range(count))
+    return s.nccl().replace("#  size", f"{ranks}#  size")
+
+
+@pytest.mark.parametrize(
+    "text, gpus, limit, passed",
+    [
+        (ranked(2), 2, "", True),
+        (ranked(2), 8, "file-0 covers only 2 of the 8 GPUs.", True),
+        (ranked(1), 2, "file-0 shows no data sent between GPUs, so it tested no link.", False),
+        (s.nccl().replace("17.555", "0"), 2, "file-0 shows no data sent between GPUs, so it tested no link.", False),
+    ],
+    ids=["all", "some", "one", "no bandwidth"],
+)
+def test_a_run_counts_only_for_the_gpus_in_it(text, gpus, limit, passed):
+    result = s.judge(text, terms=replace(s.TERMS, gpu_count=gpus))
+    assert "".join(each.reason for each in result.limits if each.check == "nccl-tests") == limit
+    assert any(each.key == "nccl" and each.verdict == "passed" for each in result.findings) == passed

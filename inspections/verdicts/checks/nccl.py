@@ -13,10 +13,10 @@ from inspections.verdicts.unit import Source, Unit
 def _survey(unit: Unit) -> Iterator[Found]:
     for source in unit.sources:
         if source.reading.format == "nccl-tests":
-            yield from _collectives(source)
+            yield from _collectives(source, unit)
 
 
-def _collectives(source: Source) -> Iterator[Found]:
+def _collectives(source: Source, unit: Unit) -> Iterator[Found]:
     reading, name = source.reading, "nccl-tests"
     if reading.wrong:
         yield finding("nccl", name, Verdict.FAILED, f"Data came back wrong in {counted(reading.wrong, 'check')}.")
@@ -24,7 +24,12 @@ def _collectives(source: Source) -> Iterator[Found]:
         yield finding("nccl", name, Verdict.FAILED, "The test broke off with a failure or gave wrong results.")
     elif reading.wrong is NA:
         yield Limit(check=name, reason=f"{source.evidence.name} ran with validation off, so its “0 OK” checks nothing.")
+    elif reading.ranks == 1 or (reading.ranks is None and reading.bus_bandwidth_gbs == 0):
+        yield Limit(check=name, reason=f"{source.evidence.name} shows no data sent between GPUs, so it tested no link.")
     elif reading.wrong == 0 and not reading.cut:
+        if reading.ranks and reading.ranks < unit.expected:
+            reason = f"{source.evidence.name} covers only {reading.ranks} of the {unit.expected} GPUs."
+            yield Limit(check=name, reason=reason)
         text = f"No wrong values; average bus bandwidth {reading.bus_bandwidth_gbs:g} GB/s."
         yield finding("nccl", name, Verdict.PASSED, text)
 
