@@ -201,6 +201,7 @@ class Reading:
     ranks: int | None = None  # how many GPUs took part in nccl-tests
     wrong: int | NotAvailable | None = None  # NA: nccl-tests ran with validation off
     failure: str | None = None  # the line with which a test run broke off
+    could_not_run: bool | None = None  # that failure came of the set-up, and says nothing of the hardware
     packages: dict[str, str | None] | None = None
 
     def as_json(self) -> dict[str, Any]:

@@ -154,7 +154,7 @@ def merge(readings: Sequence[Reading]) -> Reading:
             merged.notes.append("Some results cannot be tied to a GPU, and are shown only with their own part.")
     for reading in readings:
         merged.cut |= reading.cut
-        for name in ("vendor", "driver", "error", "attached", "failure", "bus_bandwidth_gbs", "ranks"):
+        for name in ("vendor", "driver", "error", "attached", "failure", "could_not_run", "bus_bandwidth_gbs", "ranks"):
             setattr(merged, name, _worse(name, getattr(merged, name), getattr(reading, name)))
         merged.wrong = _worse("uncorrected", merged.wrong, reading.wrong)
         for name in ("notes", "unread", "lost", "xids", "switch_xids", "tests"):

@@ -3,7 +3,7 @@
 import re
 
 from inspections.observations import NA, Reading
-from inspections.readers import values
+from inspections.readers import tool_errors, values
 from inspections.readers.scrollback import Passage
 
 _START = re.compile(r"nThread\s{1,9}\d{1,9}\s{1,9}nGpus")
@@ -12,7 +12,8 @@ _RANK = re.compile(r"#\s{1,9}Rank\s{1,9}(\d{1,6})\s")
 _VALIDATION = re.compile(r"validation:\s*(\d)")
 _WRONG = re.compile(r"Out\s+of\s+bounds\s+values\s*:\s*(\d{1,18})\s+(OK|FAILED)")
 _AVERAGE = re.compile(r"Avg\s+bus\s+bandwidth\s*:\s*(\d{1,9}(?:\.\d{1,12})?)(\s?)(?![\d.])")
-_FAILURE = re.compile(r"Test\s+(?:(?:NCCL|CUDA|HIP)\s+)?failure[^\n]{0,200}")
+_FAILURE = re.compile(r"Test\s+(?:(?:NCCL|CUDA|HIP)\s+)?(?:failure|timeout)[^\n]{0,200}")
+_WARNING = re.compile(r"NCCL WARN[^\n]{0,200}")
 _HEADER = re.compile(r"\bsize[ \t]{1,20}count[ \t]{1,20}type(?:[ \t]{1,20}redop)?([^\n]{0,400})")
 _ROW = re.compile(
     r"^ {0,20}\d{1,20} {1,20}\d{1,20}(?: {1,20}[a-z]\w{1,20}){1,2}((?: {1,20}(?:N/A|-?\d[\d.e+%-]{0,16})){4,30})(?=\s)",
@@ -59,9 +60,12 @@ def _run(text: str) -> Reading:
         reading.bus_bandwidth_gbs = float(average[1])
     # Before `#wrong`, that column held the largest rounding error, which need not be 0.
     miscounted = "#wrong" in text and any(cell != "N/A" and cell.strip("0.") for cell in checks)
+    wrong_results = miscounted or any(word == "FAILED" for _, word in totals)
     if failure := _FAILURE.search(text):
         reading.failure = " ".join(failure[0].split())
-    elif not reading.wrong and (miscounted or any(word == "FAILED" for _, word in totals)):
+        complaints = " ".join(_FAILURE.findall(text) + _WARNING.findall(text))
+        reading.could_not_run = not wrong_results and tool_errors.could_not_run(complaints, worked=bool(checks))
+    elif not reading.wrong and wrong_results:
         reading.failure = "Some results were wrong."
     if not failure and (not totals or reading.bus_bandwidth_gbs is None):
         values.mark_cut(reading, "The log ends before its totals are complete.")

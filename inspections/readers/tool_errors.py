@@ -32,6 +32,15 @@ _MESSAGES = [
     )
 ]
 
+# CUDA's and NCCL's words, as every test program passes them on.
+_HARDWARE = re.compile(r"uncorrectable\s(?:ECC|NVLink)|(?:ECC|NVLINK)_UNCORRECTABLE|HARDWARE.STACK.ERROR", re.I)
+_SET_UP = re.compile(r"out.of.memory|/dev/shm|shared memory segment|invalid.(?:usage|argument)|no kernel image", re.I)
+
+
+def could_not_run(complaints: str, *, worked: bool) -> bool:
+    """Whether a test that broke off says nothing of the hardware. `worked`: it had given a result before."""
+    return not _HARDWARE.search(complaints) and (not worked or bool(_SET_UP.search(complaints)))
+
 
 def attach(text: str, readings: list[Reading]) -> Reading | None:
     """Put the failure on the output that it came with, or else return it as a reading of its own."""

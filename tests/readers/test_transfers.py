@@ -47,3 +47,19 @@ def test_a_run_counts_only_for_the_gpus_in_it(text, gpus, limit, passed):
     result = s.judge(text, terms=replace(s.TERMS, gpu_count=gpus))
     assert "".join(each.reason for each in result.limits if each.check == "nccl-tests") == limit
     assert any(each.key == "nccl" and each.verdict == "passed" for each in result.findings) == passed
+
+
+@pytest.mark.parametrize(
+    "lines, failure, verdict",
+    [
+        (1, "NCCL failure common.cu:1005 'unhandled system error'", "not_checked"),
+        (1, "CUDA failure common.cu:941 'CUDA driver version is insufficient for CUDA runtime version'", "not_checked"),
+        (3, "CUDA failure common.cu:941 'out of memory'", "not_checked"),
+        (1, "CUDA failure common.cu:941 'uncorrectable ECC error encountered'", "failed"),
+        (3, "CUDA failure common.cu:941 'unspecified launch failure'", "failed"),
+        (3, "timeout (60s) common.cu:523", "failed"),
+    ],
+)
+def test_a_run_that_could_not_start_fails_no_hardware(lines, failure, verdict):
+    before = "".join(s.nccl().splitlines(keepends=True)[:lines])
+    assert s.inspect(f"{before}node: Test {failure}\n").verdict == verdict

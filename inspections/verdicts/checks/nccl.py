@@ -20,6 +20,9 @@ def _collectives(source: Source, unit: Unit) -> Iterator[Found]:
     reading, name = source.reading, "nccl-tests"
     if reading.wrong:
         yield finding("nccl", name, Verdict.FAILED, f"Data came back wrong in {counted(reading.wrong, 'check')}.")
+    elif reading.could_not_run:
+        text = "The test could not run, which says nothing about the hardware. Its log gives the cause."
+        yield finding("nccl", name, Verdict.NOT_CHECKED, text)
     elif reading.failure:
         yield finding("nccl", name, Verdict.FAILED, "The test broke off with a failure or gave wrong results.")
     elif reading.wrong is NA:
