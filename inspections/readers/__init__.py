@@ -15,6 +15,7 @@ from inspections.readers import (
     gpu_burn,
     kernel_log,
     nccl,
+    nvbandwidth,
     nvidia_csv,
     nvidia_list,
     nvidia_nvlink,
@@ -50,14 +51,15 @@ FORMATS = {
     "dcgm-diag-table": "dcgmi diag table",
     "kernel-log": "kernel log",
     "nccl-tests": "nccl-tests log",
+    "nvbandwidth": "nvbandwidth log",
     "pip-freeze": "pip package list",
     "conda-env": "conda package list",
     "scrollback": "several outputs",
 }
 UNDERSTOOD = (
     "Rackproof reads nvidia-smi (the table, -q, -q -x, -L, --query-gpu CSV, nvlink -s and -e, and its failure "
-    "messages), gpu-burn logs, amd-smi, rocm-smi, dcgmi diag, kernel logs with Xid lines, nccl-tests logs, "
-    "and pip and conda package lists."
+    "messages), gpu-burn logs, amd-smi, rocm-smi, dcgmi diag, kernel logs with Xid lines, nccl-tests and "
+    "nvbandwidth logs, and pip and conda package lists."
 )
 _READERS = (
     documents.read,
@@ -70,6 +72,7 @@ _READERS = (
     dcgm.read_table,
     kernel_log.read,
     nccl.read,
+    nvbandwidth.read,
 )
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
 

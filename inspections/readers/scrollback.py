@@ -17,7 +17,7 @@ _QUOTE = re.compile(r"^(?: {0,3}>){1,10} ?", re.MULTILINE)
 _FENCE = re.compile(r"^ {0,8}(?:```|~~~)[\w-]{0,20} {0,8}$|^ {0,8}```|```$", re.MULTILINE)
 _LOG_TIME = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]{8,18}Z ", re.MULTILINE)  # docker, kubectl and CI logs
 
-GPU_TOOLS = r"(?:nvidia-smi|amd-smi|rocm-smi|dcgmi|gpu[_-]burn|\w{1,30}_perf(?:_mpi)?)(?:\.exe)?(?![^ \n])"
+GPU_TOOLS = r"(?:nvidia-smi|amd-smi|rocm-smi|dcgmi|nvbandwidth|gpu[_-]burn|\w{1,30}_perf(?:_mpi)?)(?:\.exe)?(?![^ \n])"
 _OTHER_TOOLS = (
     r"(?:dmesg|journalctl|mpirun|echo \$\?|(?:pip3?|uv pip|python[\d.]{0,5} -m pip) (?:freeze|list)"
     r"|(?:conda|mamba|micromamba) (?:env export|export|list))(?![^ \n])"

@@ -63,3 +63,24 @@ def test_a_run_counts_only_for_the_gpus_in_it(text, gpus, limit, passed):
 def test_a_run_that_could_not_start_fails_no_hardware(lines, failure, verdict):
     before = "".join(s.nccl().splitlines(keepends=True)[:lines])
     assert s.inspect(f"{before}node: Test {failure}\n").verdict == verdict
+
+
+STARTED = "nvbandwidth Version: v0.7\nRunning host_to_device_memcpy_ce.\n"
+ONE_DONE = f"{STARTED}SUM host_to_device_memcpy_ce 110.52\n"
+
+
+@pytest.mark.parametrize(
+    "text, verdict",
+    [
+        (ONE_DONE, "passed"),
+        (f"{ONE_DONE}Running device_to_device_memcpy_read_ce.\n", "not_checked"),
+        (f"{STARTED}[CUDA_ERROR_OUT_OF_MEMORY] out of memory in expression cuMemAlloc()\n", "not_checked"),
+        (f"{STARTED}[CUDA_ERROR_ECC_UNCORRECTABLE] in expression cuStreamSynchronize()\n", "failed"),
+        (f"{ONE_DONE}[CUDA_ERROR_LAUNCH_FAILED] in expression cuStreamSynchronize()\n", "failed"),
+        (" Invalid value when checking the pattern at <0x7c1de2000000>\n", "failed"),
+        ('{"nvbandwidth" : {"error" : "ASSERT in expression h_errorFlag == 0"}}\n', "failed"),
+        ('{"nvbandwidth" : {"testcases" : [{"status" : "Passed", "sum" : 110.5}]}}\n', "passed"),
+    ],
+)
+def test_nvbandwidth(text, verdict):
+    assert s.inspect(text).verdict == verdict

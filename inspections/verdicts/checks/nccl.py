@@ -1,4 +1,4 @@
-"""The results of nccl-tests, which are about the unit and not one GPU."""
+"""The results of nccl-tests and nvbandwidth, which are about the unit and not one GPU."""
 
 from collections.abc import Iterator
 
@@ -9,22 +9,25 @@ from inspections.verdicts.check import Check, Found, finding
 from inspections.verdicts.results import Limit
 from inspections.verdicts.unit import Source, Unit
 
+_KEYS = {"nccl-tests": "nccl", "nvbandwidth": "nvbandwidth"}
+
 
 def _survey(unit: Unit) -> Iterator[Found]:
     for source in unit.sources:
-        if source.reading.format == "nccl-tests":
+        if source.reading.format in _KEYS:
             yield from _collectives(source, unit)
 
 
 def _collectives(source: Source, unit: Unit) -> Iterator[Found]:
-    reading, name = source.reading, "nccl-tests"
+    reading = source.reading
+    key, name = _KEYS[reading.format], reading.format
     if reading.wrong:
-        yield finding("nccl", name, Verdict.FAILED, f"Data came back wrong in {counted(reading.wrong, 'check')}.")
+        yield finding(key, name, Verdict.FAILED, f"Data came back wrong in {counted(reading.wrong, 'check')}.")
     elif reading.could_not_run:
         text = "The test could not run, which says nothing about the hardware. Its log gives the cause."
-        yield finding("nccl", name, Verdict.NOT_CHECKED, text)
+        yield finding(key, name, Verdict.NOT_CHECKED, text)
     elif reading.failure:
-        yield finding("nccl", name, Verdict.FAILED, "The test broke off with a failure or gave wrong results.")
+        yield finding(key, name, Verdict.FAILED, "The test broke off with a failure or gave wrong results.")
     elif reading.wrong is NA:
         yield Limit(check=name, reason=f"{source.evidence.name} ran with validation off, so its “0 OK” checks nothing.")
     elif reading.ranks == 1 or (reading.ranks is None and reading.bus_bandwidth_gbs == 0):
@@ -34,7 +37,7 @@ def _collectives(source: Source, unit: Unit) -> Iterator[Found]:
             reason = f"{source.evidence.name} covers only {reading.ranks} of the {unit.expected} GPUs."
             yield Limit(check=name, reason=reason)
         text = f"No wrong values; average bus bandwidth {reading.bus_bandwidth_gbs:g} GB/s."
-        yield finding("nccl", name, Verdict.PASSED, text)
+        yield finding(key, name, Verdict.PASSED, text)
 
 
 CHECK = Check(key="nccl", survey=_survey)
