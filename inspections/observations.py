@@ -120,6 +120,11 @@ class Burn:
     cuda_memory_mib: int | None = None  # a little below the GPU's total
     used_memory_mib: int | None = None
     series: list[Sample] = field(default_factory=list)  # thinned to a few hundred
+    could_not_run: bool | None = None  # its worker died while starting, which says nothing of the GPU
+
+    @property
+    def faulty(self) -> bool:
+        return self.verdict == "fail" and not self.could_not_run
 
 
 @dataclass(kw_only=True)

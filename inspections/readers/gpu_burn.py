@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from inspections.observations import Burn, Gpu, Reading, Sample
-from inspections.readers import values
+from inspections.readers import tool_errors, values
 from inspections.readers.nvidia_list import Listing
 from inspections.readers.scrollback import Passage
 
@@ -221,6 +221,11 @@ def _reading(run: _Run, text: str) -> Reading:
     return reading
 
 
+def _could_not_start(run: _Run) -> bool:
+    complaints = " ".join(run.complaints)
+    return "Couldn't init" in complaints and tool_errors.could_not_run(complaints, worked="during" in complaints)
+
+
 def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
     column = run.columns[position] if position < len(run.columns) else _Column()
     burn = Burn(verdict="incomplete", seconds=run.seconds)
@@ -237,6 +242,9 @@ def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
     if column.wrong or (not column.died and (position, "FAULTY") in run.marks):
         counted = f"{burn.errors:,} wrong result{'s' * (burn.errors != 1)}" if burn.errors else "wrong results"
         burn.verdict, burn.reason = "fail", f"The GPU computed {counted} under load."
+    elif column.died and not column.processed and _could_not_start(run):
+        burn.verdict, burn.could_not_run = "fail", True
+        burn.reason = "gpu-burn could not start, so the GPU was not tested. Its log gives the cause."
     elif column.died:
         burn.verdict, burn.reason = "fail", "The process testing this GPU died. The cause can also be software."
     elif not column.processed:

@@ -207,3 +207,19 @@ def test_nccl_without_validation_is_a_limit_and_not_a_finding():
     result = s.inspect(s.nccl(validation=0))
     assert "nccl-tests" in limits(result)
     assert [finding.key for finding in result.findings] == ["recognised"]
+
+
+@pytest.mark.parametrize(
+    "complaint, verdict",
+    [
+        ("Couldn't init a GPU test: Error in load module (gpu_burn-drv.cpp:243): no kernel image", "not_checked"),
+        ('Couldn\'t init a GPU test: Error in "C alloc": CUDA_ERROR_OUT_OF_MEMORY', "not_checked"),
+        ("Couldn't init a GPU test: Error (gpu_burn-drv.cpp:113): uncorrectable ECC error encountered", "failed"),
+        ("Failure during compute: Error in SGEMM: CUBLAS_STATUS_EXECUTION_FAILED", "failed"),
+    ],
+)
+def test_a_burn_that_could_not_start_fails_no_gpu(complaint, verdict):
+    log = s.burn(middle="0  (DIED!)", work=0).replace("\r", f"{complaint}\n", 1)
+    assert read(log)[0].gpus[1].burn.verdict == "fail"
+    assert verdicts(s.inspect(load=log)) == ["passed", verdict]
+    assert s.inspect(log).verdict == ("failed" if verdict == "failed" else "passed")

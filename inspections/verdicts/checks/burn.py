@@ -28,7 +28,7 @@ def _covers_all(reading: Reading, unit: Unit) -> bool:
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     outcomes = [_outcome(look, look.gpu.burn, unit) for look in gpu.looks if look.gpu.burn]
     doubtful = any(
-        burn.verdict == "fail" and not certain(source.evidence, source.reading, unit)
+        burn.faulty and not certain(source.evidence, source.reading, unit)
         for source in unit.sources
         for burn in burns_in(source.reading)
     )
@@ -49,7 +49,7 @@ def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
 def _outcome(look: Look, burn: Burn, unit: Unit) -> tuple[int, Verdict, str, str]:
     """The lowest rank decides: a pass makes up for a burn that proved nothing, but never for one that went wrong."""
     sure = certain(look.evidence, look.reading, unit)
-    if burn.verdict == "fail":
+    if burn.faulty:
         doubt = "" if sure else " The log gives only its number, which may stand for another GPU of this unit."
         return 0, Verdict.FAILED, "Faulty", burn.reason + doubt
     if burn.stalled_at is not None:

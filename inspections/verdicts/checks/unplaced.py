@@ -15,7 +15,7 @@ def _survey(unit: Unit) -> Iterator[Found]:
         gpu, name = look.gpu, look.evidence.name
         yield Limit(check="Card matching", reason=f"Some results in {name} name no GPU, so they pass none.")
         found = memory_faults(gpu)
-        if gpu.burn and gpu.burn.verdict == "fail":
+        if gpu.burn and gpu.burn.faulty:
             found.append(gpu.burn.reason)
         if gpu.links is not None and (links := look_at_links(look, unit))[0] is Verdict.FAILED:
             found.append(links[2])
