@@ -170,6 +170,7 @@ class Xid:
     message: str = ""  # the first
     count: int = 1
     fatal: bool = False  # a message says so
+    action: str | None = None  # the recovery that the last message announces, such as "None"
     caused_by: list[int] = field(default_factory=list)
 
 

@@ -15,6 +15,7 @@ _GPU = re.compile(rf"GPU\s{{1,9}}at\s{{1,9}}{_ADDRESS}:\s{{1,9}}(GPU-[0-9a-fA-F-
 _OFF_BUS = re.compile(r"fallen\s{1,40}(?:NVRM: )?off\s{1,40}the\s{1,40}bus")
 _DRIVER = re.compile(r"loading NVIDIA UNIX [^\n]{0,60}?\s(\d{3}\.\d{2,3}(?:\.\d\d)?)\s")
 _CAUSE = re.compile(r"caused by previous Xid (\d{1,6})")
+_ACTION = re.compile(r"action changed from .{0,60} to 0x\w{1,8} \(([\w ]{1,40})\)")
 _FATAL = re.compile(r"(?<!non[- ])\bfatal\b", re.IGNORECASE)
 _KERNEL_LINE = re.compile(
     r"^ {0,8}(?:(?:<\d>)?\[ {0,8}\d{1,10}\.\d{6}\] |\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] |[^\n]{0,100}\bkernel: )",
@@ -76,6 +77,7 @@ def _read_events(text: str, reading: Reading) -> None:
         values.limit(len(events), MAX_EVENTS, "different Xids")
         event.count += 1
         event.message = event.message or message
+        event.action = action[1] if (action := _ACTION.search(message)) else None
         event.fatal |= bool(_FATAL.search(message))
         if (cause := _CAUSE.search(message)) and int(cause[1]) not in event.caused_by and len(event.caused_by) < 20:
             event.caused_by.append(int(cause[1]))

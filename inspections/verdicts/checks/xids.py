@@ -1,46 +1,13 @@
 """What an Xid says about the hardware. Its message is never quoted, since that can name someone's program."""
 
 from collections.abc import Iterator
-from enum import Enum
 
 from common.verdicts import Verdict
 from inspections.observations import Xid
 from inspections.verdicts.check import Check, Found, On, finding, suspect
 from inspections.verdicts.results import Flag, Limit
 from inspections.verdicts.unit import Unit
-
-
-class Gravity(Enum):
-    HARDWARE = "hardware"
-    WATCH = "watch"
-    HARMLESS = "harmless"
-
-
-_NVLINK_5 = range(144, 151)
-_HARDWARE = {
-    48: "an uncorrectable memory error",
-    64: "a bad memory row that could not be replaced",
-    74: "an NVLink error",
-    79: "the GPU fell off the bus",
-    95: "an uncorrectable memory error that could not be contained",
-    140: "a memory error from which the GPU did not recover",
-    143: "the GPU failed to start",
-    171: "an uncorrectable error in its main memory",
-    172: "an uncorrectable error in its on-chip memory",
-}
-_WATCH = {
-    63: "a bad memory row was marked for replacement",
-    92: "many corrected memory errors",
-    94: "an uncorrectable memory error that was contained",
-    62: "the GPU's controller halted and needed a reset",
-    109: "the GPU hung while changing tasks",
-    119: "the GPU's firmware did not answer in time",
-    120: "an error in the GPU's firmware",
-}
-_HARMLESS = {
-    **dict.fromkeys((13, 31, 43), "usually a fault in a program, not in the GPU"),
-    **dict.fromkeys((45, 154), "the driver's follow-up to an earlier event"),
-}
+from inspections.verdicts.xid_catalogue import NVLINK_5, RECOVERY_ACTION, Gravity, classify
 
 
 def _survey(unit: Unit) -> Iterator[Found]:
@@ -73,16 +40,16 @@ def _place(xid: Xid, unit: Unit) -> Iterator[Found]:
 
 
 def _meaning(xid: Xid) -> tuple[Gravity, str]:
-    if xid.code in _HARDWARE:
-        return Gravity.HARDWARE, _HARDWARE[xid.code]
-    if xid.code in _NVLINK_5:
-        return (Gravity.HARDWARE, "a fatal NVLink error") if xid.fatal else (Gravity.WATCH, "an NVLink error")
-    if causes := [code for code in xid.caused_by if code not in _HARMLESS]:
-        gravity = Gravity.HARDWARE if _HARDWARE.keys() & causes else Gravity.WATCH
+    gravity, words = classify(xid.code)
+    if xid.code in NVLINK_5 and xid.fatal:
+        return Gravity.HARDWARE, "a fatal NVLink error"
+    if xid.code == RECOVERY_ACTION and xid.action != "None":
+        return Gravity.WATCH, "the driver asked for a reset or a reboot before the GPU is used again"
+    causes = {code: classify(code)[0] for code in xid.caused_by if classify(code)[0] is not Gravity.HARMLESS}
+    if causes and gravity is not Gravity.HARDWARE:
+        gravity = Gravity.HARDWARE if Gravity.HARDWARE in causes.values() else Gravity.WATCH
         return gravity, f"it follows from Xid {', '.join(map(str, causes))}"
-    if xid.code in _HARMLESS:
-        return Gravity.HARMLESS, _HARMLESS[xid.code]
-    return Gravity.WATCH, _WATCH.get(xid.code, "look it up in NVIDIA's Xid catalogue")
+    return gravity, words
 
 
 CHECK = Check(key="xids", survey=_survey)
