@@ -32,6 +32,18 @@ ERRORS = {
     "tool-missing": "The tool or its library is not installed.",
     "tool-failed": "The tool could not start.",
 }
+DRIVER_EVENTS = {
+    "start-failed": "the driver could not start the GPU",
+    "power-cable": "the GPU's power cables are not connected",
+    "uncorrectable": "an uncorrectable hardware error",
+    "bad-pages": "more bad memory pages than the vendor allows",
+    "off-bus": "the GPU fell off the bus",
+    "deferred": "an uncorrectable error in data that was not used",
+    "reset": "the GPU hung or was reset",
+    "throttled": "the GPU was throttled",
+    "corrected": "corrected hardware errors",
+    "page-fault": "a page fault, which is usually a fault in a program",
+}
 
 _PCI = re.compile(r"(?:PCI:)?(?:([0-9a-f]{4,8}):)?([0-9a-f]{2}):([0-9a-f]{2})(?:\.([0-7]))?", re.IGNORECASE)
 
@@ -175,6 +187,14 @@ class Xid:
 
 
 @dataclass(kw_only=True)
+class DriverEvent:
+    """Kernel messages of one kind about one device, with no Xid."""
+
+    kind: str  # a key of DRIVER_EVENTS
+    pci: str | None = None
+
+
+@dataclass(kw_only=True)
 class Diagnostic:
     """One result of `dcgmi diag`."""
 
@@ -202,6 +222,7 @@ class Reading:
     lost: list[str] = field(default_factory=list)  # PCI addresses of GPUs that do not answer
     xids: list[Xid] | None = None  # an empty list: the log was read and holds none
     switch_xids: list[Xid] | None = None  # NVSwitch's own series, SXid
+    driver_events: list[DriverEvent] | None = None
     tests: list[Diagnostic] | None = None
     bus_bandwidth_gbs: float | None = None
     ranks: int | None = None  # how many GPUs took part in nccl-tests

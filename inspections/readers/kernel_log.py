@@ -1,9 +1,9 @@
-"""The NVIDIA driver's lines in dmesg, journalctl or syslog."""
+"""The GPU drivers' lines in dmesg, journalctl or syslog."""
 
 import re
 
 from inspections.observations import Reading, Xid, pci_address
-from inspections.readers import values
+from inspections.readers import driver_events, values
 from inspections.readers.scrollback import Passage
 
 MAX_EVENTS = 10_000
@@ -21,6 +21,7 @@ _KERNEL_LINE = re.compile(
     r"^ {0,8}(?:(?:<\d>)?\[ {0,8}\d{1,10}\.\d{6}\] |\[\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}\] |[^\n]{0,100}\bkernel: )",
     re.MULTILINE,
 )
+_AMDGPU = re.compile(rf"amdgpu {_ADDRESS}: ")
 _COMMAND = re.compile(r"\b(?:dmesg|journalctl)\b")
 _REFUSED = re.compile(r"not permitted|[Pp]ermission|not found|No journal files|not seeing messages|password|dmesg: ")
 _NARROWED = re.compile(r"\b(?:tail|head|e?grep)\b| -n ?\d| --lines\b")
@@ -31,7 +32,9 @@ def read(passage: Passage) -> values.Found:
     text = passage.text
     first = text.find("NVRM:")
     if first < 0 and (
-        sign := _XID.search(text) or (_KERNEL_LINE.search(text) if "]" in text or "kernel: " in text else None)
+        sign := _XID.search(text)
+        or _AMDGPU.search(text)
+        or (_KERNEL_LINE.search(text) if "]" in text or "kernel: " in text else None)
     ):
         first = sign.start()
     # `dmesg | grep Xid` rightly prints nothing on a sound machine, but a refusal to read the log proves nothing.
@@ -56,7 +59,14 @@ def read(passage: Passage) -> values.Found:
     last = text[text.rfind("\n") + 1 :]
     if last.strip() and re.search(r"NVRM:?\s*(?:X|Xi|Xid)?\s*$", last[-40:]):
         values.mark_cut(reading, "The last line is cut short.")
-    return [(max(first, 0), reading)]
+    reading.driver_events = driver_events.read(text, "nvidia")
+    found = [(max(first, 0), reading)]
+    if amd := driver_events.read(text, "amd"):
+        if reading.vendor or reading.driver_events:  # each vendor's lines count only for its own GPUs
+            found.append((max(first, 0), Reading(format="kernel-log", vendor="amd", xids=[], driver_events=amd)))
+        else:
+            reading.vendor, reading.driver_events = "amd", amd
+    return found
 
 
 def _read_events(text: str, reading: Reading) -> None:

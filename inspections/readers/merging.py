@@ -157,7 +157,7 @@ def merge(readings: Sequence[Reading]) -> Reading:
         for name in ("vendor", "driver", "error", "attached", "failure", "could_not_run", "bus_bandwidth_gbs", "ranks"):
             setattr(merged, name, _worse(name, getattr(merged, name), getattr(reading, name)))
         merged.wrong = _worse("uncorrected", merged.wrong, reading.wrong)
-        for name in ("notes", "unread", "lost", "xids", "switch_xids", "tests"):
+        for name in ("notes", "unread", "lost", "xids", "switch_xids", "driver_events", "tests"):
             if getattr(reading, name) is not None:
                 setattr(merged, name, (getattr(merged, name) or []) + getattr(reading, name))
         if reading.packages is not None:

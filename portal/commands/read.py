@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterable, Sequence
 
 from common.text import counted
-from inspections.observations import ERRORS, NA, Gpu, Reading, known
+from inspections.observations import DRIVER_EVENTS, ERRORS, NA, Gpu, Reading, known
 from inspections.readers import FORMATS, MAX_BYTES, merge, read
 from portal.client.files import read_file
 from portal.client.output import aligned, show
@@ -34,6 +34,8 @@ def _describe(reading: Reading) -> Iterable[str]:
         yield from (f"GPU {gpu.index}: {remark}" for remark in _remarks(gpu))
     if reading.xids == []:
         yield "No Xid."
+    for event in reading.driver_events or ():
+        yield f"{event.pci or 'Unknown device'}: {DRIVER_EVENTS[event.kind]}."
     yield from _table(
         [
             {"Event": f"{series} {xid.code}", "Device": xid.pci, "Times": xid.count, "First message": xid.message[:90]}

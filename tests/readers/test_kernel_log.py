@@ -33,3 +33,53 @@ def test_each_xid_has_its_class(codes, verdict):
 def test_the_last_recovery_action_counts(actions, verdict):
     log = "".join(s.kernel(154, text=f"GPU recovery action changed from 0x0 (None) to {each}") for each in actions)
     assert verdicts(s.inspect(log)) == ["passed", verdict]
+
+
+@pytest.mark.parametrize(
+    "line, verdict",
+    [
+        ("NVRM: GPU 0000:11:00.0: RmInitAdapter failed! (0x62:0x40:2015)", "needs_review"),
+        ("NVRM: GPU 0000:11:00.0: rm_init_adapter failed, device minor number 1", "needs_review"),
+        ("nvidia: probe of 0000:11:00.0 failed with error -1", "needs_review"),
+        ("nvidia 0000:11:00.0: probe with driver nvidia failed with error -1", "needs_review"),
+        ("NVRM: GPU 0000:11:00.0: GPU does not have the necessary power cables connected.", "failed"),
+        ("mlx5_core: probe of 0000:11:00.0 failed with error -1", "passed"),
+        ("amdgpu 0000:c2:00.0: amdgpu: GPU reset begin!", "passed"),
+    ],
+)
+def test_nvidia_faults_without_an_xid(line, verdict):
+    result = s.inspect(f"{s.kernel()}[  900.000001] {line}\n")
+    assert (result.verdict, verdicts(result)) == (verdict, ["passed", verdict])
+
+
+def test_a_message_that_names_no_gpu_passes_none():
+    assert verdicts(s.inspect("NVRM: RmInitAdapter failed! (0x26:0xffff:1113)\n")) == ["needs_review"] * 2
+
+
+@pytest.mark.parametrize("other_lines", ["", s.kernel()], ids=["alone", "beside NVIDIA's"])
+@pytest.mark.parametrize(
+    "words, outcome",
+    [
+        ("2 uncorrectable hardware errors detected in umc block", "failed"),
+        ("{1}1 uncorrectable hardware errors detected in umc block", "failed"),
+        ("{3}socket: 1, die: 2,\n10 new uncorrectable hardware errors detected in gfx block", "failed"),
+        ("{1}uncorrectable hardware error(ERREVENT_ATHUB_INTERRUPT) detected!", "failed"),
+        ("GPU reset for gfx RAS poison consumption is issued!", "failed"),
+        ("Saved bad pages 130 reaches threshold value 128", "failed"),
+        ("RAS records:130 exceed threshold:128", "failed"),
+        ("device lost from bus!", "failed"),
+        ("Fatal error during GPU init", "review"),
+        ("socket: 1, die: 2, 1 new deferred hardware errors detected in umc block", "review"),
+        ("ring gfx_0.0.0 timeout, signaled seq=1148, emitted seq=1150", "review"),
+        ("GPU reset(2) failed", "review"),
+        ("4 correctable hardware errors detected in umc block", "noted"),
+        ("[gfxhub0] no-retry page fault (src_id:0 ring:24 vmid:8 pasid:32769)", "noted"),
+        ("socket: 1, die: 2, 0 uncorrectable hardware errors detected in total in umc block", ""),
+        ("SRAM ECC is active.", ""),
+    ],
+)
+def test_amdgpu_messages(words, outcome, other_lines):
+    log = f"{other_lines}amdgpu 0000:21:00.0: amdgpu: {words}\n"
+    first, second = s.judge(s.amd_static(), log, terms=s.AMD_TERMS).gpus
+    said = [fault.verdict for fault in second.faults] + ["review" if f.needs_review else "noted" for f in second.flags]
+    assert ("".join(said), first.faults, first.flags) == (outcome, (), ())

@@ -1,42 +1,52 @@
-"""What an Xid says about the hardware. Its message is never quoted, since that can name someone's program."""
+"""What the kernel log says about the hardware. A message is never quoted, since that can name someone's program."""
 
 from collections.abc import Iterator
 
 from common.verdicts import Verdict
-from inspections.observations import Xid
+from inspections.observations import DRIVER_EVENTS, Xid
 from inspections.verdicts.check import Check, Found, On, finding, suspect
 from inspections.verdicts.results import Flag, Limit
 from inspections.verdicts.unit import Unit
 from inspections.verdicts.xid_catalogue import NVLINK_5, RECOVERY_ACTION, Gravity, classify
 
+_EVENTS = {
+    **dict.fromkeys(("power-cable", "uncorrectable", "bad-pages", "off-bus"), Gravity.HARDWARE),
+    **dict.fromkeys(("corrected", "page-fault"), Gravity.HARMLESS),
+}
+
 
 def _survey(unit: Unit) -> Iterator[Found]:
     for source in unit.sources:
         for xid in source.reading.xids or ():
-            yield from _place(xid, unit)
+            gravity, meaning = _meaning(xid)
+            times = f" {xid.count:,} times" if xid.count > 1 else ""
+            text = f"The kernel logged Xid {xid.code}{times}: {meaning}."
+            yield from _place(unit, gravity, f"xid-{xid.code}", f"Xid {xid.code}", text, xid.pci, xid.uuid)
+        for event in source.reading.driver_events or ():
+            text = f"The kernel logged: {DRIVER_EVENTS[event.kind]}."
+            gravity = _EVENTS.get(event.kind, Gravity.WATCH)
+            yield from _place(unit, gravity, f"kernel-{event.kind}", "Kernel log", text, event.pci)
         for xid in source.reading.switch_xids or ():
             text = f"The kernel logged {'a fatal' if xid.fatal else 'an'} error of the NVSwitch at {xid.pci}."
             verdict = Verdict.FAILED if xid.fatal else Verdict.NEEDS_REVIEW
             yield finding(f"sxid-{xid.code}", f"SXid {xid.code}", verdict, text)
-    if unit.gpus and unit.terms.vendor == "amd":
-        yield Limit(check="Kernel log", reason="Kernel messages about AMD GPUs are not judged.")
-    elif unit.gpus and all(source.reading.xids is None for source in unit.sources):
-        yield Limit(check="Kernel log", reason="No kernel log was read, so Xid errors were not looked for.")
+    if unit.gpus and all(source.reading.xids is None for source in unit.sources):
+        errors = "the driver's errors" if unit.terms.vendor == "amd" else "Xid errors"
+        yield Limit(check="Kernel log", reason=f"No kernel log was read, so {errors} were not looked for.")
 
 
-def _place(xid: Xid, unit: Unit) -> Iterator[Found]:
-    gravity, meaning = _meaning(xid)
-    times = f" {xid.count:,} times" if xid.count > 1 else ""
-    text = f"The kernel logged Xid {xid.code}{times}: {meaning}."
-    key, name, gpu = f"xid-{xid.code}", f"Xid {xid.code}", unit.gpu_at(uuid=xid.uuid, pci=xid.pci)
+def _place(
+    unit: Unit, gravity: Gravity, key: str, name: str, text: str, pci: str | None, uuid: str | None = None
+) -> Iterator[Found]:
+    gpu = unit.gpu_at(uuid=uuid, pci=pci)
     if gpu and gravity is Gravity.HARDWARE:
         yield On(gpu, finding(key, name, Verdict.FAILED, text))
     elif gpu:
         yield On(gpu, Flag(key=key, text=text, needs_review=gravity is Gravity.WATCH))
     elif gravity is not Gravity.HARMLESS:
-        text += f" It names the device at {xid.pci}, which cannot be tied to a GPU of this report."
+        text += f" It names the device at {pci}, which cannot be tied to a GPU of this report." if pci else ""
         yield finding(key, name, Verdict.FAILED if gravity is Gravity.HARDWARE else Verdict.NEEDS_REVIEW, text)
-        yield from suspect(each for each in unit.gpus if not each.pci and not (xid.uuid and each.uuids))
+        yield from suspect(each for each in unit.gpus if not (pci and each.pci) and not (uuid and each.uuids))
 
 
 def _meaning(xid: Xid) -> tuple[Gravity, str]:

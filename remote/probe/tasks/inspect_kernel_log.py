@@ -15,8 +15,6 @@ _ABOUT_GPUS = re.compile(rb"NVRM|Xid \(|nvidia-nvswitch|amdgpu")
 
 def run(step: StepContext) -> None:
     amd = step.arguments["vendor"] == "amd"
-    if amd:
-        step.observe("limit", {"reason": "Xid codes are NVIDIA's. amdgpu's messages are kept, and not judged."})
     refusal, sent = "", False
     for command, name in _SOURCES:
         answer = call(command.split(), step.environment, patience(step.arguments))
