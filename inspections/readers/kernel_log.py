@@ -24,12 +24,22 @@ _KERNEL_LINE = re.compile(
 _AMDGPU = re.compile(rf"amdgpu {_ADDRESS}: ")
 _COMMAND = re.compile(r"\b(?:dmesg|journalctl)\b")
 _REFUSED = re.compile(r"not permitted|[Pp]ermission|not found|No journal files|not seeing messages|password|dmesg: ")
-_NARROWED = re.compile(r"\b(?:tail|head|e?grep)\b| -n ?\d| --lines\b")
-_ASKS_FOR_XIDS = re.compile("xid|nvrm", re.IGNORECASE)
+_ONE_SERVICE = re.compile(
+    r"\bjournalctl\b[^|]{0,300}? "
+    r"(?:-[a-z]{0,5}u|--unit|--user|(?:-t|--identifier)[ =](?!kernel)|_(?:SYSTEMD_UNIT|COMM|PID)=)"
+)
+_PRINTS_NO_LOG = re.compile(r"\bdmesg (?:-C|--clear)|(?<![2-])>(?!&)|\| ?wc\b")
+_PART = re.compile(
+    r"\b(?:tail|head)\b|grep (?:-\w+ ){0,3}-\w{0,4}v"
+    r"|\b(?:dmesg|journalctl)\b[^|]{0,300}? "
+    r"(?:-[a-z]{0,4}(?:[np]|l(?= [a-z]))|-[SUW]|--(?:lines|since|until|level|priority))"
+)
+_SEARCH = re.compile(r"grep\b| -g ")
+_ANY_CASE = re.compile(r"grep (?:[^|]{0,100} )?(?:-\w{0,4}i|--ignore-case)| -g ")
 
 
 def read(passage: Passage) -> values.Found:
-    text = passage.text
+    text, command = passage.text, passage.command[:1000]
     first = text.find("NVRM:")
     if first < 0 and (
         sign := _XID.search(text)
@@ -38,11 +48,14 @@ def read(passage: Passage) -> values.Found:
     ):
         first = sign.start()
     # `dmesg | grep Xid` rightly prints nothing on a sound machine, but a refusal to read the log proves nothing.
-    if first < 0 and not (_COMMAND.search(passage.command) and not _REFUSED.search(text)):
+    if first < 0 and not (_prints_the_log(command) and not _REFUSED.search(text)):
         return []
     reading = Reading(format="kernel-log", vendor="nvidia" if "NVRM:" in text or "Xid" in text else None)
     _read_events(text, reading)
-    if not reading.xids and _NARROWED.search(passage.command) and not _ASKS_FOR_XIDS.search(passage.command):
+    sought = _vendors_sought(command)
+    if sought and len(sought) == 1:
+        reading.vendor = reading.vendor or sought[0]
+    if not reading.xids and (sought == [] or _PART.search(command) or _ONE_SERVICE.search(command)):
         reading.xids = None
         reading.notes.append("The command shows only part of the log, which may leave Xids out.")
     if drivers := _DRIVER.findall(text):
@@ -62,11 +75,23 @@ def read(passage: Passage) -> values.Found:
     reading.driver_events = driver_events.read(text, "nvidia")
     found = [(max(first, 0), reading)]
     if amd := driver_events.read(text, "amd"):
-        if reading.vendor or reading.driver_events:  # each vendor's lines count only for its own GPUs
+        if reading.vendor == "nvidia" or reading.driver_events:  # each vendor's lines count only for its own GPUs
             found.append((max(first, 0), Reading(format="kernel-log", vendor="amd", xids=[], driver_events=amd)))
         else:
             reading.vendor, reading.driver_events = "amd", amd
     return found
+
+
+def _prints_the_log(command: str) -> bool:
+    return bool(_COMMAND.search(command)) and not _ONE_SERVICE.search(command) and not _PRINTS_NO_LOG.search(command)
+
+
+def _vendors_sought(command: str) -> list[str] | None:
+    """Whose errors a search of the log would find. None when there is no search."""
+    if not _SEARCH.search(command):
+        return None
+    case = re.IGNORECASE if _ANY_CASE.search(command) else re.NOFLAG
+    return [vendor for vendor, words in (("nvidia", "Xid|NVRM"), ("amd", "amdgpu")) if re.search(words, command, case)]
 
 
 def _read_events(text: str, reading: Reading) -> None:

@@ -83,3 +83,49 @@ def test_amdgpu_messages(words, outcome, other_lines):
     first, second = s.judge(s.amd_static(), log, terms=s.AMD_TERMS).gpus
     said = [fault.verdict for fault in second.faults] + ["review" if f.needs_review else "noted" for f in second.flags]
     assert ("".join(said), first.faults, first.flags) == (outcome, (), ())
+
+
+def log_counts(command, output="", terms=s.TERMS, listing=None):
+    result = s.judge(f"{listing or s.query()}op@node:~$ {command}\n{output}", terms=terms)
+    return all(limit.check != "Kernel log" for limit in result.limits)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sudo dmesg -T | grep Xid",
+        "dmesg 2>&1 | grep -iE 'xid|nvrm'",
+        "journalctl -k -b --no-pager | grep -n NVRM",
+        "journalctl -t kernel -g xid",
+        "journalctl --utc | grep -i xid",
+    ],
+)
+def test_a_search_of_the_whole_log_that_finds_nothing_is_a_clean_log(command):
+    assert log_counts(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "journalctl -xeu nvidia-fabricmanager",
+        "journalctl -b --unit=nvidia-persistenced | grep Xid",
+        "journalctl -t nv-fabricmanager",
+        "journalctl _COMM=dcgm",
+        "journalctl -k --since today",
+        "journalctl -k -p crit",
+        "dmesg -l emerg",
+        "dmesg | tail | grep Xid",
+        "dmesg | grep xid",
+        "dmesg | grep -v Xid",
+        "dmesg | grep amdgpu",
+        "dmesg > kernel.txt",
+        "sudo dmesg -C",
+    ],
+)
+def test_a_command_that_would_not_show_an_xid_proves_nothing(command):
+    assert not log_counts(command)
+
+
+def test_a_search_for_xids_says_nothing_of_amd_gpus():
+    counts = [log_counts(f"dmesg | grep {word}", "", s.AMD_TERMS, s.amd_static()) for word in ("Xid", "amdgpu")]
+    assert counts == [False, True]
