@@ -16,6 +16,8 @@ _SECTIONS = {
 }
 _TEXT_GPU = re.compile(r"^ {0,8}GPU: (\d{1,4}) *$", re.MULTILINE)
 _TEXT_LINE = re.compile(r"( *)([A-Z][A-Z0-9_]*):(.*)")
+_TEXT_ERRORS = re.compile(r"\b(?:TOTAL_)?UNCORRECTABLE(?:_COUNT)?: ([1-9]\d{0,18})")
+_ONCE_A_GPU = {"asic", "bus", "vram", "ecc", "total_correctable_count", "total_uncorrectable_count", "market_name"}
 
 
 def read(document: Any) -> Reading | None:
@@ -42,6 +44,8 @@ def read(document: Any) -> Reading | None:
         for link in links.each if links else ():
             link.speed_gbs = speed if link.active else None
     reading.gpus = list(gpus.values())
+    if max(gpus) >= len(gpus):  # it numbers GPUs from 0 with no holes, so the others were not asked for or not pasted
+        reading.attached = max(gpus) + 1
     return reading
 
 
@@ -50,24 +54,44 @@ def read_text(passage: Passage) -> values.Found:
     starts = list(_TEXT_GPU.finditer(passage.text)) if "GPU: " in passage.text else []
     values.limit(len(starts), values.MAX_GPUS, "GPUs")
     text = passage.text[: passage.text.rfind("\n") + 1]
-    entries = []
-    for start, end in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=False):
-        entry: dict[str, Any] = {"gpu": start[1]}
-        stack = [(-1, entry)]
-        for line in filter(None, map(_TEXT_LINE.match, text[start.end() : end].split("\n"))):
-            while stack[-1][0] >= len(line[1]):
-                stack.pop()
-            child = stack[-1][1][line[2].lower()] = line[3].strip() or {}
-            if isinstance(child, dict):
-                stack.append((len(line[1]), child))
-        entries.append(entry)
-    reading = read(entries)
+    if not starts:
+        return []
+    ends = [*(each.start() for each in starts[1:]), len(text)]
+    blocks = [_text_entry(start[1], text[start.end() : end]) for start, end in zip(starts, ends, strict=True)]
+    reading = read([entry for entry, _ in blocks])
     if not reading:
         return []
     reading.format = "amd-smi-text"
     if passage.text[len(text) :].strip():
         values.mark_cut(reading, "The last line may be cut short, so it is left out.")
-    return [(starts[0].start(), reading)]
+    head, rests = text[: starts[0].start()], "".join(rest for _, rest in blocks)
+    if rests or values.GAP.search(head):
+        values.mark_cut(reading, "Parts of the output have been left out.")
+    found = [(starts[0].start(), reading)]
+    if errors := _TEXT_ERRORS.findall(head + rests):
+        unknown = Gpu(index=0, index_printed=False, ecc=Ecc(volatile=Counts(uncorrected=max(map(int, errors)))))
+        found.append((starts[0].start(), Reading(format="amd-smi-text", vendor="amd", gpus=[unknown])))
+        values.mark_cut(found[-1][1], "A heading is missing, so some errors cannot be tied to a GPU.")
+    return found
+
+
+def _text_entry(number: str, text: str) -> tuple[dict[str, Any], str]:
+    """One GPU's values, and the text from a gap or a repeated key on, which may be another GPU's."""
+    entry: dict[str, Any] = {"gpu": number}
+    stack = [(-1, entry)]
+    lines = text.split("\n")
+    for position, raw in enumerate(lines):
+        line = _TEXT_LINE.match(raw)
+        while line and stack[-1][0] >= len(line[1]):
+            stack.pop()
+        key = line[2].lower() if line else ""
+        if values.GAP.match(raw) or (key in _ONCE_A_GPU and key in stack[-1][1]):
+            return entry, "\n".join(lines[position:])
+        if line:
+            child = stack[-1][1][key] = line[3].strip() or {}
+            if isinstance(child, dict):
+                stack.append((len(line[1]), child))
+    return entry, ""
 
 
 def _entries(document: Any, depth: int) -> list[dict[str, Any]]:

@@ -32,7 +32,6 @@ _RECORD = re.compile(
 )
 _EACH_WORK, _EACH_ERRORS, _EACH_TEMPERATURE = (re.compile(rf"(?:{p})-?") for p in (_WORK, _ERRORS, _TEMPERATURE))
 _MAX_RECORD = 10_000
-_GAP = re.compile(r"^[ \t]{0,40}[\[(<]?(?:\.{3,9}|…|snip)[\])>]?[ \t]{0,40}$", re.MULTILINE)
 _ALARM = re.compile(r"\(WARNING|WARNING!|\(DIED|DIED!|FAULTY")
 
 Entry = tuple[int, int, str, Sample]  # work done, errors, alarm
@@ -209,7 +208,7 @@ def _reading(run: _Run, text: str) -> Reading:
         values.mark_cut(reading, "The log ends without a verdict for every GPU.")
     if damaged:
         values.mark_cut(reading, "Part of the log is cut short or damaged.")
-    if _GAP.search(text) or (finished and 0 < run.percent < 90):
+    if values.GAP.search(text) or (finished and 0 < run.percent < 90):
         values.mark_cut(reading, "Parts of the log have been left out.")
     if len({gpu.model for gpu in gpus.values()}) > 1:
         reading.notes.append("The GPUs differ, so gpu-burn may number them otherwise than the list at its top.")

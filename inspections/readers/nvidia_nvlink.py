@@ -66,7 +66,7 @@ def _read_gpu(gpu: Gpu, body: str, reading: Reading) -> None:
         links[number] = link
     if links:
         gpu.links = Links(each=list(links.values()))
-    if "[...]" in flat:
+    if "[...]" in flat or values.GAP.search(body):
         values.mark_cut(reading, "Parts of the output have been left out.")
 
 

@@ -10,7 +10,6 @@ from inspections.readers.scrollback import Passage
 
 _SIGN = re.compile(r"NVSMI LOG|Attached GPUs\s{1,80}:|Product Name\s{1,80}:|ECC Errors|Ecc Errors|Remapped Rows")
 _GPU = re.compile(r"GPU ([0-9A-Fa-f]{4,8}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}\.\d)")
-_GAP = re.compile(r"[\[(<]?(?:\.\.\.+|…|snip)[\])>]?")
 _ANYWHERE = {"product name": "name", "serial number": "serial", "gpu uuid": "uuid", "remapped rows": "remapped_rows"}
 _ANYWHERE |= {name.replace("_", " "): name for name in REPAIRS}
 _ANYWHERE |= {name.replace("_", " "): f"reset_status.{name}" for name in RESETS}
@@ -118,7 +117,7 @@ def read(passage: Passage) -> values.Found:
             values.limit(len(logs), values.MAX_PARTS, "outputs")
         elif block := _GPU.fullmatch(content):
             log.begin_block(**{"pci.bus_id": block[1]})
-        elif _GAP.fullmatch(content):
+        elif values.GAP.fullmatch(content):
             values.mark_cut(log.reading, "Parts of the output have been left out.")
         elif label == "mig device":
             log.mig_depth = depth
@@ -142,7 +141,7 @@ def _wrapped(lines: list[str], number: int, label: str, value: str) -> str:
     following = lines[number + 1].strip() if number + 2 < len(lines) else ""
     if not following or ":" in following or len(following) > 80:
         return ""
-    if label == "product name" and following.lower() not in _SECTIONS and not _GAP.fullmatch(following):
+    if label == "product name" and following.lower() not in _SECTIONS and not values.GAP.fullmatch(following):
         return following if lines[number + 2].lstrip().startswith("Product Brand") and len(value) < 60 else ""
     return "" if value else following
 

@@ -12,6 +12,13 @@ MAX_PARTS = 1000
 
 Found = list[tuple[int, Reading]]  # each with its position in the text
 
+# A line that stands for lines which the writer left out.
+GAP = re.compile(
+    r"^[ \t]{0,40}[\[(<#-]{0,4} ?"
+    r"(?:(?:\.{3,40}|…|⋮)[^\n:]{0,60}|(?:\w{1,12} ){0,3}(?:snip(?:ped)?|truncated|omitted)[^\w\n]{0,9})$",
+    re.MULTILINE | re.IGNORECASE,
+)
+
 _MISSING = re.compile(
     r"[\[<#]*(?:n/a|not[ _]supported|not available|unknown error|err!|insufficient permissions?|gpu is lost"
     r"|gpu requires reset|function not found|(?:requested functionality has been )?deprecated)[\]>]*",
