@@ -53,6 +53,7 @@ class _Log:
     start: int
     reading: Reading = field(default_factory=lambda: Reading(format="nvidia-smi-query", vendor="nvidia"))
     banner: bool = False
+    of_units: bool = False  # `-q --unit`, which is about S-class chassis and lists no GPU
     blocks: list[dict[str, str]] = field(default_factory=list)
     section: str = ""
     scope: str = ""
@@ -89,6 +90,8 @@ class _Log:
             self.reading.driver = values.driver(value)
         elif label == "attached gpus":
             self.reading.attached = known(values.count(value))
+        elif label in ("attached units", "hic info") and not self.blocks:
+            self.of_units = True
         elif label in _ANYWHERE:
             self.store(_ANYWHERE[label], value)
         elif name := (self.scope and ecc_field(self.scope, self.bits + label)) or section.get(label):
@@ -156,7 +159,7 @@ def _whole(label: str, value: str) -> bool:
 def _finish(log: _Log) -> Reading | None:
     reading = log.reading
     # "Product Name" alone is also dmidecode's and ipmitool's.
-    if not (log.banner or reading.attached or any(_is_nvidia(block) for block in log.blocks)):
+    if not ((log.banner and not log.of_units) or reading.attached or any(_is_nvidia(block) for block in log.blocks)):
         return None
     for position, block in enumerate(log.blocks):
         gpu = gpu_from(block, position, reading)
