@@ -28,6 +28,7 @@ ERRORS = {
     "inforom-corrupt": "A GPU's infoROM, which holds its error history, is corrupt.",
     "power-cable": "A GPU's power cables are not properly attached.",
     "reset-required": "A GPU needs a reset before it can be used.",
+    "fabric-not-ready": "A GPU has not joined the NVLink fabric, so CUDA may not start. Check nvidia-fabricmanager.",
     "no-permission": "The tool was not allowed to reach the GPUs.",
     "tool-missing": "The tool or its library is not installed.",
     "tool-failed": "The tool could not start.",
@@ -153,6 +154,7 @@ class Gpu:
     ecc_enabled: bool | NotAvailable | None = None
     deferred_errors: int | NotAvailable | None = None  # AMD: uncorrectable, in data that nothing has used yet
     sram_threshold_exceeded: bool | NotAvailable | None = None
+    sram_refused: bool | None = None  # the login may not read that
     repair_pending: bool | None = None  # of a memory channel or a compute unit
     unrepairable_memory: bool | NotAvailable | None = None
     remapped_rows: Remaps | NotAvailable | None = None

@@ -26,7 +26,10 @@ _ALIASES = {
     "retired_pages.dbe": "retired_pages.double_bit.count",
     "ecc.errors.uncorrected.aggregate.sram.thresholdexceeded": "sram_threshold_exceeded",
 }
-_OWN = r"driver_version|(?:memory|ecc|pcie?|remapped_rows|retired_pages|power|temperature|utilization|mig)\.[a-z]"
+_OWN = (
+    r"driver_version|"
+    r"(?:memory|ecc|pcie?|remapped_rows|retired_pages|power|temperature|utilization|mig|fabric)\.[a-z]"
+)
 _HEADER = re.compile(rf'(?<![^\n,;\t|"]) {{0,40}}(?:{_OWN}|(?:gpu_)?(?:name|uuid) {{0,40}}(?![^\n,;\t|"]))', re.I)
 _COLUMN = re.compile(r"[a-z_][\w.]{0,90}")
 _QUERY = re.compile(r"""--query-(?:gpu|remapped-rows)[= ]["']?((?:[\w.]|, ?)+)""")

@@ -9,6 +9,7 @@ THROTTLES = ("hw_slowdown", "hw_thermal_slowdown", "hw_power_brake_slowdown", "s
 SCOPES = ("volatile", "aggregate")
 # XML's names; -q has the same with spaces.
 REPAIRS = ("channel_repair_pending", "tpc_repair_pending", "unrepairable_memory", "gpu_recovery_action")
+FABRIC = ("state", "status", "health.summary")
 RESETS = ("reset_required", "drain_and_reset_recommended")  # what gpu_recovery_action replaced
 
 # What XML and -q call the terms of an ECC count, without case, spaces or dashes.
@@ -74,12 +75,22 @@ def gpu_from(fields: dict[str, str], position: int, reading: Reading) -> Gpu:
     asks_for_reset = any(values.switch(get(f"reset_status.{name}")) for name in RESETS)
     if asks_for_reset or re.search("Reset|Reboot|Drain", get("gpu_recovery_action", "")):
         gpu.error = "reset-required"
+    elif _fabric_not_ready(fields):
+        gpu.error = "fabric-not-ready"
     for name, raw in fields.items():
         if "GPU is lost" in raw or "GPU requires reset" in raw:
             gpu.error = "gpu-lost" if "lost" in raw else "reset-required"
         elif name.startswith(_COUNTERS) and _unreadable(raw):
             values.mark_cut(reading, f"A memory error counter of GPU {gpu.index} cannot be read.")
     return gpu
+
+
+def _fabric_not_ready(fields: dict[str, str]) -> bool:
+    """All are N/A on a machine with no NVSwitch."""
+    state, status, health = (known(values.text(fields.get(f"fabric.{name}"))) or "" for name in FABRIC)
+    failed = status and "success" not in status.lower()
+    asks_for_recovery = "IMEX" in fields.get("gpu_recovery_action", "")
+    return bool(state.lower() in ("not started", "in progress") or failed or health == "Unhealthy" or asks_for_recovery)
 
 
 def _unreadable(counter: str) -> bool:

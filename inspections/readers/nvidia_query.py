@@ -24,6 +24,8 @@ _SECTIONS = {
     "mig mode": {"current": "mig.mode.current"},
     "ecc mode": {"current": "ecc.mode.current"},
     "ecc errors": {},
+    "fabric": {"state": "fabric.state", "status": "fabric.status"},
+    "health": {"summary": "fabric.health.summary"},
     "fb memory usage": {"total": "memory.total"},
     "memory usage": {"total": "memory.total"},
     "link width": {"max": "pcie.link.width.max", "current": "pcie.link.width.current"},

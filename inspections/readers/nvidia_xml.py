@@ -6,7 +6,16 @@ from xml.parsers import expat
 from common.errors import BadInput
 from inspections.observations import Reading, known
 from inspections.readers import values
-from inspections.readers.nvidia_fields import REPAIRS, RESETS, SCOPES, THROTTLES, check_whole, ecc_field, gpu_from
+from inspections.readers.nvidia_fields import (
+    FABRIC,
+    REPAIRS,
+    RESETS,
+    SCOPES,
+    THROTTLES,
+    check_whole,
+    ecc_field,
+    gpu_from,
+)
 from inspections.readers.scrollback import Passage
 
 _DEEPEST = 6
@@ -45,6 +54,7 @@ _FIELDS = {
 }
 _FIELDS |= {f"{group}{name}": name for group in ("", "ecc_errors/") for name in REPAIRS}
 _FIELDS |= {f"gpu_reset_status/{name}": f"reset_status.{name}" for name in RESETS}
+_FIELDS |= {f"fabric/{name.replace('.', '/')}": f"fabric.{name}" for name in FABRIC}
 _ROOT = re.compile(r"<nvidia_smi_log[\s>]")
 _GPU = re.compile(r"<gpu(?=[\s>])")
 

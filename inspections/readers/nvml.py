@@ -9,6 +9,7 @@ from inspections.observations import NA, Counts, Ecc, Gpu, Link, Links, NotAvail
 
 T = TypeVar("T")
 
+_RECOVER_IMEX_DOMAIN = 5  # the one recovery action that is no reset or reboot
 _NO_PERMISSION, _RESET_REQUIRED, _BLOCKED = 4, 16, 17
 # NVML's error codes that say something of the GPU, worst first.
 _GPU_ERRORS = {15: "gpu-lost", _RESET_REQUIRED: "gpu-lost", 8: "power-cable", 14: "inforom-corrupt"}
@@ -23,7 +24,7 @@ _SYSTEM_ERRORS = {
 # Fields that go into an observation as they are.
 _PLAIN = (
     *("model", "uuid", "serial", "memory_mib", "mig", "ecc_enabled", "sram_threshold_exceeded", "temperature_c"),
-    *("power_limit_w", "default_power_limit_w", "pcie_width", "max_pcie_width"),
+    *("power_limit_w", "default_power_limit_w", "pcie_width", "max_pcie_width", "unrepairable_memory"),
 )
 
 
@@ -63,6 +64,10 @@ class _Entry(_Shape):
     aggregate_corrected: NonNegativeInt | None = None
     aggregate_uncorrected: NonNegativeInt | None = None
     sram_threshold_exceeded: bool | None = None
+    repair_pending: bool | None = None
+    unrepairable_memory: bool | None = None
+    recovery_action: NonNegativeInt | None = None
+    fabric_ready: bool | None = None
     remapped_rows: _Remaps | None = None
     retired_pages: _Remaps | None = None
     links: list[_Link] | None = Field(None, max_length=64)
@@ -125,7 +130,9 @@ def _gpu(entry: _Entry) -> Gpu:
     return Gpu(
         index=entry.index,
         pci=pci_address(entry.pci or ""),
-        error="gpu-lost" if "handle" in entry.problems and error != "power-cable" else error,
+        error="gpu-lost" if "handle" in entry.problems and error != "power-cable" else error or _unready(entry),
+        sram_refused=entry.problems.get("sram_threshold_exceeded") == _NO_PERMISSION or None,
+        repair_pending=entry.repair_pending,
         ecc=_ecc(entry),
         remapped_rows=entry.said("remapped_rows", rows),
         retired_pages=entry.said("retired_pages", pages),
@@ -133,6 +140,12 @@ def _gpu(entry: _Entry) -> Gpu:
         throttling=entry.throttling,
         **{name: entry.get(name) for name in _PLAIN},
     )
+
+
+def _unready(entry: _Entry) -> str | None:
+    if entry.recovery_action not in (None, 0, _RECOVER_IMEX_DOMAIN):
+        return "reset-required"
+    return "fabric-not-ready" if entry.recovery_action or entry.fabric_ready is False else None
 
 
 def _ecc(entry: _Entry) -> Ecc | NotAvailable | None:

@@ -12,6 +12,7 @@ import pynvml
 
 _NO_SUCH_THING = (pynvml.NVML_ERROR_NOT_SUPPORTED, pynvml.NVML_ERROR_INVALID_ARGUMENT)
 _LINK_SPEED, _COMMON_LINK_SPEED = 164, 90  # field ids; both give MB/s
+_RECOVERY_ACTION = 230  # a field id; 0 is none
 _MAX_LINKS = 36
 _VALUE_TYPES = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
 _THROTTLES = {
@@ -146,6 +147,22 @@ def _sram_threshold_exceeded(handle: Any) -> bool:
     return bool(status.bThresholdExceeded)
 
 
+def _recovery_action(handle: Any) -> int | None:
+    action = _field(handle, _RECOVERY_ACTION, 0)
+    return None if action is None else int(action)
+
+
+def _fabric_ready(handle: Any) -> bool | None:
+    """On an NVSwitch system CUDA does not start until this holds, though every link is up."""
+    info = pynvml.c_nvmlGpuFabricInfoV_t()
+    if _or_none(pynvml.nvmlDeviceGetGpuFabricInfoV, handle, pynvml.byref(info)) is None:  # before driver 550
+        info = pynvml.c_nvmlGpuFabricInfo_t()
+        pynvml.nvmlDeviceGetGpuFabricInfo(handle, pynvml.byref(info))
+    if info.state == pynvml.NVML_GPU_FABRIC_STATE_NOT_SUPPORTED:
+        return None
+    return bool(info.state == pynvml.NVML_GPU_FABRIC_STATE_COMPLETED and info.status == pynvml.NVML_SUCCESS)
+
+
 def _throttling(handle: Any) -> list[str]:
     reasons = _or_none(pynvml.nvmlDeviceGetCurrentClocksEventReasons, handle)
     if reasons is None:  # the name before driver 535
@@ -171,6 +188,10 @@ _FIELDS: dict[str, Callable[[Any], Any]] = {
     "aggregate_corrected": _ecc(pynvml.NVML_MEMORY_ERROR_TYPE_CORRECTED, pynvml.NVML_AGGREGATE_ECC),
     "aggregate_uncorrected": _ecc(pynvml.NVML_MEMORY_ERROR_TYPE_UNCORRECTED, pynvml.NVML_AGGREGATE_ECC),
     "sram_threshold_exceeded": _sram_threshold_exceeded,
+    "repair_pending": lambda handle: any(pynvml.nvmlDeviceGetRepairStatus(handle)),
+    "unrepairable_memory": lambda handle: bool(pynvml.nvmlDeviceGetUnrepairableMemoryFlag_v1(handle)),
+    "recovery_action": _recovery_action,
+    "fabric_ready": _fabric_ready,
     "remapped_rows": _remapped_rows,
     "retired_pages": _retired_pages,
     "links": _links,

@@ -213,3 +213,21 @@ def test_nothing_passes_on_nothing(context_for, ending, sent):
     observations = [Observation(name, sent) for name in ("gpu_tool", "resources", "gpu_versions")]
     result = scope.judge(context_for(ORDERED, cpu_cores=1), {}, Outcome(ending=ending, observations=observations))
     assert {one.verdict for one in result.findings} == {Verdict.NOT_CHECKED}
+
+
+@pytest.mark.parametrize(
+    "values, words",
+    [
+        ({"1.fabric.state": 3, "0.fabric.state": 0, "1.field.230.0": 0, "1.tpc_repair": 0, "1.unrepairable": 0}, ""),
+        ({"1.fabric.state": 2}, "NVLink fabric"),
+        ({"1.fabric.state": 3, "1.fabric.status": 999}, "NVLink fabric"),
+        ({"1.fabric_v1.state": 1}, "NVLink fabric"),
+        ({"1.field.230.0": 2}, "needs a reset"),
+        ({"1.tpc_repair": 1}, "GPU 1 has not been repaired"),
+        ({"1.unrepairable": 1}, "GPU 1 has not been repaired"),
+    ],
+)
+def test_a_gpu_that_answers_but_is_not_ready_needs_review(scoped, nvml, values, words):
+    reason = reasons(scoped(nvml(ORDERED, values)), Verdict.NEEDS_REVIEW).get("scope-whole", "")
+    assert words in reason
+    assert bool(reason) == bool(words)

@@ -223,3 +223,41 @@ def test_a_burn_that_could_not_start_fails_no_gpu(complaint, verdict):
     assert read(log)[0].gpus[1].burn.verdict == "fail"
     assert verdicts(s.inspect(load=log)) == ["passed", verdict]
     assert s.inspect(log).verdict == ("failed" if verdict == "failed" else "passed")
+
+
+@pytest.mark.parametrize(
+    "state, status, verdict",
+    [
+        ("Completed", "Success", "passed"),
+        ("N/A", "N/A", "passed"),
+        ("Not Started", "N/A", "needs_review"),
+        ("In Progress", "N/A", "needs_review"),
+        ("Completed", "Insufficient Resources", "needs_review"),
+    ],
+)
+def test_a_gpu_outside_its_fabric_does_not_pass(state, status, verdict):
+    layouts = [
+        s.query().replace(
+            "    Processes", f"    Fabric\n      State : {state}\n      Status : {status}\n    Processes"
+        ),
+        s.xml().replace("</gpu>", f"<fabric><state>{state}</state><status>{status}</status></fabric></gpu>"),
+        f"index, fabric.state, fabric.status\n0, {state}, {status}\n1, {state}, {status}\n",
+    ]
+    assert [verdicts(s.inspect(text)) for text in layouts] == [[verdict] * 2] * 3
+
+
+@pytest.mark.parametrize(
+    "fields, verdict, limited",
+    [
+        ({"fabric_ready": True, "recovery_action": 0}, "passed", False),
+        ({"fabric_ready": False}, "needs_review", False),
+        ({"recovery_action": 1}, "failed", False),
+        ({"repair_pending": True}, "failed", False),
+        ({"unrepairable_memory": True}, "failed", False),
+        ({"problems": {"sram_threshold_exceeded": 4}}, "passed", True),
+    ],
+)
+def test_readiness_through_nvml(fields, verdict, limited):
+    gpus = [{"index": n, "uuid": s.uuid(n), "problems": {}} | (fields if n else {}) for n in range(2)]
+    result = s.inspect(json.dumps({"format": "rackproof-nvml", "count": 2, "gpus": gpus}))
+    assert (verdicts(result), "ECC" in limits(result)) == (["passed", verdict], limited)

@@ -115,6 +115,19 @@ int nvmlDeviceGetNvLinkState(long gpu, uint link, uint *out) { return number(KEY
 int nvmlDeviceGetCurrentClocksThrottleReasons(long gpu, big *out) { return wide(KEY("%d.throttle", INDEX(gpu)), out); }
 int nvmlDeviceGetSramEccErrorStatus(long gpu, uint *out) { return number(KEY("%d.sram", INDEX(gpu)), out + 24); }
 
+int nvmlDeviceGetRepairStatus(long gpu, uint *out) { return number(KEY("%d.tpc_repair", INDEX(gpu)), out + 2); }
+int nvmlDeviceGetUnrepairableMemoryFlag_v1(long gpu, uint *out) { return number(KEY("%d.unrepairable", INDEX(gpu)), out + 1); }
+
+/* Both versions hold the status and then, after the clique, the state. The newer starts with its version. */
+static int fabric(long gpu, const char *call, uint *status) {
+    TRY(number(KEY("%d.%s.state", INDEX(gpu), call), status + 2));
+    number(KEY("%d.%s.status", INDEX(gpu), call), status);
+    return 0;
+}
+
+int nvmlDeviceGetGpuFabricInfoV(long gpu, uint *out) { return fabric(gpu, "fabric", out + 5); }
+int nvmlDeviceGetGpuFabricInfo(long gpu, uint *out) { return fabric(gpu, "fabric_v1", out + 4); }
+
 int nvmlDeviceGetRetiredPages(long gpu, uint cause, uint *count, big *pages) {
     return number(KEY("%d.retired.%d", INDEX(gpu), cause), count);
 }

@@ -139,6 +139,11 @@ def _survey(unit: Unit) -> Iterator[Limit]:
         "Row remapping",
         "No evidence says whether a bad memory row or page is waiting to be replaced.",
     )
+    yield from limit_on(
+        (gpu for gpu in unit.gpus if gpu.seen.sram_refused and gpu.seen.sram_threshold_exceeded is None),
+        "ECC",
+        "Only root may read whether the on-chip memory has had too many errors, so that was not checked.",
+    )
     if _read_only_before_the_burn(unit):
         reason = "The counters were read only before the burn, so errors that it caused would not show."
         yield Limit(check="ECC", reason=reason)

@@ -38,7 +38,9 @@ def _place(error: str, reading: Reading, unit: Unit) -> Iterator[Found]:
 
 
 def _failed(error: str, where: str = "") -> Finding:
-    return finding(error, "GPU state", Verdict.FAILED, ERRORS[error] + where)
+    # The fabric is most often down because a service on the host is.
+    verdict = Verdict.NEEDS_REVIEW if error == "fabric-not-ready" else Verdict.FAILED
+    return finding(error, "GPU state", verdict, ERRORS[error] + where)
 
 
 CHECK = Check(key="state", survey=_survey)

@@ -165,6 +165,8 @@ def _whole(reading: Reading | None, gpus: Sequence[Gpu], why_not: str) -> Findin
         return finding(observed, Verdict.FAILED, " ".join(faults))
     if error := reading.error or next((gpu.error for gpu in gpus if gpu.error), None):
         return finding(observed, Verdict.NEEDS_REVIEW, ERRORS[error])
+    if worn := [gpu for gpu in gpus if gpu.repair_pending or gpu.unrepairable_memory]:
+        return finding(observed, Verdict.NEEDS_REVIEW, f"A bad part of {_named(worn)} has not been repaired.")
     return finding(observed, Verdict.PASSED)
 
 
