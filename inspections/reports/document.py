@@ -12,7 +12,7 @@ from django.core.cache import cache
 from common.text import counted, printable
 from common.verdicts import Finding, Verdict, worst
 from inspections import live, readers, verdicts
-from inspections.models import Evidence, Inspection, LiveRun, Photo
+from inspections.models import Evidence, Inspection, LiveRun, Photo, ReportedGpu
 from inspections.reports import circumstances, current_report
 from inspections.verdicts.checks import CHECKS
 from orders.models import Unit
@@ -63,7 +63,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     unit, evidence = inspection.unit, evidence_files(inspection)
     terms = terms_of(unit)
     runs = list(inspection.live_runs.select_related("job"))
-    assessment = _fit_to_publish(_assess(unit, terms, evidence, fresh=fresh), unit)
+    assessment = _fit_to_publish(_assess(inspection, terms, evidence, fresh=fresh), unit)
     power = circumstances.judge_power(inspection)
     own = [
         power,
@@ -134,10 +134,21 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     }
 
 
-def _assess(unit: Unit, terms: Terms, evidence: dict[str, Evidence], *, fresh: bool) -> dict[str, Any]:
-    known = [uuid for uuid in unit.gpus.values_list("uuid", flat=True) if uuid]
+def _reported_errors(inspection: Inspection, uuids: set[str]) -> dict[str, int]:
+    """A correction is not compared with what it corrects, which would hide a rise that the original showed."""
+    corrected, report = [], inspection.corrects
+    while report:
+        corrected.append(report.pk)
+        report = report.inspection.corrects
+    rows = ReportedGpu.objects.filter(uuid__in=uuids).exclude(report__in=corrected).order_by("created_at")
+    counts = rows.values_list("uuid", "result__ecc_counts__aggregate_uncorrected")
+    return {uuid: count for uuid, count in counts if count is not None}
+
+
+def _assess(inspection: Inspection, terms: Terms, evidence: dict[str, Evidence], *, fresh: bool) -> dict[str, Any]:
+    known = [uuid for uuid in inspection.unit.gpus.values_list("uuid", flat=True) if uuid]
     files = [(row.sha256, row.moment, row.pci_order) for row in evidence.values()]
-    inputs = (terms, known, files, [check.key for check in CHECKS])
+    inputs = (inspection.pk, terms, known, files, [check.key for check in CHECKS])
     key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
     if fresh or (assessment := cache.get(key)) is None:
         read = [
@@ -150,7 +161,9 @@ def _assess(unit: Unit, terms: Terms, evidence: dict[str, Evidence], *, fresh: b
             for name, row in evidence.items()
             if row.formats  # live output that no reader knew is kept, and its step states that limit
         ]
-        assessment = verdicts.assess(terms, read, known_uuids=known).as_json()
+        seen = {gpu.uuid.lower() for each in read for reading in each.readings for gpu in reading.gpus if gpu.uuid}
+        reported = _reported_errors(inspection, seen)
+        assessment = verdicts.assess(terms, read, known_uuids=known, reported_errors=reported).as_json()
         cache.set(key, assessment, 600)
     return dict(assessment)
 
@@ -160,7 +173,10 @@ def gathered_at(inspection: Inspection) -> datetime | None:
     evidence, unit = evidence_files(inspection), inspection.unit
     if run := inspection.live_runs.last():
         own = {name: row for name, row in evidence.items() if row.live_run_id == run.pk}
-        if len(own) < len(evidence) and _assess(unit, terms_of(unit), own, fresh=True)["verdict"] == Verdict.PASSED:
+        if (
+            len(own) < len(evidence)
+            and _assess(inspection, terms_of(unit), own, fresh=True)["verdict"] == Verdict.PASSED
+        ):
             return run.created_at  # it proves all by itself; older evidence can only have lowered the result
     # A burn log that was imported before is as old as it was then.
     burns = [row.sha256 for row in evidence.values() if not row.live_run_id and "gpu-burn" in row.formats]

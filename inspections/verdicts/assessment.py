@@ -1,7 +1,7 @@
 """Run every check: a row for each GPU, and a limit for each check that was not completed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -18,9 +18,19 @@ from orders.terms import Terms
 _IN_LEGEND = ("key", "name", "unit", "decimals", "bar", "part_of")
 
 
-def assess(terms: Terms, evidence: Sequence[Evidence], *, known_uuids: Iterable[str] = ()) -> Assessment:
-    """`known_uuids` are the GPUs registered for the unit; each must be found."""
-    unit = gather(terms, evidence, list(known_uuids))
+def assess(
+    terms: Terms,
+    evidence: Sequence[Evidence],
+    *,
+    known_uuids: Iterable[str] = (),
+    reported_errors: Mapping[str, int] | None = None,
+) -> Assessment:
+    """`known_uuids` are the GPUs registered for the unit; each must be found.
+
+    `reported_errors` has each GPU's aggregate count of uncorrected errors in its last report, by UUID.
+    """
+    reported = {uuid.lower(): count for uuid, count in (reported_errors or {}).items()}
+    unit = gather(terms, evidence, list(known_uuids), reported)
     surveyed = [found for check in CHECKS for found in check.survey(unit)]
     about: dict[int, list[Finding | Flag]] = defaultdict(list)
     for each in surveyed:

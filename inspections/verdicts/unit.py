@@ -1,7 +1,7 @@
 """The evidence, sorted by GPU."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,6 +48,7 @@ class Unit:
     foreign: list[Source]  # from the other vendor's tools, which prove nothing here
     gpus: list[SeenGpu]
     strays: list[Look]  # cannot be tied to a GPU
+    reported_errors: Mapping[str, int]
 
     @property
     def link_name(self) -> str:
@@ -66,7 +67,9 @@ class Unit:
         return next(by_uuid, None) or next(by_slot, None)
 
 
-def gather(terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str]) -> Unit:
+def gather(
+    terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str], reported_errors: Mapping[str, int]
+) -> Unit:
     every = [Source(each, reading) for each in evidence for reading in each.readings if reading.packages is None]
     sources = [source for source in every if source.reading.vendor in (None, terms.vendor)]
     foreign = [source for source in every if source.reading.vendor not in (None, terms.vendor)]
@@ -81,7 +84,8 @@ def gather(terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str
         index = device.index if device.index is not None and taken[device.index] == 1 else next(spare)
         seen.append(_seen(device, index, sources))
     loose = [Look(stray.gpu, sources[stray.source].reading, sources[stray.source].evidence) for stray in strays]
-    return Unit(terms, registered, expected, sources, foreign, sorted(seen, key=lambda gpu: gpu.index), loose)
+    seen.sort(key=lambda gpu: gpu.index)
+    return Unit(terms, registered, expected, sources, foreign, seen, loose, reported_errors)
 
 
 def _seen(device: Device, index: int, sources: list[Source]) -> SeenGpu:

@@ -10,8 +10,8 @@ GOOD_CONDITION = {part: {"state": "good", "note": ""} for part in ("chassis", "c
 _GPUS = [f"GPU {index}: NVIDIA H100 80GB HBM3 (UUID: {uuid})" for index, uuid in enumerate(UUIDS)]
 
 
-def scrollback(uncorrected=0):
-    """Two H100s, as pasted from a terminal. The second has `uncorrected` memory errors."""
+def scrollback(uncorrected=0, old=0):
+    """Two H100s, as pasted from a terminal. The second has `uncorrected` new memory errors, and `old` ones."""
     counters = [
         f"ecc.errors.{kind}.{span}.total" for span in ("volatile", "aggregate") for kind in ("corrected", "uncorrected")
     ]
@@ -24,7 +24,8 @@ def scrollback(uncorrected=0):
         + " --format=csv",
         ", ".join(columns),
         f"0, NVIDIA H100 80GB HBM3, {UUIDS[0]}, 0324018045603, 00000000:18:00.0, 81559 MiB, 0, 0, 0, 0",
-        f"1, NVIDIA H100 80GB HBM3, {UUIDS[1]}, 1650123456789, 00000000:2A:00.0, 81559 MiB, 0, 0, 2, {uncorrected}",
+        f"1, NVIDIA H100 80GB HBM3, {UUIDS[1]}, 1650123456789, 00000000:2A:00.0, 81559 MiB, "
+        f"0, {uncorrected}, 2, {uncorrected + old}",
         "ops@rack-secret-7:~$ nvidia-smi nvlink -s",
         *(line for gpu in _GPUS for line in [gpu, *links]),
         "ops@rack-secret-7:~$ CUDA_DEVICE_ORDER=PCI_BUS_ID ./gpu_burn 60",

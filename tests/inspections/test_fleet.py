@@ -11,6 +11,9 @@ from orders.stock import gpus_with_state
 from tests.inspections.samples import UUIDS, scrollback
 
 OTHER = "GPU-99999999-42be-4c19-8e07-5b6f90a1c2d0"
+REMAPPED = (
+    "$ nvidia-smi --query-gpu=index,remapped_rows.pending,remapped_rows.failure --format=csv,noheader\n1, No, No\n"
+)
 LOWERED = "$ nvidia-smi --query-gpu=index,power.limit,power.default_limit --format=csv,noheader\n0, 400 W, 700 W\n"
 
 
@@ -202,3 +205,12 @@ def test_reclaimed_gpus_come_back_only_with_a_fresh_report(request, cast, unit, 
 
     inspected(unit, scrollback().replace("50100", "50150"))
     assert {gpu.state for gpu in gpus_with_state()} == {"available"}
+
+
+def test_an_old_memory_error_fails_a_gpu_only_when_the_count_has_risen(cast, unit, inspected, issue):
+    assert [inspected(unit, scrollback(old=1) + REMAPPED).verdict for _ in range(2)] == ["needs_review"] * 2
+    report = inspected(unit, scrollback(old=3) + REMAPPED)
+    for _ in range(2):
+        report = issue(issuing.correct_report(actor=cast.operator, report=report))
+        assert report.verdict == "failed"
+        assert "2 uncorrected memory errors since its last report" in report.document["gpus"][1]["reason"]

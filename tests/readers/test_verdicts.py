@@ -34,7 +34,8 @@ def test_nothing_is_not_a_pass():
     "change, verdict, words",
     [
         ({"gpus": s.query(uncorrected=1, lifetime=1)}, "failed", "1 uncorrected memory error since"),
-        ({"gpus": s.xml(lifetime=4)}, "failed", "4 uncorrected memory errors in its life"),
+        ({"gpus": s.xml(lifetime=4)}, "needs_review", "4 uncorrected memory errors in its life"),
+        ({"gpus": s.csv(lifetime=4)}, "failed", "No evidence shows that the bad memory was replaced"),
         ({"gpus": s.query(pending="Yes")}, "failed", "waiting to be replaced"),
         ({"gpus": s.query(failure="Yes")}, "failed", "could not be replaced"),
         ({"gpus": s.query(model="NVIDIA H100 PCIe")}, "failed", "the offer is for H100 SXM"),
@@ -100,7 +101,7 @@ def test_xids_go_to_their_gpu_without_their_message(log, verdict):
 
 
 def test_a_fault_that_names_no_gpu_fails_the_unit_and_passes_no_gpu():
-    block = s.query(count=1, lifetime=5).partition("    ECC Mode\n")[2].partition("    Retired")[0]
+    block = s.query(count=1, uncorrected=5, lifetime=5).partition("    ECC Mode\n")[2].partition("    Retired")[0]
     for result in (s.inspect(s.kernel(48), gpus=s.csv()), s.inspect(block)):
         assert (result.verdict, verdicts(result)) == ("failed", ["needs_review"] * 2)
 
@@ -121,7 +122,7 @@ def test_gpus_are_matched_by_uuid_when_their_numbers_change():
 
 @pytest.mark.parametrize("mask", ["GPU-xxxxxxxx-xxxx", s.uuid(7)])
 def test_masked_or_repeated_uuids_do_not_join_gpus(mask):
-    texts = [re.sub(r"GPU-1a2b[\w-]+", mask, text) for text in (s.query(lifetime=1), s.nvlink(), s.burn())]
+    texts = [re.sub(r"GPU-1a2b[\w-]+", mask, text) for text in (s.query(uncorrected=1), s.nvlink(), s.burn())]
     result = s.judge(*texts)
     assert [(gpu.uuid, gpu.verdict) for gpu in result.gpus] == [(None, "passed"), (None, "failed")]
     assert "Card matching" in limits(result)
@@ -261,3 +262,9 @@ def test_readiness_through_nvml(fields, verdict, limited):
     gpus = [{"index": n, "uuid": s.uuid(n), "problems": {}} | (fields if n else {}) for n in range(2)]
     result = s.inspect(json.dumps({"format": "rackproof-nvml", "count": 2, "gpus": gpus}))
     assert (verdicts(result), "ECC" in limits(result)) == (["passed", verdict], limited)
+
+
+def test_old_errors_that_name_no_gpu_need_review():
+    block = s.query(count=1, lifetime=5).partition("    ECC Mode\n")[2].partition("    GPU Power")[0]
+    result = s.inspect(block)
+    assert (result.verdict, verdicts(result)) == ("needs_review", ["needs_review"] * 2)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from common.text import counted
-from common.verdicts import Verdict
+from common.verdicts import Verdict, worst
 from inspections.observations import NA, Gpu, known
 from inspections.verdicts.check import Check, Metric, Outcome, limit_on
 from inspections.verdicts.results import EccCounts, Limit
@@ -41,12 +41,32 @@ def _cell(kind: str, gpu: SeenGpu) -> str:
     return f"{total:,}"
 
 
+def _has_had(errors: int, when: str) -> str:
+    return f"The GPU has had {counted(errors, 'uncorrected memory error')} {when}, which can corrupt data."
+
+
+def old_errors(gpu: Gpu) -> str:
+    """A GPU is built to survive these, by taking the bad memory out of use."""
+    errors = counts_of(gpu).aggregate_uncorrected
+    return f"The GPU has had {counted(errors, 'uncorrected memory error')} in its life." if errors else ""
+
+
+def _rise(gpu: SeenGpu, unit: Unit) -> list[str]:
+    counts = [count for look in gpu.looks if (count := counts_of(look.gpu).aggregate_uncorrected) is not None]
+    reported = [unit.reported_errors[uuid] for uuid in gpu.uuids if uuid in unit.reported_errors]
+    for before, when in ((reported, "since its last report"), (counts, "between two readings")):
+        if counts and before and max(counts) > min(before):
+            return [_has_had(max(counts) - min(before), when)]
+    return []
+
+
 def memory_faults(gpu: Gpu) -> list[str]:
     counts = counts_of(gpu)
     faults = []
-    if errors := max(counts.volatile_uncorrected or 0, counts.aggregate_uncorrected or 0):
-        when = "since the driver was loaded" if counts.volatile_uncorrected == errors else "in its life"
-        faults.append(f"The GPU has had {counted(errors, 'uncorrected memory error')} {when}, which can corrupt data.")
+    if errors := counts.volatile_uncorrected:
+        faults.append(_has_had(errors, "since the driver was loaded"))
+    elif (old := old_errors(gpu)) and not _remaps_read(gpu):
+        faults.append(f"{old} No evidence shows that the bad memory was replaced; nvidia-smi -q -x would tell.")
     for remaps, what in ((gpu.remapped_rows, "row"), (gpu.retired_pages, "page")):
         if remaps and remaps.failed:
             faults.append(f"A bad memory {what} could not be replaced, so the GPU should go back to its vendor.")
@@ -71,7 +91,7 @@ def _remaps_read(gpu: Gpu) -> bool:
 
 def _proves_clean(look: Look, unit: Unit) -> bool:
     counts = counts_of(look.gpu)
-    lifetime = counts.aggregate_uncorrected == 0 or unit.terms.vendor == "amd"  # amd-smi keeps one count
+    lifetime = counts.aggregate_uncorrected is not None or unit.terms.vendor == "amd"  # amd-smi keeps one count
     return counts.volatile_uncorrected == 0 and lifetime and not look.reading.cut
 
 
@@ -104,11 +124,14 @@ def _why_unproved(gpu: SeenGpu, unit: Unit) -> str:
 
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     counts = counts_of(gpu.seen)
-    if faults := memory_faults(gpu.seen):
+    old = old_errors(gpu.seen)
+    if faults := memory_faults(gpu.seen) or _rise(gpu, unit):
         verdict, reason = Verdict.FAILED, " ".join(faults)
     else:
         reason = _why_unproved(gpu, unit)
         verdict = Verdict.NOT_CHECKED if reason else Verdict.PASSED
+        if old:
+            verdict, reason = worst([verdict, Verdict.NEEDS_REVIEW]), f"{old} {reason}".strip()
     observed = [
         f"{scope}: {_number(corrected)} corrected, {_number(uncorrected)} uncorrected"
         for scope, corrected, uncorrected in (
@@ -123,7 +146,7 @@ def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
         expected="No uncorrected error, and no pending or failed remap",
         observed=". ".join(observed) or "Not measured",
         cells=(
-            (_cell("corrected", gpu), Verdict.PASSED if faults else verdict),
+            (_cell("corrected", gpu), Verdict.PASSED if faults or old else verdict),
             (_cell("uncorrected", gpu), verdict),
         ),
     )
@@ -167,6 +190,6 @@ CHECK = Check(
     survey=_survey,
     metrics=tuple(_metrics()),
     guide="Memory errors that the GPU counted. Corrected errors were repaired without loss of data and do not fail a "
-    "GPU on their own; uncorrected errors do. Volatile counts run from the last driver load, and aggregate counts, "
-    "which persist, include them.",
+    "GPU on their own; new uncorrected errors do, and old ones need review. Volatile counts run from the last "
+    "driver load, and aggregate counts, which persist, include them.",
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from common.verdicts import Verdict
 from inspections.verdicts.check import Check, Found, suspect, unplaced_fault
-from inspections.verdicts.checks.ecc import memory_faults
+from inspections.verdicts.checks.ecc import memory_faults, old_errors
 from inspections.verdicts.checks.links import look_at_links
 from inspections.verdicts.results import Limit
 from inspections.verdicts.unit import Unit
@@ -19,9 +19,9 @@ def _survey(unit: Unit) -> Iterator[Found]:
             found.append(gpu.burn.reason)
         if gpu.links is not None and (links := look_at_links(look, unit))[0] is Verdict.FAILED:
             found.append(links[2])
-        if found:
-            text = f"{name} shows a fault on a GPU that it does not name. {' '.join(found)}"
-            yield unplaced_fault(Verdict.FAILED, text)
+        if found or old_errors(gpu):
+            text = f"{name} shows a fault on a GPU that it does not name. {' '.join(found) or old_errors(gpu)}"
+            yield unplaced_fault(Verdict.FAILED if found else Verdict.NEEDS_REVIEW, text)
             yield from suspect(unit.gpus)
 
 
