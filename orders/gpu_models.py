@@ -46,7 +46,28 @@ KNOWN_MODELS = (
 # Words that name a maker or a product line, and never tell two GPUs apart.
 # AMD adds "VF" in a virtual machine; a share of a GPU shows in its memory.
 _BRANDING = frozenset({"nvidia", "geforce", "tesla", "amd", "ati", "instinct", "radeon", "gpu", "generation", "vf"})
-_PLACEHOLDERS = frozenset({"", "n a", "graphics", "graphics device", "unknown", "unknown error", "not supported"})
+# Cooling, edition and a GH200's CPU memory. They count only where the offer names them.
+_VARIANTS = frozenset({"ac", "hf", "blackwell", "server", "workstation", "edition", "cpu120", "cpu480"})
+_PLACEHOLDER = re.compile(
+    r"|n a|graphics(?: device)?|unknown(?: error)?|not supported|(?:device |0x)[0-9a-f]{4}|aqua vanjaram|aldebaran"
+)
+# Older AMD tools print the PCI device id for a name. From libdrm's data/amdgpu.ids.
+_DEVICE_IDS = {
+    "0x74a0": "mi300a",
+    **dict.fromkeys(("0x74a1", "0x74b5"), "mi300x"),
+    **dict.fromkeys(("0x74a9", "0x74bd"), "mi300x hf"),
+    **dict.fromkeys(("0x74a2", "0x74b6"), "mi308x"),
+    "0x74a8": "mi308x hf",
+    "0x74a5": "mi325x",
+    **dict.fromkeys(("0x75a0", "0x75b0"), "mi350x"),
+    **dict.fromkeys(("0x75a3", "0x75b3"), "mi355x"),
+}
+# A name with all the words of the key may be any of these models.
+_FAMILIES = {
+    frozenset({"mi200"}): {"mi210", "mi250", "mi250x"},
+    frozenset({"mi250", "mi250x"}): {"mi250", "mi250x"},
+    frozenset({"mi300"}): {"mi300a", "mi300x"},
+}
 _FORM = re.compile(r"sxm\d?|pcie|nvl|oam")
 _GEFORCE_NUMBER = re.compile(r"[2-5]0[5-9]0")  # offered as plain "4090" too
 _SIZE = re.compile(r"\d+gb")
@@ -69,17 +90,21 @@ class _Name:
 def _parse(name: str) -> _Name | None:
     """None for a name that is missing, cut short or a placeholder."""
     text = name.strip().lower()
-    if text.endswith(("...", "…")):
+    if text.endswith(("...", "…")) or text.startswith(("...", "…")):
         return None
+    text = _DEVICE_IDS.get(text, text)
     if bracketed := re.search(r"\[([^\[\]]*\d[^\[\]]*)\]$", text):  # the PCI database's "Chip [Product]"
         text = bracketed[1]
     text = re.sub(r"\((?:tm|r)\)", " ", text)
     text = re.sub(r"\bpci[- ]?e(?:xpress)?\b", "pcie", text)
     text = re.sub(r"(?<=\d) ?gi?b\b", "gb", text)
+    text = re.sub(r"\b(\d{2,3})g\b", r"\1gb", text)
+    text = re.sub(r"\bgh200[ -](120|480)gb", r"gh200 cpu\1" + (" 96gb" if text.count("gb") == 1 else ""), text)
+    text = re.sub(r"\b(mi3(?:08|25|50|55))\b", r"\1x", text)  # board names drop the X, and no model is without it
     text = re.sub(r"\b(rtx|gtx|rx)(?=a?\d)", r"\1 ", text)
     text = re.sub(r"\b(\d{3,4})(ti|d|super|xtx?)\b", r"\1 \2", text)
     words = [word for word in re.findall(r"[^\W_]+", text) if word not in _BRANDING]
-    if " ".join(words) in _PLACEHOLDERS:
+    if _PLACEHOLDER.fullmatch(" ".join(words)):
         return None
     form = next(filter(_FORM.fullmatch, words), "")
     size = next(filter(_SIZE.fullmatch, words), "")
@@ -92,13 +117,15 @@ def _parse(name: str) -> _Name | None:
 def same_model(offered: str, seen: str | None) -> bool | None:
     """Whether `seen` names the offered model; None when either name says too little to tell.
 
-    Every word must agree, so a suffix such as Ti, D or Laptop makes another model. A form factor or memory size
-    that the offer leaves out is left open. A size that the driver leaves out is for `enough_memory` to settle.
+    Every word must agree, so a suffix such as Ti, D or Laptop makes another model. A form factor, variant or
+    size that the offer leaves out is left open. A size that the driver leaves out is for `enough_memory` to settle.
     """
     want, got = _parse(offered), _parse(seen or "")
     if want is None or got is None:
         return None
-    if want.words != got.words or (want.size and got.size and want.size != got.size):
+    if any(words <= got.words and want.words & models for words, models in _FAMILIES.items()):
+        return None
+    if want.words != got.words - (_VARIANTS - want.words) or (want.size and got.size and want.size != got.size):
         return False
     if not want.form:
         return True

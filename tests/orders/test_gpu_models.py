@@ -23,6 +23,14 @@ from orders.gpu_models import KNOWN_MODELS, enough_memory, known_model, link_spe
         ("RTX 2080Ti", "NVIDIA GeForce RTX 2080 Ti", ["NVIDIA GeForce RTX 2080", "NVIDIA GeForce RTX 2080 SUPER"]),
         ("MI300X", "AMD Instinct MI300X OAM", ["AMD Instinct MI300A", "AMD Instinct MI308X"]),
         ("MI100", "Arcturus GL-XL [Instinct MI100]", ["AMD Instinct MI210"]),
+        ("B300 SXM", "NVIDIA B300 SXM6 AC", ["NVIDIA GB300", "NVIDIA B300 SXM6 AC MIG 1g.34gb"]),
+        ("GH200 96GB", "NVIDIA GH200 120GB", ["NVIDIA GH200 144G HBM3e"]),
+        ("GH200 144GB", "NVIDIA GH200 144G HBM3e", ["NVIDIA GH200 480GB"]),
+        ("GH200 480GB", "NVIDIA GH200 480GB", ["NVIDIA GH200 120GB", "NVIDIA GH200 144G HBM3e"]),
+        ("MI300X", "0x74a9", ["0x74a2", "AMD Instinct MI308X HF", "AMD Instinct MI250X/MI250"]),
+        ("MI300X HF", "AMD Instinct MI300X HF", ["AMD Instinct MI300X"]),
+        ("MI355X", "AMD Instinct MI355 OAM", ["AMD Instinct MI350 OAM"]),
+        ("RTX PRO 6000", "NVIDIA RTX PRO 6000 Blackwell Server Edition", ["NVIDIA RTX PRO 6000 Blackwell Max-Q"]),
         ("Z9000", "NVIDIA Z9000", ["NVIDIA Z900", "NVIDIA Z9000 Mini"]),
     ],
 )
@@ -55,3 +63,11 @@ def test_each_known_model_matches_only_itself():
 )
 def test_memory_has_a_tolerance_that_no_smaller_card_fits_in(offered, seen, enough):
     assert enough_memory(offered, seen) is enough
+
+
+@pytest.mark.parametrize(
+    "seen",
+    ["0x740c", "Device 740c", "Aldebaran", "AMD Instinct MI250X/MI250", "AMD INSTINCT MI200 (MCM) OAM", "...250X"],
+)
+def test_an_id_or_a_family_neither_proves_nor_contradicts_a_model(seen):
+    assert same_model("MI250X", seen) is None
