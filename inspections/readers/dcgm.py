@@ -1,9 +1,9 @@
-"""`dcgmi diag` of DCGM 2 to 4, as JSON or as its table."""
+"""`dcgmi diag` of DCGM 2 to 4, as JSON or as its table, and `dcgmi nvlink -s`."""
 
 import re
 from typing import Any
 
-from inspections.observations import Diagnostic, Reading, known
+from inspections.observations import NA, Diagnostic, Gpu, Link, Links, Reading, known
 from inspections.readers import values
 from inspections.readers.scrollback import Passage
 
@@ -12,6 +12,7 @@ MAX_RESULTS = 20_000
 _TOPS = ("DCGM GPU Diagnostic", "DCGM Diagnostic")
 _TABLE = re.compile(r"\| Diagnostic {1,60}\| Result")
 _ROW = re.compile(r"^ {0,8}\|([^|\n]{0,60})\|([^|\n]{0,200})\|", re.MULTILINE)
+_LINKS = re.compile(r"gpuId (\d{1,4}):\s{1,80}((?:[UDX_]\s{1,80}){1,256})")
 _STATUS = re.compile(r"(?:GPU ?(\d{1,4}): )?(Pass|Fail|Warn|Skip|Not Run)\b(?: - (?:All|GPUs?: ([\d, ]+)))?")
 
 
@@ -94,3 +95,20 @@ def read_table(passage: Passage) -> values.Found:
     if not re.match(r"\s*\+-+\+-+\+", passage.text[end : end + 300]):
         values.mark_cut(reading, "The table is cut short.")
     return [(start.start(), reading)]
+
+
+def read_links(passage: Passage) -> values.Found:
+    """U is up, D down, X disabled, and _ a link that the GPU does not have."""
+    rows = list(_LINKS.finditer(passage.text))
+    if not rows:
+        return []
+    values.limit(len(rows), values.MAX_GPUS, "GPUs")
+    readings = [(rows[0].start(), Reading(format="dcgm-nvlink", vendor="nvidia"))]
+    for row in rows:
+        if any(gpu.index == int(row[1]) for gpu in readings[-1][1].gpus):  # a second run
+            readings.append((row.start(), Reading(format="dcgm-nvlink", vendor="nvidia")))
+        each = [Link(number=n, active=state == "U") for n, state in enumerate(row[2].split()) if state != "_"]
+        readings[-1][1].gpus.append(Gpu(index=int(row[1]), links=Links(each=each) if each else NA))
+    if not passage.text.startswith(("NvSwitches", "Key:"), rows[-1].end()) or values.GAP.search(passage.text):
+        values.mark_cut(readings[-1][1], "The list of links is cut short.")
+    return readings

@@ -130,7 +130,7 @@ def _worse(name: str, first: Any, second: Any) -> Any:
     if name == "throttling":
         return list(dict.fromkeys(first + second))
     if name == "model":
-        return second if first.endswith("...") else first
+        return second if "..." in first else first
     return max(first, second) if name in _HIGHEST else min(first, second) if name in _LOWEST else first
 
 

@@ -29,7 +29,7 @@ _PROMPT = re.compile(
     r"|(?:PS )?[A-Z]:\\[^\n>]{0,200}> ?|(?:ba|z)?sh-[\d.]{1,8}[$#] |[$❯](?: |$)"
     # These also start comments and prose, so they count only in front of a tool that we know.
     rf"|(?:[#%!+] ?|➜ +\S{{1,80}} |\S{{1,80}} ?[$#] )(?={_TOOL})"
-    rf"|(?={_TOOL}(?: *$| +(?:-|\||\d+ *$|(?:nvlink|diag|static|metric|xgmi|list)\b)))"
+    rf"|(?={_TOOL}(?: *$| +(?:-|\||\d+ *$|(?:nvlink|topo|diag|static|metric|xgmi|list)\b)))"
     r")(?P<command>(?:[^\n]{0,8000}\\\n){0,50}[^\n]*)\n?",
     re.MULTILINE,
 )
