@@ -1,13 +1,15 @@
-"""Package lists: pip freeze, pip list, requirements.txt, conda list and conda's exports."""
+"""Package lists: pip freeze, pip list, requirements.txt, lock files, conda list and conda's exports."""
 
 import re
+import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from common.errors import BadInput
 from common.text import printable
-from inspections.observations import Reading
+from inspections.observations import Reading, known
 from inspections.readers import values
 from inspections.readers.scrollback import Passage
 
@@ -26,9 +28,10 @@ _COLUMNS = re.compile(rf"({_NAME})\s+(\d\S{{0,120}})(?:\s.*)?")
 _CONDA_LIST = re.compile(r"^[# ]{0,9}Name[ \t]{1,80}Version[ \t]{1,80}Build|^# packages in environment", re.MULTILINE)
 _PIP_LIST = re.compile(r"^ {0,8}Package[ \t]{1,80}Version\b", re.MULTILINE)
 _DEPENDENCIES = re.compile(r"^ {0,8}[\"']?dependencies[\"']?:", re.MULTILINE)
+_LOCK = re.compile(r"^\[\[(packages?)\]\]", re.MULTILINE)
 _SIGN = re.compile(r"[\w\]] ?(?:[=<>~!]=|[=<>]) ?\d| @ \w|@EXPLICIT|#egg=")
 _COMMAND = re.compile(
-    r"freeze|requirements|environment\.ya?ml|\b(?:pip3?|conda|mamba|micromamba)\b.* (?:list|export)\b"
+    r"freeze|requirements|\.lock\b|pylock\.|environment\.ya?ml|\b(?:pip3?|conda|mamba|micromamba)\b.* (?:list|export)\b"
 )
 
 
@@ -43,6 +46,8 @@ def read(passage: Passage, *, expected: bool = False) -> values.Found:
     if text.count("\n") > MAX_LINES:
         values.limit(text.count("\n") if expected else 0, MAX_LINES, "lines of packages")
         return []
+    if lock := _LOCK.search(text):
+        return _lock_file(text[lock.start() :], lock[1])
     table = _CONDA_LIST.search(text) or _PIP_LIST.search(text)
     environment = _DEPENDENCIES.search(text)
     if not (table or environment or expected or _SIGN.search(text)):
@@ -63,6 +68,20 @@ def read(passage: Passage, *, expected: bool = False) -> values.Found:
     return _reading(kind, entries)
 
 
+def _lock_file(text: str, table: str) -> values.Found:
+    """uv.lock, poetry.lock, pdm.lock and pylock.toml."""
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput("unrecognised_packages", "This lock file is cut short or damaged. Send it whole.") from error
+    entries: list[tuple[str, Package | None]] = []
+    for item in document[table]:
+        name, version, source = known(values.text(item.get("name"))), item.get("version"), item.get("source")
+        if not (isinstance(source, dict) and "virtual" in source):  # uv's entry for a project that is not installed
+            entries.append(("[[package]]", (name, known(values.text(version))) if name else None))
+    return _reading("pip-freeze", entries)
+
+
 def _one_a_line(text: str) -> tuple[str, list[tuple[str, Package | None]]]:
     lines = list(_lines(text))
     if any(_CONDA_URL.fullmatch(line) or re.fullmatch(rf"{_NAME}=\d\S*", line) for line in lines):
@@ -78,7 +97,12 @@ def _convincing(entries: list[tuple[str, Package | None]]) -> bool:
 
 
 def read_json(document: Any) -> Reading | None:
-    """`pip list --format=json` and `conda list --json`."""
+    """`pip list --format=json`, `conda list --json` and Pipfile.lock."""
+    if isinstance(document, dict) and "_meta" in document and isinstance(locked := document.get("default"), dict):
+        pins = {name: known(values.text(pin.get("version"))) for name, pin in locked.items() if isinstance(pin, dict)}
+        return Reading(
+            format="pip-freeze", packages={printable(name): pin and pin.lstrip("=") for name, pin in pins.items()}
+        )
     if not isinstance(document, list) or not all(isinstance(item, dict) for item in document):
         return None
     named = [item for item in document if isinstance(item.get("name"), str) and isinstance(item.get("version"), str)]
