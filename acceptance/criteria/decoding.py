@@ -1,6 +1,7 @@
 """Decodes a host's images and measures them. Alpha is ignored throughout. Only `pixels` calls this, confined."""
 
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -161,15 +162,14 @@ def _decode_with_pillow(data: bytes) -> Picture:
 def _decode_exr(data: bytes) -> Picture:
     headers, values = _exr_parts(data, header_only=True), 0
     for part in headers:
-        (left, top), (right, bottom) = part.header["dataWindow"]
-        pixels = (int(right) - int(left) + 1) * (int(bottom) - int(top) + 1)
-        values += pixels * len(part.header["channels"])
-        if pixels > MAX_PIXELS or values > 4 * MAX_PIXELS:
+        stored, shown = (math.prod(_window(part, name)[2:]) for name in ("dataWindow", "displayWindow"))
+        values += stored * len(part.header["channels"])
+        if max(stored, shown) > MAX_PIXELS or values > 4 * MAX_PIXELS:
             raise _too_many_pixels()
         if part.header["type"] not in (OpenEXR.scanlineimage, OpenEXR.tiledimage):
             raise Unsupported("is a deep OpenEXR image, which is not read")
     parts = _exr_parts(data, separate_channels=True)
-    channels = {name: channel.pixels for part in reversed(parts) for name, channel in part.channels.items()}
+    channels = {name: part for part in reversed(parts) for name in part.channels}
     if not channels or len(parts) != len(headers):  # a damaged part is left out, with no error
         raise Unreadable(_DAMAGED)
     layers = [name[:-1] for name in channels if name.split(".")[-1] == "R"]
@@ -177,8 +177,27 @@ def _decode_exr(data: bytes) -> Picture:
     layers.sort(key=lambda layer: (layer != "", not layer.endswith("Combined."), layer))
     for names in [*([layer + colour for colour in "RGB"] for layer in layers), ["Y"], ["V"]]:
         if all(name in channels for name in names):
-            return Picture(np.dstack([_from_linear(channels[name]) for name in names]))
+            return Picture(np.dstack([_in_frame(channels[name], name) for name in names]))
     raise Unsupported("is an OpenEXR image with no R, G and B or Y channel")
+
+
+def _window(part: Any, name: str) -> tuple[int, int, int, int]:
+    """Left, top, width and height."""
+    left, top, right, bottom = (int(edge) for corner in part.header[name] for edge in corner)
+    return left, top, right - left + 1, bottom - top + 1
+
+
+def _in_frame(part: Any, channel: str) -> NDArray[np.uint16]:
+    """The frame is the display window. A renderer may store less, which leaves black, or more, which is not shown."""
+    levels = _from_linear(part.channels[channel].pixels)
+    frame_left, frame_top, width, height = _window(part, "displayWindow")
+    left, top, _, _ = _window(part, "dataWindow")
+    x, y = left - frame_left, top - frame_top
+    frame = np.zeros((height, width), np.uint16)
+    place = frame[max(y, 0) :, max(x, 0) :]
+    shown = levels[max(-y, 0) :, max(-x, 0) :][: place.shape[0], : place.shape[1]]
+    place[: shown.shape[0], : shown.shape[1]] = shown
+    return frame
 
 
 def _exr_parts(data: bytes, **options: bool) -> list[Any]:

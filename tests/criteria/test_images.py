@@ -24,9 +24,10 @@ def encoded(levels, kind="PNG", convert=lambda image: image):
     return file.getvalue()
 
 
-def exr(light, layer=""):
+def exr(light, layer="", **windows):
     channels = {layer + name: np.ascontiguousarray(light[:, :, at], np.float32) for at, name in enumerate("RGB")}
-    OpenEXR.File({"type": OpenEXR.scanlineimage}, channels).write(file := io.BytesIO())
+    header = {f"{name}Window": (np.int32(box[:2]), np.int32(box[2:])) for name, box in windows.items()}
+    OpenEXR.File({"type": OpenEXR.scanlineimage, **header}, channels).write(file := io.BytesIO())
     return file.getvalue()
 
 
@@ -176,3 +177,15 @@ def test_a_lost_reference_frame_is_not_checked(check):
     first.step = replace(first.step, attachments={})
     said = check({"1.png": FRAME}, CLOSE, reference=first).said
     assert said == ("not_checked", "the reference's copy of 1.png is no longer available.")
+
+
+def test_an_exrs_frame_is_its_display_window():
+    light = linear(RAMP)
+    whole = exr(light)
+    overscan = exr(np.pad(light, ((4, 4), (4, 4), (0, 0))), data=(-4, -4, 67, 39), display=(0, 0, 63, 35))
+    shifted = exr(light, data=(100, 100, 163, 135), display=(100, 100, 163, 135))
+    assert [pixels.measure(each, whole).difference for each in (overscan, shifted)] == [0, 0]
+    outside = pixels.measure(exr(light, data=(-200, 0, -137, 35), display=(0, 0, 63, 35)))
+    assert (outside.size, outside.flat_colour) == ((64, 36), "#000000")
+    with pytest.raises(pixels.Unsupported, match="megapixels"):
+        pixels.measure(exr(light, data=(0, 0, 63, 35), display=(0, 0, 20_000, 20_000)))
