@@ -17,6 +17,8 @@ from acceptance.criteria.pixels import MAX_BYTES, MAX_PIXELS, Unreadable, Unsupp
 # A frame is blank when at most one pixel in FLAT_OUTLIERS is over FLAT_LEVELS (of 255) from the median colour.
 FLAT_LEVELS = 4
 FLAT_OUTLIERS = 10_000
+# Depth and labels use little of their 16 bits. There the levels are the file's own, if clear of its noise.
+NOISE_FACTOR = 8
 # A region is a square of two by two cells: 1/32 of the shorter side, and at least 8 pixels.
 _CELLS_ACROSS = 64
 _SMALLEST_CELL = 4
@@ -32,6 +34,7 @@ _DAMAGED = "does not decode: it is cut short, damaged or not an image"
 @dataclass(frozen=True)
 class Picture:
     levels: NDArray[Any]  # height x width x (1 or 3), of 8 or 16 bits
+    may_be_data: bool = False  # one channel of integers, which need not be brightness
 
     @property
     def size(self) -> tuple[int, int]:
@@ -96,11 +99,20 @@ def flat_colour(picture: Picture) -> str:
     step = max(1, min(width, height) // 200)  # a sample finds the colour of a frame that has only one
     median = np.median(picture.levels[::step, ::step], axis=(0, 1)) * (65535 // picture.scale)
     allowed, outliers = width * height // FLAT_OUTLIERS, 0
+    near = FLAT_LEVELS * 257.0
+    if picture.may_be_data and min(width, height) > 1:
+        near = min(near, max(FLAT_LEVELS, NOISE_FACTOR * _noise(picture.levels, step)))
     for strip in picture.strips():
-        outliers += int((np.abs(strip - median) > FLAT_LEVELS * 257).any(axis=1).sum())
+        outliers += int((np.abs(strip - median) > near).any(axis=1).sum())
         if outliers > allowed:
             return ""
     return "#" + "".join(f"{round(level / 257):02x}" for level in np.broadcast_to(median, 3))
+
+
+def _noise(levels: NDArray[Any], step: int) -> float:
+    """The mean difference between neighbours, across or down, in a sample."""
+    here = levels[:-1:step, :-1:step].astype(np.int32)
+    return max(float(np.abs(here - other).mean()) for other in (levels[:-1:step, 1::step], levels[1::step, :-1:step]))
 
 
 def difference(one: Picture, other: Picture) -> dict[str, Any]:
@@ -155,7 +167,7 @@ def _decode_with_pillow(data: bytes) -> Picture:
         if image.mode == "F":
             return Picture(_from_linear(np.asarray(image))[:, :, None])
         if image.mode.startswith("I"):
-            return Picture(np.asarray(image).clip(0, 65535).astype(np.uint16)[:, :, None])
+            return Picture(np.asarray(image).clip(0, 65535).astype(np.uint16)[:, :, None], may_be_data=True)
         return Picture(np.asarray(image.convert("RGB")))
 
 

@@ -189,3 +189,14 @@ def test_an_exrs_frame_is_its_display_window():
     assert (outside.size, outside.flat_colour) == ((64, 36), "#000000")
     with pytest.raises(pixels.Unsupported, match="megapixels"):
         pixels.measure(exr(light, data=(0, 0, 63, 35), display=(0, 0, 20_000, 20_000)))
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
+def test_16_bits_of_data_are_blank_only_when_they_hold_nothing_but_noise(kind):
+    grain = np.random.default_rng(1).normal(0, 20, (200, 300))
+    thing = np.pad(np.ones((60, 60)), ((70, 70), (120, 120)))
+    pictures = {"depth": 1400 - 600 * thing + grain, "labels": 7 * thing, "grain": 900 + grain, "dark": grain.clip(0)}
+    blank = [
+        name for name, each in pictures.items() if pixels.measure(encoded(each.astype(np.uint16), kind)).flat_colour
+    ]
+    assert blank == ["grain", "dark"]
