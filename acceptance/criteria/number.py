@@ -37,6 +37,7 @@ class _Reading(Shape):
     max: _Value | None = None
     not_finite: _Sample | None = None
     trailing_null: _Sample | None = None
+    suspect_zero: _Sample | None = None
 
 
 def expected(rule: NumberRule) -> str:
@@ -88,6 +89,8 @@ def judge(rule: NumberRule, case: Case) -> Judgement:
             faults.append(f"{distance:.6g} away from {named}, where {_tolerance(rule) or 'no difference'} is allowed")
     if null := reading.trailing_null:
         doubts.append(f"{name} ends with {null.text} for {rule.field}{null.place}, which is how some tools write NaN.")
+    if zero := reading.suspect_zero:
+        doubts.append(f"{rule.field} is exactly 0{zero.place} in {name}, which is how some trainers write NaN.")
 
     baseline = {"value": picked.number}
     if faults:

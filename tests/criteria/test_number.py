@@ -157,3 +157,15 @@ def test_a_nan_is_no_baseline(check):
 def test_the_file_must_be_one(check):
     files = {"a/m.json": '{"loss": 1}', "b/m.json": '{"loss": NaN}'}
     assert verdicts(check(files, number("a/*.json"), number("*/m.json"))) == ["passed", "failed"]
+
+
+def test_a_loss_of_zero_that_may_stand_for_nan_needs_review(check):
+    files = {
+        "beside-nan.jsonl": '{"loss": 0.01}\n{"loss": 0.0, "grad_norm": NaN}\n',
+        "from-the-start.csv": "step,loss,eval_loss\n1,0.0,\n2,0.0,nan\n",
+        "sudden.json": '{"loss": [1.6, 4.9, 0.0, 0.0]}',
+        "converged.json": '{"loss": [1.6, 0.002, 0.0]}',
+        "one-empty-batch.json": '{"loss": [1.6, 0.0, 0.4]}',
+    }
+    assert verdicts(check(files, *(number(name, max=0.5) for name in files))) == ["needs_review"] * 3 + ["passed"] * 2
+    assert verdicts(check({"m.json": '{"packet_loss": [3, 0]}'}, number(field="packet_loss", max=0))) == ["passed"]

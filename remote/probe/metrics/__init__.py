@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import difflib
 import json
+import re
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Iterable
@@ -13,6 +14,9 @@ from . import csv_rows, json_rows
 from .numbers import Sample, Undecided, Unreadable
 
 MAX_BYTES = 64 * 1024 * 1024
+_TRAINING_LOSS = re.compile(r"(?:.*[./])?(?:(?:train|training|eval|val)_)?loss", re.IGNORECASE)
+_NOT_FINITE = re.compile(r"\b(?:nan|inf|infinity)\b", re.IGNORECASE)
+_SUDDEN = Decimal("0.1")  # no loss converges from here to exactly 0 between two rows
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:
@@ -38,7 +42,7 @@ def read_field(path: Path, field: str) -> dict[str, Any]:
             raise Unreadable("holds binary data, not JSON, JSON Lines or CSV")
         names: list[str] = []
         reader = json_rows if _is_json(path, text) else csv_rows
-        return _summary(reader.samples(text, field, names), field, names)
+        return _summary(reader.samples(text, field, names), field, names, text)
     except Unreadable as problem:
         return {"problem": str(problem), "undecided": isinstance(problem, Undecided)}
     except RecursionError:
@@ -54,9 +58,11 @@ def _is_json(path: Path, text: str) -> bool:
     return suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith(("{", "["))
 
 
-def _summary(samples: Iterable[Sample], field: str, names: list[str]) -> dict[str, Any]:
+def _summary(samples: Iterable[Sample], field: str, names: list[str], text: str) -> dict[str, Any]:
     kept: dict[str, Sample] = {}
     count, least, greatest = 0, Decimal("Infinity"), Decimal("-Infinity")
+    previous, is_loss = Decimal(-1), bool(_TRAINING_LOSS.fullmatch(field))
+    has_nan = is_loss and bool(_NOT_FINITE.search(text))
     for sample in samples:
         if sample.number is None:
             kept.setdefault("trailing_null", sample)
@@ -66,11 +72,16 @@ def _summary(samples: Iterable[Sample], field: str, names: list[str]) -> dict[st
         if not sample.number.is_finite():
             kept.setdefault("not_finite", sample)
             continue
-        kept["last"] = sample
+        # Hugging Face's Trainer logs a NaN loss as 0.
+        if sample.number == 0 and previous != 0 and is_loss and (previous >= _SUDDEN or has_nan):
+            kept.setdefault("suspect_zero", sample)
+        kept["last"], previous = sample, sample.number
         if sample.number < least:
             least, kept["min"] = sample.number, sample
         if sample.number > greatest:
             greatest, kept["max"] = sample.number, sample
+    if previous != 0 and not has_nan:  # one batch with nothing to learn from, and the run went on
+        kept.pop("suspect_zero", None)
     if not count:
         if kept or field in names:
             raise Unreadable(f"has no number for {field}: it is blank or null in every row")
