@@ -18,7 +18,7 @@ def verdicts(judged):
         ("m.json", '{"loss": "%s"}', "nan", ""),
         ("m.jsonl", '{"loss": 0.9}\n{"loss": %s}\n{"loss": 0.1}\n', "NaN", " on line 2"),
         ("m.csv", "step,loss\n1,0.9\n2,%s\n3,0.1\n", "nan", " on line 3"),
-        ("m.csv", "step,loss\n1,0.9\n2,%s\n3,\n", "inf", " on line 3"),
+        ("m.csv", "step,loss\n1,0.9\n2,%s\n3\n", "inf", " on line 3"),
     ],
 )
 def test_a_nan_cannot_hide_behind_pick(check, name, template, broken, place):
@@ -169,3 +169,25 @@ def test_a_loss_of_zero_that_may_stand_for_nan_needs_review(check):
     }
     assert verdicts(check(files, *(number(name, max=0.5) for name in files))) == ["needs_review"] * 3 + ["passed"] * 2
     assert verdicts(check({"m.json": '{"packet_loss": [3, 0]}'}, number(field="packet_loss", max=0))) == ["passed"]
+
+
+def test_a_loss_that_ends_blank_needs_review_unless_the_log_is_sparse(check):
+    nan = {
+        "pandas.csv": "epoch,loss\n1,0.9\n2,0.2\n3,\n4,\n",
+        "with-index.csv": ",loss,lr\n0,0.9,0.1\n1,,0.1\n2,0.2,0.1\n3,,0.01\n",
+        "beside-others.csv": "epoch;loss;acc\n1;0,9;0,5\n2;0,2;0,9\n3;;0,1\n",
+        "before-an-evaluation.csv": "step,loss,acc\n1,0.2,\n2,,\n2,,0.1\n",
+        "one-column.csv": 'loss\n0.2\n""\n',
+        "no-step.csv": "loss,grad\n0.2,1\n,\n",
+        "text.json": '{"loss": [0.2, ""]}',
+    }
+    sparse = {
+        "evaluation-last.csv": "step,loss,acc\n1,0.9,\n2,0.2,\n2,,0.8\n",
+        "every-other-row.csv": "step,loss,acc\n1,,0.5\n2,0.2,0.6\n3,,0.7\n",
+        "rate-last.csv": "step,loss,lr\n1,0.2,\n2,,0.01\n",
+        "recovered.csv": "step,loss\n1,\n2,0.2\n,\n\n",
+    }
+    judged = check(nan | sparse, *({"name": name, **number(name, max=0.5)} for name in nan | sparse))
+    said = {each.name: each.verdict for each in judged.step.findings}
+    assert said == dict.fromkeys(nan, "needs_review") | dict.fromkeys(sparse, "passed")
+    assert judged.step.findings[0].reason.startswith("pandas.csv ends with a blank for loss on line 4")

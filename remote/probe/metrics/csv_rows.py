@@ -13,6 +13,9 @@ from .numbers import Sample, Undecided, Unreadable, decimal_marks, is_numeric, q
 # The first also reads a table of one column, where a comma can only be part of a number.
 DELIMITERS = ("\t", ",", ";", "|")
 HEADER_WITHIN_LINES = 100
+_NO_METRIC = re.compile(
+    r"(?:.*[\W_])?(?:epoch|step|iter|iteration|batch|index|time|timestamp|lr|rate)s?|", re.IGNORECASE
+)
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?:?|sum|mean|average|avg", re.IGNORECASE)
 
 
@@ -57,22 +60,49 @@ def _rows(text: str, delimiter: str, skipped: int) -> Iterator[tuple[int, list[s
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells):
+            if cells:
                 yield skipped + reader.line_num, cells
     except csv.Error as error:
         raise Unreadable(f"is not valid CSV on line {skipped + reader.line_num}: {error}") from None
 
 
+class _Blanks:
+    """Tells a blank that pandas wrote for NaN from a row of a sparse log, which is there for other metrics."""
+
+    def __init__(self, header: list[str]) -> None:
+        self.counters = {index for index, name in enumerate(header) if _NO_METRIC.fullmatch(name[:200])}
+        self.valued: frozenset[int] = frozenset()  # the filled columns of the last row with a value
+        self.recent: set[frozenset[int]] = set()  # those of the blank rows since
+        self.usual: set[frozenset[int]] = set()  # those of blank rows that a value followed
+
+    def after_value(self, row: list[str]) -> None:
+        self.valued = frozenset(index for index, cell in enumerate(row) if cell)
+        self.usual.update(self.recent)
+        self.recent.clear()
+
+    def is_nan(self, row: list[str]) -> bool:
+        filled = frozenset(index for index, cell in enumerate(row) if cell)
+        if not filled:  # a spreadsheet's empty row, unless the table has no step to fill in
+            return not self.counters
+        self.recent.add(filled)
+        return filled <= self.valued and not (filled in self.usual and filled - self.counters - {0})
+
+
 def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tuple[int, str]]:
     open_line = 0 if text.endswith("\n") else text.count("\n") + 1
     column, width, ragged, numbered = 0, 0, False, False
+    blanks = _Blanks([])
     for line, row in _rows(text, delimiter, skipped):
+        if not any(row):
+            if len(row) == width and blanks.is_nan(row):
+                yield line, ""
+            continue
         columns = _columns(row, field)
         # A resumed job appends its header again, not always in the same order.
         if columns and (not width or not any(map(is_numeric, row))):
             if len(columns) > 1:
                 raise Undecided(f"has {len(columns)} columns named {field} on line {line}")
-            column, width = columns[0], len(row)
+            column, width, blanks = columns[0], len(row), _Blanks(row)
             continue
         if re.match(r"#[\s#]", row[0]) or row == ["#"]:
             continue
@@ -87,5 +117,8 @@ def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tupl
         if column < len(row) and row[column]:
             if numbered and _SUMMARY.fullmatch(row[0]):
                 raise Undecided(f"has a summary row, {quoted(row[0])}, on line {line}. Keep it in another file")
+            blanks.after_value(row)
             yield line, row[column]
+        elif column < len(row) and blanks.is_nan(row):
+            yield line, ""
         numbered = numbered or (row[0][:1].isdigit() or not row[0])

@@ -83,7 +83,7 @@ def _numbers(value: Any, line: int, field: str) -> Iterator[Sample]:
         elif not isinstance(item, str):
             what = json.dumps(item) if isinstance(item, bool) else "a list" if isinstance(item, list) else "an object"
             raise Unreadable(f"has {what} for {field}{at(line)}, which is not a number")
-        elif item.strip():
+        else:
             yield sample(item, line, field, "" if "," in item else ".")
 
 

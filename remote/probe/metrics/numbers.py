@@ -60,8 +60,8 @@ def decimal_marks(cells: Iterable[str]) -> set[str]:
 def sample(text: str, line: int, field: str, mark: str) -> Sample:
     """Read one value. `mark` is the file's decimal mark, which settles `1,234`; empty when it is not known."""
     plain = text.strip().replace("\u2212", "-")
-    if plain.lower() in _NULLS:
-        return Sample(line, text, None)
+    if not plain or plain.lower() in _NULLS:
+        return Sample(line, text if plain else "a blank", None)
     if _NOT_FINITE.fullmatch(plain):
         return Sample(line, text, Decimal("NaN"))
     grouped = _GROUPED.fullmatch(plain)
