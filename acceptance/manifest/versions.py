@@ -9,6 +9,7 @@ from packaging.version import Version
 _CLAUSE = re.compile(r"(===|==|!=|~=|<=|>=|<|>)\s*([^\s<>=!~,][^\s<>=,]*)")
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBERS = re.compile(r"[0-9]{1,18}(?:\.[0-9]{1,18})*")
+_UNRELEASED = r"[-._~](?i:(?:rc|alpha|beta|dev|pre|preview|snapshot|nightly)(?![a-z])|[ab][0-9]{1,3}\b)"
 _MAX_CHARACTERS = 200
 
 
@@ -43,6 +44,21 @@ def satisfies(found: str, wanted: str) -> bool | None:
     return False if False in answers else None if None in answers else True
 
 
+def names_version(line: str, version: str) -> bool:
+    """`B` is not in `Build 7`, `1.2` in `11.2`, `1.20` or `1.2rc1`, nor `1` in `1d7cdb3`. A commit's id may go on."""
+    before = after = ""
+    if re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,}", version):
+        before = "(?<![0-9a-f])"
+    else:
+        if version[0].isalpha():
+            before = r"(?<![^\W\d_])"
+        elif version[0].isdigit():  # `cuda12.4` names a version; `sha1`, `x86_64` and `2.4-1` end in none
+            before = r"(?<![0-9])(?<![0-9]\.)" if "." in version else r"(?<![^\W_])(?<![0-9][-._:+/])"
+        if version[-1].isalnum():
+            after = rf"(?![^\W_]|{_UNRELEASED})"
+    return re.search(f"{before}[vV]?{re.escape(version)}{after}", line) is not None
+
+
 def _clauses(wanted: str) -> list[tuple[str, str]]:
     matches = [_CLAUSE.fullmatch(clause.strip()) for clause in wanted.split(",")]
     return [(match[1], match[2]) for match in matches if match] if all(matches) else []
@@ -60,6 +76,8 @@ def _starts_with(found: str, wanted: str) -> bool:
     have, want = _parsed(found), _parsed(wanted)
     if have is None or want is None:
         have_parts, want_parts = _parts(found), _parts(wanted)
+        if re.match(rf"v?{re.escape(wanted)}{_UNRELEASED}", found):
+            return False
         return bool(want_parts) and have_parts[: len(want_parts)] == want_parts
     if want.local is not None or want.is_prerelease or want.is_postrelease:
         return Version(have.public) == Version(want.public) and want.local in (None, have.local)

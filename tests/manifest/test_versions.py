@@ -1,6 +1,6 @@
 import pytest
 
-from acceptance.manifest.versions import satisfies
+from acceptance.manifest.versions import names_version, satisfies
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,9 @@ from acceptance.manifest.versions import satisfies
         ("535.104.05-0ubuntu1", ">535.104.05", None),
         ("1.1.1w", "1.1.1w", True),
         ("1.1.1w", "==1.1.1k", False),
+        ("2.4-SNAPSHOT", "2.4", False),
+        ("2.4rc1", "2.4", False),
+        ("1d7cdb3", "1", False),
         ("nightly-7", ">=2", None),
         ("N/A", "535", None),
         ("N/A", "!=535", None),
@@ -44,3 +47,17 @@ from acceptance.manifest.versions import satisfies
 )
 def test_satisfies(found, wanted, answer):
     assert satisfies(found, wanted) is answer
+
+
+@pytest.mark.parametrize(
+    "version, naming, others",
+    [
+        ("1", ["tool 1", "v1.2", "tool-1 (abc)"], ["1d7cdb3", "d7cdb1", "sha1", "2.4-1", "2026-1-5", "1rc2"]),
+        ("2.4", ["cuda2.4", "2.4.1", "2.4+cpu", "2.4-1ubuntu1", "2.4-debug", "It is 2.4."], ["2.4rc1", "2.4b2"]),
+        ("2.4", ["2.4.post1", "2.4-a1b2c3d"], ["2.4-rc.1", "2.4.dev0", "2.4~beta", "2.4-SNAPSHOT", "2.4-a1"]),
+        ("2.4rc1", ["v2.4rc1"], ["2.4rc10", "2.4"]),
+        ("1d7cdb3", ["1d7cdb3f00", "v2-5-g1d7cdb3"], ["aa1d7cdb3"]),
+    ],
+)
+def test_a_version_is_found_only_where_it_stands_whole(version, naming, others):
+    assert [line for line in naming + others if names_version(line, version)] == naming

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from acceptance.manifest import Manifest, check_key
-from acceptance.manifest.versions import package_name, satisfies
+from acceptance.manifest.versions import names_version, package_name, satisfies
 from acceptance.steps.checks import Check
 from acceptance.steps.context import Done, Reference, RunContext, StepResult
 from acceptance.steps.evidence import Command, Shape, Unusable, read, require_completed, shell_trouble, whole_list
@@ -161,19 +161,10 @@ def _application_version(manifest: Manifest, installed: Installed, outcome: Outc
         return check.failed(command.failure("The version command"), text[:300])
     if not version:
         return check.recorded(text[:300])
-    if line := next((line for line in text.splitlines() if _names_version(line, version)), None):
+    if line := next((line for line in text.splitlines() if names_version(line, version)), None):
         return check.passed(line.strip()[:300])
     printed = f"printed “{text[:300]}”" if text else "printed nothing"
     return check.failed(f"The version command {printed}, which does not name version {version}.", text[:300])
-
-
-def _names_version(line: str, version: str) -> bool:
-    """`B` is not in `Build 7`, nor `1.2` in `11.2` or `1.20`. A commit's id may go on."""
-    before = r"(?<![0-9])(?<![0-9]\.)" if version[0].isdigit() else r"(?<![^\W\d_])" if version[0].isalpha() else ""
-    after = r"(?![0-9])" if version[-1].isdigit() else r"(?![^\W_])" if version[-1].isalpha() else ""
-    if re.fullmatch(r"(?=.*[a-f])[0-9a-f]{7,}", version):
-        before = after = ""
-    return re.search(f"{before}v?{re.escape(version)}{after}", line) is not None
 
 
 def _recorded(manifest: Manifest, installed: Installed) -> Iterator[Finding]:
