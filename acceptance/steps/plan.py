@@ -19,6 +19,7 @@ from acceptance.steps.kinds import (
     rollback_state,
     scope,
 )
+from common.text import listed
 from common.verdicts import Finding, Verdict, worst
 from remote.steps import Outcome, Plan, PlannedStep, Step
 
@@ -49,6 +50,9 @@ def step_names() -> list[str]:
 
 def plan_for(manifest: Manifest, way_back: Manifest | None) -> Plan:
     """`way_back` is the manifest of the reference that this run could roll back to."""
+    for position, kind in enumerate(KINDS):
+        if unmet := set(kind.needs) - {earlier.name for earlier in KINDS[:position]}:
+            raise ValueError(f"The step {kind.name} needs {listed(sorted(unmet))}, which KINDS must list before it.")
     kinds = {kind.name: kind for kind in KINDS if kind.applies(manifest, way_back)}
     return [
         PlannedStep(name, [needed for needed in kind.needs if needed in kinds], kind.counts)

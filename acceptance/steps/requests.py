@@ -22,12 +22,14 @@ def within_rental(context: RunContext, seconds: float) -> float:
     return min(seconds, context.rental.seconds_left) if context.rental else seconds
 
 
-def step_for(context: RunContext, name: str, arguments: Mapping[str, Any], *, timeout: float = DEFAULT_TIMEOUT) -> Step:
-    """The step that runs the task `name` in the manifest's shell, with what `files.variables` needs."""
+def step_for(
+    context: RunContext, name: str, arguments: Mapping[str, Any], *, task: str = "", timeout: float = DEFAULT_TIMEOUT
+) -> Step:
+    """Runs a task, by default of the step's own name, in the manifest's shell, with what `files.variables` needs."""
     reference = context.reference
     return Step(
         name=name,
-        task=name,
+        task=task or name,
         arguments={
             "reference_run": reference.run_id if reference and reference.on_this_host else "",
             "input": context.selection.input if context.selection else "",

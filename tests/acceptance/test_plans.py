@@ -32,7 +32,7 @@ class Finished(Shape):
 
 
 def request(context, done):
-    return replace(step_for(context, "licence", {"command": "test -e licence"}), task="command")
+    return step_for(context, "licence", {"command": "test -e licence"}, task="command")
 
 
 def judge(context, done, outcome):
@@ -47,6 +47,13 @@ KIND = StepKind(name="licence", request=request, judge=judge, main=LICENCE, need
 @pytest.fixture
 def add_the_step(monkeypatch):
     return lambda: monkeypatch.setattr(plan, "KINDS", [*plan.KINDS[:4], KIND, *plan.KINDS[4:]])
+
+
+@pytest.mark.parametrize("needed", ["acess", "export"])
+def test_a_step_needs_only_steps_that_come_before_it(monkeypatch, needed):
+    monkeypatch.setattr(plan, "KINDS", [*plan.KINDS[:4], replace(KIND, needs=(needed,)), *plan.KINDS[4:]])
+    with pytest.raises(ValueError, match=f"licence needs {needed}, which KINDS must list before it"):
+        plan.plan_for(None, None)
 
 
 def shown(rental, client, run):
