@@ -41,7 +41,7 @@ def assess(
     rows += [_absent(next(spare), uuid, unit) for uuid in identity.absent_gpus(unit)]
     rows.sort(key=lambda row: row.index)
     findings = _worst_of_each(surveyed)
-    verdict = worst(each.verdict for group in (findings, rows) for each in group)
+    verdict = worst([*(row.verdict for row in rows), *(each.verdict for each in findings if each.required)])
     limits = [*_unfinished(rows, findings), *(each for each in surveyed if isinstance(each, Limit))]
     return Assessment(
         verdict=verdict,

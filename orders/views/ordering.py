@@ -103,7 +103,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
         "reclaims": open_reclaims().filter(delivery__order=order) if actor.is_staff else [],
         "acceptance_owner": acceptance_owner(order),
         "switch_owner": switch_owner(order),
-        "turns": [(turn, reader.banner(turn)) for turn in order_turns(order)],
+        "turns": [(turn, reader.banner(turn)) for turn in sorted(order_turns(order), key=reader.may, reverse=True)],
         "entries": entries[:LATEST_ENTRIES],
         "more_entries": len(entries) > LATEST_ENTRIES,
         "may_assign": role == Membership.Role.ADMIN,
