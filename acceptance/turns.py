@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from acceptance.models import Decision, Drift, Environment, LaunchNote, ManifestVersion, Run
 from acceptance.status.decider import barred_from_adopting, barred_from_signing
-from acceptance.status.standing import LOOSENED, CheckStanding, Standing
+from acceptance.status.standing import CheckStanding, Standing
+from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from common.errors import Refused
 from common.text import counted

@@ -9,7 +9,8 @@ from acceptance.actions.environments import lock_environment
 from acceptance.models import Decision, Run
 from acceptance.records import issue_record
 from acceptance.status.decider import Decider, refuse
-from acceptance.status.standing import LOOSENED, CheckStanding, Standing, possible_owners
+from acceptance.status.standing import CheckStanding, Standing, possible_owners
+from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from common.errors import BadInput
 from common.live import announce

@@ -11,11 +11,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from acceptance import files
 from acceptance.access import environment_for, run_for, version_for
 from acceptance.actions import decisions, switches
 from acceptance.actions.runs import cancel, start_run
 from acceptance.api import serializers as out
-from acceptance.jobs import files
 from acceptance.listings import RunFilter
 from acceptance.models import Decision, Run
 from acceptance.records import record_of, record_pdf, run_evidence

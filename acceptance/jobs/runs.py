@@ -4,9 +4,8 @@ from acceptance.jobs.drift import mark_drift
 from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
 from acceptance.jobs.sign_offs import loosened_criteria
 from acceptance.models import Run
-from acceptance.status.standing import LOOSENED
 from acceptance.steps import plan
-from acceptance.steps.context import Reference, RunContext, Selection, StepResult
+from acceptance.steps.context import LOOSENED, Reference, RunContext, Selection, StepResult
 from common.verdicts import Verdict
 from orders.access import add_order_history
 from remote.models import Job

@@ -6,7 +6,7 @@ from acceptance.jobs.judged_steps import findings_of
 from acceptance.jobs.sign_offs import loosened_criteria
 from acceptance.manifest.changes import Row, compare
 from acceptance.models import ManifestVersion, Run
-from acceptance.status.standing import LOOSENED
+from acceptance.steps.context import LOOSENED
 from common.verdicts import Finding
 
 

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from acceptance.status.standing import LOOSENED, CheckStanding, Standing
+from acceptance.status.standing import CheckStanding, Standing
+from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from accounts.roles import require_admin
 from common.errors import Forbidden, Problem, Refused

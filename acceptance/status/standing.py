@@ -7,7 +7,7 @@ from itertools import takewhile
 from django.db.models import Q, QuerySet
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
-from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED
+from acceptance.steps.context import LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED
 from acceptance.steps.plan import counted_steps, kind_of
 from accounts.models import User
 from accounts.roles import ON_STAFF, WORKING_ROLES
@@ -16,9 +16,6 @@ from common.text import counted, listed
 from common.verdicts import Verdict, worst
 from orders.access import acceptance_owner
 from remote.models import Job
-
-# Criteria that were loosened are stored as checks of this step. They hold acceptance back, not the verdict.
-LOOSENED = "loosened"
 
 
 @dataclass(frozen=True)

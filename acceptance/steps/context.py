@@ -12,6 +12,9 @@ from remote.steps import Attachment, Plan
 ROLLBACK_CHECK = "rollback_check"
 ROLLBACK_STATE = "rollback_state"  # stored for the rollback check, and never shown
 
+# Criteria that were loosened are stored as checks of this step. They hold acceptance back, not the verdict.
+LOOSENED = "loosened"
+
 # Passed only when the workload ran to its end. No gap can stand in for it.
 WORKLOAD_FINISHED = "execution-finished"
 

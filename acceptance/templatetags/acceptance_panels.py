@@ -13,7 +13,8 @@ from acceptance.status import overview
 from acceptance.status.banners import banner_of
 from acceptance.status.decider import Decider
 from acceptance.status.handover import FinalRetrieval
-from acceptance.status.standing import LOOSENED, CheckStanding
+from acceptance.status.standing import CheckStanding
+from acceptance.steps.context import LOOSENED
 from acceptance.turns import order_turns
 from accounts.roles import works_in
 from common.templatetags.parts import state

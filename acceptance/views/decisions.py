@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from acceptance import forms
+from acceptance import files, forms
 from acceptance.access import run_for
 from acceptance.actions import decisions, switches
-from acceptance.jobs import files
 from acceptance.status.changes import changes_in_run
 from acceptance.status.decider import Decider
-from acceptance.status.standing import LOOSENED, Standing, possible_owners
+from acceptance.status.standing import Standing, possible_owners
+from acceptance.steps.context import LOOSENED
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_admin
 from common.errors import Forbidden, Problem

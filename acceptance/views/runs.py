@@ -8,10 +8,9 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from acceptance import forms
+from acceptance import files, forms
 from acceptance.access import run_for, version_for
 from acceptance.actions.runs import cancel, start_run
-from acceptance.jobs import files
 from acceptance.records import record_of
 from acceptance.status.banners import run_banner
 from acceptance.status.changes import changes_in_run
