@@ -2,6 +2,7 @@
 
 from django import template
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -11,15 +12,15 @@ _END_OF_HEADER = "<!-- end of header -->"  # users' text is escaped, so it canno
 
 
 @register.simple_block_tag
-def card(content: str, title: str, id: str = "", padded: bool = False) -> str:
-    """A titled section whose content, such as a table, reaches its edges."""
+def card(content: str, title: str = "", id: str = "", padded: bool = False) -> str:
+    """A section whose content, such as a table, reaches its edges."""
     beside, _, body = map(SafeString, content.rpartition(_END_OF_HEADER))
     parts = {"title": title, "id": id, "beside": beside, "body": body, "padded": padded}
     return render_to_string("parts/card.html", parts)
 
 
 @register.simple_block_tag
-def panel(content: str, title: str, id: str = "") -> str:
+def panel(content: str, title: str = "", id: str = "") -> str:
     """A card of text."""
     return card(content, title, id, padded=True)
 
@@ -35,3 +36,16 @@ def table(content: str, *headings: str, style: str = "stacking", label: str = ""
     """With headings, the content is the rows. A `label` lets the keyboard reach a table that scrolls sideways."""
     parts = {"content": content, "headings": headings, "style": style, "label": label, "id": id}
     return render_to_string("parts/table.html", parts)
+
+
+@register.simple_block_tag
+def fact(content: str, name: str) -> str:
+    """A line of a `<dl class="facts">`."""
+    return format_html("<dt>{}</dt><dd>{}</dd>", name, content)
+
+
+@register.simple_block_tag(takes_context=True)
+def post_button(context: template.Context, content: str, route: str, *args: object, style: str = "") -> str:
+    """A button that acts at once, with no form to fill in."""
+    parts = {"url": reverse(route, args=args), "label": content, "style": style, "csrf_token": context["csrf_token"]}
+    return render_to_string("parts/post_button.html", parts)

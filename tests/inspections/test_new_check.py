@@ -157,6 +157,13 @@ def test_a_check_that_does_not_apply_is_stated_and_not_required(register):
     assert (result.verdict, result.limits, result.gpus[0].row[-1].text) == ("passed", (), "None offered")
 
 
+def test_a_finding_of_the_unit_that_does_not_apply_is_not_required(register):
+    absent = replace(finding("supply", "Supply", Verdict.NOT_CHECKED, "The offer has none."), required=False)
+    register(Check(key="supply", name="Supply", survey=lambda unit: [absent]))
+
+    assert samples.inspect(samples.kernel()).verdict == "passed"
+
+
 def test_a_report_of_the_first_release_shows_its_own_figures_and_no_later_check(register):
     with zipfile.ZipFile(SAMPLES / "1.0.0" / "backup.zip") as backup:
         rows = backup.read("tables/inspections_report").splitlines()
