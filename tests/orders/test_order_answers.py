@@ -23,6 +23,7 @@ def test_an_order_tells_its_owners_gpus_and_host_alone_and_in_the_list(api, cast
     assert (got["hold"], got["hold_expires_at"], got["payment_instructions"]) == (None, None, "")
 
     renewal, listed = client.get("/api/v1/orders/").json()["results"]
+    assert [turn["kind"] for turn in got.pop("turns")] == ["unpaid"]  # lists leave these out
     assert listed | {"seconds_left": 0} == got | {"seconds_left": 0}
     assert (renewal["continues"], renewal["gpus"], renewal["connection"]) == (order.code, [], None)
     assert got["renewal"] == renewal["reference"]

@@ -132,4 +132,4 @@ def test_a_bad_line_of_a_secrets_file_is_named_but_never_quoted(tmp_path, line):
     (tmp_path / "env").write_text(f"A=1\n{line}\nC=3\n")
     values, problem = secrets_file.read(tmp_path / "env")
     assert values == {"A": "1", "C": "3"}
-    assert problem.startswith("Entry 2 ") and TOKEN not in problem
+    assert problem.startswith("Line 2 ") and TOKEN not in problem

@@ -7,12 +7,12 @@ api:order-report
 """
 
 STAFF = """
-fleet fleet-gpus card inspections inspect-live live-inspection live-inspection-samples live-inspection-cancel
+fleet fleet-gpus gpu-history inspections inspect-live live-inspection live-inspection-samples live-inspection-cancel
 inspection-open inspection inspection-edit inspection-import inspection-issue inspection-discard inspection-preview
 draft-evidence draft-evidence-remove inspection-photos draft-photo draft-photo-remove report-correct report-share
 report-link-revoke inspections-socket inspection-socket live-inspection-socket
 
-api:fleet api:fleet-gpus api:card api:inspections api:inspection-open api:inspection api:inspection-preview
+api:fleet api:fleet-gpus api:gpu-history api:inspections api:inspection-open api:inspection api:inspection-preview
 api:inspection-import api:draft-evidence api:inspection-photos api:draft-photo api:inspection-issue
 api:live-inspections api:live-inspection api:live-inspection-events api:live-inspection-cancel api:report-correct
 api:report-links api:report-link-revoke
