@@ -5,6 +5,7 @@ import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, WithJsonSchema, model_validator
+from pydantic_core import PydanticCustomError
 
 from common.text import printable
 
@@ -128,10 +129,15 @@ def _seconds(value: Any) -> float:
     return seconds
 
 
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
+
+
 def _variable(value: Any) -> str:
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,199}", typed := text(value)):
+    if not _VARIABLE.fullmatch(typed := text(value)):
         # The text is not repeated: it may be a secret's value, typed where its name belongs.
-        raise ValueError("must be a variable's name alone: letters, digits and underscores, such as HF_TOKEN")
+        why = "must be a variable's name alone: letters, digits and underscores, such as HF_TOKEN"
+        # Pydantic would keep a ValueError with its traceback, and a list can hold 100,000 of these.
+        raise PydanticCustomError("value_error", "{error}", {"error": why})
     return typed
 
 
