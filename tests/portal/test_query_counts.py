@@ -90,7 +90,7 @@ QUERIES = {
     "api:fleet-gpus": (None, 2),
     "api:gpu-history": (None, 3),
     "api:inspections": (None, 2),
-    "api:inspection": (None, 14),
+    "api:inspection": (None, 15),
     "api:inspection-preview": (None, 12),
     "api:live-inspections": (None, 2),
     "api:live-inspection": (None, 3),
