@@ -12,6 +12,20 @@ _END_OF_HEADER = "<!-- end of header -->"  # users' text is escaped, so it canno
 
 
 @register.simple_block_tag
+def page_head(content: str, title: str = "", intro: str = "") -> str:
+    """The content comes above the title, as crumbs do. A title with markup in it is written as content too."""
+    content, _, buttons = map(SafeString, content.partition(_END_OF_HEADER))
+    parts = {"content": content, "title": title, "intro": intro, "buttons": buttons}
+    return render_to_string("parts/page_head.html", parts)
+
+
+@register.simple_tag
+def buttons() -> str:
+    """In a page's head, what follows this goes beside the title."""
+    return SafeString(_END_OF_HEADER)
+
+
+@register.simple_block_tag
 def card(content: str, title: str = "", id: str = "", padded: bool = False) -> str:
     """A section whose content, such as a table, reaches its edges."""
     beside, _, body = map(SafeString, content.rpartition(_END_OF_HEADER))
