@@ -63,3 +63,15 @@ def post_button(context: template.Context, content: str, route: str, *args: obje
     """A button that acts at once, with no form to fill in."""
     parts = {"url": reverse(route, args=args), "label": content, "style": style, "csrf_token": context["csrf_token"]}
     return render_to_string("parts/post_button.html", parts)
+
+
+@register.simple_tag
+def link_button(label: str, route: str, *args: object, style: str = "") -> str:
+    return format_html('<a class="{}" href="{}">{}</a>', f"btn {style}".strip(), reverse(route, args=args), label)
+
+
+@register.simple_block_tag(takes_context=True)
+def search_bar(context: template.RequestContext, content: str, filtered: bool = False) -> str:
+    """The content is its fields."""
+    parts = {"content": content, "filtered": filtered, "path": context.request.path}
+    return render_to_string("parts/search_bar.html", parts)
