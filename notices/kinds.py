@@ -1,5 +1,7 @@
 """The kinds of thing that wait for someone, most pressing first. The inbox lists them in this order."""
 
+from typing import Any, Self
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -7,77 +9,49 @@ from accounts.models import User
 
 
 class Kind(models.TextChoices):
-    UNREACHABLE = "unreachable", _("Unreachable hosts")
-    RETRIEVAL = "retrieval", _("Results to retrieve")
-    ROLLBACK = "rollback", _("Rollback requests")
-    QUESTION = "question", _("Scope questions")
-    PAYMENT = "payment", _("Payments to confirm")
-    DELIVERY = "delivery", _("Orders to deliver")
-    EXTENSION = "extension", _("Extensions to grant")
-    SSH_KEYS = "ssh_keys", _("SSH keys to install")
-    ADOPTION = "adoption", _("Adoptions to decide")
-    STALE = "stale", _("Stale acceptances")
-    MISSING = "missing", _("Missing items and failed checks")
-    REVIEW = "review", _("Reviews")
-    LOOSENED = "loosened", _("Loosened criteria")
-    GAP = "gap", _("Gaps to sign")
-    ACCEPTANCE = "acceptance", _("Runs to accept")
-    LAUNCH = "launch", _("Launch questions")
-    UNPAID = "unpaid", _("Payments to make")
-    RECLAIM = "reclaim", _("GPUs to reclaim")
-    QUARANTINE = "quarantine", _("GPUs in quarantine")
-    ENDING = "ending", _("Rentals about to end")
+    """Its name, whom it goes to, its button and its heading. An "owner" is whoever a criterion names."""
+
+    UNREACHABLE = "unreachable", "operations", _("Open host"), _("Unreachable hosts")
+    RETRIEVAL = "retrieval", "team", _("Retrieve"), _("Results to retrieve")
+    ROLLBACK = "rollback", "approver", _("Decide"), _("Rollback requests")
+    QUESTION = "question", "staff", _("Answer"), _("Scope questions")
+    PAYMENT = "payment", "billing", _("Confirm"), _("Payments to confirm")
+    DELIVERY = "delivery", "operations", _("Deliver"), _("Orders to deliver")
+    EXTENSION = "extension", "operations", _("Decide"), _("Extensions to grant")
+    SSH_KEYS = "ssh_keys", "operations", _("Open keys"), _("SSH keys to install")
+    ADOPTION = "adoption", "approver", _("Decide"), _("Adoptions to decide")
+    STALE = "stale", "team", _("Run again"), _("Stale acceptances")
+    MISSING = "missing", "owner", _("Open"), _("Missing items and failed checks")
+    REVIEW = "review", "owner", _("Review"), _("Reviews")
+    LOOSENED = "loosened", "owner", _("Decide"), _("Loosened criteria")
+    GAP = "gap", "owner", _("Decide"), _("Gaps to sign")
+    ACCEPTANCE = "acceptance", "team", _("Decide"), _("Runs to accept")
+    LAUNCH = "launch", "team", _("Answer"), _("Launch questions")
+    UNPAID = "unpaid", "team", _("Open order"), _("Payments to make")
+    RECLAIM = "reclaim", "operations", _("Reclaim"), _("GPUs to reclaim")
+    QUARANTINE = "quarantine", "operations", _("Open unit"), _("GPUs in quarantine")
+    ENDING = "ending", "operations", _("Open order"), _("Rentals about to end")
+
+    to: str
+    button: str
+
+    def __new__(cls, value: str, to: str = "", button: Any = "") -> Self:
+        kind = str.__new__(cls, value)
+        kind._value_, kind.to, kind.button = value, to, button
+        return kind
 
 
-BUTTONS = {
-    Kind.UNREACHABLE: _("Open host"),
-    Kind.RETRIEVAL: _("Retrieve"),
-    Kind.ROLLBACK: _("Decide"),
-    Kind.QUESTION: _("Answer"),
-    Kind.PAYMENT: _("Confirm"),
-    Kind.DELIVERY: _("Deliver"),
-    Kind.EXTENSION: _("Decide"),
-    Kind.SSH_KEYS: _("Open keys"),
-    Kind.ADOPTION: _("Decide"),
-    Kind.STALE: _("Run again"),
-    Kind.MISSING: _("Open"),
-    Kind.REVIEW: _("Review"),
-    Kind.LOOSENED: _("Decide"),
-    Kind.GAP: _("Decide"),
-    Kind.ACCEPTANCE: _("Decide"),
-    Kind.LAUNCH: _("Answer"),
-    Kind.UNPAID: _("Open order"),
-    Kind.RECLAIM: _("Reclaim"),
-    Kind.QUARANTINE: _("Open unit"),
-    Kind.ENDING: _("Open order"),
-}
 # Work is stopped, or results may be lost, until someone acts.
 URGENT = (Kind.UNREACHABLE, Kind.RETRIEVAL, Kind.ROLLBACK)
 
-_OF_CHECK_OWNERS = {Kind.MISSING, Kind.REVIEW, Kind.LOOSENED, Kind.GAP}  # a criterion may name one of the staff
-_OF_SWITCH_OWNERS = {Kind.ADOPTION, Kind.ROLLBACK}
-_OF_TEAMS = {Kind.RETRIEVAL, Kind.STALE, Kind.ACCEPTANCE, Kind.LAUNCH, Kind.UNPAID}
-OF_ALL_STAFF = {Kind.QUESTION}
-OF_ROLES = {
-    "billing": {Kind.PAYMENT},
-    "operations": {
-        Kind.UNREACHABLE,
-        Kind.DELIVERY,
-        Kind.EXTENSION,
-        Kind.SSH_KEYS,
-        Kind.RECLAIM,
-        Kind.QUARANTINE,
-        Kind.ENDING,
-    },
-    "approver": _OF_SWITCH_OWNERS,
-}
+
+def kinds_to(*parties: str) -> list[Kind]:
+    return [kind for kind in Kind if kind.to in parties]
 
 
 def kinds_for(user: User) -> list[Kind]:
     """Those that can come to this person."""
-    kinds = _OF_CHECK_OWNERS.union(*(OF_ROLES[role] for role in user.staff_roles))
-    if user.is_staff:
-        kinds |= OF_ALL_STAFF
+    parties = ["owner", *user.staff_roles, *(["staff"] if user.is_staff else [])]
     if not user.is_staff or user.memberships.exists():
-        kinds |= _OF_TEAMS | _OF_SWITCH_OWNERS
-    return [kind for kind in Kind if kind in kinds]
+        parties += ["team", "approver"]  # a team may decide its own switches
+    return kinds_to(*parties)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from accounts.models import Team, User
 from common.models import Entity
-from notices.kinds import BUTTONS, URGENT, Kind
+from notices.kinds import URGENT, Kind
 from orders.models import Order
 
 
@@ -40,7 +40,7 @@ class Item(Entity):
 
     @property
     def button(self) -> str:
-        return str(BUTTONS[Kind(self.kind)])
+        return str(Kind(self.kind).button)
 
     @property
     def urgent(self) -> bool:

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import Membership, User
 from accounts.roles import ON_STAFF, WORKING_ROLES
-from notices.kinds import OF_ALL_STAFF, OF_ROLES, Kind
+from notices.kinds import Kind, kinds_to
 from notices.models import Item
 from orders.whose_turn import STAFF, audiences_of
 
@@ -15,10 +15,10 @@ def inbox_group(user_id: UUID) -> str:
     return f"inbox.{user_id}"
 
 
-def staff_audiences(user: User) -> dict[str, set[Kind]]:
+def staff_audiences(user: User) -> dict[str, list[Kind]]:
     """With the kinds that go to each."""
-    roles = {f"role:{name}": OF_ROLES[name] for name in user.staff_roles}
-    return {STAFF.audience: OF_ALL_STAFF, **roles} if user.is_staff else {}
+    roles = {f"role:{name}": kinds_to(name) for name in user.staff_roles}
+    return {STAFF.audience: kinds_to("staff"), **roles} if user.is_staff else {}
 
 
 def own_items(user: User) -> Q:
