@@ -40,3 +40,8 @@ def require_staff(user: User, *roles: StaffRole) -> None:
     if not set(roles or StaffRole) & set(user.staff_roles):
         needed = f" with the {' or '.join(roles)} role" if roles else ""
         raise Forbidden("not_staff", f"Only the provider's staff{needed} can do this.")
+
+
+def staff_actor(request: Any, *roles: StaffRole) -> User:
+    require_staff(actor_of(request), *roles)
+    return actor_of(request)

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.models import HistoryEntry, StaffRole
-from accounts.roles import actor_of, require_staff
+from accounts.roles import actor_of, require_staff, staff_actor
 from common.pages import ReasonForm, button_press, form_page, page_of
 from remote import actions, keys
 from remote.access import host_for, hosts_for
@@ -43,8 +43,7 @@ def host(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def new_host(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     return form_page(
         request,
         NewHostForm,

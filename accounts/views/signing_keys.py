@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.models import HistoryEntry, SigningKey, StaffRole
-from accounts.roles import actor_of, require_staff
+from accounts.roles import staff_actor
 from accounts.signing import rotate_key, signing_keys
 from common.pages import form_page
 
@@ -32,8 +32,7 @@ def key_download(request: HttpRequest, key_id: str) -> HttpResponse:
 
 
 def key_rotate(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     return form_page(
         request,
         forms.Form,

@@ -12,7 +12,7 @@ from accounts import actions, forms
 from accounts.access import staff_history
 from accounts.actions.staff import staff as staff_members
 from accounts.listings import matching_people
-from accounts.roles import actor_of, require_staff
+from accounts.roles import actor_of, staff_actor
 from accounts.views.shown_once import shown_once
 from common.pages import form_page, page_of
 
@@ -32,8 +32,7 @@ def history(request: HttpRequest) -> HttpResponse:
 
 
 def add_staff(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor)
+    actor = staff_actor(request)
     links: list[str | None] = []
     response = form_page(
         request,
@@ -51,8 +50,7 @@ def add_staff(request: HttpRequest) -> HttpResponse:
 
 
 def change_roles(request: HttpRequest, user_id: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor)
+    actor = staff_actor(request)
     user = get_object_or_404(staff_members(), pk=user_id)
     return form_page(
         request,

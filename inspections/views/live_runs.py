@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from accounts.models import StaffRole
-from accounts.roles import actor_of, require_staff
+from accounts.roles import actor_of, staff_actor
 from common.pages import NextAction, button_press, form_page
 from common.text import listed
 from inspections import forms
@@ -25,8 +25,7 @@ from orders.models import Delivery
 
 
 def start(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
 
     def act(data: dict[str, Any]) -> LiveRun | str:
         started, refused = inspect_many(actor=actor, **data)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import StaffRole
-from accounts.roles import actor_of, require_staff
+from accounts.roles import actor_of, require_staff, staff_actor
 from common.pages import button_press, form_page, page_of
 from orders import actions, forms
 from orders.gpu_models import KNOWN_MODELS
@@ -49,8 +49,7 @@ def offer(request: HttpRequest, offer_id: UUID) -> HttpResponse:
 
 
 def add_offer(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
+    actor = staff_actor(request, StaffRole.OPERATIONS, StaffRole.BILLING)
     model = next((model for model in KNOWN_MODELS if model.name == request.GET.get("model")), None)
     known = {"name": model.name, "gpu_model": model.name, "gpu_count": 1} if model else {}
     stated = {name: getattr(model, name) for name in ("vendor", "memory_mib", "links") if model}
@@ -69,8 +68,7 @@ def add_offer(request: HttpRequest) -> HttpResponse:
 
 
 def change_offer(request: HttpRequest, offer_id: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
+    actor = staff_actor(request, StaffRole.OPERATIONS, StaffRole.BILLING)
     offer = get_object_or_404(Offer, pk=offer_id)
     return form_page(
         request,
@@ -123,8 +121,7 @@ def unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
 
 
 def add_unit(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     return form_page(
         request,
         forms.NewUnitForm,
@@ -138,8 +135,7 @@ def add_unit(request: HttpRequest) -> HttpResponse:
 
 
 def change_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     unit = get_object_or_404(Unit, pk=unit_id)
     return form_page(
         request,
@@ -153,8 +149,7 @@ def change_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
 
 
 def add_gpu(request: HttpRequest, unit_id: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     unit = get_object_or_404(Unit, pk=unit_id)
     return form_page(
         request,
@@ -168,8 +163,7 @@ def add_gpu(request: HttpRequest, unit_id: UUID) -> HttpResponse:
 
 
 def change_gpu(request: HttpRequest, gpu_id: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     gpu = get_object_or_404(Gpu, pk=gpu_id)
     return form_page(
         request,
@@ -186,8 +180,7 @@ def change_gpu(request: HttpRequest, gpu_id: UUID) -> HttpResponse:
 
 @require_POST
 def remove_gpu(request: HttpRequest, gpu_id: UUID) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     gpu = get_object_or_404(Gpu, pk=gpu_id)
     back = gpu.unit.get_absolute_url()
     return button_press(request, lambda: actions.remove_gpu(actor=actor, gpu=gpu), back=back, done=_("GPU removed."))

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.models import StaffRole
-from accounts.roles import actor_of, require_staff
+from accounts.roles import actor_of, require_staff, staff_actor
 from common.errors import Problem
 from orders import actions
 from orders.actions.importing import sample_file
@@ -15,8 +15,7 @@ from orders.forms.importing import ImportForm, packed
 
 
 def import_fleet(request: HttpRequest) -> HttpResponse:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     if request.method != "POST":
         return render(request, "orders/import.html", {"form": ImportForm()})
     form, preview, source = ImportForm(request.POST, request.FILES), None, ""

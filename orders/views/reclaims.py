@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from accounts.models import StaffRole, User
-from accounts.roles import actor_of, require_staff
+from accounts.roles import actor_of, staff_actor
 from common.pages import form_page, page_of
 from orders import actions, forms
 from orders.listings import ReclaimFilter, provider_history, reclaims_of
@@ -40,8 +40,7 @@ def reclaim(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
 
 
 def _operator_on(request: HttpRequest, reclaim_id: UUID) -> tuple[User, Reclaim]:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     return actor, get_object_or_404(reclaims_of(actor), pk=reclaim_id)
 
 
@@ -92,8 +91,7 @@ def clear_gpus(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
 
 
 def _unit_to_operate(request: HttpRequest, unit_id: UUID) -> tuple[User, Unit]:
-    actor = actor_of(request)
-    require_staff(actor, StaffRole.OPERATIONS)
+    actor = staff_actor(request, StaffRole.OPERATIONS)
     return actor, get_object_or_404(Unit, pk=unit_id)
 
 
