@@ -17,18 +17,17 @@ from remote.models import Job
 _FIELDS = tuple(Finding.__dataclass_fields__)
 
 
-def store_findings(job: Job, step: str, findings: Iterable[Finding], after: int | None = None) -> None:
-    """`after` is how many checks the job has, where the caller knows."""
+def store_findings(job: Job, step: str, findings: Iterable[Finding]) -> None:
     Check.objects.bulk_create(
         Check(job=job, step=step, position=position, **vars(finding))
-        for position, finding in enumerate(findings, job.checks.count() if after is None else after)
+        for position, finding in enumerate(findings, job.checks.count())
     )
 
 
-def store_step(job: Job, result: StepResult, after: int | None = None) -> StepResult:
+def store_step(job: Job, result: StepResult) -> StepResult:
     """Returns it as `stored_steps` would, so that a judge sees the same whichever worker stored it."""
     JudgedStep.objects.create(job=job, name=result.name, facts=result.facts)
-    store_findings(job, result.name, result.findings, after)
+    store_findings(job, result.name, result.findings)
     return _as_stored(job, result.name, result.findings, json.loads(json.dumps(result.facts)))
 
 
@@ -89,5 +88,4 @@ class JudgedJob:
         return self._done
 
     def keep(self, job: Job, result: StepResult) -> None:
-        done = self.done(job)
-        done[result.name] = store_step(job, result, after=sum(len(step.findings) for step in done.values()))
+        self.done(job)[result.name] = store_step(job, result)

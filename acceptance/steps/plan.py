@@ -19,7 +19,6 @@ from acceptance.steps.kinds import (
     rollback_state,
     scope,
 )
-from common.text import listed
 from common.verdicts import Finding, Verdict, worst
 from remote.steps import Outcome, Plan, PlannedStep, Step
 
@@ -40,7 +39,7 @@ _NOT_DONE = "not_done"
 
 
 def kind_of(name: str) -> StepKind:
-    return {kind.name: kind for kind in KINDS}[name]
+    return next(kind for kind in KINDS if kind.name == name)
 
 
 def step_names() -> list[str]:
@@ -50,9 +49,6 @@ def step_names() -> list[str]:
 
 def plan_for(manifest: Manifest, way_back: Manifest | None) -> Plan:
     """`way_back` is the manifest of the reference that this run could roll back to."""
-    for position, kind in enumerate(KINDS):
-        if unmet := set(kind.needs) - {earlier.name for earlier in KINDS[:position]}:
-            raise ValueError(f"The step {kind.name} needs {listed(sorted(unmet))}, which KINDS must list before it.")
     kinds = {kind.name: kind for kind in KINDS if kind.applies(manifest, way_back)}
     return [
         PlannedStep(name, [needed for needed in kind.needs if needed in kinds], kind.counts)

@@ -2,7 +2,6 @@
 
 import base64
 import json
-from dataclasses import replace
 from importlib import import_module
 
 import pytest
@@ -49,11 +48,9 @@ def add_the_step(monkeypatch):
     return lambda: monkeypatch.setattr(plan, "KINDS", [*plan.KINDS[:4], KIND, *plan.KINDS[4:]])
 
 
-@pytest.mark.parametrize("needed", ["acess", "export"])
-def test_a_step_needs_only_steps_that_come_before_it(monkeypatch, needed):
-    monkeypatch.setattr(plan, "KINDS", [*plan.KINDS[:4], replace(KIND, needs=(needed,)), *plan.KINDS[4:]])
-    with pytest.raises(ValueError, match=f"licence needs {needed}, which KINDS must list before it"):
-        plan.plan_for(None, None)
+@pytest.mark.parametrize("position", range(len(plan.KINDS)), ids=[kind.name for kind in plan.KINDS])
+def test_a_step_needs_only_steps_that_come_before_it(position):
+    assert set(plan.KINDS[position].needs) <= {earlier.name for earlier in plan.KINDS[:position]}
 
 
 def shown(rental, client, run):
