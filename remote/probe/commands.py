@@ -12,14 +12,21 @@ import signal
 import subprocess
 import time
 from pathlib import Path
-from typing import Callable, Mapping, NoReturn
+from typing import Callable, Mapping, NamedTuple, NoReturn
 
 from . import processes
-from .context import Finished
 from .masking import MaskedStream, Masker
 
 _TICK = 0.1
 keepers: set[int] = set()
+
+
+class Finished(NamedTuple):
+    exit_code: int | None  # negative for a signal; None when it timed out
+    timed_out: bool
+    output: str  # stdout and stderr together, secrets masked; head and tail when longer than `keep`
+    cut: bool  # whether `output` lost its middle
+    seconds: float
 
 
 def run(

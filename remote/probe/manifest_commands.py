@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, Mapping
 
 from . import files
-from .context import Finished, StepContext
+from .commands import Finished
+from .context import StepContext
 
 
 def run_observed(

@@ -14,8 +14,9 @@ from contextlib import suppress
 from typing import Any, Mapping
 
 from . import processes
+from .context import FRAME, KINDS
 from .journal import Journal, LiveOutput, StepFolder, write_failure
-from .runner import FRAME, KINDS, run_task
+from .runner import run_task
 
 WIPED = "The step's folder was removed from the host while the step ran."
 

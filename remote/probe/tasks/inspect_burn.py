@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Mapping
 
 from .. import gpu_tools
-from ..context import Finished, StepContext
+from ..commands import Finished
+from ..context import StepContext
 from ..gpu_burn_log import Follower, thin
 from ..gpus import Nvidia, send
 
