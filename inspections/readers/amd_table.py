@@ -19,8 +19,7 @@ _END = re.compile(r"\s{0,200}\+-")
 def read(passage: Passage) -> values.Found:
     text = passage.text
     starts = [header.start() for header in _HEADER.finditer(text)]
-    values.limit(len(starts), values.MAX_PARTS, "outputs")
-    found = [(start, _table(text[start:end])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+    found = values.outputs(text, starts, _table)
     for start, reading in found:
         driver = _DRIVER.search(text, max(start - 800, 0), start)
         reading.driver = driver[1] if driver else None

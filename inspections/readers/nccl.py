@@ -25,11 +25,10 @@ _USUAL_COLUMNS = ["time", "algbw", "busbw", "#wrong"] * 2
 def read(passage: Passage) -> values.Found:
     text = passage.text
     starts = [start.start() for start in _START.finditer(text)]
-    values.limit(len(starts), values.MAX_PARTS, "outputs")
     sign = _SIGN.search(text, 0, starts[0] if starts else len(text))
     if sign:
         starts.insert(0, 0)
-    return [(start, _run(text[start:end])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+    return values.outputs(text, starts, _run)
 
 
 def _checks(text: str) -> set[str]:

@@ -21,10 +21,9 @@ _RULE = re.compile(r"\s{0,200}\+-")
 def read(passage: Passage) -> values.Found:
     text = passage.text
     starts = [banner.start() for banner in _BANNER.finditer(text)]
-    values.limit(len(starts), values.MAX_PARTS, "outputs")
     if not starts and "MiB" in text and _GPU.search(text):
         starts = [0]
-    return [(start, _table(text[start:end])) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+    return values.outputs(text, starts, _table)
 
 
 def _table(text: str) -> Reading:

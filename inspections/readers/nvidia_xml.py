@@ -68,10 +68,9 @@ def read(passage: Passage) -> values.Found:
     starts = [match.start() for match in _ROOT.finditer(text)]
     if not starts:
         return []
-    values.limit(len(starts), values.MAX_PARTS, "outputs")
     if "<!ENTITY" in text:
         raise BadInput("xml_entities", "This XML declares entities, which nvidia-smi never does, so it is not read.")
-    return [(start, _log(text[start:end])) for start, end in zip(starts, [*starts[1:], len(text)], strict=True)]
+    return values.outputs(text, starts, _log)
 
 
 def _log(text: str) -> Reading:

@@ -1,6 +1,8 @@
 """Single values as the tools print them. A value that cannot be read is None, never a guess."""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from common.errors import TooLarge
@@ -33,6 +35,12 @@ _NO = {"no", "disabled", "not active", "false", "0", "off"}
 def limit(count: int, most: int, what: str) -> None:
     if count > most:
         raise TooLarge("output_too_large", f"This holds more than {most:,} {what}. Split it and read the parts.")
+
+
+def outputs(whole: str, starts: list[int], read: Callable[[str], Reading]) -> Found:
+    """Read from each start to the next."""
+    limit(len(starts), MAX_PARTS, "outputs")
+    return [(start, read(whole[start:end])) for start, end in pairwise([*starts, len(whole)])]
 
 
 def text(raw: Any) -> str | NotAvailable | None:
