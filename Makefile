@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 # The tests' settings ignore whatever installation this shell is set up for.
 SCHEMA := $(BIN)/python -m django spectacular --settings tests.settings
 
-.PHONY: setup demo test test-all test-kills bench lint schema release-sample requirements
+.PHONY: setup demo test test-all test-kills amd-smi bench lint schema release-sample requirements
 
 setup: .venv/installed
 
@@ -26,6 +26,16 @@ test-all: setup
 
 test-kills: setup
 	FAULTS_KILLS=100 $(BIN)/pytest tests/faults/test_kills.py -s
+
+# Unpacks AMD's own command for the tests, from a Debian release that has it. Nothing is installed.
+SUITE ?= trixie
+AMD_SMI := $(CURDIR)/.venv/amd-smi/$(SUITE)
+APT := apt-get -qq -o Dir=$(AMD_SMI)/apt -o Dir::State=. -o Dir::Cache=. -o Dir::Etc=. -o Dir::State::status=/dev/null
+amd-smi: setup
+	mkdir -p $(addprefix $(AMD_SMI)/apt/,lists/partial preferences.d)
+	echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org/debian $(SUITE) main" > $(AMD_SMI)/apt/sources.list
+	cd $(AMD_SMI)/apt && $(APT) update && $(APT) download amd-smi && dpkg --extract amd-smi_*.deb ..
+	rm -r $(AMD_SMI)/apt
 
 bench: setup .venv/bench/installed
 	$(BIN)/python -m bench $(ARGS)

@@ -1,5 +1,6 @@
 """The steps of a live inspection, and what each brought back. Reading and judging are as for imported output."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -143,6 +144,8 @@ def _tool_call(data: Mapping[str, Any], outcome: Outcome) -> ToolCall:
         problem = f"The output of “{command}” did not arrive."
     elif not decode((output := attachment.read())[:4096]).strip():
         problem = f"“{command}” printed nothing."
+    elif re.search(rb'"error": "Command \S+ is (?:invalid|not supported)', output[:4096]):
+        problem = f"This host has no “{command}”, as is usual in a virtual machine or an early release."
     else:
         return ToolCall(command=command, vendor=call.vendor, name=call.attachment, output=output, moment=call.moment)
     return ToolCall(command=command, vendor=call.vendor, problem=problem)

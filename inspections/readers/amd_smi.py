@@ -153,6 +153,8 @@ def _gpu(entry: dict[str, Any]) -> Gpu:
         mode := values.text(_at(entry, "partition.accelerator_partition", "partition.compute_partition")), str
     ):
         gpu.mig = mode != "SPX"
+    if known(values.count(_at(entry, "partition_id", "partition.partition_id"))):  # ROCm 7 tells the mode only if asked
+        gpu.mig = True
     if "retired" in entry and "pending" in entry:
         retired, pending, stuck = (_pages(entry.get(key)) for key in ("retired", "pending", "un_res"))
         gpu.retired_pages = Remaps(
@@ -162,7 +164,9 @@ def _gpu(entry: dict[str, Any]) -> Gpu:
         )
     if isinstance(states := entry.get("link_status"), list):
         # X is a port that is switched off, and SELF the GPU's own place in the table.
-        each = [Link(number=n, active=state == "U") for n, state in enumerate(states[:256]) if state in ("U", "D")]
+        # Several links to one peer share a cell, as in U/D.
+        states = [state for cell in states[:256] for state in (["N/A"] if cell == "N/A" else str(cell).split("/", 15))]
+        each = [Link(number=n, active=state == "U") for n, state in enumerate(states) if state in ("U", "D")]
         gpu.links = Links(each=each) if each or "X" in states else None
     return gpu
 

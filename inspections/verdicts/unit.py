@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from inspections.observations import Gpu, Reading
+from inspections.readers.amd_partitions import whole_gpus
 from inspections.readers.merging import Device, joined, sort_by_gpu, usable_uuid
 from inspections.verdicts.results import Evidence
 from orders.terms import Terms
@@ -72,6 +73,8 @@ def gather(
 ) -> Unit:
     every = [Source(each, reading) for each in evidence for reading in each.readings if reading.packages is None]
     sources = [source for source in every if source.reading.vendor in (None, terms.vendor)]
+    whole = whole_gpus([source.reading for source in sources])
+    sources = [Source(source.evidence, reading) for source, reading in zip(sources, whole, strict=True)]
     foreign = [source for source in every if source.reading.vendor not in (None, terms.vendor)]
     registered = {key: uuid for uuid in known_uuids if (key := usable_uuid(uuid))}
     expected = max(terms.gpu_count, len(registered))

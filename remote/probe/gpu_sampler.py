@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import csv
 import json
 import os
 import re
 import select
 import sys
 import time
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Callable, Dict, List
 
@@ -113,10 +115,22 @@ class _AmdSmi:
         entries = document if isinstance(document, list) else []
         return {entry["gpu"]: entry for entry in entries if isinstance(_at(entry, "gpu"), int)}
 
+    def _list_as_later_releases_do(self, processes: dict[int, dict[str, Any]]) -> None:
+        """ROCm 6.1 has no `process_list`, and its JSON may name only one of a GPU's processes. Its CSV has them all."""
+        lines = call(["amd-smi", "process", "--csv"], os.environ, self.timeout).text.splitlines()
+        rows = list(csv.DictReader(dropwhile(lambda line: not line.startswith("gpu,"), lines)))
+        for index, entry in processes.items():
+            own = [row for row in rows if row["gpu"] == str(index)]
+            if own or isinstance(entry.get("process_info"), str):  # words say that there is none
+                infos = [{"pid": _number(row.get("pid") or ""), "memory_usage": row} for row in own]
+                entry["process_list"] = [{"process_info": info} for info in infos]
+
     def look(self) -> Sample:
         if not self.uuids:
             return []
         metrics, processes = self._ask("metric", "--usage", "--mem-usage"), self._ask("process")
+        if any(entry.keys() & {"process_info", "values"} for entry in processes.values()):
+            self._list_as_later_releases_do(processes)
         return [
             {
                 "index": index,

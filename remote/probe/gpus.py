@@ -25,7 +25,9 @@ _AMD_SMI = (
     ("amd-smi list --json", "amd-smi-list.json", ("identity",)),
     ("amd-smi static --json", "amd-smi-static.json", ("identity",)),
     ("amd-smi metric --json", "amd-smi-metric.json", ("health",)),
-    ("amd-smi xgmi -l --json", "amd-smi-xgmi.json", ("links",)),
+    ("amd-smi bad-pages --json", "amd-smi-bad-pages.json", ("health",)),
+    # `xgmi -l` is absent before ROCm 6.4, and later lists only the links to GPUs that this login can see.
+    ("amd-smi xgmi --json", "amd-smi-xgmi.json", ("links",)),
 )
 
 

@@ -247,8 +247,9 @@ def amd_smi(machine: Data, arguments: list[str]) -> int:
         return {"value": value, "unit": unit}
 
     command = arguments[0] if arguments else ""
-    if "--json" not in arguments or command not in ("version", "list", "static", "metric", "process", "xgmi"):
-        return fail("The simulated amd-smi knows version, list, static, metric, process and xgmi, with --json.", 2)
+    commands = ("version", "list", "static", "metric", "bad-pages", "process", "xgmi")
+    if "--json" not in arguments or command not in commands:
+        return fail(f"The simulated amd-smi knows {', '.join(commands)}, with --json.", 2)
     if command == "version":
         versions = {"rocm_version": machine["runtime"], "amdgpu_version": machine["driver"]}
         print(json.dumps([{"tool": "AMDSMI Tool", "version": "25.4.2+simulated", **versions}]))
@@ -286,6 +287,8 @@ def amd_smi(machine: Data, arguments: list[str]) -> int:
                     "used_vram": amount(283 + JOB_MIB * len(pids), "MB"),
                 },
             },
+            "bad-pages": dict.fromkeys(("retired", "pending", "un_res"), "No bad pages found.")
+            | ({"pending": {"page_address": 258721, "status": "PENDING"}} if gpu["remap_pending"] else {}),
             "process": {
                 "process_list": [{"process_info": one} for one in processes or ["No running processes detected"]]
             },

@@ -83,7 +83,7 @@ def test_no_page_has_a_serious_violation(demo, browser_as, audited, role):
         if route.namespace or kind == "api-reference":
             continue
         reached |= {kind, address}
-        answer = page.request.get(address)
+        answer = page.request.get(address, headers={"Connection": "close"})  # the server ends one that idles
         if answer.status != 200:
             problems.append(f"{kind}: a link leads to {answer.status}")
         elif answer.headers["content-type"].startswith("text/html"):

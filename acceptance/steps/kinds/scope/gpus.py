@@ -159,7 +159,8 @@ def _whole(reading: Reading | None, gpus: Sequence[Gpu], why_not: str) -> Findin
     elif reading.error in NO_GPU_WORKS or not gpus:
         faults.append(ERRORS[reading.error or "no-devices"])
     if split := [gpu for gpu in gpus if gpu.mig]:
-        faults.append(f"MIG is on for {_named(split)}, so a workload gets a slice and not the GPU.")
+        mode = "Partitioning" if reading.vendor == "amd" else "MIG"
+        faults.append(f"{mode} is on for {_named(split)}, so a workload gets a slice and not the GPU.")
     observed = f"{counted(len(gpus), 'GPU')} answering, {len(split)} split"
     if faults:
         return finding(observed, Verdict.FAILED, " ".join(faults))

@@ -4,6 +4,7 @@ from acceptance.steps.evidence import Unusable, require_completed
 from common.errors import Problem
 from inspections import live, readers
 from inspections.observations import ERRORS, Reading
+from inspections.readers.amd_partitions import whole_gpus
 from remote.steps import Outcome
 
 VENDORS = {"nvidia": "NVIDIA", "amd": "AMD"}
@@ -34,7 +35,7 @@ def _reading_of(outcome: Outcome, vendor: str) -> tuple[Reading | None, str]:
             found = []
         readings += [reading for reading in found if reading.vendor in (vendor, None) and not reading.cut]
         problems += [] if found else [call.problem or f"The output of “{call.command}” was not understood."]
-    merged = readers.merge(readings) if readings else None
+    merged = readers.merge(whole_gpus(readings)) if readings else None
     if merged and (merged.gpus or merged.error in NO_GPU_WORKS or (merged.attached == 0 and not merged.error)):
         return merged, ""
     if merged and merged.error:
