@@ -841,8 +841,9 @@ paths:
           - reclaim
           - quarantine
           - ending
+          - hold
           type: string
-          x-spec-enum-id: e3a6bc147720d778
+          x-spec-enum-id: b3913afe2b849e2d
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
@@ -865,6 +866,7 @@ paths:
           * `reclaim` - GPUs to reclaim
           * `quarantine` - GPUs in quarantine
           * `ending` - Rentals about to end
+          * `hold` - Holds that ended
       - in: query
         name: limit
         schema:
@@ -10257,6 +10259,7 @@ components:
           - reclaim
           - quarantine
           - ending
+          - hold
           type: string
           description: |-
             * `unreachable` - Unreachable hosts
@@ -10279,7 +10282,8 @@ components:
             * `reclaim` - GPUs to reclaim
             * `quarantine` - GPUs in quarantine
             * `ending` - Rentals about to end
-          x-spec-enum-id: e3a6bc147720d778
+            * `hold` - Holds that ended
+          x-spec-enum-id: b3913afe2b849e2d
         text:
           type: string
         detail:
@@ -11047,6 +11051,16 @@ components:
     NewExtensionRequest:
       type: object
       properties:
+        expected_price:
+          type: string
+          format: decimal
+          pattern: ^-?\d{0,10}(?:\.\d{0,2})?$
+          description: If the price is now another, the answer is `price_changed`.
+        expected_currency:
+          type: string
+          minLength: 1
+          description: Likewise.
+          maxLength: 3
         days:
           enum:
           - 3
@@ -11145,6 +11159,16 @@ components:
     NewOrderRequest:
       type: object
       properties:
+        expected_price:
+          type: string
+          format: decimal
+          pattern: ^-?\d{0,10}(?:\.\d{0,2})?$
+          description: If the price is now another, the answer is `price_changed`.
+        expected_currency:
+          type: string
+          minLength: 1
+          description: Likewise.
+          maxLength: 3
         offer:
           type: string
           format: uuid
@@ -11398,6 +11422,7 @@ components:
             - reclaim
             - quarantine
             - ending
+            - hold
             type: string
             description: |-
               * `unreachable` - Unreachable hosts
@@ -11420,7 +11445,8 @@ components:
               * `reclaim` - GPUs to reclaim
               * `quarantine` - GPUs in quarantine
               * `ending` - Rentals about to end
-            x-spec-enum-id: e3a6bc147720d778
+              * `hold` - Holds that ended
+            x-spec-enum-id: b3913afe2b849e2d
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -11459,6 +11485,7 @@ components:
             - reclaim
             - quarantine
             - ending
+            - hold
             type: string
             description: |-
               * `unreachable` - Unreachable hosts
@@ -11481,7 +11508,8 @@ components:
               * `reclaim` - GPUs to reclaim
               * `quarantine` - GPUs in quarantine
               * `ending` - Rentals about to end
-            x-spec-enum-id: e3a6bc147720d778
+              * `hold` - Holds that ended
+            x-spec-enum-id: b3913afe2b849e2d
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:
@@ -11565,6 +11593,14 @@ components:
           type: integer
           readOnly: true
           description: How many more orders would get GPUs now.
+        stock_not_inspected:
+          type: integer
+          readOnly: true
+          description: How many of those units have no report.
+        stock_failed:
+          type: integer
+          readOnly: true
+          description: How many failed their current report.
         simulated:
           type: boolean
           readOnly: true
@@ -11586,6 +11622,8 @@ components:
       - price_7_days
       - simulated
       - stock
+      - stock_failed
+      - stock_not_inspected
       - vendor
     OfferRequest:
       type: object
@@ -12867,6 +12905,8 @@ components:
             - payment.signalled
             - payment.confirmed
             - hold.expired
+            - hold.lost
+            - hold.released
             - extension.requested
             - extension.granted
             - extension.payment_confirmed
@@ -12897,6 +12937,8 @@ components:
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
               * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
               * `extension.requested` - extension.requested
               * `extension.granted` - extension.granted
               * `extension.payment_confirmed` - extension.payment_confirmed
@@ -12917,7 +12959,7 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: 62678e9032c2ccf2
+            x-spec-enum-id: d20a07ba7aaae97c
           description: Empty for all.
           maxItems: 100
         active:
@@ -13107,6 +13149,10 @@ components:
         continued_by:
           type: string
           nullable: true
+        kept_for:
+          type: string
+          nullable: true
+          description: A renewal that holds this machine. Do not wipe it.
         closed_at:
           type: string
           format: date-time
@@ -13117,6 +13163,7 @@ components:
       - gpus
       - host
       - id
+      - kept_for
       - next_step
       - order
       - revoked_by
@@ -14289,6 +14336,11 @@ components:
             type: integer
           readOnly: true
           description: How many of its GPUs are in each state.
+        report_verdict:
+          type: string
+          nullable: true
+          readOnly: true
+          description: Of its current report. Null if it has none.
         simulated:
           type: boolean
           readOnly: true
@@ -14303,6 +14355,7 @@ components:
       - id
       - name
       - offer
+      - report_verdict
       - simulated
     UnitGpu:
       type: object
@@ -14420,6 +14473,8 @@ components:
             - payment.signalled
             - payment.confirmed
             - hold.expired
+            - hold.lost
+            - hold.released
             - extension.requested
             - extension.granted
             - extension.payment_confirmed
@@ -14450,6 +14505,8 @@ components:
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
               * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
               * `extension.requested` - extension.requested
               * `extension.granted` - extension.granted
               * `extension.payment_confirmed` - extension.payment_confirmed
@@ -14470,7 +14527,7 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: 62678e9032c2ccf2
+            x-spec-enum-id: d20a07ba7aaae97c
           description: Empty for all.
           maxItems: 100
         active:
@@ -14575,6 +14632,8 @@ components:
             - payment.signalled
             - payment.confirmed
             - hold.expired
+            - hold.lost
+            - hold.released
             - extension.requested
             - extension.granted
             - extension.payment_confirmed
@@ -14605,6 +14664,8 @@ components:
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
               * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
               * `extension.requested` - extension.requested
               * `extension.granted` - extension.granted
               * `extension.payment_confirmed` - extension.payment_confirmed
@@ -14625,7 +14686,7 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: 62678e9032c2ccf2
+            x-spec-enum-id: d20a07ba7aaae97c
           description: Empty for all.
           maxItems: 100
         active:
@@ -14662,6 +14723,8 @@ components:
             - payment.signalled
             - payment.confirmed
             - hold.expired
+            - hold.lost
+            - hold.released
             - extension.requested
             - extension.granted
             - extension.payment_confirmed
@@ -14692,6 +14755,8 @@ components:
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
               * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
               * `extension.requested` - extension.requested
               * `extension.granted` - extension.granted
               * `extension.payment_confirmed` - extension.payment_confirmed
@@ -14712,7 +14777,7 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: 62678e9032c2ccf2
+            x-spec-enum-id: d20a07ba7aaae97c
           description: Empty for all.
           maxItems: 100
         active:

@@ -31,6 +31,7 @@ class Kind(models.TextChoices):
     RECLAIM = "reclaim", "operations", _("Reclaim"), _("GPUs to reclaim")
     QUARANTINE = "quarantine", "operations", _("Open unit"), _("GPUs in quarantine")
     ENDING = "ending", "operations", _("Open order"), _("Rentals about to end")
+    HOLD = "hold", "team", _("Open order"), _("Holds that ended")
 
     to: str
     button: str

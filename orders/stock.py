@@ -3,7 +3,7 @@
 from collections import Counter
 from uuid import UUID
 
-from django.db.models import Case, CharField, Count, Exists, OuterRef, Q, QuerySet, Value, When
+from django.db.models import Case, CharField, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 
 from common.text import gpus_numbered
 from orders.models import Allocation, Delivery, Gpu, Offer, Order, ReclaimedGpu, Unit
@@ -32,10 +32,11 @@ def available_gpus() -> QuerySet[Gpu]:
 
 
 def orders_without_gpus() -> QuerySet[Order]:
-    """Waiting, with nothing held. A renewal is left out while the rental that it continues still runs."""
+    """Waiting, with nothing held. A renewal is left out until the rental that it continues is over."""
     waiting = Order.objects.filter(provisioning=Order.Provisioning.WAITING)
     held = Allocation.objects.filter(order=OuterRef("pk"), released_at=None)
-    return waiting.exclude(Exists(held)).exclude(continues__provisioning=Order.Provisioning.DELIVERED)
+    to_come = Q(continues__provisioning__in=Order.UNDELIVERED, continues__offer=F("offer"))
+    return waiting.exclude(Exists(held)).exclude(Q(continues__provisioning=Order.Provisioning.DELIVERED) | to_come)
 
 
 def first_in_line() -> QuerySet[Order]:
@@ -43,15 +44,30 @@ def first_in_line() -> QuerySet[Order]:
     return orders_without_gpus().filter(payment=Order.Payment.CONFIRMED)
 
 
-def stock_by_offer() -> Counter[UUID]:
+class Stock(Counter[UUID]):
     """How many more orders of each offer would get GPUs now. Offers that share a unit each count its GPUs."""
+
+    by_verdict: Counter[tuple[UUID, str]]
+
+    def judged(self, offer: Offer, verdict: str) -> int:
+        """How much of it may come from units whose current report has this verdict, or none."""
+        return min(self.by_verdict[offer.pk, verdict], self[offer.pk])
+
+
+def stock_by_offer() -> Stock:
     free = dict(available_gpus().order_by().values_list("unit").annotate(count=Count("pk")))
     sizes = dict(Offer.objects.values_list("pk", "gpu_count"))
-    parts = Unit.smaller_offers.through.objects.values_list("unit_id", "offer_id")
-    stock: Counter[UUID] = Counter()
-    for unit_id, offer_id in {*Unit.objects.values_list("pk", "offer_id"), *parts}:
-        stock[offer_id] += free.get(unit_id, 0) // sizes[offer_id]
-    return stock - Counter(first_in_line().values_list("offer_id", flat=True))
+    whole = Unit.objects.values_list("pk", "offer_id", "report_verdict")
+    parts = Unit.smaller_offers.through.objects.values_list("unit_id", "offer_id", "unit__report_verdict")
+    rentals: Counter[UUID] = Counter()
+    by_verdict: Counter[tuple[UUID, str]] = Counter()
+    for unit_id, offer_id, verdict in {*whole, *parts}:
+        count = free.get(unit_id, 0) // sizes[offer_id]
+        rentals[offer_id] += count
+        by_verdict[offer_id, verdict] += count
+    stock = Stock(rentals - Counter(first_in_line().values_list("offer_id", flat=True)))
+    stock.by_verdict = by_verdict
+    return stock
 
 
 def named_gpus(gpus: list[Gpu]) -> str:

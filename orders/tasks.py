@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from common.errors import Refused
 from orders.actions import end_rental, expire_hold, hold_gpus
-from orders.actions.holds import overdue_holds
+from orders.actions.holds import holding_orders, overdue_holds
 from orders.models import Order
 from orders.stock import available_gpus, orders_without_gpus
 
@@ -34,8 +34,11 @@ def end_due_rentals() -> None:
 
 @shared_task(every=30)
 def sweep_holds() -> None:
-    """Expire unpaid holds, then give free GPUs to the orders that wait: confirmed before signalled, oldest first."""
+    """Expire unpaid holds, then find GPUs for the orders that wait: confirmed before signalled, oldest first."""
     _for_each(overdue_holds(), expire_hold, "expire the hold of")
     for payment in (Order.Payment.CONFIRMED, Order.Payment.SIGNALLED):
-        if available_gpus().exists():
-            _for_each(orders_without_gpus().filter(payment=payment).order_by("created_at"), hold_gpus, "hold GPUs for")
+        waiting = orders_without_gpus().filter(payment=payment).order_by("created_at")
+        outranks = payment == Order.Payment.CONFIRMED and holding_orders().exclude(payment=payment).exists()
+        if not (outranks or available_gpus().exists()):
+            waiting = waiting.exclude(continues=None)  # only a renewal has other GPUs to turn to
+        _for_each(waiting, hold_gpus, "hold GPUs for")

@@ -90,8 +90,48 @@ def _extension(extension: Extension) -> Iterator[Turn]:
         )
 
 
+def running_rental_to_keep(order: Order) -> Order | None:
+    earlier = order.continues if order.provisioning == State.WAITING and order.keeps_machine else None
+    return earlier if earlier and earlier.provisioning in (*Order.UNDELIVERED, State.DELIVERED) else None
+
+
+def why_no_hold(order: Order) -> str:
+    """How a waiting order lost its hold, and how it gets another. Empty once it has one, or has done its part."""
+    unpaid, confirmed = order.payment == Payment.UNPAID, order.payment == Payment.CONFIRMED
+    then = (
+        _("Paying puts it in line for the next that are free.")
+        if unpaid
+        else _("It is in line for the next that are free.")
+    )
+    words = {
+        "expired": unpaid and _("The hold expired unpaid. Paying holds GPUs again, if some are free."),
+        "released": not confirmed and _("The provider released the hold. A confirmed payment holds GPUs again."),
+        "outranked": f"{_('Its GPUs went to an order whose payment is confirmed.')} {then}",
+        "faulty": f"{_('A GPU that was held for it was taken out of service.')} {then}",
+    }
+    return (order.provisioning == State.WAITING and words.get(order.hold_ending)) or ""
+
+
+def lost_hold(order: Order) -> Iterator[Turn]:
+    """News for the inbox. The order's page says it under Provisioning."""
+    if why := why_no_hold(order):
+        lost = origin(order.pk, "hold.expired", "hold.released", "hold.lost")
+        yield Turn(
+            kind="hold",
+            about=f"{order.pk}:{lost['since']}",
+            who=team_members(order),
+            asked=person_in_team(order.ordered_by, order),
+            text=f"{order.hardware} is no longer held for your order",
+            detail=why,
+            link=order.get_absolute_url(),
+            since=lost["since"],
+        )
+
+
 def _provisioning(order: Order) -> Iterator[Turn]:
-    if order.provisioning in (State.WAITING, State.PREPARING):
+    if running_rental_to_keep(order):
+        return  # delivering it now would move its team to another machine
+    if order.provisioning in Order.UNDELIVERED:
         renews = f" It renews {order.continues}." if order.continues_id else ""
         yield Turn(
             kind="delivery",
@@ -120,6 +160,8 @@ def _provisioning(order: Order) -> Iterator[Turn]:
 
 def unit_turns(unit: Unit) -> Iterator[Turn]:
     for reclaim in queues.open_reclaims().filter(delivery__unit=unit):
+        if reclaim.kept_for:
+            continue
         held = sum(one.released_at is None for one in reclaim.gpus.all())
         yield Turn(
             kind="reclaim",

@@ -17,6 +17,7 @@ from common.envelopes import INSPECTION_REPORT, statement
 from common.errors import Refused
 from common.live import announce
 from common.text import printable
+from common.verdicts import Verdict
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
 from inspections.models import Inspection, Report, ReportedGpu, ShareLink, reported
 from inspections.reports import current_report, document
@@ -30,6 +31,7 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
     require_idle(draft)
     if revision is not None and revision != draft.revision:
         raise Refused("draft_changed", "The draft changed after you opened it. Read it again, then issue it.")
+    _refuse_older(draft)
     now = timezone.now()
     content = document.build(draft, fresh=True)
     content |= {"issued_at": now.isoformat(timespec="seconds"), "issued_by": actor.name or "Operations staff"}
@@ -67,9 +69,35 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
         reference=report.code,
         link=report.get_absolute_url(),
         simulated=report.simulated,
+        fault=_fault_of_unit(content),
     )
     announce(draft.group, LIST_GROUP)
     return report
+
+
+def _refuse_older(draft: Inspection) -> None:
+    """A correction may mend its report's date, but not to before the inspection that this followed."""
+    latest: Report | None = current_report(draft.unit)
+    corrected = draft.corrects
+    if corrected and draft.inspected_on >= corrected.inspection.inspected_on:
+        return
+    while corrected and corrected == latest:
+        latest, corrected = corrected.supersedes, corrected.inspection.corrects
+    # A colleague further east may have dated theirs tomorrow.
+    if latest and draft.inspected_on < min(latest.inspection.inspected_on, timezone.localdate()):
+        message = (
+            f"This inspection is dated {draft.inspected_on:%-d %b %Y}, so it cannot supersede {latest} of "
+            f"{latest.inspection.inspected_on:%-d %b %Y}. Put the date right, or inspect the unit again."
+        )
+        raise Refused("older_inspection", message)
+
+
+def _fault_of_unit(content: dict[str, Any]) -> str:
+    """Why it failed, where that is not, or not only, the fault of single GPUs."""
+    failed = [check for check in content["checks"] if check["verdict"] == Verdict.FAILED]
+    if content["verdict"] != Verdict.FAILED or any(gpu["verdict"] == Verdict.FAILED for gpu in content["gpus"]):
+        failed = [check for check in failed if check["key"] in ("condition", "power")]
+    return " ".join(check["reason"] or f"{check['name']} failed." for check in failed)
 
 
 def _predicate(content: dict[str, Any]) -> dict[str, Any]:

@@ -195,6 +195,8 @@ def _summary(about_gpus: str, own: list[Finding]) -> str:
     failed = [
         f"{finding.name} {words[finding.verdict]}. {finding.reason}" for finding in own if finding.verdict in words
     ]
+    if any(finding.verdict is Verdict.FAILED for finding in own):
+        about_gpus = about_gpus.removeprefix("No check failed. ")  # true only of the GPUs' checks
     open_ = [finding.name.lower() for finding in own if finding.verdict is Verdict.NOT_CHECKED]
     return " ".join(
         [*failed, circumstances.sentence(about_gpus), *([f"Not completed: {', '.join(open_)}."] if open_ else [])]

@@ -23,8 +23,8 @@ from notices.inbox import audiences
 from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
 from notices.kinds import Kind
 from notices.models import Change, Item
-from orders.models import Extension, Order, Unit
-from orders.turns import host_turns, order_turns, unit_turns
+from orders.models import Extension, Order, Reclaim, Unit
+from orders.turns import host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
 from remote.models import Host
 
@@ -36,7 +36,7 @@ _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 
 def _turns_of(subject: UUID) -> list[Turn]:
     if order := Order.objects.select_related("team").filter(pk=subject).first():
-        turns = [*order_turns(order), *acceptance_turns.order_turns(order), *near_the_end(order)]
+        turns = [*order_turns(order), *acceptance_turns.order_turns(order), *near_the_end(order), *lost_hold(order)]
         return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
         return list(unit_turns(unit))
@@ -117,6 +117,12 @@ def _orders_affected_by(subject: UUID) -> Iterable[UUID]:
     return set(Item.objects.filter(theirs).values_list("subject", flat=True))
 
 
+def _units_awaiting(order: UUID) -> Iterable[UUID]:
+    """Whether a machine is to be reclaimed depends on its rental's renewal, which names no rental once cancelled."""
+    theirs = Q(delivery__order__renewal=order) | Q(delivery__order=order)
+    return Reclaim.objects.filter(theirs, closed_at=None).values_list("delivery__unit", flat=True)
+
+
 def follow_changes(*, of: User | None = None, most: int = 200) -> int:
     """Redo the subjects that history has touched, or only those that this person touched. Gives how many changes."""
     due = Change.objects.filter(due_at__lte=timezone.now(), **({"actor": of.pk} if of else {}))
@@ -124,7 +130,7 @@ def follow_changes(*, of: User | None = None, most: int = 200) -> int:
     for subject, actor in {change.subject: change.actor for change in changes}.items():
         followed = Change.objects.filter(pk__in=[change.pk for change in changes if change.subject == subject])
         try:
-            for affected in (subject, *_orders_affected_by(subject)):
+            for affected in (subject, *_orders_affected_by(subject), *_units_awaiting(subject)):
                 refresh(affected, actor)
         except Exception:
             logger.exception("Could not bring the inbox up to date for %s; trying again in a minute.", subject)

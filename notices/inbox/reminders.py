@@ -48,11 +48,12 @@ def near_the_end(order: Order) -> Iterator[Turn]:
 
     delivery = order.deliveries.select_related("unit").latest("created_at")
     renewal = Order.objects.filter(continues=order).first()
+    renewed = f" {renewal} renews it{', and keeps the machine' * renewal.keeps_machine}." if renewal else ""
     yield turn(
         kind=Kind.ENDING,
         about=f"{order.pk}:{end}",
         who=OPERATIONS,
         text=f"The rental of {order.hardware} on {delivery.unit} is about to end",
-        detail=f"The final retrieval is {'not ' * bool(unchecked)}checked." + f" {renewal} renews it." * bool(renewal),
+        detail=f"The final retrieval is {'not ' * bool(unchecked)}checked.{renewed}",
         link=order.get_absolute_url(),
     )

@@ -25,6 +25,8 @@ EVENTS = (
     "payment.signalled",
     "payment.confirmed",
     "hold.expired",
+    "hold.lost",
+    "hold.released",
     "extension.requested",
     "extension.granted",
     "extension.payment_confirmed",

@@ -12,6 +12,7 @@ from accounts.roles import require_staff
 from common.errors import BadInput, Refused
 from common.text import counted, listed, printable
 from orders.actions.locks import lock_unit
+from orders.actions.machines import refuse_rented_host
 from orders.models import Allocation, Gpu, Offer, OrderingSettings, Unit
 from remote.models import Job
 
@@ -132,6 +133,8 @@ def add_unit(
         raise BadInput("invalid_gpu_count", f"A unit has from 1 to {MAX_GPUS} GPUs.")
     smaller_offers = fields.pop("smaller_offers", ())
     unit = Unit(offer=offer, name=name, **fields)
+    if unit.host:
+        refuse_rented_host(unit.host, unit)
     _save_unit(unit)
     _split(unit, smaller_offers)
     for index in range(count):
@@ -149,6 +152,8 @@ def change_unit(*, actor: User, unit: Unit, **fields: Any) -> Unit:
         raise Refused("unit_rented", f"{unit} cannot move to another offer while its GPUs are allocated.")
     if other_offer or fields.get("host", unit.host) != unit.host:
         _refuse_during_inspection(unit)  # a delivery looks for a burn on the unit's present host
+    if (host := fields.get("host")) and host != unit.host:
+        refuse_rented_host(host, unit)
     before = set(unit.smaller_offers.all())
     smaller_offers = set(fields.pop("smaller_offers", before))
     changes = _apply(unit, fields)

@@ -53,14 +53,18 @@ def _of_others(order: Order, path: str) -> Q:
     return ~own
 
 
-def refuse_unreclaimed_gpus(order: Order, gpus: list[Gpu]) -> None:
+def unreclaimed_gpus(order: Order, gpus: list[Gpu]) -> list[ReclaimedGpu]:
     owing = ReclaimedGpu.objects.filter(gpu__in=gpus, released_at=None).select_related("gpu__unit")
     # Only what the earlier order had to its end: a GPU that was swapped out of it failed for some reason.
     last = order.continues.deliveries.order_by("created_at").last() if order.continues else None
     if last:
         theirs = Q(gpu__in=last.gpus.all()) & ~_of_others(order, "reclaim__delivery__")
         owing = owing.exclude(theirs & ~Q(result=ReclaimedGpu.Result.FAILED))
-    if owed := list(owing):
+    return list(owing)
+
+
+def refuse_unreclaimed_gpus(order: Order, gpus: list[Gpu]) -> None:
+    if owed := unreclaimed_gpus(order, gpus):
         step = owed[0].reclaim.next_step
         raise Refused(
             "gpu_reclaiming", f"Still being reclaimed: {named_gpus(list({one.gpu for one in owed}))}. Next: {step}."

@@ -11,17 +11,10 @@ from common.errors import BadInput, Refused
 from orders.access import add_order_history
 from orders.actions.locks import lock_order
 from orders.models import DURATIONS, Extension, Order
+from orders.quotes import extension_quote
 from remote.models import Job
 
 Payment, State = Order.Payment, Extension.State
-
-
-def extension_price(order: Order, days: int) -> tuple[Decimal, str]:
-    """Today's price, or the order's own daily rate when its offer now stands for other hardware."""
-    offer = order.offer
-    if offer.hardware == order.hardware:
-        return offer.price_for(days), offer.currency
-    return round(order.price * days / order.days, 2), order.currency
 
 
 def _require_running(order: Order) -> None:
@@ -45,7 +38,10 @@ def _record(extension: Extension, actor: User | None, action: str, summary: str)
 
 
 @transaction.atomic
-def request_extension(*, actor: User, order: Order, days: int) -> Extension:
+def request_extension(
+    *, actor: User, order: Order, days: int, price: Decimal | None = None, currency: str | None = None
+) -> Extension:
+    """`price` and `currency` are those that the buyer expects."""
     lock_order(order)
     require_member(actor, order.team_id)
     if days not in dict(DURATIONS):
@@ -53,8 +49,9 @@ def request_extension(*, actor: User, order: Order, days: int) -> Extension:
     _require_running(order)
     if order.extensions.filter(state=State.REQUESTED).exists():
         raise Refused("extension_requested", "An extension is already requested. Withdraw it to ask for another.")
-    price, currency = extension_price(order, days)
-    extension = Extension(order=order, days=days, price=price, currency=currency, requested_by=actor)
+    quote = extension_quote(order, days)
+    quote.require(price, currency)
+    extension = Extension(order=order, days=days, price=quote.price, currency=quote.currency, requested_by=actor)
     _record(extension, actor, "requested", f"Asked for {days} more days, for {extension.amount}.")
     return extension
 

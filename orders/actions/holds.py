@@ -1,9 +1,10 @@
 """GPUs kept for a waiting order. A hold takes no unit's lock: the database forbids two, and a delivery checks again."""
 
+from collections import defaultdict
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from accounts.actions.teams import lock_team
@@ -13,10 +14,18 @@ from common.errors import Refused
 from common.text import counted
 from orders.access import add_order_history
 from orders.actions.locks import lock_order
-from orders.models import Allocation, Gpu, Order, OrderingSettings
+from orders.actions.renewals import gpus_to_keep
+from orders.models import Allocation, Gpu, Order, OrderingSettings, ReclaimedGpu
 from orders.stock import available_gpus, first_in_line, named_gpus, orders_without_gpus
 
 _ATTEMPTS = 5  # others may take the chosen GPUs in between
+_BEST_INSPECTED = Case(
+    When(unit__report_verdict="passed", then=0), When(unit__report_verdict="failed", then=2), default=1
+)
+_LOSSES = {
+    Order.HoldEnding.OUTRANKED: "Its GPUs went to an order whose payment is confirmed",
+    Order.HoldEnding.FAULTY: "A held GPU was taken out of service",
+}
 
 
 def holding_orders() -> QuerySet[Order]:
@@ -28,22 +37,67 @@ def release_gpus(order: Order) -> None:
     order.allocations.filter(released_at=None).update(released_at=timezone.now())
 
 
+def _take(order: Order, gpus: list[Gpu]) -> list[Gpu]:
+    try:
+        with transaction.atomic():
+            Allocation.objects.bulk_create(Allocation(order=order, gpu=gpu) for gpu in gpus)
+    except IntegrityError:
+        return []
+    return gpus
+
+
 def take_free_gpus(order: Order) -> list[Gpu]:
-    """From the fullest unit that has enough, so that whole servers stay whole. Empty when none has."""
+    """From the best inspected unit that has enough, and the fullest, so that whole servers stay whole."""
     free = available_gpus().filter(unit__in=order.offer.all_units())
     for _ in range(_ATTEMPTS):
         units = free.order_by().values("unit").annotate(count=Count("pk")).filter(count__gte=order.gpu_count)
-        if not (fullest := units.order_by("count", "unit__name").first()):
+        if not (fullest := units.order_by(_BEST_INSPECTED, "count", "unit__name").first()):
             break
         gpus = list(free.filter(unit=fullest["unit"]).select_related("unit")[: order.gpu_count])
-        if len(gpus) < order.gpu_count:
-            continue
-        try:
-            with transaction.atomic():
-                Allocation.objects.bulk_create(Allocation(order=order, gpu=gpu) for gpu in gpus)
-        except IntegrityError:
-            continue
-        return gpus
+        if len(gpus) == order.gpu_count and _take(order, gpus):
+            return gpus
+    return []
+
+
+def _holds_to_outrank(order: Order) -> list[list[Order]]:
+    """For each unit where that makes room, the unconfirmed holds to end: unpaid before signalled, newest first."""
+    units = order.offer.all_units()
+    # A renewal's machine still has its team's data, and could go to nobody else before a reclaim.
+    unreclaimed = ReclaimedGpu.objects.filter(gpu=OuterRef("gpu"), released_at=None)
+    held = Allocation.objects.filter(
+        ~Exists(unreclaimed), released_at=None, gpu__unit__in=units, order__provisioning=Order.Provisioning.WAITING
+    )
+    rows = held.exclude(order__payment=Order.Payment.CONFIRMED).select_related("order", "gpu")
+    holders = {row.order: row.gpu.unit_id for row in rows}
+    if not holders:
+        return []
+
+    def claim(holder: Order) -> tuple[bool, float]:
+        return holder.payment == Order.Payment.SIGNALLED, -holder.created_at.timestamp()
+
+    room = defaultdict(
+        int, available_gpus().filter(unit__in=units).order_by().values_list("unit").annotate(Count("pk"))
+    )
+    losers, enough = defaultdict(list), []
+    for holder in sorted(holders, key=claim):
+        if room[unit := holders[holder]] < order.gpu_count:
+            losers[unit].append(holder)
+            room[unit] += holder.gpu_count
+            if room[unit] >= order.gpu_count:
+                enough.append(losers[unit])
+    return enough
+
+
+def _outrank(order: Order) -> list[Gpu]:
+    for losers in _holds_to_outrank(order):
+        with transaction.atomic():
+            unconfirmed = holding_orders().exclude(payment=Order.Payment.CONFIRMED)
+            displaced = _displace(unconfirmed.filter(pk__in=[loser.pk for loser in losers]))
+            if gpus := take_free_gpus(order):
+                for loser in displaced:
+                    move_or_lose_hold(None, loser, Order.HoldEnding.OUTRANKED)
+                return gpus
+            transaction.set_rollback(True)
     return []
 
 
@@ -57,15 +111,28 @@ def over_hold_limit(order: Order) -> bool:
 
 def try_to_hold(order: Order) -> None:
     """The caller has locked the team and the order."""
-    if not orders_without_gpus().filter(pk=order.pk).exists() or over_hold_limit(order):
+    confirmed = order.payment == Order.Payment.CONFIRMED
+    released = order.hold_ending == Order.HoldEnding.RELEASED and not confirmed
+    if released or not orders_without_gpus().filter(pk=order.pk).exists() or hold_kept_gpus(order):
         return
-    ahead = first_in_line().filter(offer_id=order.offer_id)
-    if order.payment == Order.Payment.CONFIRMED:
-        ahead = ahead.filter(created_at__lt=order.created_at)
-    elif order.hold_ending == Order.HoldEnding.RELEASED:
+    ahead = first_in_line().filter(offer_id=order.offer_id, gpu_count__lte=order.gpu_count)
+    if over_hold_limit(order) or (ahead.filter(created_at__lt=order.created_at) if confirmed else ahead).exists():
         return
-    if ahead.filter(gpu_count__lte=order.gpu_count).exists() or not (gpus := take_free_gpus(order)):
-        return
+    if gpus := take_free_gpus(order) or (_outrank(order) if confirmed else []):
+        _start_hold(order, gpus)
+
+
+def hold_kept_gpus(renewal: Order) -> bool:
+    """Its team's own, so neither the line nor the limit on holds applies while they have that team's data."""
+    gpus = gpus_to_keep(renewal)
+    unreclaimed = ReclaimedGpu.objects.filter(gpu__in=gpus, released_at=None)
+    if gpus and (unreclaimed.exists() or renewal.payment == Order.Payment.CONFIRMED) and _take(renewal, gpus):
+        _start_hold(renewal, gpus)
+        return True
+    return False
+
+
+def _start_hold(order: Order, gpus: list[Gpu]) -> None:
     hours = OrderingSettings.current().hold_hours
     order.hold_expires_at, order.hold_ending = timezone.now() + timedelta(hours=hours), ""
     order.save(update_fields=["hold_expires_at", "hold_ending"])
@@ -84,7 +151,7 @@ def _end_hold(actor: User | None, order: Order, ending: Order.HoldEnding, summar
     release_gpus(order)
     order.hold_ending = ending
     order.save(update_fields=["hold_ending"])
-    add_order_history(order, actor, f"hold.{ending}", summary)
+    add_order_history(order, actor, "hold.lost" if ending in _LOSSES else f"hold.{ending}", summary)
 
 
 def overdue_holds() -> QuerySet[Order]:
@@ -115,8 +182,12 @@ def release_hold(*, actor: User, order: Order, reason: str) -> Order:
 def displace_holds(gpus: list[Gpu], *, keep: Order | None = None) -> list[Order]:
     """End the holds on these GPUs, and give their orders for `move_hold`."""
     holders = holding_orders().filter(pk__in=Allocation.objects.filter(gpu__in=gpus, released_at=None).values("order"))
-    # The caller has a unit's lock, which comes after an order's, so waiting for one here could deadlock.
-    locked = list(holders.exclude(pk__in=[keep.pk] if keep else []).select_for_update(no_key=True, skip_locked=True))
+    return _displace(holders.exclude(pk__in=[keep.pk] if keep else []))
+
+
+def _displace(holders: QuerySet[Order]) -> list[Order]:
+    # The caller has a unit's lock or another order's, so waiting for these could deadlock.
+    locked = list(holders.select_for_update(no_key=True, skip_locked=True))
     for order in locked:
         release_gpus(order)
     return locked
@@ -127,3 +198,8 @@ def move_hold(actor: User | None, order: Order) -> bool:
     if gpus := take_free_gpus(order):
         add_order_history(order, actor, "hold.moved", f"Moved the hold to {named_gpus(gpus)}.")
     return bool(gpus)
+
+
+def move_or_lose_hold(actor: User | None, order: Order, ending: Order.HoldEnding) -> None:
+    if not move_hold(actor, order):
+        _end_hold(actor, order, ending, f"{_LOSSES[ending]} and no others are free, so the order waits for GPUs.")

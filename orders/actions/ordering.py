@@ -1,5 +1,6 @@
 """Placing an order, paying for it, and who owns its decisions."""
 
+from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
@@ -12,7 +13,10 @@ from common.errors import BadInput, Refused
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, add_order_history, switch_owner
 from orders.actions.holds import try_to_hold
 from orders.actions.locks import lock_order
+from orders.actions.renewals import lock_waiting_renewal
+from orders.actions.ssh_keys import pass_keys_on
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
+from orders.quotes import order_quote
 from orders.signals import order_placed
 from orders.terms import Terms
 
@@ -21,8 +25,17 @@ OWNER_ROLES = {"acceptance": OWN_ACCEPTANCE, "switch": OWN_SWITCH}
 
 @transaction.atomic
 def place_order(
-    *, actor: User, team: Team, offer: Offer, days: int, preset: str, continues: Order | None = None
+    *,
+    actor: User,
+    team: Team,
+    offer: Offer,
+    days: int,
+    preset: str,
+    continues: Order | None = None,
+    price: Decimal | None = None,
+    currency: str | None = None,
 ) -> Order:
+    """`price` and `currency` are those that the buyer expects."""
     lock_team(team.pk)
     require_member(actor, team.pk)
     if days not in dict(DURATIONS):
@@ -32,6 +45,7 @@ def place_order(
     offer = Offer.objects.get(pk=offer.pk)
     if not offer.listed:
         raise Refused("offer_withdrawn", "This offer is no longer listed. Choose another.")
+    order_quote(offer, days).require(price, currency)
     if continues:
         _check_renewal(lock_order(continues), team)
     order = Order.objects.create(
@@ -45,7 +59,10 @@ def place_order(
         continues=continues,
         **{name: getattr(offer, name) for name in Terms.__dataclass_fields__},
     )
-    assign_perm(OWN_ACCEPTANCE, actor, order)
+    kept = continues if order.keeps_machine else None
+    assign_perm(OWN_ACCEPTANCE, (kept and acceptance_owner(kept)) or actor, order)
+    if kept and (owner := switch_owner(kept)):
+        assign_perm(OWN_SWITCH, owner, order)
     order_placed.send(Order, order=order)
     summary = f"Ordered {order.hardware} for {days} days with the {order.get_preset_display()} preset"
     add_order_history(order, actor, "order.placed", summary + (f", continuing {continues}." if continues else "."))
@@ -53,6 +70,8 @@ def place_order(
         add_order_history(
             continues, actor, "order.renewed", f"Ordered {order} as its renewal.", link=order.get_absolute_url()
         )
+    if kept:
+        pass_keys_on(actor, kept.ssh_keys.all(), order)
     try_to_hold(order)
     return order
 
@@ -116,7 +135,8 @@ def assign_owner(*, actor: User, order: Order, role: str, user: User | None, rea
         raise BadInput("owner_needed", "Name the member who owns the acceptance.")
     if user and not (user.is_active and works_in(user, order.team_id)):
         raise Refused("owner_not_a_member", "An owner must be a member or admin of the order's team.")
-    before = acceptance_owner(order) if role == "acceptance" else switch_owner(order)
+    owner_of = acceptance_owner if role == "acceptance" else switch_owner
+    before = owner_of(order)
     order.grants.filter(permission__codename=OWNER_ROLES[role]).delete()
     if user:
         assign_perm(OWNER_ROLES[role], user, order)
@@ -125,6 +145,8 @@ def assign_owner(*, actor: User, order: Order, role: str, user: User | None, rea
         old, new = (person.email if person else nobody for person in (before, user))
         summary = f"Changed the {role} owner from {old} to {new}. {reason}".strip()
         add_order_history(order, actor, f"owner.{role}_assigned", summary, before=old, after=new, reason=reason)
+        if (renewal := lock_waiting_renewal(order)) and owner_of(renewal) == before:
+            assign_owner(actor=actor, order=renewal, role=role, user=user, reason=reason)
     return order
 
 

@@ -1,4 +1,4 @@
-"""Giving an order its GPUs and its host, and taking them back. None of this reads or sets the payment."""
+"""Giving an order its GPUs and its host, and taking them back. None of this sets the payment, or waits for it."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -16,7 +16,9 @@ from orders.access import add_order_history
 from orders.actions import checklists, holds
 from orders.actions.extensions import lapse_extensions
 from orders.actions.locks import lock_order, lock_unit
+from orders.actions.machines import refuse_host_of_another_unit, same_server
 from orders.actions.quarantining import put_in_quarantine, stated_reason
+from orders.actions.renewals import gpus_to_keep, keys_to_install, lock_waiting_renewal
 from orders.actions.ssh_keys import set_keys_pending
 from orders.models import Allocation, Delivery, Gpu, Order, Unit
 from orders.stock import named_gpus
@@ -76,23 +78,20 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
     # Only now, or a rental that ends at this moment could slip its GPUs past the check.
     checklists.refuse_unreclaimed_gpus(order, new)
     for other in displaced:
-        if not holds.move_hold(actor, other):
+        if order.payment == Order.Payment.CONFIRMED != other.payment:
+            holds.move_or_lose_hold(actor, other, Order.HoldEnding.OUTRANKED)
+        elif not holds.move_hold(actor, other):
             message = f"{other} holds these GPUs and no others are free for it. Release its hold, or choose others."
             raise Refused("gpu_reserved", message)
     return unit, gpus
 
 
-def _route(host: Host) -> tuple[str, int] | None:
-    return (host.jump_address.lower(), host.jump_port) if host.jump_address else None
-
-
-def _free_host(order: Order, host: Host) -> Host:
+def _free_host(order: Order, host: Host, unit: Unit) -> Host:
     # Two rows can describe one login, so all of them are locked, always in the same order.
     same_login = Q(address__iexact=host.address, port=host.port, login=host.login) | Q(pk=host.pk)
     rows = list(Host.objects.select_for_update(no_key=True).filter(same_login).order_by("pk"))
     host = rows[rows.index(host)]
-    # Behind two jump hosts one private address can be two machines; their keys tell.
-    rows = [row for row in rows if _route(row) == _route(host) or row.host_key == host.host_key]
+    rows = [row for row in rows if same_server(row, host)]
     if not host.host_key or (host.jump_address and not host.jump_host_key):
         raise Refused("host_key_not_pinned", f"The key of {host} is not pinned. Test its connection first.")
     if rented := Delivery.objects.filter(host__in=rows, ended_at=None).exclude(order=order).first():
@@ -100,6 +99,7 @@ def _free_host(order: Order, host: Host) -> Host:
     if Job.objects.filter(host__in=rows, state__in=Job.ACTIVE).exists():
         raise Refused("host_busy", f"{host} is running a job. Wait for it to end, or cancel it.")
     checklists.refuse_unreclaimed_login(order, rows)
+    refuse_host_of_another_unit(order, host, unit)
     return host
 
 
@@ -111,7 +111,7 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
         raise Refused("host_rented", f"{host} is already delivered to another order.") from None
     delivery.gpus.set(gpus)
     checklists.carry_over(actor, delivery)
-    set_keys_pending(order, order.ssh_keys.exists())
+    set_keys_pending(order, keys_to_install(delivery))
     summary = f"Delivered {named_gpus(gpus)} to {order}."
     add_history(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
     simulated = " (a simulated host)" if host.simulated else ""
@@ -143,11 +143,18 @@ def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
 
 @transaction.atomic
 def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None = None) -> Delivery:
-    """Hand over a host and start the clock. Without `gpus`, it has those set aside by `prepare`."""
+    """Hand over a host and start the clock. Without `gpus`, it has those held or set aside for it."""
     require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.WAITING, State.PREPARING)
+    if (
+        gpus is None
+        and order.provisioning == State.WAITING
+        and (last := order.delivery_to_keep())
+        and last.host == host
+    ):
+        gpus = gpus_to_keep(order) or None
     unit, allocated = _allocate(actor, order, gpus)
-    delivery, described = _start_delivery(actor, order, unit, _free_host(order, host), allocated)
+    delivery, described = _start_delivery(actor, order, unit, _free_host(order, host, unit), allocated)
     order.provisioning = State.DELIVERED
     order.starts_at = delivery.created_at
     order.ends_at = delivery.created_at + timedelta(days=order.days)
@@ -172,7 +179,7 @@ def replace_host(
     unit, allocated = _allocate(actor, order, gpus)
     if old.host == host and set(old.gpus.all()) == set(allocated):
         raise Refused("nothing_replaced", "The order already has this host and these GPUs.")
-    host = _free_host(order, host)
+    host = _free_host(order, host, unit)
     _end_delivery(actor, order, "The host was replaced.")
     delivery, described = _start_delivery(actor, order, unit, host, allocated)
     if quarantine:
@@ -195,6 +202,7 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     early = bool(order.time_left)
     if early and not actor:
         raise Refused("rental_not_due", "This rental still has time left.")
+    renewal = lock_waiting_renewal(order)  # first: its delivery may be waiting for these GPUs
     _end_delivery(actor, order, "The rental ended.")
     holds.release_gpus(order)
     order.provisioning = State.ENDED
@@ -203,6 +211,8 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     summary = "Ended the rental early." if early else "The rental reached its end."
     add_order_history(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason)
     lapse_extensions(order)
+    if renewal and (renewal.allocated_gpus() or not holds.hold_kept_gpus(renewal)):
+        add_order_history(renewal, actor, "order.due", f"{order} ended, so this renewal can be delivered.")
     return order
 
 

@@ -10,11 +10,10 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Refused
 from common.text import printable
-from orders.access import add_order_history
 from orders.actions.checklists import settle_reclaims_of
-from orders.actions.holds import displace_holds, move_hold
+from orders.actions.holds import displace_holds, move_or_lose_hold
 from orders.actions.locks import lock_unit
-from orders.models import Gpu, Unit
+from orders.models import Gpu, Order, Unit
 from orders.stock import named_gpus
 
 
@@ -40,9 +39,7 @@ def put_in_quarantine(actor: User, unit: Unit, gpus: list[Gpu], reason: str, lin
         actor, "gpu.quarantined", f"Quarantined {named_gpus(gpus)}. {reason}", subject=unit.pk, link=link, reason=reason
     )
     for order in displace_holds(gpus):
-        if not move_hold(actor, order):
-            summary = "A held GPU was taken out of service and no others are free, so the order waits for GPUs."
-            add_order_history(order, actor, "hold.lost", summary)
+        move_or_lose_hold(actor, order, Order.HoldEnding.FAULTY)
     settle_reclaims_of(actor, gpus)
 
 

@@ -16,6 +16,7 @@ from orders.actions.checklists import record_reclaim, settle
 from orders.actions.locks import lock_unit
 from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.models import Gpu, Reclaim, ReclaimedGpu, Unit
+from orders.models.reclaims import renewal_keeping
 from orders.stock import named_gpus
 from remote import actions as hosts
 
@@ -76,6 +77,9 @@ def _require_wipeable(reclaim: Reclaim) -> None:
     _lock(reclaim)
     if reclaim.wiped_at:
         raise Refused("already_recorded", "The wipe is already on the record.")
+    for renewal in renewal_keeping(reclaim.pk):
+        message = f"The renewal {renewal} keeps this machine. Deliver it, release its hold, or give it other GPUs."
+        raise Refused("kept_for_renewal", message)
     if not reclaim.revoked_at:
         raise Refused("access_not_revoked", "Revoke the access first: until then the customer can write to the host.")
     theirs = reclaim.delivery.host.jobs.active().filter(team=reclaim.order.team, created_at__lt=reclaim.created_at)
@@ -128,13 +132,18 @@ def take_report(
     reference: str,
     link: str,
     simulated: bool = False,
+    fault: str = "",
 ) -> None:
-    """A report on the unit was issued. `gathered_at` is when its oldest evidence was gathered."""
+    """A report on the unit was issued. `gathered_at` dates its oldest evidence, and a `fault` is of the whole unit."""
     unit = lock_unit(unit.pk)
+    unit.report_verdict = verdict
+    unit.save(update_fields=["report_verdict"])
     found = _matched(list(unit.gpus.all()), inspected)
     for gpu, seen in found.items():
         if seen.verdict == Verdict.FAILED and not gpu.quarantined_at:
             put_in_quarantine(actor, unit, [gpu], f"It failed in {reference}. {seen.reason}".strip(), link)
+    if fault and (rest := list(unit.gpus.filter(quarantined_at=None))):
+        put_in_quarantine(actor, unit, rest, f"The unit failed in {reference}. {fault}", link)
 
     owing = ReclaimedGpu.objects.filter(gpu__unit=unit, released_at=None).exclude(result=Result.KEPT)
     for reclaim in Reclaim.objects.filter(pk__in=owing.values("reclaim")).select_related("delivery__host"):

@@ -12,6 +12,7 @@ from common.errors import Refused
 from common.text import counted, listed
 from orders.access import add_order_history
 from orders.actions.locks import lock_order
+from orders.actions.renewals import lock_waiting_renewal
 from orders.models import Order, SshKey
 from orders.public_keys import read_public_keys
 
@@ -49,7 +50,20 @@ def add_ssh_keys(*, actor: User, order: Order, keys: str) -> list[SshKey]:
     set_keys_pending(order, True)
     summary = f"Added {counted(len(added), 'SSH key')}: {listed([str(key) for key in added], MAX_KEYS)}."
     add_order_history(order, actor, "ssh_key.added", summary, fingerprints=[key.fingerprint for key in added])
+    if renewal := lock_waiting_renewal(order):
+        pass_keys_on(actor, added, renewal)
     return added
+
+
+def pass_keys_on(actor: User, keys: Iterable[SshKey], renewal: Order) -> None:
+    known = set(renewal.ssh_keys.values_list("fingerprint", flat=True))
+    if new := [key for key in keys if key.fingerprint not in known][: MAX_KEYS - len(known)]:
+        for key in new:
+            renewal.ssh_keys.create(
+                key=key.key, comment=key.comment, fingerprint=key.fingerprint, added_by_id=key.added_by_id
+            )
+        summary = f"Kept {counted(len(new), 'SSH key')} of {renewal.continues}: {listed([*map(str, new)], MAX_KEYS)}."
+        add_order_history(renewal, actor, "ssh_key.added", summary, fingerprints=[key.fingerprint for key in new])
 
 
 @transaction.atomic
@@ -60,6 +74,9 @@ def remove_ssh_key(*, actor: User, key: SshKey) -> None:
         add_order_history(
             key.order, actor, "ssh_key.removed", f"Removed the SSH key {key}.", fingerprint=key.fingerprint
         )
+        if renewal := lock_waiting_renewal(key.order):
+            for same in renewal.ssh_keys.filter(fingerprint=key.fingerprint):
+                remove_ssh_key(actor=actor, key=same)
 
 
 @transaction.atomic

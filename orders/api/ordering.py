@@ -61,6 +61,8 @@ class Orders(OrderView):
             days=body["days"],
             preset=body["preset"],
             continues=continues,
+            price=body.get("price"),
+            currency=body.get("currency"),
         )
         return self.answer(order, 201)
 

@@ -40,6 +40,7 @@ class ReclaimSerializer(serializers.ModelSerializer):
     revoked_by = PersonSerializer(allow_null=True)
     wiped_by = PersonSerializer(allow_null=True)
     continued_by = serializers.CharField(source="continued_by.code", allow_null=True)
+    kept_for = serializers.CharField(allow_null=True, help_text="A renewal that holds this machine. Do not wipe it.")
     gpus = ReclaimedGpuSerializer(many=True)
 
     class Meta:
@@ -47,7 +48,7 @@ class ReclaimSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "order", "unit", "unit_name", "host", "step", "next_step", "created_at"),
             *("revoked_at", "revoked_by", "revocation_note", "wiped_at", "wiped_by", "wipe_note"),
-            *("gpus", "continued_by", "closed_at"),
+            *("gpus", "continued_by", "kept_for", "closed_at"),
         ]
 
 

@@ -18,7 +18,7 @@ from orders import actions
 from orders.access import extension_for, order_for
 from orders.actions.ssh_keys import MAX_KEYS
 from orders.api.ordering import OrderView
-from orders.api.serializers import OptionalReasonSerializer, OrderSerializer
+from orders.api.serializers import ExpectedPriceSerializer, OptionalReasonSerializer, OrderSerializer
 from orders.forms import SETTINGS_FIELDS
 from orders.listings import provider_history
 from orders.models import DURATIONS, Extension, OrderingSettings, SshKey
@@ -35,7 +35,7 @@ class ExtensionSerializer(serializers.ModelSerializer):
         fields = ["id", "order", "days", "price", "currency", "payment", "state", "requested_by", "created_at"]
 
 
-class NewExtensionSerializer(serializers.Serializer):
+class NewExtensionSerializer(ExpectedPriceSerializer):
     days = serializers.ChoiceField(DURATIONS)
 
 

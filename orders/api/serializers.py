@@ -1,10 +1,8 @@
 """What the calls on offers, units and orders take and give."""
 
-from collections import Counter
 from datetime import datetime
 from functools import cached_property
 from typing import Any
-from uuid import UUID
 
 from rest_framework import serializers
 
@@ -17,7 +15,7 @@ from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
 from orders.listings import gpu_states
 from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Unit
-from orders.stock import stock_by_offer
+from orders.stock import Stock, stock_by_offer
 from orders.terms import Terms
 from orders.turns import order_turns
 from remote.models import Host
@@ -30,18 +28,35 @@ def _row_by_id(rows: Any, **options: Any) -> serializers.PrimaryKeyRelatedField:
 class OfferSerializer(serializers.ModelSerializer):
     in_stock = serializers.SerializerMethodField()
     stock = serializers.SerializerMethodField(help_text="How many more orders would get GPUs now.")
+    stock_not_inspected = serializers.SerializerMethodField(help_text="How many of those units have no report.")
+    stock_failed = serializers.SerializerMethodField(help_text="How many failed their current report.")
     simulated = serializers.BooleanField(read_only=True, help_text="Some unit behind it is simulated.")
 
     class Meta:
         model = Offer
-        fields = ["id", *OFFER_FIELDS, "in_stock", "stock", "simulated", "created_at"]
+        fields = [
+            "id",
+            *OFFER_FIELDS,
+            "in_stock",
+            "stock",
+            "stock_not_inspected",
+            "stock_failed",
+            "simulated",
+            "created_at",
+        ]
 
     @cached_property
-    def _stock(self) -> Counter[UUID]:
+    def _stock(self) -> Stock:
         return stock_by_offer()
 
     def get_stock(self, offer: Offer) -> int:
         return self._stock[offer.pk]
+
+    def get_stock_not_inspected(self, offer: Offer) -> int:
+        return self._stock.judged(offer, "")
+
+    def get_stock_failed(self, offer: Offer) -> int:
+        return self._stock.judged(offer, "failed")
 
     def get_in_stock(self, offer: Offer) -> bool:
         return offer.pk in self._stock
@@ -82,14 +97,18 @@ class UnitSerializer(serializers.ModelSerializer):
     smaller_offers = _row_by_id(Offer.objects.all(), many=True, required=False)
     gpus = UnitGpuSerializer(many=True, read_only=True)
     gpu_states = serializers.SerializerMethodField(help_text="How many of its GPUs are in each state.")
+    report_verdict = serializers.SerializerMethodField(help_text="Of its current report. Null if it has none.")
     simulated = serializers.SerializerMethodField()
 
     class Meta:
         model = Unit
-        fields = ["id", *UNIT_FIELDS, "gpus", "gpu_states", "simulated", "created_at"]
+        fields = ["id", *UNIT_FIELDS, "gpus", "gpu_states", "report_verdict", "simulated", "created_at"]
 
     def get_gpu_states(self, unit: Unit) -> dict[str, int]:
         return gpu_states(unit)
+
+    def get_report_verdict(self, unit: Unit) -> str | None:
+        return unit.report_verdict or None
 
     def get_simulated(self, unit: Unit) -> bool:
         return bool(unit.host and unit.host.simulated)
@@ -169,7 +188,9 @@ class OrderSerializer(serializers.ModelSerializer):
     def get_hold(self, order: Any) -> str | None:
         if order.provisioning != Order.Provisioning.WAITING:
             return None
-        return "held" if order.live_allocations else order.hold_ending or None
+        if order.live_allocations:
+            return "held"
+        return order.hold_ending if order.hold_ending in ("expired", "released") else None
 
     def get_hold_expires_at(self, order: Order) -> datetime | None:
         running_out = self.get_hold(order) == "held" and order.payment == Order.Payment.UNPAID
@@ -183,7 +204,14 @@ class OrderSerializer(serializers.ModelSerializer):
         return self._settings.payment_instructions
 
 
-class NewOrderSerializer(serializers.Serializer):
+class ExpectedPriceSerializer(serializers.Serializer):
+    expected_price = serializers.DecimalField(
+        12, 2, source="price", required=False, help_text="If the price is now another, the answer is `price_changed`."
+    )
+    expected_currency = serializers.CharField(source="currency", max_length=3, required=False, help_text="Likewise.")
+
+
+class NewOrderSerializer(ExpectedPriceSerializer):
     offer = serializers.UUIDField()
     days = serializers.ChoiceField(DURATIONS)
     preset = serializers.ChoiceField(Order.Preset.choices)

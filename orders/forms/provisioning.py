@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from common.text import counted, listed
+from orders.actions.renewals import gpus_to_keep
 from orders.forms.fields import choose_from, text_field
 from orders.listings import gpu_states, units_of
 from orders.models import Delivery, Gpu, Order, Reclaim, Unit
@@ -29,15 +30,17 @@ class AllocationForm(forms.Form):
         self.order = order
         self.held = order.allocated_gpus()
         held_in = self.held[0].unit_id if self.held else None
-        # A renewal most likely goes on with what the earlier rental had.
+        # A renewal most likely goes on with what the earlier rental had, even for another offer.
         self.earlier = order.continues.deliveries.order_by("created_at").last() if order.continues else None
         free = available_gpus().filter(unit__in=order.offer.all_units()).values_list("unit", flat=True)
-        self.initial["unit"] = held_in or (self.earlier.unit_id if self.earlier else free.first())
+        keeps = order.provisioning == Order.Provisioning.WAITING and (gpus_to_keep(order) or not self.held)
+        self.initial["unit"] = self.earlier.unit_id if self.earlier and keeps else held_in or free.first()
 
         def described(unit: Any) -> str:
             mine = f", {len(self.held)} held by this order" if unit.pk == held_in else ""
             states = gpu_states(unit)
-            return f"{unit} · {states['available']} of {counted(sum(states.values()), 'GPU')} available{mine}"
+            available = f"{states['available']} of {counted(sum(states.values()), 'GPU')} available{mine}"
+            return " · ".join(filter(None, [unit.name, available, unit.caveat]))
 
         choose_from(self.fields["unit"], units_of(user).filter(pk__in=order.offer.all_units()), described)
 
@@ -88,9 +91,18 @@ class DeliveryForm(AllocationForm):
         owing = Reclaim.objects.filter(wiped_at=None, continued_by=None)
         unreclaimed = set(owing.values_list("delivery__host", flat=True))
 
+        inspects = dict(Unit.objects.exclude(host=None).values_list("host", "name"))
+        if self.earlier and not self.order.starts_at and self.initial["unit"] == self.earlier.unit_id:
+            self.initial["host"] = self.earlier.host_id
+
         def described(host: Host) -> str:
             notes = ["simulated"] * host.simulated + ["key not pinned"] * (not host.host_key)
-            notes += ["not yet reclaimed"] * (host.pk in unreclaimed)
+            if host.pk == self.initial.get("host"):
+                notes.append(f"the host of {self.order.continues}")
+            elif host.pk in unreclaimed:
+                notes.append("not yet reclaimed")
+            if host.pk in inspects:
+                notes.append(f"inspects {inspects[host.pk]}")
             return " · ".join([host.name, f"{host.login}@{host.address}:{host.port}", *notes])
 
         rented = Delivery.objects.filter(ended_at=None).exclude(order=self.order).values("host")

@@ -11,10 +11,17 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import User
 from common.models import Entity
+from common.verdicts import VERDICT_CHOICES
 from orders.terms import Terms
 from remote.models import Host
 
 DURATIONS = [(3, _("3 days")), (7, _("7 days")), (30, _("30 days"))]
+CAVEATS = {
+    "failed": "failed inspection",
+    "": "not inspected",
+    "not_checked": "not fully checked",
+    "needs_review": "in need of review",
+}
 # PostgreSQL's limits, held on SQLite too: the API is then the same on both, and a backup moves between them.
 _SMALL, _USUAL = [MaxValueValidator(2**15 - 1)], [MaxValueValidator(2**31 - 1)]
 
@@ -107,12 +114,19 @@ class Unit(Entity):
     serial = models.CharField(max_length=100, blank=True)
     # The provider's own login, for inspections. A customer's comes with the delivery.
     host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="units")
+    # Of its current report, since orders cannot import inspections. Empty until it has one.
+    report_verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, blank=True, editable=False)
 
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("unit", args=[self.pk])
+
+    @property
+    def caveat(self) -> str:
+        """What to know before renting it out. Empty when it passed."""
+        return CAVEATS.get(self.report_verdict, "")
 
 
 class Gpu(Entity):

@@ -1,5 +1,8 @@
 """What is owed before a login or a GPU goes to the next customer."""
 
+from functools import cached_property
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -7,7 +10,21 @@ from django.utils.translation import gettext as _
 from accounts.models import User
 from common.models import Entity
 from orders.models.catalogue import Gpu, Unit
-from orders.models.rentals import Delivery, Order
+from orders.models.rentals import Allocation, Delivery, Order
+
+
+def renewal_keeping(reclaim: Any) -> models.QuerySet[Allocation, str]:
+    """The reference of the undelivered renewal that holds a reclaim's unwiped GPUs, if any. Takes an id or OuterRef."""
+    owing = [result for result in ReclaimedGpu.Result if result != ReclaimedGpu.Result.KEPT]
+    held = Allocation.objects.filter(
+        released_at=None,
+        order__provisioning__in=Order.UNDELIVERED,
+        order__continues=models.F("gpu__reclaims__reclaim__delivery__order"),
+        gpu__reclaims__reclaim=reclaim,
+        gpu__reclaims__reclaim__wiped_at=None,
+        gpu__reclaims__result__in=owing,
+    )
+    return held.values_list("order__code", flat=True)[:1]
 
 
 class Reclaim(Entity):
@@ -38,6 +55,11 @@ class Reclaim(Entity):
     def order(self) -> Order:
         return self.delivery.order
 
+    @cached_property
+    def kept_for(self) -> str | None:
+        """Lists annotate it."""
+        return next(iter(renewal_keeping(self.pk)), None)
+
     @property
     def step(self) -> str:
         """What is next: revoke, wipe, decide or inspect. Empty once it is closed."""
@@ -49,6 +71,8 @@ class Reclaim(Entity):
 
     @property
     def next_step(self) -> str:
+        if self.kept_for:
+            return _("Do not wipe it: it is kept for the renewal %s") % self.kept_for
         return {
             "revoke": _("Revoke the customer's access"),
             "wipe": _("Wipe the customer's data"),

@@ -47,9 +47,13 @@ class Order(StatedTerms):
         ENDED = "ended", _("Ended")
         CANCELLED = "cancelled", _("Cancelled")
 
+    UNDELIVERED = (Provisioning.WAITING, Provisioning.PREPARING)
+
     class HoldEnding(models.TextChoices):
         EXPIRED = "expired"
         RELEASED = "released"  # by staff
+        OUTRANKED = "outranked"  # by an order whose payment is confirmed
+        FAULTY = "faulty"  # a held GPU was quarantined
 
     code = models.CharField("reference", max_length=20, unique=True, default=new_order_code, editable=False)
     team = models.ForeignKey(Team, models.PROTECT, related_name="orders")
@@ -98,6 +102,18 @@ class Order(StatedTerms):
     def allocated_gpus(self) -> list[Gpu]:
         held = self.allocations.filter(released_at=None)
         return list(Gpu.objects.filter(pk__in=held.values("gpu")).select_related("unit"))
+
+    @property
+    def keeps_machine(self) -> bool:
+        """It renews a rental of the same offer, and so goes on with that one's GPUs, host, SSH keys and owners."""
+        return self.continues is not None and self.continues.offer_id == self.offer_id
+
+    def delivery_to_keep(self) -> "Delivery | None":
+        if not (self.continues and self.keeps_machine):
+            return None
+        last = self.continues.deliveries.select_related("unit", "host").order_by("created_at").last()
+        fits = last and last.gpus.count() == self.gpu_count and self.offer.all_units().filter(pk=last.unit_id).exists()
+        return last if fits else None
 
     def live_delivery(self) -> "Delivery | None":
         return self.deliveries.filter(ended_at=None).select_related("host").first() if self.time_left else None

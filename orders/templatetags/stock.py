@@ -9,6 +9,8 @@ from django.utils.html import format_html_join
 from common.templatetags.parts import state
 from orders.listings import gpu_states
 from orders.models import Offer, Unit
+from orders.models.catalogue import CAVEATS
+from orders.stock import Stock
 
 register = template.Library()
 
@@ -20,6 +22,17 @@ def stock_of(stock: Counter[UUID], offer: Offer) -> int:
     return stock[offer.pk]
 
 
+def _caveat(verdict: str, label: str) -> str:
+    return state(verdict, label, "bad" if verdict == "failed" else "warn")
+
+
+@register.simple_tag
+def stock_caveats(stock: Stock, offer: Offer) -> str:
+    """`1 not inspected`, of those that are available."""
+    counts = {verdict: stock.judged(offer, verdict) for verdict in CAVEATS}
+    return format_html_join(" ", "{}", ((_caveat(key, f"{n} {CAVEATS[key]}"),) for key, n in counts.items() if n))
+
+
 @register.simple_tag
 def gpu_state(value: str, label: str = "") -> str:
     return state(value, label, _TONES[value])
@@ -29,4 +42,6 @@ def gpu_state(value: str, label: str = "") -> str:
 def unit_states(unit: Unit) -> str:
     """`6 available` `2 rented`, for a unit from `units_of`."""
     counts = gpu_states(unit).items()
-    return format_html_join(" ", "{}", ((gpu_state(value, f"{count} {value}"),) for value, count in counts if count))
+    states = [gpu_state(value, f"{count} {value}") for value, count in counts if count]
+    states += [_caveat(unit.report_verdict, unit.caveat)] if unit.caveat else []
+    return format_html_join(" ", "{}", zip(states))

@@ -20,7 +20,7 @@ from orders.connection import connection_to
 from orders.listings import OrderFilter, order_history, orders_of
 from orders.models import Extension, Offer, Order, OrderingSettings
 from orders.queues import open_reclaims
-from orders.turns import order_turns
+from orders.turns import order_turns, running_rental_to_keep, why_no_hold
 from orders.whose_turn import Reader
 
 LATEST_ENTRIES = 40
@@ -32,9 +32,7 @@ def place_order(request: HttpRequest, offer_id: UUID) -> HttpResponse:
     return form_page(
         request,
         forms.OrderForm,
-        lambda data: actions.place_order(
-            actor=actor, team=data["team"], offer=offer, days=data["days"], preset=data["preset"]
-        ),
+        lambda data: actions.place_order(actor=actor, offer=offer, **data),
         title=_("Order %(offer)s") % {"offer": offer},
         button=_("Place the order"),
         back=offer.get_absolute_url(),
@@ -53,7 +51,10 @@ def renew(request: HttpRequest, reference: str) -> HttpResponse:
         forms.RenewalForm,
         lambda data: actions.place_order(actor=actor, team=order.team, continues=order, **data),
         title=_("Renew %(reference)s") % {"reference": order},
-        intro=_("A renewal is a new order that continues this one, with its own payment, delivery and acceptance."),
+        intro=_(
+            "A renewal is a new order, with its own payment, delivery and acceptance. "
+            "For the same offer it keeps your GPUs, host, SSH keys and owners."
+        ),
         button=_("Place the renewal"),
         back=order.get_absolute_url(),
         initial={"offer": order.offer_id, "days": order.days, "preset": order.preset},
@@ -75,7 +76,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     order = rows.get(pk=order_for(actor, reference).pk)
     role, reader = role_in(actor, order.team_id), Reader(actor)
     works = role in WORKING_ROLES
-    undelivered = order.provisioning in (Order.Provisioning.WAITING, Order.Provisioning.PREPARING)
+    undelivered = order.provisioning in Order.UNDELIVERED
     by_provider = actor.is_operations or actor.is_billing
     delivery = order.live_delivery()
     entries = list(order_history(order)[: LATEST_ENTRIES + 1])
@@ -121,12 +122,12 @@ def _hold_words(order: Order, holding: bool) -> str:
         return ""
     if holding:
         return _("GPUs are held for it.")
+    if earlier := running_rental_to_keep(order):
+        return _("It keeps the GPUs and the host of %s, once that rental ends.") % earlier
     if order.continues and order.continues.provisioning == Order.Provisioning.DELIVERED:
         return _("No GPUs are held while the earlier rental runs.")
-    if order.hold_ending == Order.HoldEnding.EXPIRED and order.payment == Order.Payment.UNPAID:
-        return _("The hold expired unpaid. Paying holds GPUs again, if some are free.")
-    if order.hold_ending == Order.HoldEnding.RELEASED and order.payment != Order.Payment.CONFIRMED:
-        return _("The provider released the hold. A confirmed payment holds GPUs again.")
+    if lost := why_no_hold(order):
+        return lost
     if over_hold_limit(order):
         return _("No GPUs are held until a payment is confirmed: the limit on unconfirmed holds is reached.")
     if order.payment == Order.Payment.UNPAID:

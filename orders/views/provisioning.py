@@ -74,12 +74,15 @@ def replace_host(request: HttpRequest, reference: str) -> HttpResponse:
 
 def end(request: HttpRequest, reference: str) -> HttpResponse:
     actor, order = _operator_on(request, reference)
+    then = _("Then revoke the access, wipe the host and inspect the GPUs.")
+    if hasattr(order, "renewal") and order.renewal.keeps_machine:
+        then = _("The machine is kept for its renewal, %s, so do not wipe it.") % order.renewal
     return form_page(
         request,
         forms.OptionalReasonForm,
         lambda data: actions.end_rental(actor=actor, order=order, **data),
         title=_("End %(reference)s now") % {"reference": order},
-        intro=_("A run under way is stopped. Then revoke the access, wipe the host and inspect the GPUs."),
+        intro=_("A run under way is stopped.") + " " + then,
         button=_("End the rental"),
         back=order.get_absolute_url(),
     )

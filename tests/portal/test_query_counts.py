@@ -28,7 +28,7 @@ QUERIES = {
     "orders": (5, 5),
     "order": (44, 47),
     "order-history": (5, 5),
-    "order-deliver": (None, 12),
+    "order-deliver": (None, 13),
     "ordering-settings": (None, 5),
     "reclaims": (None, 5),
     "reclaim": (None, 8),
