@@ -36,7 +36,7 @@ def survey_for(actor: User, pk: UUID) -> Survey:
 
 
 def retrieval_for(actor: User, pk: UUID) -> Retrieval:
-    return _visible(actor, Retrieval.objects.select_related("plan", *_WORK), pk)
+    return _visible(actor, Retrieval.objects.select_related("plan", "receipt__given_by", *_WORK), pk)
 
 
 def launch_question_for(actor: User, pk: UUID) -> LaunchNote:

@@ -88,6 +88,10 @@ class QuestionForm(TextForm):
     field_order = ["subject", "text"]
 
 
+class DestinationForm(forms.Form):
+    destination = forms.CharField(max_length=4000, help_text=_("Where the manifest’s export.run sent the folder."))
+
+
 class FolderForm(forms.Form):
     folder = forms.CharField(
         max_length=1000, help_text=_("On the host. A relative path starts at the manifest’s workdir.")

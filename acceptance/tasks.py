@@ -1,4 +1,4 @@
-"""The schedule of drift checks."""
+"""The schedules of drift checks, and of looks at retrieved folders."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -8,8 +8,10 @@ from django.conf import settings
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
+from acceptance.actions.retrievals import recheck
 from acceptance.actions.surveys import check_drift
-from acceptance.models import Decision, Run, Survey
+from acceptance.models import Decision, Environment, Run, Survey
+from acceptance.status.retrieval import FinalRetrieval
 from common.errors import Refused
 
 
@@ -31,3 +33,20 @@ def check_due_drift() -> None:
     for run in runs.select_related("environment__order", "version", "delivery"):
         with suppress(Refused):  # a busy host gets its turn at a later sweep
             check_drift(actor=None, run=run)
+
+
+@shared_task(every=60)
+def recheck_due_retrievals() -> None:
+    """After any run, and otherwise hourly, or every ten minutes in a rental's last three hours."""
+    on_live_hosts = Environment.objects.filter(retrievals__isnull=False, retrievals__delivery__ended_at=None)
+    for environment in on_live_hosts.select_related("order").distinct():
+        final = FinalRetrieval.of(environment)
+        if not (final.latest and final.watched and final.has_hashes):
+            continue
+        tried = (final.latest.looks.order_by("created_at").last() or final.latest).job
+        closing = (environment.order.time_left or timedelta()) < timedelta(hours=3)
+        pause = timedelta(minutes=10 if closing else 60)
+        after_run = final.run_since and tried.state == tried.State.FINISHED  # a look that broke off waits its turn
+        if tried.ended_at and (after_run or tried.ended_at + pause <= timezone.now()):
+            with suppress(Refused):
+                recheck(final.latest)

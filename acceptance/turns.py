@@ -8,15 +8,16 @@ from typing import Any
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from acceptance.models import Decision, Drift, Environment, LaunchNote, ManifestVersion, Run
+from acceptance.models import Decision, Drift, Environment, LaunchNote, ManifestVersion, Retrieval, Run
 from acceptance.status.decider import barred_from_adopting, barred_from_signing
+from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import CheckStanding, Standing
 from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from common.errors import Refused
 from common.text import counted
 from common.verdicts import Verdict
-from orders.access import switch_owner
+from orders.access import acceptance_owner, switch_owner
 from orders.models import Order
 from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, person_in_team, team_members
 from remote.models import Job
@@ -67,6 +68,7 @@ def environment_turns(environment: Environment) -> Iterator[Turn]:
     if corrected:
         yield from _run(version, text=_("Run version %d") % version.number)
     yield from _launch_questions(environment)
+    yield from _destination(environment)
 
 
 def run_turns(standing: Standing) -> list[Turn]:
@@ -307,4 +309,21 @@ def _launch_questions(environment: Environment) -> Iterator[Turn]:
             button=_("Answer"),
             since=question.created_at,
             caused_by=question.written_by_id,
+        )
+
+
+def _destination(environment: Environment) -> Iterator[Turn]:
+    work = FinalRetrieval.of(environment).latest
+    exported = work and work.method == Retrieval.Method.EXPORT
+    if work and exported and work.awaits_receipt and (owner := acceptance_owner(environment.order)):
+        yield Turn(
+            kind="retrieval",
+            about=str(work.pk),
+            who=person(owner),
+            text=f"Say where the {work} went",
+            detail=_("It was read back whole, but the host cannot show that the copy is on another machine."),
+            link=work.get_absolute_url(),
+            shortcut=reverse("retrieval-confirm", args=[work.pk]),
+            button=_("Say where"),
+            since=work.job.ended_at,
         )

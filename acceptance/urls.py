@@ -5,10 +5,11 @@ from django.urls import URLPattern, path
 from acceptance.api import environments as environment_api
 from acceptance.api import handover as handover_api
 from acceptance.api import questions as question_api
+from acceptance.api import retrievals as retrievals_api
 from acceptance.api import runs as run_api
 from acceptance.api import surveys as survey_api
 from acceptance.sockets import RetrievalSocket, RunSocket, SurveySocket
-from acceptance.views import decisions, environments, handover, lists, questions, rollbacks, runs, surveys
+from acceptance.views import decisions, environments, handover, lists, questions, retrievals, rollbacks, runs, surveys
 
 ORDER = "orders/<str:reference>"
 ENVIRONMENT = f"{ORDER}/environments/<slug:name>"
@@ -32,8 +33,8 @@ pages: list[URLPattern] = [
     path(f"{ORDER}/ask/", questions.ask, name="question-ask"),
     path("questions/<uuid:pk>/", questions.question, name="question"),
     path(f"{ENVIRONMENT}/survey/", surveys.new_survey, name="survey-new"),
-    path(f"{ENVIRONMENT}/plan-retrieval/", handover.plan_retrieval, name="retrieval-plan"),
-    path(f"{ENVIRONMENT}/retrieve/", handover.start_retrieval, name="retrieval-start"),
+    path(f"{ENVIRONMENT}/plan-retrieval/", retrievals.plan_retrieval, name="retrieval-plan"),
+    path(f"{ENVIRONMENT}/retrieve/", retrievals.start_retrieval, name="retrieval-start"),
     path(f"{MANIFEST}/", environments.version, name="manifest"),
     path(f"{MANIFEST}/run/", runs.start, name="run-start"),
     path(f"{MANIFEST}/diagnose/", runs.diagnose, name="run-diagnose"),
@@ -58,8 +59,9 @@ pages: list[URLPattern] = [
     path(f"{CHECK}/ask/", questions.ask_about, name="check-ask"),
     path(f"{SURVEY}/", surveys.survey, name="survey"),
     path(f"{SURVEY}/cancel/", surveys.cancel_survey, name="survey-cancel"),
-    path(f"{RETRIEVAL}/", handover.retrieval, name="retrieval"),
-    path(f"{RETRIEVAL}/cancel/", handover.cancel_retrieval, name="retrieval-cancel"),
+    path(f"{RETRIEVAL}/", retrievals.retrieval, name="retrieval"),
+    path(f"{RETRIEVAL}/confirm/", retrievals.confirm, name="retrieval-confirm"),
+    path(f"{RETRIEVAL}/cancel/", retrievals.cancel_retrieval, name="retrieval-cancel"),
 ]
 
 api: list[URLPattern] = [
@@ -79,8 +81,9 @@ api: list[URLPattern] = [
     path("questions/<uuid:pk>/", question_api.OneQuestion.as_view(), name="question"),
     path("questions/<uuid:pk>/answer/", question_api.AnswerQuestion.as_view(), name="question-answer"),
     path(f"{ENVIRONMENT}/surveys/", survey_api.Surveys.as_view(), name="surveys"),
-    path(f"{ENVIRONMENT}/plan-retrieval/", handover_api.PlanRetrieval.as_view(), name="retrieval-plan"),
-    path(f"{ENVIRONMENT}/retrievals/", handover_api.Retrievals.as_view(), name="retrievals"),
+    path(f"{ENVIRONMENT}/plan-retrieval/", retrievals_api.PlanRetrieval.as_view(), name="retrieval-plan"),
+    path(f"{ENVIRONMENT}/retrievals/", retrievals_api.Retrievals.as_view(), name="retrievals"),
+    path(f"{ENVIRONMENT}/start-download/", retrievals_api.StartDownload.as_view(), name="retrieval-download"),
     path(f"{MANIFEST}/", environment_api.OneVersion.as_view(), name="manifest"),
     path(f"{MANIFEST}/changes/", environment_api.VersionChanges.as_view(), name="manifest-changes"),
     path(f"{MANIFEST}/runs/", run_api.VersionRuns.as_view(), name="manifest-runs"),
@@ -108,9 +111,12 @@ api: list[URLPattern] = [
     path(f"{CHECK}/ask/", question_api.AskAboutCheck.as_view(), name="check-ask"),
     path(f"{SURVEY}/", survey_api.OneSurvey.as_view(), name="survey"),
     path(f"{SURVEY}/cancel/", survey_api.CancelSurvey.as_view(), name="survey-cancel"),
-    path(f"{RETRIEVAL}/", handover_api.OneRetrieval.as_view(), name="retrieval"),
-    path(f"{RETRIEVAL}/events/", handover_api.RetrievalEvents.as_view(), name="retrieval-events"),
-    path(f"{RETRIEVAL}/cancel/", handover_api.CancelRetrieval.as_view(), name="retrieval-cancel"),
+    path(f"{RETRIEVAL}/", retrievals_api.OneRetrieval.as_view(), name="retrieval"),
+    path(f"{RETRIEVAL}/events/", retrievals_api.RetrievalEvents.as_view(), name="retrieval-events"),
+    path(f"{RETRIEVAL}/files/", retrievals_api.Files.as_view(), name="retrieval-files"),
+    path(f"{RETRIEVAL}/content/", retrievals_api.Content.as_view(), name="retrieval-content"),
+    path(f"{RETRIEVAL}/confirm/", retrievals_api.Confirm.as_view(), name="retrieval-confirm"),
+    path(f"{RETRIEVAL}/cancel/", retrievals_api.CancelRetrieval.as_view(), name="retrieval-cancel"),
 ]
 
 _consumers: dict[str, Any] = {"run": RunSocket, "survey": SurveySocket, "retrieval": RetrievalSocket}

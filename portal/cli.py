@@ -33,6 +33,7 @@ GROUPS = {
         "start": ("running.start", "Start a run, and print its id."),
         "watch": ("running.watch", "Follow a run to its end, or show one that has ended."),
         "cancel": ("running.cancel", "Cancel a run."),
+        "retrieve": ("retrieve.main", "Download a folder from the rented host, verified by hash."),
     },
     "decide on a portal": {
         "review": ("deciding.review", "Review a check, or sign off a loosened criterion."),

@@ -161,6 +161,10 @@ class Agent:
             raise RefusedEntry(f"the file {printable(attachment['name'])} does not match its digest.")
         return bytes(content)
 
+    def content(self, start: int) -> bytes:
+        """From that byte of the files that the job's `download` task listed, end to end. Nothing at their end."""
+        return self._ask("content", "all", start=start)[1]
+
     def close(self) -> None:
         self._pipes.close()
 

@@ -1,15 +1,14 @@
-"""Review a launch procedure, hand it over, and get the results off the host."""
+"""Review a launch procedure, and hand it over."""
 
 from django.db import transaction
 
 from acceptance.actions.decisions import required_text
 from acceptance.actions.environments import lock_environment
-from acceptance.actions.runs import on_delivered_host
-from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
-from acceptance.status.handover import FinalRetrieval, LaunchReview
+from acceptance.models import LaunchNote, ManifestVersion
+from acceptance.status.handover import LaunchReview
 from accounts.models import User
 from accounts.roles import require_member
-from common.errors import BadInput, Forbidden, Refused
+from common.errors import Forbidden, Refused
 from orders.access import add_order_history, require_acceptance_owner
 
 _IN_HISTORY = {
@@ -69,38 +68,3 @@ def hand_over(*, actor: User, version: ManifestVersion, text: str) -> LaunchNote
     if refusal := review.why_held():
         raise refusal
     return _note(actor, version, LaunchNote.Kind.HANDOVER, text)
-
-
-@transaction.atomic
-def plan_retrieval(*, actor: User, environment: Environment, folder: str) -> RetrievalPlan:
-    require_member(actor, environment.order.team_id)
-    if not folder.strip() or not folder.isprintable():
-        raise BadInput("invalid_folder", "Name one folder on the host, on one line.")
-    plan = RetrievalPlan.objects.create(
-        environment=lock_environment(environment), folder=folder.strip(), planned_by=actor
-    )
-    summary = f"Planned the final retrieval of {plan} for {environment}."
-    add_order_history(environment.order, actor, "retrieval.planned", summary, link=environment.get_absolute_url())
-    return plan
-
-
-@transaction.atomic
-def start_retrieval(*, actor: User, environment: Environment) -> Retrieval:
-    """Export the planned folder as the reference's manifest says (else the latest's), and read it back."""
-    require_member(actor, environment.order.team_id)
-    environment = lock_environment(environment)
-    plan = FinalRetrieval.of(environment).plan
-    if plan is None:
-        raise Refused("retrieval_not_planned", "Name the folder to retrieve first.")
-    reference = environment.reference_run
-    versions = [reference.version if reference else None, environment.latest_version()]
-    version = next((one for one in versions if one and one.manifest.export), None)
-    if version is None:
-        raise Refused("no_export", "Neither the reference nor the latest manifest has an `export` to retrieve through.")
-    retrieval = Retrieval.objects.create(
-        **on_delivered_host(actor, environment, "retrieval"), plan=plan, version=version
-    )
-    add_order_history(
-        environment.order, actor, "retrieval.started", f"Started the {retrieval}.", link=retrieval.get_absolute_url()
-    )
-    return retrieval

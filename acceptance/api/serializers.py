@@ -5,9 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Run, Switch
-from acceptance.status.handover import FinalRetrieval
+from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Retrieval, Run, Switch
 from acceptance.status.overview import state_of
+from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import Standing
 from acceptance.turns import environment_turns, run_turns
 from common.verdicts import VERDICT_CHOICES, Verdict
@@ -161,6 +161,7 @@ class ManifestVersionSerializer(ManifestVersionSummarySerializer):
 
 class FinalRetrievalSerializer(serializers.Serializer):
     state = serializers.ChoiceField(["not_planned", "planned", "running", "checked", "failed"])
+    detail = serializers.CharField(help_text="The state in words. It is `planned` again once files change.")
     folder = serializers.CharField(source="plan.folder", allow_null=True)
     retrieval = serializers.UUIDField(source="latest.pk", allow_null=True)
 
@@ -215,7 +216,15 @@ class SurveySerializer(HostWorkSerializer):
     problem = serializers.CharField(help_text="Why the host could not be surveyed whole, or empty.")
 
 
+class ReceiptSerializer(serializers.Serializer):
+    destination = serializers.CharField()
+    given_by = serializers.CharField(source="given_by.email")
+    created_at = serializers.DateTimeField()
+
+
 class RetrievalSerializer(HostWorkSerializer):
+    method = serializers.ChoiceField(Retrieval.Method.choices)
+    receipt = ReceiptSerializer(allow_null=True, help_text="It settles a verdict of `needs_review`.")
     folder = serializers.CharField(source="plan.folder")
     verdict = FinalVerdict()
     checks = FindingSerializer(source="job.checks", many=True)

@@ -2,7 +2,7 @@
 
 from acceptance.models.decisions import AcceptanceRecord, Decision, RollbackRefusal, RollbackRequest, Switch, Task
 from acceptance.models.environments import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
-from acceptance.models.handover import LaunchNote, Retrieval, RetrievalPlan
+from acceptance.models.handover import LaunchNote, Receipt, Retrieval, RetrievalPlan
 from acceptance.models.questions import Answer, Question
 from acceptance.models.runs import Check, Drift, HostWork, JudgedStep, Run, Survey
 
@@ -19,6 +19,7 @@ __all__ = [
     "LaunchNote",
     "ManifestVersion",
     "Question",
+    "Receipt",
     "Retrieval",
     "RetrievalPlan",
     "RollbackRefusal",

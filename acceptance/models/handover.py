@@ -7,7 +7,7 @@ from acceptance.models.environments import Environment, ManifestVersion
 from acceptance.models.runs import HostWork
 from accounts.models import User
 from common.models import AppendOnly
-from common.verdicts import VERDICT_CHOICES
+from common.verdicts import VERDICT_CHOICES, Verdict
 
 
 class LaunchNote(AppendOnly):
@@ -44,8 +44,15 @@ class RetrievalPlan(AppendOnly):
 
 
 class Retrieval(HostWork):
+    class Method(models.TextChoices):
+        EXPORT = "export"
+        DOWNLOAD = "download"
+        RECHECK = "recheck"  # a later look at the folder that `rechecks` took off the host
+
     plan = models.ForeignKey(RetrievalPlan, models.PROTECT, related_name="retrievals")
-    version = models.ForeignKey(ManifestVersion, models.PROTECT, related_name="+")  # whose `export` it uses
+    method = models.CharField(max_length=10, choices=Method, default=Method.EXPORT)
+    rechecks = models.ForeignKey("self", models.PROTECT, null=True, related_name="looks")
+    version = models.ForeignKey(ManifestVersion, models.PROTECT, null=True, related_name="+")  # for workdir and export
     verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, blank=True)
 
     def __str__(self) -> str:
@@ -53,3 +60,18 @@ class Retrieval(HostWork):
 
     def get_absolute_url(self) -> str:
         return reverse("retrieval", args=[self.pk])
+
+    @property
+    def awaits_receipt(self) -> bool:
+        return self.verdict == Verdict.NEEDS_REVIEW and not hasattr(self, "receipt")
+
+
+class Receipt(AppendOnly):
+    """Where a retrieval's copy is, when the host cannot show that: the owner's word, or a verified download."""
+
+    retrieval = models.OneToOneField(Retrieval, models.PROTECT, related_name="receipt")
+    destination = models.TextField()
+    given_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return self.destination

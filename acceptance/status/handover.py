@@ -1,14 +1,12 @@
-"""Where an environment's handover and final retrieval stand."""
+"""Where an environment's handover stands."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
-from acceptance.models import Environment, LaunchNote, ManifestVersion, Retrieval, RetrievalPlan
+from acceptance.models import LaunchNote, ManifestVersion
 from acceptance.status.standing import Standing
 from accounts.models import User
 from common.errors import Refused
 from common.text import counted
-from common.verdicts import Verdict
 
 
 class LaunchReview:
@@ -68,25 +66,3 @@ class LaunchReview:
         if stale := Standing(reference).stale:
             return Refused("stale_run", f"{stale} Start a new run.")
         return None
-
-
-@dataclass(frozen=True)
-class FinalRetrieval:
-    plan: RetrievalPlan | None
-    latest: Retrieval | None
-
-    @classmethod
-    def of(cls, environment: Environment) -> "FinalRetrieval":
-        plan = environment.retrieval_plans.order_by("created_at").last()
-        if plan is None:
-            return cls(None, None)
-        # What was retrieved from a host that has since been replaced says nothing of the new one.
-        on_last_host = plan.retrievals.filter(delivery=environment.order.deliveries.order_by("created_at").last())
-        return cls(plan, on_last_host.select_related("job").order_by("created_at").last())
-
-    @property
-    def state(self) -> str:
-        """`not_planned`, `planned`, `running`, `checked` or `failed`."""
-        if self.latest is None:
-            return "planned" if self.plan else "not_planned"
-        return "running" if self.latest.job.active else "checked" if self.latest.verdict == Verdict.PASSED else "failed"

@@ -12,7 +12,7 @@ from acceptance.access import environments_of
 from acceptance.status import overview
 from acceptance.status.banners import banner_of
 from acceptance.status.decider import Decider
-from acceptance.status.handover import FinalRetrieval
+from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import CheckStanding
 from acceptance.steps.context import LOOSENED
 from acceptance.turns import order_turns

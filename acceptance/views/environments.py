@@ -16,8 +16,9 @@ from acceptance.manifest.source import MAX_SAVED_BYTES
 from acceptance.models import Environment
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_in_version
-from acceptance.status.handover import FinalRetrieval, LaunchReview
+from acceptance.status.handover import LaunchReview
 from acceptance.status.overview import runs_with_state, version_rows
+from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import Standing
 from acceptance.turns import environment_turns, switch_party
 from acceptance.views.drafts import first_draft, with_pasted_packages

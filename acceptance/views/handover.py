@@ -1,22 +1,18 @@
-"""The pages of launch reviews, handovers and final retrievals."""
+"""The pages of launch reviews and handovers."""
 
 from collections.abc import Callable
 from functools import partial
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from acceptance import forms
-from acceptance.access import environment_for, launch_question_for, retrieval_for, version_for
+from acceptance.access import launch_question_for, version_for
 from acceptance.actions import handover
-from acceptance.actions.runs import cancel
 from acceptance.models import ManifestVersion
-from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_member
-from common.pages import button_press, form_page
+from common.pages import form_page
 
 
 def _note_page(
@@ -58,40 +54,3 @@ def hand_over(request: HttpRequest, pk: UUID) -> HttpResponse:
     version, intro = version_for(actor_of(request), pk), _("Say who operates it from here on.")
     title = _("Hand over version %(number)s") % {"number": version.number}
     return _note_page(request, version, partial(handover.hand_over, version=version), title, _("Hand over"), intro)
-
-
-def plan_retrieval(request: HttpRequest, reference: str, name: str) -> HttpResponse:
-    actor = actor_of(request)
-    environment = environment_for(actor, reference, name)
-    require_member(actor, environment.order.team_id)
-    return form_page(
-        request,
-        forms.FolderForm,
-        lambda data: handover.plan_retrieval(actor=actor, environment=environment, **data),
-        title=_("Plan the final retrieval"),
-        intro=_(
-            "Name the folder that must be off the host before the rental ends. It leaves by the manifest’s export."
-        ),
-        button=_("Plan"),
-        back=environment.get_absolute_url(),
-    )
-
-
-@require_POST
-def start_retrieval(request: HttpRequest, reference: str, name: str) -> HttpResponse:
-    actor = actor_of(request)
-    environment = environment_for(actor, reference, name)
-    back = environment.get_absolute_url()
-    return button_press(request, lambda: handover.start_retrieval(actor=actor, environment=environment), back=back)
-
-
-def retrieval(request: HttpRequest, pk: UUID) -> HttpResponse:
-    retrieval = retrieval_for(actor_of(request), pk)
-    context = {"retrieval": retrieval, "checks": retrieval.job.checks.all()}
-    return render(request, "acceptance/retrieval.html", rights(request, retrieval.environment) | context)
-
-
-@require_POST
-def cancel_retrieval(request: HttpRequest, pk: UUID) -> HttpResponse:
-    work = retrieval_for(actor_of(request), pk)
-    return button_press(request, lambda: cancel(actor=actor_of(request), work=work), back=work.get_absolute_url())

@@ -4,19 +4,13 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
-from acceptance.status.handover import FinalRetrieval
+from acceptance.status.retrieval import FinalRetrieval
 from notices.kinds import Kind
 from orders.models import Order
 from orders.whose_turn import OPERATIONS, Turn, team_members
 
 REMINDER_HOURS = (3, 24, 72)  # before a rental's end
 SHORTEST_DAYS = 3  # such a rental would get its first reminder at delivery, so it skips that one
-_RETRIEVAL_WORDS = {
-    "not_planned": "No folder is named for the final retrieval.",
-    "planned": "The final retrieval is planned, and has not been run.",
-    "running": "The final retrieval is under way.",
-    "failed": "The last final retrieval did not pass.",
-}
 
 
 def near_the_end(order: Order) -> Iterator[Turn]:
@@ -29,20 +23,20 @@ def near_the_end(order: Order) -> Iterator[Turn]:
     end = f"{order.ends_at.timestamp():.0f}"  # an extension starts the reminders afresh
     retrieval = partial(turn, kind=Kind.RETRIEVAL, who=team_members(order))
 
-    states = {environment: FinalRetrieval.of(environment).state for environment in order.environments.all()}
-    used = {one: state for one, state in states.items() if state != "not_planned" or one.runs.exists()}
+    finals = {environment: FinalRetrieval.of(environment) for environment in order.environments.all()}
+    used = {one: final for one, final in finals.items() if final.plan or one.runs.exists()}
     unchecked = [
         retrieval(
             about=f"{environment.pk}:{end}",
             text=f"Get the results of {environment} off the host before the rental ends",
-            detail=_RETRIEVAL_WORDS[state],
+            detail=final.detail,
             link=f"{environment.get_absolute_url()}#retrieval",
         )
-        for environment, state in used.items()
-        if state != "checked"
+        for environment, final in used.items()
+        if final.state != "checked"
     ]
     if not used:
-        text, detail = "Get your results off the host before the rental ends", _RETRIEVAL_WORDS["not_planned"]
+        text, detail = "Get your results off the host before the rental ends", FinalRetrieval(None, None).detail
         unchecked.append(retrieval(about=f"{order.pk}:{end}", text=text, detail=detail, link=order.get_absolute_url()))
     yield from unchecked
 

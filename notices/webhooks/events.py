@@ -47,6 +47,8 @@ EVENTS = (
     "question.answered",
     "launch.handed_over",
     "retrieval.ended",
+    "retrieval.confirmed",
+    "retrieval.reopened",
 )
 
 

@@ -6,7 +6,8 @@ import re
 import ssl
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Any, NoReturn
@@ -101,12 +102,22 @@ class Portal:
             raise self._stranger(response)
         return response.content
 
-    def _send(self, method: str, path: str, **request: Any) -> httpx.Response:
+    def stream(self, path: str, **query: Any) -> Generator[bytes, None, None]:
+        """As much of a download as arrives. After a break the caller asks for the rest."""
+        with closing(self._send("GET", path, stream=True, params=query)) as response:
+            if response.headers.get("Content-Type") != "application/octet-stream":
+                raise self._stranger(response)
+            with suppress(httpx.RequestError):
+                yield from response.iter_bytes()
+
+    def _send(self, method: str, path: str, *, stream: bool = False, **request: Any) -> httpx.Response:
         started, pause, told = time.monotonic(), 0.25, False
         while True:
             wait = pause
             try:
-                response = self._http.request(method, path, **request)
+                response = self._http.send(self._http.build_request(method, path, **request), stream=True)
+                if not (stream and response.is_success):
+                    response.read()
             except httpx.RequestError as error:
                 trouble = f"cannot be reached: {self._hidden(str(error)).rstrip('.') or type(error).__name__}"
                 if _caused_by(error, ssl.SSLCertVerificationError):

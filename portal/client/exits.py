@@ -22,7 +22,13 @@ class Unreachable(Problem):
     """No usable answer came from the portal."""
 
 
+class NotWhole(Problem):
+    """A download's files could not be kept as the host listed them."""
+
+
 def exit_for(problem: Problem) -> Exit:
+    if isinstance(problem, NotWhole):
+        return Exit.NOT_PASSED
     if isinstance(problem, Unreachable):
         return Exit.UNREACHABLE
     return Exit.REFUSED if isinstance(problem, Declined) else Exit.BAD_INPUT

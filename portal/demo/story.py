@@ -9,6 +9,7 @@ from django.db import transaction
 
 from acceptance.actions.decisions import accept_run, reject_run
 from acceptance.actions.environments import add_version
+from acceptance.actions.retrievals import plan_retrieval
 from acceptance.actions.runs import start_run
 from acceptance.actions.switches import adopt_run, roll_back
 from acceptance.models import DEFAULT_ENVIRONMENT, Run, Switch
@@ -69,6 +70,7 @@ def play(people: People, order: Order, home: Path, say: Callable[[str], None]) -
     if Standing(dropped).acceptance == "undecided":
         reject_run(actor=people.customer, run=dropped, reason="It exits 0, but folder 057 has no result.")
     accept_and_adopt(run(3, "c.yaml"), "All 100 replayed and read back.", "Faster, and the way back is checked.")
+    plan_retrieval(actor=people.customer, environment=environment, folder="exports")  # left for `rackproof retrieve`
     roll_back(actor=people.approver, environment=environment, reason="The campaign under way should finish on A.")
     say("  preprocess C was adopted, then rolled back to A.")
 

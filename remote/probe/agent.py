@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Iterator, Mapping
 
-from . import limits, processes, supervisor
+from . import limits, processes, retrieved, supervisor
 from .journal import NAME, Journal, StepFolder, write_all, write_failure
 
 _IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
@@ -48,6 +48,7 @@ class Agent:
     def __init__(self, home: Path) -> None:
         self.home = home
         self._place = (Path(), 0, 0)  # a journal, a number of entries, and the offset after them
+        self._content: retrieved.Content | None = None
 
     def prepare(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         folder.create()
@@ -113,6 +114,14 @@ class Agent:
             file.seek(request["offset"])
             return "ok", file.read(limits.BATCH)
         return "ok", b""
+
+    def content(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        """The next part of the folder that this job listed for download."""
+        self._content = self._content or retrieved.Content(folder.job_folder)
+        try:
+            return "ok", self._content.read(request["start"], limits.BATCH)
+        except retrieved.Changed as change:
+            return "failed", str(change).encode()
 
     def forget(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         """A job that staff gave up on may still be running, and would write its folder anew."""

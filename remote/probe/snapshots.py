@@ -36,6 +36,11 @@ class Snapshot:
         return name in other.files and self.files[name][32:48] == other.files[name][32:48]
 
 
+def size_in(entry: bytes) -> int:
+    """Of one of a snapshot's `files`."""
+    return int(_STAMP.unpack(entry[32:])[2])
+
+
 def take(
     root: Path,
     names: Sequence[str] = (".",),

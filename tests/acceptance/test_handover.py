@@ -1,4 +1,4 @@
-"""The launch review, the handover and the final retrieval."""
+"""The launch review and the handover."""
 
 
 def test_an_open_question_holds_the_handover(rental):
@@ -31,27 +31,3 @@ def test_an_open_question_holds_the_handover(rental):
     rental.post(f"{path}hand-over/", "colleague", 403, text="Mine now.")
     rental.post(f"{path}hand-over/", text="The night shift operates it.")
     assert rental.get(f"{path}launch-review/")["handover"]["written_by"] == "customer@example.com"
-
-
-def test_a_final_retrieval_is_verified_from_its_destination(rental):
-    def state():
-        return rental.get(rental.environment)["final_retrieval"]["state"]
-
-    def retrieve():
-        return rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
-
-    assert state() == "not_planned"
-    assert rental.post(f"{rental.environment}retrievals/", status=409)["code"] == "retrieval_not_planned"
-    rental.post(f"{rental.environment}plan-retrieval/", folder="campaign")
-    assert state() == "planned"
-    assert rental.post(f"{rental.environment}retrievals/", status=409)["code"] == "no_export"
-    rental.version()
-    assert (retrieve()["verdict"], state()) == ("failed", "failed")  # there is no such folder
-
-    (rental.workdir / "campaign").mkdir()
-    (rental.workdir / "campaign" / "model.bin").write_bytes(b"weights")
-    retrieval = retrieve()
-    assert (retrieval["verdict"], state()) == ("passed", "checked")
-    assert (rental.workdir / "exports" / retrieval["id"] / "model.bin").read_bytes() == b"weights"
-    rental.post(f"{rental.environment}plan-retrieval/", folder="another")
-    assert state() == "planned"

@@ -204,3 +204,19 @@ def test_the_curl_commands_of_the_api_page(portal, team, system_programs):
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", commands], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert 'export: passed\n"accept"\n"adoption"\n1\nGenuine.' in done.stdout
+
+
+def test_a_folder_is_retrieved_through_the_portal(team, portal, rackproof, tmp_path):
+    folder = Path(portal.info["workdir"]) / "campaign"
+    files = {"model.bin": os.urandom(5 * 2**20 + 1), "a b/é\\x41\n.txt": b"odd", "caf\udce9": b"bytes", "empty": b""}
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    assert rackproof("retrieve", "copy").code == 2
+    assert "cannot be read" in rackproof("retrieve", "copy", "--folder", folder / "absent").err
+    assert team.answer("retrieve", "copy", "--folder", folder)["receipt"]["destination"].endswith(f"{tmp_path}/copy")
+    files["later"] = b"more"
+    (folder / "later").write_bytes(b"more")
+    assert rackproof("retrieve", "copy").code == 0
+    copied = {str(path.relative_to("copy")): path.read_bytes() for path in Path("copy").rglob("*") if path.is_file()}
+    assert copied == files

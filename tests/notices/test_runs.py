@@ -12,6 +12,7 @@ from notices.webhooks.actions import add_webhook
 from orders.actions import assign_owner, confirm_payment, replace_host
 from orders.models import Order
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
+from tests.support.shares import mount
 
 
 def test_a_run_goes_from_review_to_adoption(rental, cast, inbox, signed_in, mailbox, receiver):
@@ -145,6 +146,9 @@ def test_what_can_follow_an_adoption(rental, cast, inbox, closed_host):
     Order.objects.update(ends_at=timezone.now() + timedelta(hours=20))
     rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
     assert [item["detail"] for item in inbox("admin")] == ["The final retrieval is planned, and has not been run."]
+    rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
+    assert kinds("admin") == ["retrieval"]  # that copy is on the host itself
+    mount(rental.server.home, rental.workdir / "exports")
     rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
     assert kinds("admin") == []
     assert [item["detail"] for item in inbox("operator")] == ["The final retrieval is checked."]

@@ -138,7 +138,7 @@ api:retrieval api:retrieval-events api:notice-settings api:webhook
 # Files, and documents that ship with the portal.
 UNPINNED_CALLS = """
 api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
-api:report-file api:run-file
+api:report-file api:run-file api:retrieval-files api:retrieval-content
 """
 
 

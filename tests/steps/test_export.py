@@ -119,7 +119,7 @@ def test_a_final_retrieval(bench, rsync, folder, options, verdict, saying):
     step = retrieval.request(job_id, load_manifest(bench.source(export=rsync(options))), folder, 500)
     assert step.timeout == 500
     with LocalProbe(bench.folder / "home", job_id) as probe:
-        (finding,) = retrieval.judge(probe.run(step))
+        finding = retrieval.judge(probe.run(step)).findings[0]
     assert (finding.key, finding.verdict) == ("retrieval-read-back", verdict)
     assert saying in finding.observed + finding.reason
 
@@ -127,4 +127,4 @@ def test_a_final_retrieval(bench, rsync, folder, options, verdict, saying):
 def test_a_retrieval_needs_export_settings_and_evidence(bench):
     with pytest.raises(Refused):
         retrieval.request("job", load_manifest(bench.source(export=None)), "inputs", 500)
-    assert [finding.verdict for finding in retrieval.judge(Outcome(ending=Ending.COMPLETED))] == ["not_checked"]
+    assert retrieval.judge(Outcome(ending=Ending.COMPLETED)).verdict == "not_checked"

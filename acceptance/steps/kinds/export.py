@@ -72,11 +72,15 @@ def judge_transfer(outcome: Outcome, subject: str, *, verify: bool = False) -> S
     return StepResult(name="export", findings=tuple(findings), facts=facts)
 
 
-def _read_back(outcome: Outcome, subject: str, places: _Places, sent: FileSet) -> Finding:
+def why_not_sendable(subject: str, source: str, sent: FileSet) -> str:
     if sent.trouble:
-        return MAIN.failed(f"{subject} cannot be exported whole: {sent.trouble}")
-    if not sent.count:
-        return MAIN.failed(f"{subject} is empty: there is no file in {places.source}.", "0 files")
+        return f"{subject} cannot be exported whole: {sent.trouble}"
+    return "" if sent.count else f"{subject} is empty: there is no file in {source}."
+
+
+def _read_back(outcome: Outcome, subject: str, places: _Places, sent: FileSet) -> Finding:
+    if reason := why_not_sendable(subject, places.source, sent):
+        return MAIN.failed(reason, "" if sent.trouble else "0 files")
 
     copied = bool(outcome.all("copy"))
     if copied:

@@ -8,7 +8,7 @@ import shutil
 import time
 from pathlib import Path
 
-from .. import files, snapshots
+from .. import files, retrieved, snapshots, storage
 from ..context import StepContext
 from ..manifest_commands import run_observed
 
@@ -36,6 +36,10 @@ def run(step: StepContext) -> None:
         return
     if not (_copy(step, source, back) if arguments["to"] else _send_and_retrieve(step, source, back)):
         return
+    if arguments.get("folder"):
+        retrieved.keep(step.job_folder, source, sent)
+        if arguments["to"]:
+            step.observe("storage", storage.of(step, back.resolve()))
 
     returned = snapshots.take(Path(os.path.realpath(back)), links=snapshots.PORTABLE_LINKS, progress=progress)
     for name in returned.files:

@@ -14,6 +14,7 @@ api:launch-ask api:launch-approve api:launch-hand-over api:launch-answer api:run
 api:run-cancel api:run-accept api:run-reject api:run-adopt api:run-decline api:run-drift api:run-record
 api:run-record-pdf api:run-record-evidence api:run-file api:check-review api:check-gap api:check-reassign
 api:check-ask api:survey api:survey-cancel api:retrieval api:retrieval-events api:retrieval-cancel
+retrieval-confirm api:retrieval-confirm api:retrieval-download api:retrieval-files api:retrieval-content
 """
 
 SHARED = """

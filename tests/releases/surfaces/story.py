@@ -24,6 +24,7 @@ from tests.releases.surfaces.python import CSV
 from tests.support.installation import Installation
 from tests.support.portal import RACKPROOF, Api, clean_environment
 from tests.support.programs import free_port, wait_for
+from tests.support.shares import mount
 
 # Fields whose values programs branch on. Of the others only the type is held.
 CHOICES = {
@@ -133,6 +134,7 @@ def observe(folder):
         portal.callback(receiver.shutdown)
         machine = gpus.sound("pair", 2)
         host = hosts.add(folder / "host", environment=gpus.install(folder / "tools", machine))
+        mount(host.home, host.home / "work" / "exports")
         story = Story(portal)
         story.ids["folder"] = folder
 
