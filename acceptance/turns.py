@@ -313,9 +313,9 @@ def _launch_questions(environment: Environment) -> Iterator[Turn]:
 
 
 def _destination(environment: Environment) -> Iterator[Turn]:
-    work = FinalRetrieval.of(environment).latest
-    exported = work and work.method == Retrieval.Method.EXPORT
-    if work and exported and work.awaits_receipt and (owner := acceptance_owner(environment.order)):
+    waiting = environment.retrievals.filter(method=Retrieval.Method.EXPORT, verdict=Verdict.NEEDS_REVIEW, receipt=None)
+    work = waiting.order_by("created_at").last()
+    if work and work == FinalRetrieval.of(environment).latest and (owner := acceptance_owner(environment.order)):
         yield Turn(
             kind="retrieval",
             about=str(work.pk),

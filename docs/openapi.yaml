@@ -4019,6 +4019,60 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/environments/{name}/start-download/:
+    post:
+      operationId: orders_environments_start_download
+      description: Hash the planned folder on the host, for a download through the
+        portal.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: name
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Retrieval'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/orders/{reference}/environments/{name}/surveys/:
     get:
       operationId: orders_environments_surveys_list
@@ -6004,6 +6058,110 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/retrievals/{id}/confirm/:
+    post:
+      operationId: retrievals_confirm
+      description: 'Say where the copy is: a member for a download, the acceptance
+        owner for `export.run`.'
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - retrievals
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConfirmationRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Receipt'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/retrievals/{id}/content/:
+    get:
+      operationId: retrievals_content_retrieve
+      description: 'A download''s files end to end, in the listed order. After a minute
+        it stops: ask for the rest.'
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: query
+        name: start
+        schema:
+          type: integer
+          maximum: 9223372036854775807
+          minimum: 0
+          format: int64
+          default: 0
+        description: The first byte to send.
+      tags:
+      - retrievals
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/retrievals/{id}/events/:
     get:
       operationId: retrievals_events_list
@@ -6063,6 +6221,43 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/EventPage'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/retrievals/{id}/files/:
+    get:
+      operationId: retrievals_files_retrieve
+      description: Every file of a download. For the team's members.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - retrievals
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ListedFiles'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -9328,6 +9523,27 @@ components:
           minLength: 1
           description: 'Default: a question made from the check.'
           maxLength: 4000
+    ConfirmationRequest:
+      type: object
+      properties:
+        destination:
+          type: string
+          minLength: 1
+          description: Where the copy is.
+          maxLength: 4000
+        sha256:
+          type: string
+          minLength: 1
+          description: 'For a download: of the lines `SHA-256  path`, one for each
+            file as it arrived, in the listed order.'
+          maxLength: 64
+        boot_id:
+          type: string
+          description: 'For a download to Linux: /proc/sys/kernel/random/boot_id.
+            The host''s own is refused.'
+          maxLength: 100
+      required:
+      - destination
     Connection:
       type: object
       properties:
@@ -9738,6 +9954,9 @@ components:
             * `checked` - checked
             * `failed` - failed
           x-spec-enum-id: 2713eff08ac8ce34
+        detail:
+          type: string
+          description: The state in words. It is `planned` again once files change.
         folder:
           type: string
           nullable: true
@@ -9746,6 +9965,7 @@ components:
           format: uuid
           nullable: true
       required:
+      - detail
       - folder
       - retrieval
       - state
@@ -10694,6 +10914,30 @@ components:
       - notes
       - open_questions
       - procedure
+    ListedFile:
+      type: object
+      properties:
+        path:
+          type: string
+          description: A backslash is doubled, and a byte that is not text is written
+            `\xNN`.
+        size:
+          type: integer
+        sha256:
+          type: string
+      required:
+      - path
+      - sha256
+      - size
+    ListedFiles:
+      type: object
+      properties:
+        files:
+          type: array
+          items:
+            $ref: '#/components/schemas/ListedFile'
+      required:
+      - files
     LiveInspection:
       type: object
       properties:
@@ -12927,6 +13171,8 @@ components:
             - question.answered
             - launch.handed_over
             - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -12959,7 +13205,9 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: d20a07ba7aaae97c
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+            x-spec-enum-id: cd52786acc155d3d
           description: Empty for all.
           maxItems: 100
         active:
@@ -13094,6 +13342,20 @@ components:
       required:
       - owner
       - reason
+    Receipt:
+      type: object
+      properties:
+        destination:
+          type: string
+        given_by:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - destination
+      - given_by
     Reclaim:
       type: object
       properties:
@@ -13408,6 +13670,22 @@ components:
           type: string
           format: date-time
           nullable: true
+        method:
+          enum:
+          - export
+          - download
+          - recheck
+          type: string
+          description: |-
+            * `export` - Export
+            * `download` - Download
+            * `recheck` - Recheck
+          x-spec-enum-id: e81e3c60fc1ecf43
+        receipt:
+          allOf:
+          - $ref: '#/components/schemas/Receipt'
+          nullable: true
+          description: It settles a verdict of `needs_review`.
         folder:
           type: string
         verdict:
@@ -13436,7 +13714,9 @@ components:
       - ended_at
       - folder
       - id
+      - method
       - reason
+      - receipt
       - started_by
       - state
       - trouble
@@ -14495,6 +14775,8 @@ components:
             - question.answered
             - launch.handed_over
             - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -14527,7 +14809,9 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: d20a07ba7aaae97c
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+            x-spec-enum-id: cd52786acc155d3d
           description: Empty for all.
           maxItems: 100
         active:
@@ -14654,6 +14938,8 @@ components:
             - question.answered
             - launch.handed_over
             - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -14686,7 +14972,9 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: d20a07ba7aaae97c
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+            x-spec-enum-id: cd52786acc155d3d
           description: Empty for all.
           maxItems: 100
         active:
@@ -14745,6 +15033,8 @@ components:
             - question.answered
             - launch.handed_over
             - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -14777,7 +15067,9 @@ components:
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
-            x-spec-enum-id: d20a07ba7aaae97c
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+            x-spec-enum-id: cd52786acc155d3d
           description: Empty for all.
           maxItems: 100
         active:
