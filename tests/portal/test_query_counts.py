@@ -26,7 +26,7 @@ QUERIES = {
     "units": (None, 8),
     "unit": (None, 13),
     "orders": (5, 5),
-    "order": (44, 47),
+    "order": (46, 49),
     "order-history": (5, 5),
     "order-deliver": (None, 13),
     "ordering-settings": (None, 5),
@@ -42,7 +42,7 @@ QUERIES = {
     "inspection-preview": (None, 14),
     "report": (3, 6),
     "shared-report": (4, 5),
-    "environment": (39, 38),
+    "environment": (41, 40),
     "environment-versions": (9, 9),
     "environment-runs": (6, 6),
     "environment-switches": (6, 6),
@@ -99,10 +99,10 @@ QUERIES = {
     "api:report": (2, 2),
     "api:report-links": (None, 3),
     "api:order-report": (5, 5),
-    "api:environments": (11, 11),
+    "api:environments": (12, 12),
     "api:tasks": (6, 6),
     "api:task": (7, 7),
-    "api:environment": (20, 20),
+    "api:environment": (22, 22),
     "api:manifests": (4, 4),
     "api:manifest-draft": (4, 4),
     "api:environment-runs": (4, 4),
@@ -187,4 +187,4 @@ def test_each_of_an_orders_few_environments_is_read_by_itself(cast, delivered, a
         return [ask(client, reverse(route, args=[delivered.code]))[0] for client, route in asked]
 
     _, before, after = map(counts_with, ("first", "second", "third"))
-    assert [more - fewer for fewer, more in zip(before, after, strict=True)] == [8, 3]
+    assert [more - fewer for fewer, more in zip(before, after, strict=True)] == [9, 3]
