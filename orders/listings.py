@@ -1,6 +1,7 @@
 """What lists of orders and units show, fetched in a fixed number of queries."""
 
 from collections import Counter
+from functools import cache
 from typing import Any
 
 import django_filters
@@ -20,30 +21,42 @@ from orders.stock import gpus_in, gpus_with_state, stock_by_offer
 
 def orders_of(actor: User) -> QuerySet[Order]:
     """Each with `simulated`: some host of the order, or of its unit, is."""
-    delivered = Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True).values("host__simulated")
-    held = Allocation.objects.filter(order=OuterRef("pk"), gpu__unit__host__simulated=True)
-    # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
-    simulated = Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False)
-    orders = Order.objects.visible_to(actor).annotate(simulated=simulated)
-    return orders.select_related("team").order_by("-created_at", "-id")
+    return _every_order().visible_to(actor)
 
 
 def orders_in_full(actor: User) -> QuerySet[Order]:
     """With all that the API tells of an order."""
+    return _every_order_in_full().visible_to(actor)
+
+
+@cache  # building these two took a tenth of a request; each use works on a copy
+def _every_order() -> Any:
+    delivered = Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True).values("host__simulated")
+    held = Allocation.objects.filter(order=OuterRef("pk"), gpu__unit__host__simulated=True)
+    # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
+    simulated = Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False)
+    return Order.objects.annotate(simulated=simulated).select_related("team").order_by("-created_at", "-id")
+
+
+@cache
+def _every_order_in_full() -> Any:
     role = Membership.objects.filter(user=OuterRef("user"), team=OuterRef("content_object__team")).values("role")
     owners = OrderUserGrant.objects.alias(role=Subquery(role)).filter(user__is_active=True, role__in=WORKING_ROLES)
+    owners = owners.select_related("user").only("content_object", "user__email", "user__name")
     held = Allocation.objects.filter(released_at=None).select_related("gpu").order_by("gpu__index")
+    delivered = Delivery.objects.filter(ended_at=None).select_related("host")
+    reaching = ("address", "port", "login", "host_key", "jump_address", "jump_port", "jump_login")
     return (
-        orders_of(actor)
+        _every_order()
         .select_related("ordered_by")
         .annotate(  # as joins, these would take PostgreSQL longer to plan than the page takes to read
             continues_code=Subquery(Order.objects.filter(pk=OuterRef("continues")).values("code")),
             renewal_code=Subquery(Order.objects.filter(continues=OuterRef("pk")).values("code")),
         )
         .prefetch_related(
-            Prefetch("grants", owners.select_related("user").annotate(owns=F("permission__codename")), "owners"),
-            Prefetch("allocations", held, "live_allocations"),
-            Prefetch("deliveries", Delivery.objects.filter(ended_at=None).select_related("host"), "live_deliveries"),
+            Prefetch("grants", owners.annotate(owns=F("permission__codename")), "owners"),
+            Prefetch("allocations", held.only("order", "gpu__index", "gpu__uuid", "gpu__serial"), "live_allocations"),
+            Prefetch("deliveries", delivered.only("order", *(f"host__{name}" for name in reaching)), "live_deliveries"),
         )
     )
 

@@ -94,8 +94,8 @@ def test_a_new_step_shows_everywhere_and_an_older_run_stays_as_it_was(rental, cl
     assert "Skipped" in checks_of(rental.run(access={"paths": {"absent": "read"}}))[LICENCE.key]["reason"]
 
 
-def test_a_saved_run_from_before_a_new_step_is_still_a_reference(tmp_path, monkeypatch, add_the_step):
-    monkeypatch.setenv("RACKPROOF_HOME", str(tmp_path / "home"))
+def test_a_saved_run_from_before_a_new_step_is_still_a_reference(tmp_path, monkeypatch, add_the_step, probe_home):
+    monkeypatch.setenv("RACKPROOF_HOME", str(probe_home))
     manifest = {
         "format": 1,
         "application": {"name": "count"},

@@ -43,7 +43,7 @@ class Judged:
 
 
 @pytest.fixture
-def check(tmp_path):
+def check(tmp_path, probe_home):
     """Lay out an output folder, have the real probe observe it, and judge that.
 
     A file's content is bytes or text, a Path for a link to there, or None for a folder.
@@ -59,7 +59,7 @@ def check(tmp_path):
             selection=Selection(input=one_input) if one_input else None,
         )
         done = {"loading": StepResult(name="loading", findings=(), facts={"matches": inputs} if inputs else {})}
-        with LocalProbe(tmp_path / "home", context.run_id) as probe:
+        with LocalProbe(probe_home, context.run_id) as probe:
             output = probe.job_folder / "output"
             output.mkdir(parents=True)
             for name, content in files.items():

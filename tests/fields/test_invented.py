@@ -52,12 +52,12 @@ def at(value, path):
 
 
 @pytest.mark.parametrize("folder", CASES, ids=lambda folder: folder.name)
-def test_a_case_gets_a_right_answer(folder, tmp_path, monkeypatch, capsys):
+def test_a_case_gets_a_right_answer(folder, tmp_path, monkeypatch, capsys, probe_home):
     def rackproof(*arguments):
         return main([*arguments, "--json"]), capsys.readouterr().out
 
     monkeypatch.chdir(shutil.copytree(folder, tmp_path / "case"))
-    monkeypatch.setenv("RACKPROOF_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("RACKPROOF_HOME", str(probe_home))
     case = json.loads(Path("case.json").read_text())
     result = {"assess": assessed, "read": printed, "check": checked}[case["run"]](case, rackproof)
     got = {path: at(result, path) for answer in case["right"] for path in answer}

@@ -10,7 +10,7 @@ from remote.local import LocalProbe
 
 
 @pytest.fixture
-def probe(tmp_path):
+def probe(probe_home):
     """`probe(environment, step, ...)` runs steps as one job on this machine, and gives their outcomes."""
 
     def run(environment, *steps, job_id=None):
@@ -18,7 +18,7 @@ def probe(tmp_path):
             patch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
             for name, value in environment.items():
                 patch.setenv(name, value)
-            with LocalProbe(tmp_path / "home", job_id or str(uuid.uuid4())) as local:
+            with LocalProbe(probe_home, job_id or str(uuid.uuid4())) as local:
                 return [local.run(step) for step in steps]
 
     return run

@@ -19,10 +19,10 @@ def code_task(monkeypatch, bundle_with_code_task):
 
 
 @pytest.fixture
-def probe(tmp_path, monkeypatch):
+def probe(tmp_path, monkeypatch, with_probe, code_task):
     """A local probe whose `~` is tmp_path."""
     monkeypatch.setenv("HOME", str(tmp_path))
-    with LocalProbe(tmp_path / "probe", "job-1") as local:
+    with LocalProbe(with_probe(tmp_path / "probe"), "job-1") as local:
         yield local
 
 

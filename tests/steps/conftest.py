@@ -72,8 +72,8 @@ class Ran(LocalRun):
 
 
 @pytest.fixture
-def bench(tmp_path, monkeypatch):
-    monkeypatch.setenv("RACKPROOF_HOME", str(tmp_path / "home"))
+def bench(tmp_path, monkeypatch, probe_home):
+    monkeypatch.setenv("RACKPROOF_HOME", str(probe_home))
     # The same `python3` wherever the tests run, and not a version manager's slow shim.
     python = tmp_path / "bin" / "python3"
     python.parent.mkdir()
