@@ -18,21 +18,39 @@
 
 #let signatures(check) = for decision in check.decisions {
   linebreak()
-  quiet(plain(decision.by + " " + decision.did + ": " + decision.reason))
+  let role = if "role" in decision { ", as " + decision.role + "," } else { "" }
+  quiet(plain(decision.by + role + " " + decision.did + ": " + decision.reason))
 }
 
 #if data.gaps.len() > 0 [
   = Remaining gaps
-  #listing((1fr, auto, 2fr), ("Check", "Verdict", "Finding, and who signed"), data.gaps.map(check => (
-    check.name, verdict(check.verdict), { plain(check.reason); signatures(check) },
+  #listing((1fr, auto, 1.5fr, 2fr), ("Check", "Verdict", "Expected", "Finding, and who signed"), data.gaps.map(check => (
+    check.name, verdict(check.verdict), check.expected, { plain(check.reason); signatures(check) },
+  )))
+]
+
+#let attempts = data.at("earlier_attempts", default: ())
+#if attempts.len() > 0 [
+  = Earlier attempts
+  #listing((auto, auto, 1fr), ("Run", "Verdict", "What failed"), attempts.map(attempt => (
+    {
+      let kind = if attempt.kind == "full" { "" } else { " (" + attempt.kind + ")" }
+      plain("Run " + str(attempt.number) + kind + " on version " + str(attempt.version))
+      if attempt.environment != data.environment { plain(" of " + attempt.environment) }
+      linebreak()
+      mono(attempt.run)
+    },
+    verdict(if attempt.state == "finished" { attempt.verdict } else { attempt.state }),
+    attempt.failures.map(failure => plain(failure.name + ": " + failure.reason)).join(linebreak()),
   )))
 ]
 
 = Accepted checks
-#listing((auto, 1fr, auto, 2fr), ("Step", "Check", "Basis", "Observed"), data.checks.map(check => (
+#listing((auto, 1fr, auto, 1.5fr, 2fr), ("Step", "Check", "Basis", "Expected", "Observed"), data.checks.map(check => (
   check.step,
   check.name,
   verdict("passed", label: if check.resolution == "reviewed" { "Reviewed" } else { none }),
+  check.expected,
   { plain(check.observed); signatures(check) },
 )))
 

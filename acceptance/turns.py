@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -48,13 +49,15 @@ def order_turns(order: Order) -> Iterator[Turn]:
 
 
 def environment_turns(environment: Environment) -> Iterator[Turn]:
-    version = environment.latest_version()
+    # A version that was only tried supersedes nothing.
+    meant = environment.versions.filter(Q(runs=None) | Q(runs__trial=False))
+    version = meant.order_by("-number").first() or environment.latest_version()
     if version is None:
         detail = _("It says what to run and what counts as a good result, before anything runs.")
         yield from _write(environment, None, text=_("Write a manifest"), detail=detail)
         return
     yield from _rollback(environment)
-    runs = environment.runs.filter(diagnostic=False).exclude(job__state=Job.State.CANCELLED)
+    runs = environment.runs.filter(diagnostic=False, trial=False).exclude(job__state=Job.State.CANCELLED)
     runs = runs.select_related("job", "version", "delivery").defer("observed").order_by("-number")
     latest = runs.first()
     corrected = latest is None or version.created_at > latest.created_at

@@ -37,6 +37,7 @@ pages: list[URLPattern] = [
     path(f"{ENVIRONMENT}/retrieve/", retrievals.start_retrieval, name="retrieval-start"),
     path(f"{MANIFEST}/", environments.version, name="manifest"),
     path(f"{MANIFEST}/run/", runs.start, name="run-start"),
+    path(f"{MANIFEST}/trial/", runs.start, {"trial": True}, name="run-trial"),
     path(f"{MANIFEST}/diagnose/", runs.diagnose, name="run-diagnose"),
     path(f"{MANIFEST}/ask/", handover.ask, name="launch-ask"),
     path(f"{MANIFEST}/approve-launch/", handover.approve, name="launch-approve"),

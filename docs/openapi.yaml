@@ -11510,6 +11510,10 @@ components:
           minLength: 1
           description: 'Only this input: a diagnostic run.'
           maxLength: 255
+        trial:
+          type: boolean
+          description: A full run that cannot be accepted, and holds no later version
+            to its criteria.
     NewShareLinkRequest:
       type: object
       properties:
@@ -13816,6 +13820,8 @@ components:
           type: string
         diagnostic:
           type: boolean
+        trial:
+          type: boolean
         verdict:
           enum:
           - passed
@@ -13868,6 +13874,12 @@ components:
         stale:
           type: string
           description: Why it no longer speaks for the host, or empty.
+        refusal:
+          allOf:
+          - $ref: '#/components/schemas/RunRefusal'
+          nullable: true
+          description: Why it cannot be accepted; or, between acceptance and adoption,
+            why it no longer could be.
         drift:
           type: array
           items:
@@ -13904,15 +13916,27 @@ components:
       - order
       - reason
       - reference_run
+      - refusal
       - rollback_check
       - simulated
       - stale
       - started_by
       - state
       - steps
+      - trial
       - trouble
       - verdict
       - version
+    RunRefusal:
+      type: object
+      properties:
+        code:
+          type: string
+        detail:
+          type: string
+      required:
+      - code
+      - detail
     RunSummary:
       type: object
       properties:
@@ -13965,6 +13989,8 @@ components:
           type: string
         diagnostic:
           type: boolean
+        trial:
+          type: boolean
         verdict:
           enum:
           - passed
@@ -13997,6 +14023,7 @@ components:
       - standing
       - started_by
       - state
+      - trial
       - trouble
       - verdict
       - version

@@ -33,13 +33,17 @@ def on_delivered_host(actor: User | None, environment: Environment, kind: str, p
 
 
 @transaction.atomic
-def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (), only_input: str = "") -> Run:
-    """Naming `steps` or `only_input` makes it a diagnostic run, which can never be accepted."""
+def start_run(
+    *, actor: User, version: ManifestVersion, steps: Sequence[str] = (), only_input: str = "", trial: bool = False
+) -> Run:
+    """Naming `steps` or `only_input` makes it a diagnostic run, which like a trial can never be accepted."""
     require_member(actor, version.environment.order.team_id)
     if unknown := sorted(set(steps) - set(step_names())):
         raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(step_names())}.")
-    environment = lock_environment(version.environment)
     diagnostic = bool(steps or only_input)
+    if trial and diagnostic:
+        raise BadInput("trial_is_full", "A trial is a full run. Leave out the steps and the input, or the trial.")
+    environment = lock_environment(version.environment)
     reference = None if diagnostic else environment.reference_run
     plan = plan_for(version.manifest, reference.version.manifest if reference else None)
     run = Run.objects.create(
@@ -50,10 +54,11 @@ def start_run(*, actor: User, version: ManifestVersion, steps: Sequence[str] = (
         baseline_switch=environment.current_switch,
         baseline_run=environment.baseline_run,
         diagnostic=diagnostic,
+        trial=trial,
         only_steps=[step for step in step_names() if step in steps],
         only_input=only_input,
     )
-    summary = f"Started {'diagnostic ' * run.diagnostic}run {run.number} on {version}."
+    summary = f"Started {'diagnostic ' * diagnostic}{'trial ' * trial}run {run.number} on {version}."
     add_order_history(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
     return run
 

@@ -37,6 +37,9 @@ class NewRunSerializer(NoMisspeltKeys):
     input = serializers.CharField(
         source="only_input", max_length=255, required=False, help_text="Only this input: a diagnostic run."
     )
+    trial = serializers.BooleanField(
+        required=False, help_text="A full run that cannot be accepted, and holds no later version to its criteria."
+    )
 
 
 class ReviewSerializer(ReasonSerializer):

@@ -114,6 +114,7 @@ class RunFactsSerializer(HostWorkSerializer):
     version = serializers.IntegerField(source="version.number")
     manifest_sha256 = serializers.CharField()
     diagnostic = serializers.BooleanField()
+    trial = serializers.BooleanField()
     verdict = FinalVerdict()
 
 
@@ -122,6 +123,11 @@ class RunSummarySerializer(RunFactsSerializer):
 
     def get_standing(self, run: Run) -> str:
         return state_of(run)
+
+
+class RunRefusalSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    detail = serializers.CharField(source="message")
 
 
 class RunSerializer(RunFactsSerializer):
@@ -134,6 +140,11 @@ class RunSerializer(RunFactsSerializer):
     loosened = CheckSerializer(source="standing.loosened", many=True, help_text="Each needs its owner's review.")
     acceptance = serializers.ChoiceField(["undecided", "accepted", "rejected"], source="standing.acceptance")
     stale = serializers.CharField(source="standing.stale", help_text="Why it no longer speaks for the host, or empty.")
+    refusal = RunRefusalSerializer(
+        source="standing.refusal",
+        allow_null=True,
+        help_text="Why it cannot be accepted; or, between acceptance and adoption, why it no longer could be.",
+    )
     drift = DifferenceSerializer(source="drift.differences", many=True, allow_null=True)
     decisions = DecisionSerializer(source="standing.decisions", many=True)
     adoption = SwitchSerializer(source="standing.adoption", allow_null=True)

@@ -56,7 +56,7 @@ class RunJob(JudgedJob):
             for result in plan.unfinished(self.context(job), done, job.reason or f"The run was {job.state}."):
                 self.keep(job, result)
         elif not run.diagnostic:
-            store_findings(job, LOOSENED, loosened_criteria(run.version, run.baseline_run))
+            store_findings(job, LOOSENED, loosened_criteria(run.version, run.baseline_run, done))
         run.verdict, run.observed = plan.run_verdict(job.plan, done), plan.observed(done)
         run.save(update_fields=["verdict", "observed"])
         mark_drift(run, run.version.manifest, done, run.observed)
@@ -66,5 +66,8 @@ class RunJob(JudgedJob):
         ending = Verdict(run.verdict).label.lower() if job.state == Job.State.FINISHED else f"was {job.state}"
         ending = {"not checked": "was not fully checked"}.get(ending, ending)
         cause = job.reason or failure
-        summary = f"Run {run.number} on {run.version} {ending}{f': {cause}' if cause else '.'}"
-        add_order_history(run.order, None, "run.ended", summary, link=run.get_absolute_url(), verdict=run.verdict)
+        kind = "Trial run" if run.trial else "Run"
+        summary = f"{kind} {run.number} on {run.version} {ending}{f': {cause}' if cause else '.'}"
+        add_order_history(
+            run.order, None, "run.ended", summary, link=run.get_absolute_url(), verdict=run.verdict, trial=run.trial
+        )

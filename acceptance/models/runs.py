@@ -41,6 +41,7 @@ class Run(HostWork):
     baseline_switch = models.ForeignKey("Switch", models.PROTECT, null=True, related_name="+")
     baseline_run = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     diagnostic = models.BooleanField(default=False)
+    trial = models.BooleanField(default=False)  # of a change that may never be merged
     only_steps = models.JSONField(default=list)
     only_input = models.CharField(max_length=255, blank=True)
     verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, blank=True)
@@ -54,6 +55,10 @@ class Run(HostWork):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.pk])
+
+    @property
+    def kind(self) -> str:
+        return "diagnostic" if self.diagnostic else "trial" if self.trial else "full"
 
 
 class JudgedStep(AppendOnly):

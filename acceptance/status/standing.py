@@ -7,6 +7,7 @@ from itertools import takewhile
 from django.db.models import Q, QuerySet
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
+from acceptance.status.other_runs import earlier_sign_offs, later_failure
 from acceptance.steps.context import LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED
 from acceptance.steps.plan import counted_steps, kind_of
 from accounts.models import User
@@ -33,6 +34,10 @@ class CheckStanding:
     @property
     def review(self) -> Decision | None:
         return next((one for one in reversed(self.decisions) if one.kind == Decision.Kind.REVIEW), None)
+
+    @property
+    def failed(self) -> bool:
+        return (self.review or self.check).verdict == Verdict.FAILED
 
     @property
     def gap_signatures(self) -> list[Decision]:
@@ -108,7 +113,11 @@ class Standing:
     def checks(self) -> list[CheckStanding]:
         checks = list(self.run.job.checks.all())
         named = {check.owner.lower() for check in checks if check.owner}
-        moved = {one.check_key: one.new_owner for one in self.decisions if one.new_owner}
+        decided = [(one.check_key, one) for one in self.decisions]
+        for key, one in earlier_sign_offs(self.run, [check for check in checks if check.step == LOOSENED]):
+            decided += [(key, one)] * (not self.accepted or one.created_at < self.accepted.created_at)
+        decided.sort(key=lambda pair: pair[1].created_at)
+        moved = {key: one.new_owner for key, one in decided if one.new_owner}
         wanted = named | {user.email for user in moved.values()}
         people = {user.email.lower(): user for user in possible_owners(self.run).filter(email__in=wanted)}
 
@@ -117,8 +126,7 @@ class Standing:
             return people.get(address.lower()) if address else self.acceptance_owner
 
         return [
-            CheckStanding(check, owner(check), [one for one in self.decisions if one.check_key == check.key])
-            for check in checks
+            CheckStanding(check, owner(check), [one for key, one in decided if key == check.key]) for check in checks
         ]
 
     def _step(self, name: str) -> StepStanding:
@@ -199,18 +207,14 @@ class Standing:
     def needs_waiver(self) -> bool:
         return self.rollback_check is not None and self.rollback_check.verdict != Verdict.PASSED
 
-    def _why_outdated(self) -> Refused | None:
+    @cached_property
+    def _outdated(self) -> Refused | None:
         if self.stale:
             return Refused("stale_run", f"{self.stale} Start a new run.")
         # Running again until one passes is no way round a fault, and neither is going back to the one that did.
-        run = self.run
-        later = run.environment.runs.filter(
-            manifest_sha256=run.manifest_sha256, diagnostic=False, number__gt=run.number
-        )
-        passed = [one.check.key for one in self.decidable if one.resolution in ("passed", "reviewed")]
-        if failure := Check.objects.filter(job__in=later.values("job"), key__in=passed, verdict=Verdict.FAILED).first():
-            message = f"A later run of this manifest failed “{failure.name}”. Find the cause, then start a new run."
-            return Refused("later_run_failed", message)
+        failed = [one.check.key for one in self.decidable if one.failed]
+        if failure := later_failure(self.run, failed, [one.check for one in self.loosened]):
+            return Refused("later_run_failed", f"{failure} Find the cause, then start a new run.")
         return None
 
     def why_undecidable(self) -> Refused | None:
@@ -218,6 +222,8 @@ class Standing:
         run = self.run
         if run.diagnostic:
             return Refused("diagnostic_run", "A diagnostic run can never be accepted. Start a full run.")
+        if run.trial:
+            return Refused("trial_run", "A trial run can never be accepted. Start a run that is no trial.")
         if self.acceptance != "undecided":
             return Refused("already_decided", f"This run has already been {self.acceptance}.")
         if run.job.state != Job.State.FINISHED:
@@ -225,7 +231,7 @@ class Standing:
             return Refused("run_not_finished", f"This run is {run.job.state}. {advice}")
         if not any(one.check.key == WORKLOAD_FINISHED and one.check.verdict == Verdict.PASSED for one in self.checks):
             return Refused("workload_did_not_run", "The workload did not run to its end, and no gap can cover that.")
-        return self._why_outdated()
+        return self._outdated
 
     def why_unacceptable(self) -> Refused | None:
         if refusal := self.why_undecidable():
@@ -235,6 +241,13 @@ class Standing:
             message = f"This run cannot be accepted, with {counted(len(held), 'check')} open. {names}."
             return Refused("checks_open", message, checks=[one.check.key for one in held])
         return None
+
+    @property
+    def refusal(self) -> Refused | None:
+        """What keeps it from being accepted or, since then, has undone the evidence for adopting it."""
+        if self.accepted:
+            return None if self.adoption else self._outdated
+        return self.why_unacceptable()
 
     def why_unadoptable(self) -> Refused | None:
         if self.adoption:
@@ -246,7 +259,7 @@ class Standing:
         run, environment = self.run, self.run.environment
         if (run.baseline_switch_id, run.baseline_run) != (environment.current_switch_id, environment.baseline_run):
             return Refused("reference_moved", "The reference changed after this run started. Start a new run.")
-        return self._why_outdated()
+        return self._outdated
 
 
 def possible_owners(run: Run) -> QuerySet[User]:

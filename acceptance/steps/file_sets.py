@@ -81,7 +81,10 @@ def read_files(outcome: Outcome, name: str) -> FileSet:
 
 
 def difference(before: FileSet, after: FileSet, *, changed: str = "changed", added: str = "new") -> str:
-    """`inputs/057 is missing; a and b are changed`. Empty only when the sets are the same."""
+    """`inputs/057 is missing; a and b are changed`. Empty only when the sets are the same.
+
+    With `added` empty, new files are no difference.
+    """
     if (before.sha256, before.listing) == (after.sha256, after.listing):
         return ""
     old, new = before.marks(), after.marks()
@@ -93,9 +96,9 @@ def difference(before: FileSet, after: FileSet, *, changed: str = "changed", add
     clauses = [
         f"{listed([after.base + name for name in names])} {'is' if len(names) == 1 else 'are'} {state}"
         for state, names in groups.items()
-        if names
+        if names and state
     ]
-    return "; ".join(clauses) or "the SHA-256 of the whole set differs"
+    return "; ".join(clauses) or ("the SHA-256 of the whole set differs" if added else "")
 
 
 def _size(size: int) -> str:

@@ -37,10 +37,12 @@ def run(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @require_POST
-def start(request: HttpRequest, pk: UUID) -> HttpResponse:
+def start(request: HttpRequest, pk: UUID, trial: bool = False) -> HttpResponse:
     actor = actor_of(request)
     version = version_for(actor, pk)
-    return button_press(request, lambda: start_run(actor=actor, version=version), back=version.get_absolute_url())
+    return button_press(
+        request, lambda: start_run(actor=actor, version=version, trial=trial), back=version.get_absolute_url()
+    )
 
 
 def diagnose(request: HttpRequest, pk: UUID) -> HttpResponse:

@@ -72,7 +72,7 @@ def showing(progress: Progress) -> Iterator[bool]:
         yield True
 
 
-def report(run: gate.Run, progress: Progress, title: str, footer: str = "") -> None:
+def report(run: gate.Run, progress: Progress, title: str, footer: str = "", *, strict: bool = True) -> None:
     console = Console(highlight=False)
     if not console.is_terminal:
         console.width = 10_000  # in a file, a sentence stays on one line where a search can find it
@@ -89,7 +89,7 @@ def report(run: gate.Run, progress: Progress, title: str, footer: str = "") -> N
         _print(console, [Text("loosened criteria", "bold")])
         for check in run["loosened"]:
             _hanging(console, Text("Signed off") if gate.is_settled(check) else _check_verdict(check), _check(check))
-    _print(console, [Text(), *_summary(run), *([Text(printable(footer), "dim")] if footer else [])])
+    _print(console, [Text(), *_summary(run, strict), *([Text(printable(footer), "dim")] if footer else [])])
 
 
 def label(name: str) -> str:
@@ -141,15 +141,22 @@ def _check(check: Mapping[str, Any]) -> Text:
     return Text(printable(f"{check['name']}: {said}"), "" if check["required"] else "dim")
 
 
-def _summary(run: gate.Run) -> list[Text]:
+def _summary(run: gate.Run, strict: bool) -> list[Text]:
     required = gate.required_checks(run)
     passed = sum(check["verdict"] == Verdict.PASSED for check in required)
     head = _verdict(run["verdict"]) if run["verdict"] else Text("No verdict yet")
-    if run["verdict"] == Verdict.PASSED and gate.objections(run):
+    if run["verdict"] == Verdict.PASSED and gate.objections(run, strict=strict):
         head = Text("Not qualified", "yellow")
     head.stylize("bold")
     count = f": {passed} of {counted(len(required), 'required check')} passed."
-    lines = [Text.assemble(head, " ".join([count, *map(one_line, gate.reservations(run))]))]
+    lines = [Text.assemble(head, " ".join([count, *map(one_line, gate.reservations(run, strict=strict))]))]
+    if run.get("trial"):
+        lines.append(Text("This was a trial: it cannot be accepted."))
+    if (loosened := gate.unsigned(run)) and (run.get("trial") or not strict):
+        then = "A run to be accepted will need a sign-off." if strict else "With --strict, that exits 1."
+        lines.append(
+            Text(f"It has {counted(len(loosened), 'loosened criterion', 'loosened criteria')}. {then}", "yellow")
+        )
     if run["state"] in gate.ENDED and gate.way_back_unproven(run):
         lines.append(Text("The rollback check did not pass: the way back to the reference is not proven.", "yellow"))
     if run.get("simulated"):

@@ -50,7 +50,8 @@ def as_xml(run: gate.Run) -> bytes:
     if run.get("loosened"):
         suite = SubElement(root, "testsuite", name="loosened")
         for check in run["loosened"]:
-            _check(suite, check, passed=False, required=not gate.is_settled(check))
+            counts = {"required": check["required"] and not run.get("trial")}
+            _check(suite, {**check, **counts}, passed=False, required=not gate.is_settled(check))
     return _finished(root)
 
 

@@ -47,7 +47,7 @@ def runs(parser: ArgumentParser, argv: list[str]) -> int:
         else:
             rows = [
                 [
-                    f"{run['number']}{' (diagnostic)' * run['diagnostic']}",
+                    f"{run['number']}{' (diagnostic)' * run['diagnostic']}{' (trial)' * run.get('trial', False)}",
                     *(run[name] for name in ("version", "verdict", "standing")),
                     _moment(run["created_at"]),
                     run["id"],

@@ -35,6 +35,7 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
     )
     parser.add_argument("--input", default="", metavar="NAME", help="diagnose: cover only this input, such as 057")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the checks as JUnit XML, for a CI")
+    parser.add_argument("--strict", action="store_true", help="exit 1 too when it asks less than the reference did")
     options = parser.parse_args(argv)
     if options.junit:
         junit.reserve(options.junit)
@@ -70,12 +71,12 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         for each in run.loosened():
             _say(f"Loosened since the reference: {each.name}. {each.sentence}")
     else:
-        check_display.report(progress, saved)
+        check_display.report(progress, saved, strict=options.strict)
     if options.junit:
         junit.write(options.junit, as_json)
     if run.state == "cancelled":
         return 130
-    return 0 if run.verdict is Verdict.PASSED and not selection else 1
+    return 0 if run.verdict is Verdict.PASSED and not selection and not (options.strict and run.loosened()) else 1
 
 
 def _reference(path: Path) -> Reference:

@@ -42,11 +42,11 @@ def follow(run: LocalRun) -> Progress:
     return progress
 
 
-def report(progress: Progress, saved: Path | None) -> None:
+def report(progress: Progress, saved: Path | None, *, strict: bool) -> None:
     run, application = progress.run, progress.run.context.manifest.application
     title = f"{application.name} {application.version or ''}"
     footer = [*_changes(run), *([f"Kept as {saved}"] if saved else [])]
-    display.report(saved_runs.as_json(run), progress, title, "\n".join(footer))
+    display.report(saved_runs.as_json(run), progress, title, "\n".join(footer), strict=strict)
 
 
 def _changes(run: LocalRun) -> Iterator[str]:

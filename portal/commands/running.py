@@ -12,8 +12,8 @@ from portal.client.exits import Exit, Unreachable
 from portal.client.output import one_line, say, show, show_json
 
 _MANIFEST = "a file in any encoding, or - for standard input"
-_GATE = """Exits 0 only for a finished, full run that passed, with no loosened criterion left to review. 1: not passed.
-2: bad input. 3: refused. 4: the portal is unreachable. 5: still running at --timeout."""
+_GATE = """Exits 0 only for a full run that passed and that the portal would accept, or for a trial that passed.
+1: not passed. 2: bad input. 3: refused. 4: the portal is unreachable. 5: still running at --timeout."""
 
 
 def push(parser: ArgumentParser, argv: list[str]) -> int:
@@ -90,6 +90,9 @@ def _add_starting(parser: ArgumentParser) -> None:
         help="diagnose: run only this step and those it needs; repeatable",
     )
     parser.add_argument("--input", metavar="NAME", help="diagnose: cover only this input, such as 057")
+    parser.add_argument(
+        "--trial", action="store_true", help="for a change that may never be merged: judged, but never accepted"
+    )
 
 
 def _add_watching(parser: ArgumentParser) -> None:
@@ -118,7 +121,8 @@ def _start(portal: Portal, options: Namespace) -> dict[str, Any]:
     else:
         version = manifests.push(portal, environment_path(options), options.manifest)
         say(_pushed(version))
-    selection = {name: value for name, value in (("steps", options.step), ("input", options.input)) if value}
+    chosen = {"steps": options.step, "input": options.input, "trial": options.trial}
+    selection = {name: value for name, value in chosen.items() if value}
     started = portal.post(f"manifests/{version['id']}/runs/", once_for=f"{environment_path(options)}runs/", **selection)
     say(f"Run {started['number']} is at {portal.url}/runs/{started['id']}/")
     return dict(started)

@@ -54,6 +54,7 @@ def watch(scripted, rackproof, tmp_path):
         run(),
         run(check("not_checked", required=False)),
         run(loosened=[check("needs_review", resolution="reviewed")]),
+        run(trial=True, loosened=[check("needs_review")], refusal={"code": "trial_run", "detail": "A trial."}),
         run(rollback_check=step("rollback_check", check()), acceptance="accepted"),
     ],
 )
@@ -79,6 +80,9 @@ def test_an_earned_pass(watch, sound):
         run(loosened=[check("needs_review", resolution="open")]),
         run(stale="The host was replaced after this run."),
         run(acceptance="rejected"),
+        run(refusal={"code": "later_run_failed", "detail": "A later run failed."}),
+        run(refusal={"code": "of_a_later_portal", "detail": "No."}, acceptance="accepted"),
+        run(check("failed"), verdict="failed", trial=True),
     ],
 )
 def test_what_is_not_a_pass(watch, unearned):

@@ -75,12 +75,15 @@ def test_changes_and_loosened_criteria_are_shown(bench, check):
     first = json.loads(check("--json", result=rule(10), data_format="v1")[1])
     assert (first["change_record"], first["loosened"], first["diagnostic"]) == (None, [], False)
     reference = ("--reference", Path(first["folder"], "run.json"))
-    _, out, _ = check(*reference, result=rule(11), data_format="v1")
-    assert "loosened criteria" not in out and "broad change" not in out
+    code, out, _ = check(*reference, "--strict", result=rule(11), data_format="v1")
+    assert code == 0 and "loosened criteria" not in out and "broad change" not in out
 
     bench.install("torch", "2.6.0", "own")
     candidate = {"result": rule(1), "data_format": "v2", "env": {"PYTHONPATH": "own"}}
-    _, out, _ = check(*reference, **candidate)
+    code, out, _ = check(*reference, "--strict", **candidate)
+    assert (code, "Not qualified: " in out, "\nPassed: " in out) == (1, True, False)
+    code, out, _ = check(*reference, **candidate)
+    assert (code, "Not qualified" in out, "\nPassed: " in out, "--strict" in out) == (0, False, True, True)
     assert "loosened criteria" in out and "Big enough: `min_bytes` changed from 10 to 1." in out
     assert "2.5.0 -> 2.6.0" in out and "the framework and data format move together" in out
     _, out, said = check("--json", *reference, **candidate)

@@ -1,5 +1,6 @@
 """`loading`: every input is readable, and they are the same frozen set as the reference's."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from acceptance.manifest import Loading, Manifest
@@ -13,6 +14,7 @@ from common.text import counted, listed
 from common.verdicts import Finding
 from remote.steps import Outcome, Step
 
+FROZEN_SET = "loading-frozen-set"
 MAIN = Check("loading-readable", "Inputs are readable", "Every input can be read to its end")
 
 
@@ -46,7 +48,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     if inputs.count and not inputs.trouble:
         facts["inputs"] = inputs.as_fact()
     if only:
-        whole = Check("loading-frozen-set", "Same inputs as the reference")
+        whole = Check(FROZEN_SET, "Same inputs as the reference")
         findings.append(whole.recorded("", f"This diagnostic run covers only {only}."))
     else:
         if loading.count is not None:
@@ -79,7 +81,7 @@ def _count(loading: Loading, matches: list[str]) -> Finding:
 def _frozen_set(context: RunContext, inputs: FileSet) -> Finding:
     reference, declared = context.reference, context.manifest.change.inputs
     before = FileSet.from_fact(reference.facts("loading"), "inputs") if reference else None
-    check = Check("loading-frozen-set", "Same inputs as the reference", before.summary if before else "")
+    check = Check(FROZEN_SET, "Same inputs as the reference", before.summary if before else "")
     if reference is None:
         return check.recorded(inputs.summary, "There is no reference yet. Adopting this run freezes these inputs.")
     if before is None:
@@ -96,6 +98,19 @@ def _frozen_set(context: RunContext, inputs: FileSet) -> Finding:
         return check.needs_review(f"A new input set is declared ({declared.strip()}): {differs}.", inputs.summary)
     reason = f"The inputs are not the reference's: {differs}. Restore them, or say why in `change.inputs`."
     return check.failed(reason, inputs.summary)
+
+
+def lost_inputs(earlier: Manifest, before: Mapping[str, Any], manifest: Manifest, after: Mapping[str, Any]) -> str:
+    """Which inputs of an earlier run are missing or changed, by the two steps' facts. New ones are no loss."""
+    if manifest.loading and "matches" not in after:
+        return ""  # this run could not look, and a check of its own says so
+    old, new = (FileSet.from_fact(facts, "inputs") for facts in (before, after))
+    if old and new and (lost := difference(old, new, added="")):
+        return lost
+    # Files that moved to another folder are the same; but a match can also be an empty folder, or unreadable.
+    moved = old and new and earlier.loading and manifest.loading and earlier.loading.inputs != manifest.loading.inputs
+    gone = [] if moved else sorted(set(before.get("matches", ())) - set(after.get("matches", ())))
+    return f"{listed(gone)} {'is' if len(gone) == 1 else 'are'} missing" if gone else ""
 
 
 KIND = StepKind(

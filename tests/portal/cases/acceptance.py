@@ -4,6 +4,7 @@ OWNED = """
 environment-new environment manifest-new environment-versions environment-runs environment-switches questions
 environment-rollback rollback-request rollback-decline question-ask question survey-new retrieval-plan retrieval-start
 manifest run-start run-diagnose launch-ask launch-approve launch-hand-over launch-answer run run-cancel run-accept
+run-trial
 run-reject run-adopt run-decline run-drift run-record run-signed-record run-preview check check-review check-gap
 check-reassign check-ask survey survey-cancel retrieval retrieval-cancel run-socket survey-socket retrieval-socket
 

@@ -1,0 +1,33 @@
+"""Whether two versions do the same work, and ask the same of it, in whatever words."""
+
+from typing import Any
+
+from acceptance.manifest.loosening import loosened
+from acceptance.manifest.schema import Manifest
+
+# Notes for people, and what happens to the output or after the run. Any other key can change what the workload does.
+_BESIDE_THE_WORK = {"change", "launch", "missing", "result", "export", "rollback"}
+
+
+def same_work(one: Manifest, other: Manifest) -> bool:
+    return bool(_work(one) == _work(other))
+
+
+def asks_as_much(manifest: Manifest, other: Manifest, key: str) -> bool:
+    """Whether an output that fails the other's check would fail one of this manifest's."""
+    if criterion := next((one for one in other.result if one.key == key), None):
+        same_rule = any(one.rule == criterion.rule for one in manifest.result)
+        return same_rule or all(one.key != key for one in loosened(other, manifest))
+    return not key.startswith("export-") or manifest.export == other.export
+
+
+def _work(manifest: Manifest) -> Any:
+    return _without_comments(manifest.model_dump(exclude=_BESIDE_THE_WORK))
+
+
+def _without_comments(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_comments(one) for key, one in value.items()}
+    if isinstance(value, str):
+        return [line for line in map(str.strip, value.splitlines()) if line and not line.startswith("#")]
+    return value
