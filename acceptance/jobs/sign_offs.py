@@ -87,10 +87,13 @@ def loosened_criteria(version: ManifestVersion, baseline: Run | None, done: Done
 
 def _yardsticks(version: ManifestVersion, baseline: Run | None, done: Done | None) -> Iterator[Yardstick]:
     """Against the reference every criterion counts; against another version, those that it has not passed."""
-    manifest, runs = version.manifest, attempts(version, baseline)
+    changed = not (baseline and baseline.manifest_sha256 == version.sha256)
+    # Once a reference has frozen the inputs, `loading` judges them itself.
+    unfrozen = done and not any(one.key == FROZEN_SET and one.required for one in done["loading"].findings)
+    manifest, runs = version.manifest, attempts(version, baseline) if changed or unfrozen else []
     unmet = _unmet(runs)
     runs = [run for run in runs if run.pk in unmet]
-    if not (baseline and baseline.manifest_sha256 == version.sha256):
+    if changed:
         for run in runs:
             earlier = run.version.manifest
             for one in () if run.trial else (*loosened(earlier, manifest), *_dropped_items(earlier, manifest)):
@@ -98,8 +101,7 @@ def _yardsticks(version: ManifestVersion, baseline: Run | None, done: Done | Non
                     yield Yardstick(run, one, check)
         if baseline:
             yield from (Yardstick(baseline, one) for one in loosened(baseline.version.manifest, manifest))
-    # Once a reference has frozen the inputs, `loading` judges them itself.
-    if done and not any(one.key == FROZEN_SET and one.required for one in done["loading"].findings):
+    if done and unfrozen:
         for run in runs:
             if not run.trial or run.version.manifest.loading == manifest.loading:
                 yield from _inputs(run, unmet[run.pk], manifest, done)

@@ -254,7 +254,7 @@ def test_a_sign_off_does_not_stretch_to_a_change_that_reads_the_same(rental):
     assert expecting(["1..3", "9"])["loosened"][0]["resolution"] == "open"
 
 
-def test_a_trial_is_judged_but_never_accepted_and_holds_nobody_to_its_criteria(rental):
+def test_a_trial_is_judged_but_never_accepted_and_holds_nobody_to_its_criteria(rental, signed_in):
     first = scored(rental, 0.9)
     failed = scored(rental, 0.95, trial=True)
     assert (failed["trial"], failed["verdict"], bool(gate.objections(failed))) == (True, "failed", True)
@@ -270,3 +270,8 @@ def test_a_trial_is_judged_but_never_accepted_and_holds_nobody_to_its_criteria(r
     assert rental.refusal(looser, "accept") == "trial_run"
     refused = rental.post(f"manifests/{looser['manifest']}/runs/", status=400, trial=True, steps=["scope"])
     assert refused["code"] == "trial_is_full"
+
+    browser = signed_in(rental.cast.customer)
+    button = f"/manifests/{looser['manifest']}/trial/"
+    assert button in browser.get(f"/runs/{looser['id']}/").text
+    assert "Trial run 5" in browser.post(button, follow=True).text

@@ -153,6 +153,20 @@ def test_reviews_gaps_and_loosened_criteria(team, rackproof):
     assert team.answer("run", "--manifest-version", 2, "--step", "access", code=1)["diagnostic"]
 
 
+def test_a_trial_exits_by_its_verdict_and_a_later_failure_fails_a_watch(team, rackproof):
+    four = {"name": "All four", "files": {"files": "*.txt", "count": 4}}
+    assert team.answer("run", team.manifest(result=[four]), "--trial", code=1)["trial"]
+    flaky = team.manifest(f"test ! -e broken && {WORKLOAD}")
+    first = team.answer("run", flaky)["id"]
+    trial = rackproof("run", flaky, "--trial")
+    assert (trial.code, "This was a trial" in trial.out) == (0, True)
+
+    (team.workdir / "broken").touch()
+    team.answer("run", flaky, code=1)
+    watched = rackproof("watch", first)
+    assert (watched.code, "A later run of the same work" in watched.out) == (1, True)
+
+
 def test_a_watch_outlasts_the_portal_and_a_repeated_command_starts_nothing(portal, team, rackproof):
     workload = f"echo start >> starts; echo before; until test -e go; do sleep 0.2; done; echo after; {WORKLOAD}"
     command, log = ["run", team.manifest(workload), "--idempotency-key", "job 7"], Path("watch.log")

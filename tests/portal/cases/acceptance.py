@@ -4,9 +4,9 @@ OWNED = """
 environment-new environment manifest-new environment-versions environment-runs environment-switches questions
 environment-rollback rollback-request rollback-decline question-ask question survey-new retrieval-plan retrieval-start
 manifest run-start run-diagnose launch-ask launch-approve launch-hand-over launch-answer run run-cancel run-accept
-run-trial
-run-reject run-adopt run-decline run-drift run-record run-signed-record run-preview check check-review check-gap
-check-reassign check-ask survey survey-cancel retrieval retrieval-cancel run-socket survey-socket retrieval-socket
+run-trial run-reject run-adopt run-decline run-drift run-record run-signed-record run-preview check check-review
+check-gap check-reassign check-ask survey survey-cancel retrieval retrieval-cancel
+run-socket survey-socket retrieval-socket
 
 api:environments api:tasks api:task api:environment api:manifests api:manifest-draft api:environment-runs api:switches
 api:environment-rollback api:rollback-request api:rollback-decline api:questions api:question api:question-answer
