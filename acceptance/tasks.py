@@ -10,9 +10,10 @@ from django.utils import timezone
 
 from acceptance.actions.retrievals import recheck
 from acceptance.actions.surveys import check_drift
-from acceptance.models import Decision, Environment, Run, Survey
+from acceptance.models import Decision, Drift, Environment, Run, Survey
 from acceptance.status.retrieval import FinalRetrieval
 from common.errors import Refused
+from remote.jobs import GAVE_WAY
 
 
 @shared_task(every=300)
@@ -25,8 +26,8 @@ def check_due_drift() -> None:
         adoptable | Q(environment__current_switch__run=F("pk")),
         Exists(decisions.filter(kind=Decision.Kind.ACCEPT)),
         ~Exists(decisions.filter(kind=Decision.Kind.DECLINE)),
-        ~Exists(Survey.objects.filter(against=OuterRef("pk"), created_at__gt=due)),
-        drift=None,
+        ~Exists(Survey.objects.filter(against=OuterRef("pk"), created_at__gt=due).exclude(job__reason=GAVE_WAY)),
+        ~Exists(Drift.objects.filter(run=OuterRef("pk"), cleared=None)),
         delivery__ended_at=None,
         job__ended_at__lte=due,
     )
@@ -47,6 +48,6 @@ def recheck_due_retrievals() -> None:
         closing = (environment.order.time_left or timedelta()) < timedelta(hours=3)
         pause = timedelta(minutes=10 if closing else 60)
         after_run = final.run_since and tried.state == tried.State.FINISHED  # a look that broke off waits its turn
-        if tried.ended_at and (after_run or tried.ended_at + pause <= timezone.now()):
+        if tried.ended_at and (after_run or tried.reason == GAVE_WAY or tried.ended_at + pause <= timezone.now()):
             with suppress(Refused):
                 recheck(final.latest)

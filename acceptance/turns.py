@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from acceptance.models import Decision, Drift, Environment, LaunchNote, ManifestVersion, Retrieval, Run
+from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Retrieval, Run
 from acceptance.status.decider import barred_from_adopting, barred_from_signing
 from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import CheckStanding, Standing
@@ -267,8 +267,7 @@ def _stale(accepted: Standing, newest: Standing) -> Iterator[Turn]:
     standing = accepted if run == accepted.run else Standing(run)
     if standing.declined or not standing.stale:
         return
-    drifts = Drift.objects.filter(run=run).values_list("created_at", flat=True)
-    since = min([*drifts, *filter(None, [run.delivery.ended_at])])
+    since = min(filter(None, [standing.drift.created_at if standing.drift else None, run.delivery.ended_at]))
     if newest.acceptance == "undecided" and not newest.stale and (newest.run.job.ended_at or since) >= since:
         return  # the run that replaces it is under way, or has turns of its own
     yield from _run(

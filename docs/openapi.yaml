@@ -13168,6 +13168,7 @@ components:
             - run.adopted
             - run.declined
             - acceptance.stale
+            - acceptance.restored
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
@@ -13202,6 +13203,7 @@ components:
               * `run.adopted` - run.adopted
               * `run.declined` - run.declined
               * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
@@ -13211,7 +13213,7 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: cd52786acc155d3d
+            x-spec-enum-id: 0be1e032703550f5
           description: Empty for all.
           maxItems: 100
         active:
@@ -13847,6 +13849,10 @@ components:
           type: string
           format: uuid
           nullable: true
+        jobs_ahead:
+          type: integer
+          readOnly: true
+          description: How many jobs a queued run waits for on its host.
         steps:
           type: array
           items:
@@ -13909,6 +13915,7 @@ components:
       - ended_at
       - environment
       - id
+      - jobs_ahead
       - loosened
       - manifest
       - manifest_sha256
@@ -14795,6 +14802,7 @@ components:
             - run.adopted
             - run.declined
             - acceptance.stale
+            - acceptance.restored
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
@@ -14829,6 +14837,7 @@ components:
               * `run.adopted` - run.adopted
               * `run.declined` - run.declined
               * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
@@ -14838,7 +14847,7 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: cd52786acc155d3d
+            x-spec-enum-id: 0be1e032703550f5
           description: Empty for all.
           maxItems: 100
         active:
@@ -14958,6 +14967,7 @@ components:
             - run.adopted
             - run.declined
             - acceptance.stale
+            - acceptance.restored
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
@@ -14992,6 +15002,7 @@ components:
               * `run.adopted` - run.adopted
               * `run.declined` - run.declined
               * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
@@ -15001,7 +15012,7 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: cd52786acc155d3d
+            x-spec-enum-id: 0be1e032703550f5
           description: Empty for all.
           maxItems: 100
         active:
@@ -15053,6 +15064,7 @@ components:
             - run.adopted
             - run.declined
             - acceptance.stale
+            - acceptance.restored
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
@@ -15087,6 +15099,7 @@ components:
               * `run.adopted` - run.adopted
               * `run.declined` - run.declined
               * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
@@ -15096,7 +15109,7 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: cd52786acc155d3d
+            x-spec-enum-id: 0be1e032703550f5
           description: Empty for all.
           maxItems: 100
         active:

@@ -10,3 +10,4 @@ class NoticesConfig(AppConfig):
 
         post_save.connect(on_history, sender="accounts.HistoryEntry")
         post_save.connect(on_drift, sender="acceptance.Drift")
+        post_save.connect(on_drift, sender="acceptance.DriftCleared")

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from acceptance.models import Drift
+from acceptance.models import Drift, DriftCleared
 from accounts.models import HistoryEntry
 from notices.models import Change
 from notices.webhooks.events import store_event
@@ -30,7 +30,7 @@ def on_history(instance: HistoryEntry, created: bool, raw: bool, **_: Any) -> No
             logger.exception("The notices for %s (%s) could not be stored.", instance.action, instance.pk)
 
 
-def on_drift(instance: Drift, created: bool, raw: bool, **_: Any) -> None:
-    """A run that nobody has accepted goes stale without a history entry."""
+def on_drift(instance: Drift | DriftCleared, created: bool, raw: bool, **_: Any) -> None:
+    """A run that nobody has accepted goes stale, or stops being so, without a history entry."""
     if created and not raw:
         Change.objects.create(subject=instance.run.environment.order_id)

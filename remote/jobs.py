@@ -9,7 +9,7 @@ from uuid import UUID
 
 from celery import current_app
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, InterfaceError, InternalError, OperationalError, transaction
+from django.db import InterfaceError, InternalError, OperationalError, transaction
 from django.utils import timezone
 
 from accounts.models import Team
@@ -24,19 +24,51 @@ logger = logging.getLogger(__name__)
 # These may pass, so the visit is tried again. PostgreSQL ending a silent transaction is an InternalError.
 DATABASE_TROUBLE = (OperationalError, InterfaceError, InternalError)
 
+MAX_WAITING = 20  # jobs, for one host
+GAVE_WAY = "It gave way to other work on the host."
+
 
 @transaction.atomic
-def create_job(*, kind: str, plan: steps.Plan, host: Host, team: Team | None, deadline: datetime | None = None) -> Job:
-    Host.objects.select_for_update(no_key=True).get(pk=host.pk)  # waits for an edit of its address
-    job = Job(kind=kind, host=host, team=team, deadline=deadline, sent_at=timezone.now())
-    job.stored_plan = [asdict(step) for step in plan]
-    try:
-        with transaction.atomic():
-            job.save()
-    except IntegrityError:
-        raise Refused("host_busy", "This host is busy with another job. Wait for it to end, or cancel it.") from None
-    transaction.on_commit(lambda: send(job.pk), robust=True)
+def create_job(
+    *,
+    kind: str,
+    plan: steps.Plan,
+    host: Host,
+    team: Team | None,
+    deadline: datetime | None = None,
+    queues: bool = False,
+    gives_way: bool = False,
+) -> Job:
+    """On a busy host a job that `queues` waits, and any other is refused. One that `gives_way` makes none wait."""
+    Host.objects.select_for_update(no_key=True).get(pk=host.pk)  # also waits for an edit of its address
+    others = list(Job.objects.active().filter(host=host))
+    staying = [other for other in others if gives_way or not other.gives_way]
+    if staying and not queues:
+        raise Refused("host_busy", "This host is busy with another job. Wait for it to end, or cancel it.")
+    if sum(other.waiting for other in others) >= MAX_WAITING:
+        raise Refused("host_busy", f"{MAX_WAITING} runs wait for this host already. Let one end, or cancel one.")
+    ahead = [other for other in others if other in staying or request_cancel(other, GAVE_WAY).active]
+    job = Job(kind=kind, host=host, team=team, deadline=deadline, waiting=bool(ahead), gives_way=gives_way)
+    job.stored_plan, job.sent_at = [asdict(step) for step in plan], None if ahead else timezone.now()
+    job.save()
+    if not ahead:
+        transaction.on_commit(lambda: send(job.pk), robust=True)
     return job
+
+
+def call_next(host_id: UUID) -> None:
+    """Give a free host to the job that has waited longest. The sweep repeats this, so a lost call only delays."""
+    line = Job.objects.active().filter(host=host_id, waiting=True).order_by("created_at")
+    if not line.exists():
+        return
+    with transaction.atomic():
+        Host.objects.select_for_update(no_key=True).get(pk=host_id)
+        waiting, now = list(line), timezone.now()
+        free = waiting and not Job.objects.active().filter(host=host_id, waiting=False).exists()
+        if free and line.filter(pk=waiting[0].pk).update(waiting=False, due_at=now, sent_at=now):
+            transaction.on_commit(lambda: send(waiting[0].pk), robust=True)
+        for job in waiting:
+            announce(job.group)
 
 
 @transaction.atomic
@@ -111,6 +143,8 @@ def end_job(job: Job, state: Job.State, reason: str) -> None:
 
 def _tell_the_end(job: Job) -> None:
     events.append(job, "", [(Event.Kind.JOB_ENDED, {"state": job.state, "reason": job.reason})])
+    # Only once this job's row is free again: a host is always locked before its jobs.
+    transaction.on_commit(lambda: call_next(job.host_id), robust=True)
 
 
 def portal_failure(error: Exception) -> str:

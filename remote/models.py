@@ -72,7 +72,8 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(state__in=Job.ACTIVE)
 
     def unleased(self) -> Self:
-        return self.active().filter(leased_until__lte=timezone.now())
+        """Those that a worker may take."""
+        return self.active().filter(waiting=False, leased_until__lte=timezone.now())
 
     def left_on_host(self) -> Self:
         """Those that have ended and still have a folder on their host."""
@@ -96,6 +97,8 @@ class Job(Entity):
     host = models.ForeignKey(Host, models.PROTECT, related_name="jobs")
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")  # None for the provider's own
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED)
+    waiting = models.BooleanField(default=False)  # behind another job of its host
+    gives_way = models.BooleanField(default=False)  # a routine look, which any other job cancels
     reason = models.TextField(blank=True)  # why it was cancelled or interrupted
     trouble = models.TextField(blank=True)  # why the host cannot be reached just now
     step = models.CharField(max_length=60, blank=True)  # the step under way
@@ -117,7 +120,9 @@ class Job(Entity):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["host"], condition=models.Q(state__in=["queued", "running"]), name="one_active_job_per_host"
+                fields=["host"],
+                condition=models.Q(state__in=["queued", "running"], waiting=False),
+                name="one_job_at_work_per_host",
             )
         ]
         indexes = [models.Index(fields=["state", "due_at"])]
@@ -128,6 +133,14 @@ class Job(Entity):
     @property
     def active(self) -> bool:
         return self.state in self.ACTIVE
+
+    @property
+    def ahead(self) -> list["Job"]:
+        """The jobs that it waits for, the one at work first."""
+        if not (self.waiting and self.active):
+            return []
+        before = models.Q(waiting=False) | models.Q(created_at__lt=self.created_at)
+        return list(Job.objects.active().filter(before, host=self.host_id).order_by("waiting", "created_at"))
 
     @property
     def plan(self) -> Plan:

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from celery import shared_task
 from django.db import close_old_connections, connection, transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from remote import jobs, visits
@@ -32,6 +32,9 @@ def follow_job(job_id: str) -> None:
 def sweep_jobs() -> None:
     """Queue each job that is due and has no worker."""
     with _database():
+        at_work = Job.objects.active().filter(host=OuterRef("host"), waiting=False)
+        for host_id in set(Job.objects.active().filter(~Exists(at_work), waiting=True).values_list("host", flat=True)):
+            jobs.call_next(host_id)
         now = timezone.now()
         due = Job.objects.unleased().filter(Q(sent_at=None) | Q(sent_at__lt=now - _LOST_AFTER), due_at__lte=now)
         if not due.exists():

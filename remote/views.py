@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -35,7 +36,7 @@ def host(request: HttpRequest, pk: UUID) -> HttpResponse:
         "fingerprint": keys.fingerprint(shown.host_key),
         "jump_fingerprint": keys.fingerprint(shown.jump_host_key),
         "key_changed": bool(shown.offered_host_key or shown.offered_jump_host_key),
-        "jobs": shown.jobs.order_by("-created_at")[:10],
+        "jobs": shown.jobs.order_by(F("ended_at").desc(nulls_first=True), "waiting", "created_at")[:10],
         "left": actions.forgettable_jobs(shown).count(),
         "entries": HistoryEntry.objects.filter(subject=shown.pk, team=None).select_related("actor")[:30],
     }

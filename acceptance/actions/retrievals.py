@@ -84,7 +84,7 @@ def _verify_download(retrieval: Retrieval, facts: dict[str, Any], sha256: str, b
 
 @transaction.atomic
 def recheck(retrieval: Retrieval) -> Retrieval:
-    work = on_delivered_host(None, lock_environment(retrieval.environment), "retrieval")
+    work = on_delivered_host(None, lock_environment(retrieval.environment), "retrieval", gives_way=True)
     if work["delivery"].pk != retrieval.delivery_id:
         raise Refused("host_replaced", "The folder was retrieved from another host.")
     return Retrieval.objects.create(

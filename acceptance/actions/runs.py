@@ -17,10 +17,12 @@ from remote.jobs import create_job, request_cancel
 from remote.steps import Plan, PlannedStep
 
 
-def on_delivered_host(actor: User | None, environment: Environment, kind: str, plan: Plan = ()) -> dict[str, Any]:
+def on_delivered_host(
+    actor: User | None, environment: Environment, kind: str, plan: Plan = (), **turn: bool
+) -> dict[str, Any]:
     """Queue a job on the order's own host, and give the fields of its HostWork. The order must be locked.
 
-    With no plan, the job is one step that has its kind's name.
+    With no plan, the job is one step that has its kind's name. `turn` is `queues` or `gives_way`, as for a job.
     """
     order = environment.order
     delivery = order.live_delivery()
@@ -28,7 +30,7 @@ def on_delivered_host(actor: User | None, environment: Environment, kind: str, p
         state = "has ended" if order.starts_at else "has not been delivered yet"
         raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
     plan = plan or [PlannedStep(kind)]
-    job = create_job(kind=kind, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at)
+    job = create_job(kind=kind, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, **turn)
     return {"id": job.pk, "job": job, "environment": environment, "delivery": delivery, "started_by": actor}
 
 
@@ -47,7 +49,7 @@ def start_run(
     reference = None if diagnostic else environment.reference_run
     plan = plan_for(version.manifest, reference.version.manifest if reference else None)
     run = Run.objects.create(
-        **on_delivered_host(actor, environment, "run", plan),
+        **on_delivered_host(actor, environment, "run", plan, queues=True),
         version=version,
         number=environment.runs.count() + 1,
         manifest_sha256=version.sha256,
@@ -58,7 +60,8 @@ def start_run(
         only_steps=[step for step in step_names() if step in steps],
         only_input=only_input,
     )
-    summary = f"Started {'diagnostic ' * diagnostic}{'trial ' * trial}run {run.number} on {version}."
+    verb = "Queued" if run.job.waiting else "Started"
+    summary = f"{verb} {'diagnostic ' * diagnostic}{'trial ' * trial}run {run.number} on {version}."
     add_order_history(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
     return run
 

@@ -35,5 +35,5 @@ def check_drift(*, actor: User | None, run: Run) -> Survey:
     if standing.stale:
         raise Refused("stale_run", f"{standing.stale} Start a new run.")
     return Survey.objects.create(
-        **on_delivered_host(actor, environment, "survey"), source=run.version.source, against=run
+        **on_delivered_host(actor, environment, "survey", gives_way=True), source=run.version.source, against=run
     )

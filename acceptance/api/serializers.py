@@ -135,6 +135,7 @@ class RunSerializer(RunFactsSerializer):
     environment = serializers.CharField(source="environment.name")
     simulated = serializers.BooleanField()
     reference_run = serializers.UUIDField(source="baseline_run_id", allow_null=True)
+    jobs_ahead = serializers.SerializerMethodField(help_text="How many jobs a queued run waits for on its host.")
     steps = StepSerializer(source="standing.steps", many=True)
     rollback_check = StepSerializer(source="standing.rollback_check", allow_null=True)
     loosened = CheckSerializer(source="standing.loosened", many=True, help_text="Each needs its owner's review.")
@@ -145,10 +146,13 @@ class RunSerializer(RunFactsSerializer):
         allow_null=True,
         help_text="Why it cannot be accepted; or, between acceptance and adoption, why it no longer could be.",
     )
-    drift = DifferenceSerializer(source="drift.differences", many=True, allow_null=True)
+    drift = DifferenceSerializer(source="standing.drift.differences", many=True, allow_null=True)
     decisions = DecisionSerializer(source="standing.decisions", many=True)
     adoption = SwitchSerializer(source="standing.adoption", allow_null=True)
     turns = TurnsField(lambda run: run_turns(run.standing))
+
+    def get_jobs_ahead(self, run: Run) -> int:
+        return len(run.job.ahead)
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         instance.standing = Standing(instance)

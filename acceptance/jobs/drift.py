@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 
+from django.db.models import Prefetch
+
 from acceptance.manifest import Manifest
-from acceptance.models import Decision, Drift, HostWork, Run
+from acceptance.models import Decision, Drift, DriftCleared, HostWork, Run
 from acceptance.steps.context import Done
 from common.live import announce
 from common.text import listed
@@ -15,6 +17,7 @@ Difference = dict[str, str]  # item, before, after
 
 _LABELS = {"gpu": "GPUs", "gpu uuids": "GPU identities", "os": "system", "cuda": "CUDA", "rocm": "ROCm"}
 _OF_THE_HOST = {"gpu", "gpu uuids", "driver", "os"}  # the same from every folder and environment
+_OF_THE_DRIVER = {"cuda", "rocm"}
 
 
 def label(item: str) -> str:
@@ -29,21 +32,31 @@ def mark_drift(
     *,
     repeats: Run | None = None,
 ) -> None:
-    """Mark the earlier runs on this host that `work` contradicts.
+    """Mark the earlier runs on this host that `work` contradicts, and clear those that it bears out again.
 
     What it did not see is unknown, not gone; except for the run whose scope and inventory it `repeats` whole.
     """
-    earlier = Run.objects.filter(delivery=work.delivery, job__state=Job.State.FINISHED, diagnostic=False, drift=None)
-    for run in earlier.exclude(pk=work.pk).exclude(decisions__kind=Decision.Kind.REJECT).select_related("version"):
+    earlier = Run.objects.filter(delivery=work.delivery, job__state=Job.State.FINISHED, diagnostic=False)
+    earlier = earlier.exclude(pk=work.pk).exclude(decisions__kind=Decision.Kind.REJECT).select_related("version")
+    for run in earlier.prefetch_related(Prefetch("drifts", Drift.objects.filter(cleared=None), "open_drifts")):
         items = _OF_THE_HOST & run.observed.keys() & observed.keys()
         steps = ["scope"]
+        alike = _same_shell(run.version.manifest, manifest) and "python" in run.observed and "python" in observed
         if run == repeats:
             items, steps = {*run.observed, *observed} - {"inputs"}, ["scope", "inventory"]
-        elif _same_shell(run.version.manifest, manifest) and "python" in run.observed and "python" in observed:
+        elif alike:
             items |= {"python", *(item for item in (*run.observed, *observed) if item.startswith("package:"))}
         failed = [one for name in steps if name in done for one in done[name].findings if one.verdict == Verdict.FAILED]
-        if differences := _differences(run, observed, items, failed):
-            _mark(run, work, differences)
+        differences = _differences(run, observed, items, failed)
+        before: list[Drift] = vars(run)["open_drifts"]
+        staying = before and _clear(work, before, _as_it_was(run, before, done, observed, alike=alike))
+        known = {row["item"] for drift in staying for row in drift.differences}
+        if new := [row for row in differences if row["item"] not in known]:
+            Drift.objects.create(run=run, found_by=work.job, differences=new)
+        if new or staying != before:
+            announce(run.job.group)
+        if bool(before) != bool(new or staying):
+            _tell(run, work, new)
 
 
 def _same_shell(one: Manifest, other: Manifest) -> bool:
@@ -66,10 +79,38 @@ def _differences(run: Run, observed: Mapping[str, str], items: set[str], failed:
     ]
 
 
-def _mark(run: Run, work: HostWork, differences: list[Difference]) -> None:
-    Drift.objects.create(run=run, found_by=work.job, differences=differences)
-    announce(run.job.group)
-    if run.decisions.filter(kind=Decision.Kind.ACCEPT).exists():
+def _as_it_was(run: Run, drifts: list[Drift], done: Done, observed: Mapping[str, str], *, alike: bool) -> set[str]:
+    """The changed items that have been seen again as `run` found them. Only a look from its own shell sees them all."""
+    items = {*run.observed, *observed}
+    visible = items if alike else (_OF_THE_HOST | _OF_THE_DRIVER) & observed.keys()
+    same = {item for item in visible if run.observed.get(item) == observed.get(item)}
+    passed = {name: [one for one in done[name].findings if one.verdict == Verdict.PASSED] for name in done}
+    back = {label(item) for item in same} | {one.name for one in passed.get("scope", ())}
+    if alike:  # its manifest may ask for something else, so passing is not enough
+        seen = {(one.name, one.observed) for one in passed.get("inventory", ())}
+        rows = [row for drift in drifts for row in drift.differences]
+        back |= {row["item"] for row in rows if row["before"] == "absent" or (row["item"], row["before"]) in seen}
+    unsound = {one.name for one in done["scope"].findings if one.verdict == Verdict.FAILED} if "scope" in done else ()
+    return back - {label(item) for item in items - same} - set(unsound)
+
+
+def _clear(work: HostWork, drifts: list[Drift], back: set[str]) -> list[Drift]:
+    """Gives those that stay."""
+    staying = []
+    for drift in drifts:
+        if all(row["item"] in back for row in drift.differences):
+            DriftCleared.objects.create(drift=drift, found_by=work.job)
+        else:
+            staying.append(drift)
+    return staying
+
+
+def _tell(run: Run, work: HostWork, differences: list[Difference]) -> None:
+    if not run.decisions.filter(kind=Decision.Kind.ACCEPT).exists():
+        return
+    if differences:
         changed = listed([row["item"] for row in differences], 5)
-        summary = f"The host has changed since {run} ({changed}), so its acceptance is stale."
-        add_order_history(work.order, None, "acceptance.stale", summary, link=run.get_absolute_url())
+        action, summary = "stale", f"The host has changed since {run} ({changed}), so its acceptance is stale."
+    else:
+        action, summary = "restored", f"The host is again as {run} found it, as {work} shows, so its acceptance holds."
+    add_order_history(work.order, None, f"acceptance.{action}", summary, link=run.get_absolute_url())

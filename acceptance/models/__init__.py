@@ -4,7 +4,7 @@ from acceptance.models.decisions import AcceptanceRecord, Decision, RollbackRefu
 from acceptance.models.environments import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
 from acceptance.models.handover import LaunchNote, Receipt, Retrieval, RetrievalPlan
 from acceptance.models.questions import Answer, Question
-from acceptance.models.runs import Check, Drift, HostWork, JudgedStep, Run, Survey
+from acceptance.models.runs import Check, Drift, DriftCleared, HostWork, JudgedStep, Run, Survey
 
 __all__ = [
     "DEFAULT_ENVIRONMENT",
@@ -13,6 +13,7 @@ __all__ = [
     "Check",
     "Decision",
     "Drift",
+    "DriftCleared",
     "Environment",
     "HostWork",
     "JudgedStep",

@@ -129,9 +129,23 @@ class Survey(HostWork):
 class Drift(AppendOnly):
     """A later run or survey found the host changed, so this run no longer speaks for it."""
 
-    run = models.OneToOneField(Run, models.PROTECT, related_name="drift")
+    run = models.ForeignKey(Run, models.PROTECT, related_name="drifts")
     found_by = models.ForeignKey(Job, models.PROTECT, related_name="+")
     differences = models.JSONField()  # [{"item", "before", "after"}]
 
     def __str__(self) -> str:
         return f"drift since {self.run}"
+
+
+class DriftCleared(AppendOnly):
+    """A still later run or survey saw all of a drift's differences gone."""
+
+    drift = models.OneToOneField(Drift, models.PROTECT, related_name="cleared")
+    found_by = models.ForeignKey(Job, models.PROTECT, related_name="+")
+
+    def __str__(self) -> str:
+        return f"end of {self.drift}"
+
+    @property
+    def run(self) -> Run:
+        return self.drift.run

@@ -10,6 +10,7 @@ from acceptance.status.standing import Standing
 from acceptance.turns import run_turns
 from accounts.models import User
 from common.pages import NextAction
+from common.text import counted
 from orders.whose_turn import Reader, Turn
 
 
@@ -20,7 +21,8 @@ def run_banner(user: User, standing: Standing) -> NextAction:
 def banner_of(user: User, turns: Iterable[Turn], environments: list[Environment]) -> NextAction:
     """The reader's own turn, else a run under way, else anyone's turn, else the reference."""
     turn = Reader(user).first(turns)
-    active = Run.objects.filter(environment__in=environments, job__ended_at=None).select_related("job").first()
+    unended = Run.objects.filter(environment__in=environments, job__ended_at=None)
+    active = unended.select_related("job").order_by("created_at").first()
     if turn and (turn.mine or not active):
         return turn
     run = active or next((one.reference_run for one in environments if one.reference_run), None)
@@ -31,6 +33,11 @@ def _state(run: Run) -> NextAction:
     job = run.job
     if job.active and job.cancel_requested_at:
         return NextAction(text=_("Cancelling: waiting for the host to confirm."), detail=job.trouble)
+    if ahead := job.ahead:
+        at_work = Run.objects.filter(pk=ahead[0].pk, environment__order=run.environment.order_id).first()
+        detail = _("The host is on %s.") % (at_work or _("other work"))
+        text = f"Run {run.number} is queued behind {counted(len(ahead), 'job')}."
+        return NextAction(text=text, detail=f"{detail} {ahead[0].trouble or _('This one starts by itself.')}")
     if job.active:
         text = _("Run %d is under way.") if job.started_at else _("Run %d is waiting for its host.")
         return NextAction(text=text % run.number, detail=job.trouble or _("Results appear as each step ends."))

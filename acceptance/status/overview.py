@@ -27,7 +27,7 @@ def runs_with_state(runs: QuerySet[Run]) -> QuerySet[Run]:
             rejected=decided(Decision.Kind.REJECT),
             declined=decided(Decision.Kind.DECLINE),
             adopted=Exists(Switch.objects.filter(run=OuterRef("pk"))),
-            stale=Exists(Drift.objects.filter(run=OuterRef("pk"))) | Exists(later_deliveries),
+            stale=Exists(Drift.objects.filter(run=OuterRef("pk"), cleared=None)) | Exists(later_deliveries),
         )
         .order_by("-created_at")
     )

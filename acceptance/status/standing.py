@@ -194,12 +194,19 @@ class Standing:
         return self.run.switches.filter(kind=Switch.Kind.ADOPTION).select_related("decided_by").first()
 
     @cached_property
+    def drift(self) -> Drift | None:
+        """All that has changed on the host since and not changed back, as one."""
+        drifts = list(self.run.drifts.filter(cleared=None).order_by("created_at"))
+        rows = [row for drift in drifts for row in drift.differences]
+        return Drift(created_at=drifts[0].created_at, differences=rows) if drifts else None
+
+    @cached_property
     def stale(self) -> str:
         """Why this run no longer speaks for the host; empty while it does."""
         run = self.run
         if run.delivery.ended_at and run.order.deliveries.filter(created_at__gt=run.delivery.created_at).exists():
             return "The host was replaced after this run."
-        if drift := Drift.objects.filter(run=run).first():
+        if drift := self.drift:
             return f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."
         return ""
 

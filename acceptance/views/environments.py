@@ -27,6 +27,7 @@ from common.errors import BadInput, TooLarge
 from common.pages import form_page
 from common.text import decode
 from orders.access import acceptance_owner, order_for, owns_switch
+from remote.jobs import GAVE_WAY
 
 LATEST = 10  # of each list; a link leads to the rest
 
@@ -72,10 +73,11 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
         "switch_owner": switch_party(environment.order).name,
     }
     if reference_run:
+        looks = reference_run.drift_checks.exclude(job__reason=GAVE_WAY)
         context |= {
             "reference": Standing(reference_run),
             "launch": LaunchReview(reference_run.version),
-            "drift": reference_run.drift_checks.select_related("job").order_by("created_at").last(),
+            "drift": looks.select_related("job").order_by("created_at").last(),
         }
     return render(request, "acceptance/environment.html", context)
 

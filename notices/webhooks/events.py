@@ -40,6 +40,7 @@ EVENTS = (
     "run.adopted",
     "run.declined",
     "acceptance.stale",
+    "acceptance.restored",
     "rollback.requested",
     "rollback.declined",
     "reference.rolled_back",

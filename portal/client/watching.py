@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from common.text import printable
+from common.text import counted, printable
 from portal.client import display, gate
 from portal.client.connection import Portal
 from portal.client.output import one_line, say
@@ -67,7 +67,7 @@ def _follow(
     portal: Portal, run_id: str, progress: display.Progress, transcript: Transcript | None, timeout: float | None
 ) -> gate.Run:
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-    last, pause, trouble = 0, _SHORTEST_PAUSE, ""
+    last, pause, trouble, ahead = 0, _SHORTEST_PAUSE, "", 0
     while True:
         # The run first: once it has ended, the events that are read next are all that there will be.
         run = portal.get(f"runs/{run_id}/")
@@ -83,7 +83,9 @@ def _follow(
                 transcript.hear(event["step"], event["kind"], event["data"])
         if run["trouble"] and run["trouble"] != trouble:
             say(f"The portal cannot reach the host, and keeps trying: {one_line(run['trouble'])}")
-        trouble = run["trouble"]
+        if run.get("jobs_ahead") not in (None, 0, ahead):
+            say(f"The run is queued behind {counted(run['jobs_ahead'], 'job')} on its host.")
+        trouble, ahead = run["trouble"], run.get("jobs_ahead", 0)
         left = deadline - time.monotonic()
         over = run["state"] in gate.ENDED or left <= 0
         if transcript:

@@ -135,7 +135,6 @@ def test_a_cancelled_run_is_not_checked_and_cannot_be_accepted(rental):
     assert (run["state"], run["verdict"]) == ("queued", None)
     assert [step["verdict"] for step in run["steps"]] == [None] * 7
     assert rental.refusal(run, "accept") == "run_not_finished"
-    assert rental.post(f"manifests/{run['manifest']}/runs/", status=409)["code"] == "host_busy"
     rental.post(f"runs/{run['id']}/cancel/", "viewer", 403)
     rental.post(f"runs/{run['id']}/cancel/", status=200)
     run = rental.finish("runs", run)

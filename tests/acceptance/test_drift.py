@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from acceptance.models import Survey
 from acceptance.tasks import check_due_drift
+from accounts.models import HistoryEntry
 from orders.actions import add_unit, deliver, end_rental, place_order, replace_host
 from remote.models import Job
 from remote.simulated.gpus import sound
@@ -164,3 +165,31 @@ def test_any_later_look_at_the_host_outdates_every_run_that_it_contradicts(renta
     rental.server.set_environment(simulated_gpus(replace(machine, driver="580.65.06")))
     rental.finish("surveys", rental.post(f"{rental.environment}surveys/"))
     assert rental.refusal(candidate, "accept") == "stale_run"
+
+
+@pytest.mark.slow
+def test_staleness_clears_only_when_all_that_changed_is_seen_as_it_was(rental, machine, simulated_gpus):
+    activate = install_package(rental, "1.0")
+    reference = rental.adopt(rental.run(activate=activate))
+    own, other = {"id": reference["manifest"]}, rental.version()
+
+    def changed_after(version, host):
+        rental.server.set_environment(simulated_gpus(host))
+        rental.run_version(version, steps=["scope", "inventory"])
+        return [row["item"] for row in rental.reread(reference)["drift"] or ()]
+
+    assert changed_after(other, replace(machine, driver="580.65.06")) == ["driver"]
+    install_package(rental, "2.0")
+    assert changed_after(own, replace(machine, driver="580.65.06")) == ["driver", "sample-decoder"]
+    install_package(rental, "1.0")
+    assert changed_after(other, machine) == ["sample-decoder"]  # another environment cannot see the package
+    assert rental.get(f"orders/{rental.order.code}/tasks/nightly/")["stale"]
+    assert changed_after(own, machine) == []
+    assert rental.get(f"orders/{rental.order.code}/tasks/nightly/")["stale"] == ""
+    assert rental.get(f"{rental.environment}runs/")["results"][-1]["standing"] == "adopted"
+
+    [link] = changed_after(other, machine.with_gpu(1, links_down=(3,)))
+    assert changed_after(other, machine.with_gpu(0, links_down=(5,))) == [link]
+    assert changed_after(other, machine) == []
+    told = HistoryEntry.objects.filter(action__startswith="acceptance.").order_by("created_at")
+    assert [entry.action for entry in told] == ["acceptance.stale", "acceptance.restored"] * 2

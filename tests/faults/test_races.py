@@ -110,17 +110,20 @@ def test_two_deliveries(provider, openssh, race, post, shared):
     provider.operator.write(f"{orders[1]}deliver/", **deliveries[1])
 
 
-@pytest.mark.parametrize("keys, second", [("aa", 201), ("bc", "host_busy")])
-def test_one_run_asked_for_twice(rental, race, post, keys, second):
+@pytest.mark.parametrize("keys, runs", [("aa", 1), ("bc", 2)])
+def test_one_run_asked_for_twice(rental, race, post, keys, runs):
     start = rental.version()
     rental.hold.touch()
     responses = race(*(post(web, "customer", start, key) for web, key in enumerate(keys)))
     rental.hold.unlink()
-    assert outcomes(responses) == [201, second]
-    if second == 201:
+    assert outcomes(responses) == [201, 201]
+    if runs == 1:
         assert (responses[1].json(), responses[1].headers["Idempotent-Replayed"]) == (responses[0].json(), "true")
-    rental.assert_whole(f"runs/{responses[0].json()['id']}/")
-    assert len(rental.customer.read(start)["results"]) == 1
+    else:
+        assert [response.json()["jobs_ahead"] for response in responses] == [0, 1]
+    for response in responses:
+        rental.assert_whole(f"runs/{response.json()['id']}/")
+    assert len(rental.customer.read(start)["results"]) == runs
 
 
 @pytest.mark.parametrize("verb", ["cancel", "end"])

@@ -4,6 +4,7 @@ import time
 from uuid import UUID
 
 from remote import connections
+from remote.jobs import call_next
 from remote.models import Job
 from remote.visits import visit
 
@@ -14,6 +15,8 @@ def run_to_end(job_id: UUID, seconds: float = 120) -> Job:
     while (job := Job.objects.get(pk=job_id)).active:
         if time.monotonic() > deadline:
             raise TimeoutError(f"The job is still {job.state} after {seconds:g} s. {job.trouble}")
+        if job.waiting:
+            call_next(job.host_id)  # no transaction commits in most tests
         if not visit(job_id) and Job.objects.active().filter(pk=job_id).exists():
             time.sleep(0.2)
     connections.drop(job_id)
