@@ -21,6 +21,7 @@ from remote import connections, jobs, keys, ssh
 from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
 from remote.journal import JournalChecker
 from remote.models import Host, Job
+from remote.probe import logind
 from remote.steps import Ending, Step
 
 ROUTE_FIELDS = ("address", "port", "login", "jump_address", "jump_port", "jump_login")
@@ -216,7 +217,12 @@ def _say_hello(agent: Agent, job_id: str) -> str:
             user, name, system, python = (
                 printable(str(facts.get(fact, "")))[:100] for fact in ("user", "hostname", "system", "python")
             )
-            return f"Connected as {user} to {name} ({system}, Python {python})."
+            connected = f"Connected as {user} to {name} ({system}, Python {python})."
+            return (
+                f"{connected} Long runs may not survive. {logind.WARNING}"
+                if facts.get("killed_at_logout")
+                else connected
+            )
     raise HostFailed("The probe started, but did not finish its test.")
 
 

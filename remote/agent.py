@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import Any, Protocol
 
 from common.text import printable
-from remote import bundle
+from remote import bundle, logins
 from remote.journal import Entry, JournalChecker, RefusedEntry
 from remote.probe import limits
 from remote.probe.journal import NAME
@@ -45,6 +45,10 @@ class Unreachable(Exception):
         self.cause = cause
 
 
+class NeedsTerminal(Unreachable):
+    """The login said so, and ran nothing."""
+
+
 class HostFailed(Exception):
     """The host answered, and cannot do what was asked: its disk is full, for one."""
 
@@ -74,6 +78,7 @@ def python_arguments() -> list[str]:
     """Any Python can say its version with this, and any shell can pass it on in single quotes."""
     code = (
         'import os,sys;sys.path=list(filter(None,sys.path));v="%03d%03d"%sys.version_info[:2];'
+        '[__import__("tty").setraw(n) for n in (0,1) if os.isatty(n)];'  # a terminal would echo and rewrite bytes
         'os.write(1,("rackproof"+"-python "+v+" 0"+chr(10)).encode());'
         'exec(eval(getattr(sys.stdin,"buffer",sys.stdin).readline() or "str()"))'
     )
@@ -102,12 +107,12 @@ def _plain(value: object) -> object:
 class Agent:
     """One job's line to the probe. After Unreachable, close it and open another."""
 
-    def __init__(self, pipes: Pipes, job_id: str, *, python: str, home: str = "") -> None:
+    def __init__(self, pipes: Pipes, job_id: str, *, python: str, home: str = "", terminal: bool = False) -> None:
         self._pipes, self._job_id = pipes, job_id
         self._buffer = bytearray()
         self._mark = f"rackproof-{secrets.token_hex(8)}"
         try:
-            self._greet(python)
+            self._greet(python, terminal)
             self._install(home)
         except BaseException:
             self.close()
@@ -168,14 +173,21 @@ class Agent:
     def close(self) -> None:
         self._pipes.close()
 
-    def _greet(self, python: str) -> None:
+    def _greet(self, python: str, terminal: bool) -> None:
         try:
             digits = self._reply("rackproof-python")[0]
         except EOFError:
             said = self._pipes.last_words() or self._buffer.decode(errors="replace")
-            raise Unreachable(
-                Cause.NO_PYTHON, f"No Python: {python} did not start on the host.{_quote(said)}"
-            ) from None
+            raise _not_started(said, python) from None
+        except Unreachable as trouble:
+            if trouble.cause != Cause.TIMED_OUT:
+                raise
+            if b"\x1b[?1049h" in self._buffer:  # it took over a terminal's screen
+                raise Unreachable(Cause.PROBE_FAILED, logins.STARTS_TMUX) from None
+            if terminal:
+                raise Unreachable(Cause.PROBE_FAILED, logins.ONLY_A_SHELL) from None
+            hint = "Its login may be waiting for input, or opening a shell in place of the portal's command."
+            raise Unreachable(Cause.TIMED_OUT, f"{trouble} {hint}") from None
         version = divmod(int(digits), 1000) if digits.isdecimal() else (0, 0)
         if version < OLDEST_PYTHON:
             found = f"{python} on the host is Python {version[0]}.{version[1]}"
@@ -230,6 +242,15 @@ class Agent:
         if not chunk:
             raise EOFError
         self._buffer += chunk
+
+
+def _not_started(said: str, python: str) -> Unreachable:
+    if logins.lacks_python(said, python):
+        return Unreachable(Cause.NO_PYTHON, f"No Python: {python} did not start on the host.{_quote(said)}")
+    if logins.starts_tmux(said):
+        return Unreachable(Cause.PROBE_FAILED, logins.STARTS_TMUX + _quote(said))
+    kind = NeedsTerminal if logins.wants_terminal(said) else Unreachable
+    return kind(Cause.PROBE_FAILED, logins.RAN_NOTHING + _quote(said))
 
 
 def _sentence(body: bytes) -> str:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import asyncssh
 
 from remote import keys
-from remote.agent import Agent, Cause, Unreachable, python_arguments
+from remote.agent import Agent, Cause, NeedsTerminal, Unreachable, python_arguments
 
 CONNECT_SECONDS = 15.0
 _KEEPALIVE_SECONDS = 10
@@ -66,13 +66,20 @@ def loop() -> asyncio.AbstractEventLoop:
 
 def open_agent(route: Route, job_id: str, seen: SeenKeys, *, first_use: bool = False) -> Agent:
     """`first_use` trusts a machine that has no pinned key yet; its key is then in `seen`."""
+    try:
+        return _open_agent(route, job_id, seen, first_use, terminal=False)
+    except NeedsTerminal:
+        return _open_agent(route, job_id, seen, first_use, terminal=True)
+
+
+def _open_agent(route: Route, job_id: str, seen: SeenKeys, first_use: bool, terminal: bool) -> Agent:
     pipes = SshPipes()
     try:
-        _wait(pipes.open(route, seen, first_use))
+        _wait(pipes.open(route, seen, first_use, terminal))
     except BaseException:
         pipes.close()
         raise
-    return Agent(pipes, job_id, python=route.python)
+    return Agent(pipes, job_id, python=route.python, terminal=terminal)
 
 
 class SshPipes:
@@ -83,7 +90,7 @@ class SshPipes:
         self._connections: list[asyncssh.SSHClientConnection] = []
         self._errors = b""
 
-    async def open(self, route: Route, seen: SeenKeys, first_use: bool) -> None:
+    async def open(self, route: Route, seen: SeenKeys, first_use: bool, terminal: bool) -> None:
         key = asyncssh.import_private_key(route.private_key)
         for role, hop in (("jump", route.jump), ("host", route.host)):
             if hop:
@@ -92,7 +99,9 @@ class SshPipes:
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 command = f"{route.python} {' '.join(flags)} '{code}'"
-                self._process = await self._connections[-1].create_process(command, encoding=None)
+                self._process = await self._connections[-1].create_process(
+                    command, encoding=None, term_type="xterm" if terminal else None
+                )
         except TimeoutError:
             raise Unreachable(Cause.TIMED_OUT, "The connection timed out: the host opened no session.") from None
         except (asyncssh.Error, OSError):

@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Iterator, Mapping
 
-from . import limits, processes, retrieved, supervisor
+from . import limits, logind, processes, retrieved, supervisor
 from .journal import NAME, Journal, StepFolder, write_all, write_failure
 
 _IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
@@ -167,7 +167,8 @@ class Agent:
             return "lost", supervisor.WIPED.encode()
         if shutil.disk_usage(folder.path).free < 64 * limits.KIB:
             return "lost", b"The host's disk is full, and the probe ended without its last entry."
-        return "lost", b"The probe is gone from the host and left no end entry: it was killed, or the host restarted."
+        gone = "The probe is gone from the host and left no end entry: it was killed, or the host restarted."
+        return "lost", logind.with_cause(gone).encode()
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from .masking import SHORTEST, Masker
 _LOGIN_SECONDS = 20.0
 _MAX_OUTPUT = 16 * 2**20
 _OURS = "RACKPROOF_SETUP"
+_INSIDE = "/dev/null,0,0"  # as $TMUX and $STY: start-up files start neither tmux nor screen inside one
 _SHELLS_OWN = ("_", "OLDPWD", "SHLVL", "PS1", "PROMPT_COMMAND")
 _DUMP = 'import os,sys;sys.stdout.buffer.write(b"".join(k+b"="+v+b"\\0" for k,v in os.environb.items()))'
 
@@ -28,6 +29,7 @@ _DUMP = 'import os,sys;sys.stdout.buffer.write(b"".join(k+b"="+v+b"\\0" for k,v 
 # The trap sees a failure on any of its own lines, but not inside what they source, where failures are routine.
 _SCRIPT = """
 unset HISTFILE; set +eu
+[ "$TMUX" != {inside} ] || unset TMUX STY
 rackproof_part() {{ printf '<%s>%s' {nonce} "$1"; }}
 rackproof_dump() {{
   rackproof_part "$1="; /usr/bin/env -0 2>/dev/null || {python} -E -S -c {dump}; rackproof_part end=
@@ -36,7 +38,7 @@ rackproof_dump login
 {exports}
 rackproof_dump plain
 if [ -n "$RACKPROOF_SETUP_ACTIVATE" ]; then
-  command cd -- "$RACKPROOF_SETUP_WORKDIR" >/dev/null 2>&1
+  command cd -- "$RACKPROOF_SETUP_WORKDIR" >/dev/null 2>&1 || exit
   rackproof_failed=0
   if [ -n "$BASH_VERSION" ]; then
     case $RACKPROOF_SETUP_ACTIVATE in *conda*)
@@ -77,7 +79,8 @@ class Setup:
         added = {**from_file, **shell["env"], **own}
 
         base = {**os.environ, **own}
-        parts = self._ask_shells(base, added, shell["activate"], login)
+        activate = "" if "workdir" in self.problems else shell["activate"]
+        parts = self._ask_shells(base, added, activate, login)
         stages = [_variables(parts[name]) for name in ("login", "plain", "active") if name in parts]
         plain = {**(stages[0] if stages else base), **added}
         self.environment = {**(stages[-1] if "active" in parts else plain), **own, "PWD": str(self.workdir)}
@@ -87,7 +90,9 @@ class Setup:
         for name in shell["secrets"]:
             if 0 < len(self.environment.get(name, "")) < SHORTEST:
                 self.notes.append(f"{name} is too short to be masked in this log.")
-        if shell["activate"] and (parts.get("status") != b"0" or "active" not in parts):
+        if activate != shell["activate"]:
+            self.problems["activate"] = "It was not run, since it runs in `workdir`."
+        elif activate and (parts.get("status") != b"0" or "active" not in parts):
             said = self.masker.text(parts.get("said", b"").decode(errors="replace")).strip()[-1000:]
             status = parts.get("status", b"0").decode(errors="replace")
             what = "did not run to its end" if status == "0" else f"exited with {status}"
@@ -100,7 +105,7 @@ class Setup:
         passed = {f"{_OURS}_{index}": f"{name}={value}" for index, (name, value) in enumerate(added.items())}
         exports = "\n".join(f'command export "${name}"' for name in passed)
         script = _SCRIPT.format(
-            nonce=nonce, exports=exports, python=shlex.quote(sys.executable), dump=shlex.quote(_DUMP)
+            nonce=nonce, inside=_INSIDE, exports=exports, python=shlex.quote(sys.executable), dump=shlex.quote(_DUMP)
         )
         passed.update({_OURS: script, f"{_OURS}_ACTIVATE": activate, f"{_OURS}_WORKDIR": str(self.workdir)})
 
@@ -115,7 +120,11 @@ class Setup:
             if name.endswith("csh"):  # with -c it sets no prompt, which is how its rc files tell an interactive shell
                 attempts[0] = (program, [f"-{name}", "-i"], f"{command}\n")
         for index, (program, arguments, typed) in enumerate(attempts):
-            sections = _capture(program, arguments, typed, {**base, **passed}, mark).split(mark)[1:]
+            environment, began = {**base, **passed}, time.monotonic()
+            output = _capture(program, arguments, typed, environment, mark)
+            if login and not index and mark not in output and time.monotonic() - began < _LOGIN_SECONDS:
+                output = _capture(program, arguments, typed, {**environment, "TMUX": _INSIDE, "STY": _INSIDE}, mark)
+            sections = output.split(mark)[1:]
             parts = {key.decode(): value for key, _, value in (section.partition(b"=") for section in sections)}
             if "plain" in parts:
                 if sections[-1].startswith(b"active="):

@@ -13,12 +13,14 @@ import time
 from contextlib import suppress
 from typing import Any, Mapping
 
-from . import processes
+from . import logind, processes
 from .context import FRAME, KINDS
 from .journal import Journal, LiveOutput, StepFolder, write_failure
 from .runner import run_task
 
 WIPED = "The step's folder was removed from the host while the step ran."
+_TOLD = "The probe was told to stop, as happens when the host shuts down."
+_KILLED = "The probe was killed on the host, perhaps for lack of memory."
 
 
 def detach(folder: StepFolder, request: Mapping[str, Any], journal: Journal, lock: int) -> None:
@@ -64,7 +66,8 @@ class Supervisor:
                 note = f"These processes could not be ended: {', '.join(map(str, sorted(survivors)[:20]))}.\n"
                 self._journal.append("log", json.dumps({"text": note}).encode())
         assert self._ending
-        self._journal.end(*self._ending)
+        ending, detail = self._ending
+        self._journal.end(ending, logind.with_cause(detail) if detail in (_TOLD, _KILLED) else detail)
 
     def _start_runner(self) -> int:
         pipe, pipe_end = os.pipe()
@@ -79,8 +82,8 @@ class Supervisor:
             finally:
                 os._exit(0)
         os.close(pipe_end)
-        told = ("interrupted", "The probe was told to stop, as happens when the host shuts down.")
-        signal.signal(signal.SIGTERM, lambda number, frame: self._end(*told))
+        for stop in (signal.SIGTERM, signal.SIGHUP):  # systemd sends both to a login's processes
+            signal.signal(stop, lambda number, frame: self._end("interrupted", _TOLD))
         return pipe
 
     def _watch(self, pipe: int) -> None:
@@ -114,8 +117,8 @@ class Supervisor:
                 self._runner = 0
                 self._drain(pipe)
                 code = processes.exit_code(status)
-                if code in (-signal.SIGKILL, -signal.SIGTERM):
-                    self._end("interrupted", "The probe was killed on the host, perhaps for lack of memory.")
+                if code in (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP):
+                    self._end("interrupted", _KILLED)
                 how = f"on signal {-code}" if code < 0 else f"with exit code {code}"
                 self._end("crashed", f"The probe's task ended early, {how}.")
 

@@ -75,6 +75,14 @@ def test_nothing_runs_elsewhere_when_the_workdir_is_missing(probe):
     assert (sorted(seen["problems"]), seen["code"]) == (["secrets_file", "workdir"], 126)
 
 
+@pytest.mark.parametrize("workdir", ["~/missing", "~/a file"])
+def test_activate_runs_in_the_workdir_or_not_at_all(probe, tmp_path, workdir):
+    (tmp_path / "a file").touch()
+    seen = probe.run(python("step.observe('seen', step.shell_problems)", workdir=workdir, activate="touch ~/ran"))
+    assert not (tmp_path / "ran").exists()
+    assert "was not run" in seen.last("seen")["activate"]
+
+
 def test_a_secret_is_masked_across_chunks_and_in_all_evidence(probe, tmp_path):
     (tmp_path / "secrets.env").write_text(f"TOKEN={TOKEN}\n")
     code = """

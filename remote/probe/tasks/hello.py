@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from .. import logind
 from ..context import StepContext
 
 
@@ -19,5 +20,6 @@ def run(step: StepContext) -> None:
             "hostname": system.nodename,
             "system": f"{system.sysname} {system.release}",
             "python": sys.version.split()[0],
+            "killed_at_logout": logind.kills_at_logout(),
         },
     )
