@@ -118,6 +118,7 @@ class Invitation(Entity):
     invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     digest = models.CharField(max_length=64, unique=True, editable=False)
     expires_at = models.DateTimeField()
+    emailed = models.BooleanField(null=True, editable=False)  # whether a mail server took it; None when unknown
     accepted_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
 
@@ -170,6 +171,20 @@ class StoredAnswer(Entity):
 
     def __str__(self) -> str:
         return self.key
+
+
+class SentForm(Entity):
+    """A form that is being carried out, or was. See `accounts.sent_forms`."""
+
+    fingerprint = models.CharField(max_length=64, unique=True)
+    status = models.PositiveSmallIntegerField(null=True)  # of its answer; None while it is under way
+    location = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["created_at"])]
+
+    def __str__(self) -> str:
+        return self.fingerprint
 
 
 class SigningKey(Entity):

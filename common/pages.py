@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 
 from common.errors import Forbidden, Problem
@@ -23,6 +23,10 @@ class NextAction:
     detail: str = ""
     url: str = ""
     button: str = ""
+
+
+class RefusalRedirect(HttpResponseRedirect):
+    """Nothing was done, so the same form may be sent again."""
 
 
 class ReasonForm(forms.Form):
@@ -79,7 +83,7 @@ def button_press(request: HttpRequest, act: Callable[[], Any], *, back: str, don
         raise
     except Problem as problem:
         messages.error(request, problem.message)
-        return redirect(back)
+        return RefusalRedirect(back)
     if done:
         messages.success(request, done)
     return redirect(result if hasattr(result, "get_absolute_url") else back)

@@ -9346,6 +9346,11 @@ components:
           type: string
           nullable: true
           description: Sets a new account's password. Shown once; null in a replay.
+        emailed:
+          type: boolean
+          nullable: true
+          description: Whether a mail server took it. Null if not known, as in the
+            answer to a call with an `Idempotency-Key`.
       required:
       - email
       - id
@@ -10750,6 +10755,12 @@ components:
           type: string
           readOnly: true
           description: '`open`, `accepted`, `revoked` or `expired`.'
+        emailed:
+          type: boolean
+          readOnly: true
+          nullable: true
+          description: Whether a mail server took it. Null if not known, as in the
+            answer to a call with an `Idempotency-Key`.
         invited_by:
           allOf:
           - $ref: '#/components/schemas/Person'
@@ -10765,6 +10776,7 @@ components:
       required:
       - created_at
       - email
+      - emailed
       - expires_at
       - id
       - invited_by
@@ -14067,6 +14079,12 @@ components:
           type: string
           readOnly: true
           description: '`open`, `accepted`, `revoked` or `expired`.'
+        emailed:
+          type: boolean
+          readOnly: true
+          nullable: true
+          description: Whether a mail server took it. Null if not known, as in the
+            answer to a call with an `Idempotency-Key`.
         invited_by:
           allOf:
           - $ref: '#/components/schemas/Person'
@@ -14086,6 +14104,7 @@ components:
       required:
       - created_at
       - email
+      - emailed
       - expires_at
       - id
       - invited_by

@@ -84,6 +84,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "accounts.middleware.SecondFactorFirst",
     "accounts.middleware.readers_time_zone",
+    "accounts.sent_forms.FormsActOnce",
     "portal.web.middleware.ProblemPages",
 ]
 ROOT_URLCONF = "portal.urls"

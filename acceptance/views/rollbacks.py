@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
 from acceptance import forms
@@ -12,7 +11,7 @@ from acceptance.status.changes import changes_in_run
 from acceptance.status.standing import Standing
 from acceptance.turns import switch_party
 from accounts.roles import actor_of, require_member
-from common.pages import ReasonForm, form_page
+from common.pages import ReasonForm, RefusalRedirect, form_page
 from orders.access import require_switch_owner
 
 
@@ -23,7 +22,7 @@ def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     current = environment.current_switch
     if current is None or current.way_back is None:
         messages.error(request, _("There is no earlier adoption to restore."))
-        return redirect(environment)
+        return RefusalRedirect(environment.get_absolute_url())
     numbers = {"now": current.run.version.number, "earlier": current.way_back.run.version.number}
     return form_page(
         request,

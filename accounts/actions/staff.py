@@ -4,7 +4,7 @@ A role is given and taken only by another person who holds it, so nobody can wid
 holder always stays. The first holders come from the command line, where the actor is None.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
@@ -35,9 +35,15 @@ def set_password_link(user: User) -> str:
 
 @transaction.atomic
 def add_staff(
-    *, actor: User | None, email: str, roles: Collection[str], name: str = "", trust_address: bool = False
+    *,
+    actor: User | None,
+    email: str,
+    roles: Collection[str],
+    name: str = "",
+    trust_address: bool = False,
+    emailed: Callable[[bool], object] = lambda _: None,
 ) -> tuple[User, str | None]:
-    """Add roles to an account. When the account is new, also gives the link that sets its password."""
+    """Add roles to an account. A new one is e-mailed a link that sets its password, which is given too."""
     if not roles:
         raise BadInput("no_role", "Choose at least one role.")
     if actor:
@@ -49,7 +55,7 @@ def add_staff(
         user = User.objects.create_user(email, name=name)
         EmailAddress.objects.create(user=user, email=email, primary=True, verified=True)
         link = set_password_link(user)
-        send_later(email, "Your Rackproof staff account", "accounts/staff_account.txt", link=link)
+        send_later(email, "Your Rackproof staff account", "accounts/staff_account.txt", emailed, link=link)
     elif not (user.is_staff or trust_address or EmailAddress.objects.filter(user=user, verified=True).exists()):
         # Anyone can sign up under a future colleague's address.
         raise Refused("address_not_confirmed", f"The account {email} has not confirmed its e-mail address yet.")

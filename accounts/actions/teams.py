@@ -124,7 +124,12 @@ def invite(*, actor: User, team: Team, email: str, role: str) -> tuple[Invitatio
     )
     _add_team_history(team, actor, "invitation.sent", f"Invited {email} as {role}.")
     link = settings.SITE_URL + reverse("invitation", args=[secret])
-    send_later(email, f"Join {team} on Rackproof", "accounts/invitation.txt", invitation=invitation, link=link)
+
+    def note(emailed: bool) -> None:
+        invitation.emailed = emailed
+        invitation.save(update_fields=["emailed"])
+
+    send_later(email, f"Join {team} on Rackproof", "accounts/invitation.txt", note, invitation=invitation, link=link)
     return invitation, link
 
 
@@ -163,7 +168,7 @@ def accept_invitation(*, actor: User, invitation: Invitation) -> Membership:
     invitation.refresh_from_db()
     require_open(invitation)
     if actor.email.lower() != invitation.email:
-        raise Forbidden("invitation_for_another", "This invitation was sent to another address than your account's.")
+        raise Forbidden("invitation_for_another", "This invitation is for another address than your account's.")
     membership, _ = Membership.objects.get_or_create(team=team, user=actor, defaults={"role": invitation.role})
     invitation.accepted_at = timezone.now()
     invitation.save(update_fields=["accepted_at"])

@@ -36,7 +36,7 @@ def answer_once(request: Request, user: User, act: Callable[[], Any], shown_once
     key = request.headers[HEADER].strip()
     if not (0 < len(key) <= MAX_KEY_LENGTH and key.isascii() and key.isprintable()):
         raise BadInput("invalid_idempotency_key", f"{HEADER} must be 1 to {MAX_KEY_LENGTH} printable ASCII characters.")
-    fingerprint = _fingerprint(request)  # reads the whole body before any lock is held
+    fingerprint = fingerprint_of(request.get_full_path(), request.data)  # reads the whole body before any lock is held
     with transaction.atomic():
         stored, new = StoredAnswer.objects.get_or_create(user=user, key=key, defaults={"fingerprint": fingerprint})
         if not new:
@@ -75,10 +75,10 @@ def _rights(user: User) -> set[str]:
     return {*map(str, user.staff_roles), *map(str, user.memberships.values_list("team_id", flat=True))}
 
 
-def _fingerprint(request: Request) -> str:
+def fingerprint_of(path: str, data: Any) -> str:
     """Of what was asked and not of its bytes: a retry may reorder keys or pick another multipart boundary."""
-    data = dict(request.data.lists()) if isinstance(request.data, MultiValueDict) else request.data
-    asked = json.dumps([request.get_full_path(), data], sort_keys=True, default=_file_digest)
+    data = dict(data.lists()) if isinstance(data, MultiValueDict) else data
+    asked = json.dumps([path, data], sort_keys=True, default=_file_digest)
     return salted_hmac("idempotency", asked, algorithm="sha256").hexdigest()
 
 

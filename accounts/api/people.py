@@ -77,8 +77,11 @@ class Staff(ApiView):
     def post(self, request: Request) -> Response:
         require_staff(self.actor)
         body = self.body(NewStaffSerializer)
-        user, link = actions.add_staff(actor=self.actor, roles=body.pop("staff_roles"), **body)
-        return Response({**AddedStaffSerializer(user).data, "link": link}, status=201)
+        emailed: list[bool] = []
+        user, link = actions.add_staff(actor=self.actor, roles=body.pop("staff_roles"), emailed=emailed.append, **body)
+        return Response(
+            {**AddedStaffSerializer(user).data, "link": link, "emailed": next(iter(emailed), None)}, status=201
+        )
 
 
 class OneOfStaff(ApiView):

@@ -5,6 +5,8 @@ from rest_framework import serializers
 from accounts.actions.tokens import MAX_TOKEN_DAYS, USUAL_TOKEN_DAYS
 from accounts.models import HistoryEntry, Invitation, Membership, StaffRole, Team, Token, User
 
+_EMAILED = "Whether a mail server took it. Null if not known, as in the answer to a call with an `Idempotency-Key`."
+
 
 class PersonSerializer(serializers.ModelSerializer):
     class Meta:
@@ -52,10 +54,11 @@ class MeSerializer(serializers.ModelSerializer):
 class InvitationSerializer(serializers.ModelSerializer):
     invited_by = PersonSerializer(read_only=True)
     state = serializers.CharField(read_only=True, help_text="`open`, `accepted`, `revoked` or `expired`.")
+    emailed = serializers.BooleanField(read_only=True, allow_null=True, help_text=_EMAILED)
 
     class Meta:
         model = Invitation
-        fields = ["id", "email", "role", "state", "invited_by", "created_at", "expires_at"]
+        fields = ["id", "email", "role", "state", "emailed", "invited_by", "created_at", "expires_at"]
         read_only_fields = ["expires_at"]
 
 
@@ -115,6 +118,7 @@ class AddedStaffSerializer(StaffSerializer):
     link = serializers.CharField(
         allow_null=True, default=None, help_text="Sets a new account's password. Shown once; null in a replay."
     )
+    emailed = serializers.BooleanField(allow_null=True, default=None, help_text=_EMAILED)
 
     class Meta(StaffSerializer.Meta):
-        fields = [*StaffSerializer.Meta.fields, "link"]
+        fields = [*StaffSerializer.Meta.fields, "link", "emailed"]

@@ -1,6 +1,6 @@
 """What Rackproof adds to django-allauth."""
 
-import logging
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,11 +18,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from accounts.actions import accept_invitation, create_team, revoke_token
+from accounts.mail import try_to_send, why_not_sent
 from accounts.models import Invitation, User
 from accounts.sockets import session_group, user_group
 from common.live import announce
 
-logger = logging.getLogger(__name__)
 INVITATION_IN_SESSION = "invitation"  # set only by opening the invitation's link
 
 
@@ -53,15 +53,17 @@ class Adapter(DefaultAccountAdapter):
         return bool(super().confirm_email(request, email_address))
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
-        try:
-            super().send_mail(template_prefix, email, context)
-        except OSError:  # the account exists by now, so an error page would only mislead
-            logger.exception("Could not send the e-mail %s.", template_prefix)
+        # The account exists by now, so an error page would only mislead.
+        self.request.emailed = try_to_send(partial(super().send_mail, template_prefix, email, context))
 
     def add_message(
         self, request: HttpRequest, level: int, message_template: Any = None, *args: Any, **kw: Any
     ) -> None:
-        if message_template != "account/messages/logged_in.txt":  # the menu already says so
+        if message_template == "account/messages/email_confirmation_sent.txt" and not getattr(
+            request, "emailed", False
+        ):
+            messages.warning(request, f"{_('The e-mail that confirms your address was not sent.')} {why_not_sent()}")
+        elif message_template != "account/messages/logged_in.txt":  # the menu already says so
             super().add_message(request, level, message_template, *args, **kw)
 
 

@@ -12,6 +12,7 @@ from accounts import actions, forms
 from accounts.access import staff_history
 from accounts.actions.staff import staff as staff_members
 from accounts.listings import matching_people
+from accounts.mail import why_not_sent
 from accounts.roles import actor_of, staff_actor
 from accounts.views.shown_once import shown_once
 from common.pages import form_page, page_of
@@ -34,10 +35,11 @@ def history(request: HttpRequest) -> HttpResponse:
 def add_staff(request: HttpRequest) -> HttpResponse:
     actor = staff_actor(request)
     links: list[str | None] = []
+    emailed: list[bool] = []
     response = form_page(
         request,
         forms.NewStaffForm,
-        lambda data: links.append(actions.add_staff(actor=actor, **data)[1]),
+        lambda data: links.append(actions.add_staff(actor=actor, emailed=emailed.append, **data)[1]),
         title=_("Add a colleague to the staff"),
         intro=_("Any staff role can read every team's orders."),
         button=_("Add"),
@@ -45,8 +47,11 @@ def add_staff(request: HttpRequest) -> HttpResponse:
     )
     if not (links and links[0]):
         return response
-    intro = _("Your colleague was e-mailed this link, which sets their password. It works once, for 3 days.")
-    return shown_once(request, links[0], title=_("Account created"), intro=intro, back=reverse("staff"))
+    title, then = _("Account created"), _("Your colleague was e-mailed this link.")
+    if not any(emailed):
+        title, then = _("Account created, but not e-mailed"), f"{why_not_sent()} {_('Pass this link on yourself.')}"
+    intro = f"{then} {_('It sets their password, and works once, for 3 days.')}"
+    return shown_once(request, links[0], title=title, intro=intro, back=reverse("staff"))
 
 
 def change_roles(request: HttpRequest, user_id: UUID) -> HttpResponse:

@@ -16,7 +16,8 @@ from accounts import actions, forms
 from accounts.access import administered_team, team_for, team_history
 from accounts.actions.teams import invitation_for, open_invitations, require_open
 from accounts.listings import matching_teams
-from accounts.models import Membership, Team, User
+from accounts.mail import why_not_sent
+from accounts.models import Invitation, Membership, Team, User
 from accounts.roles import actor_of, require_admin, role_in
 from accounts.sign_in.passwords import INVITATION_IN_SESSION
 from accounts.views.shown_once import shown_once
@@ -128,19 +129,23 @@ def remove_member(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpR
 
 def invite(request: HttpRequest, team_id: UUID) -> HttpResponse:
     actor, team = _admin_of(request, team_id)
-    links: list[str] = []
+    made: list[tuple[Invitation, str]] = []
     response = form_page(
         request,
         forms.InvitationForm,
-        lambda data: links.append(actions.invite(actor=actor, team=team, **data)[1]),
+        lambda data: made.append(actions.invite(actor=actor, team=team, **data)),
         title=_("Invite someone to %(team)s") % {"team": team},
         button=_("Send the invitation"),
         back=team.get_absolute_url(),
     )
-    if not links:
+    if not made:
         return response
-    intro = _("You can also pass this link on yourself. It works once, for 7 days, and only for the invited address.")
-    return shown_once(request, links[0], title=_("Invitation sent"), intro=intro, back=team.get_absolute_url())
+    invitation, link = made[0]
+    title, then = _("Invitation sent"), _("You can also pass this link on yourself.")
+    if not invitation.emailed:
+        title, then = _("The invitation was not e-mailed"), f"{why_not_sent()} {_('Pass this link on yourself.')}"
+    intro = f"{then} {_('It works once, for 7 days, and only for the invited address.')}"
+    return shown_once(request, link, title=title, intro=intro, back=team.get_absolute_url())
 
 
 @require_POST

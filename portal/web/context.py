@@ -6,4 +6,8 @@ from django.http import HttpRequest
 
 def site(request: HttpRequest) -> dict[str, object]:
     providers = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"]["APPS"]
-    return {"demo": settings.DEMO, "single_sign_on": providers[0]["name"] if providers else ""}
+    return {
+        "demo": settings.DEMO,
+        "sends_mail": settings.EMAIL_CONFIGURED,
+        "single_sign_on": providers[0]["name"] if providers else "",
+    }
