@@ -1,5 +1,6 @@
 """Hand out the files that a run sent along. A host's bytes are never shown as they came."""
 
+import re
 from io import BytesIO
 from pathlib import PurePosixPath
 
@@ -9,13 +10,14 @@ from acceptance.criteria import pixels
 from acceptance.models import Run
 from common.errors import BadInput
 from remote.jobs import attachments_of
+from remote.probe.limits import PART_PREFIX
 from remote.steps import Attachment
 
 PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".exr", ".ppm", ".tga")
 
 
 def files_of(run: Run) -> dict[str, Attachment]:
-    return dict(attachments_of(run.job, "result"))
+    return {name: one for name, one in attachments_of(run.job, "result").items() if not name.startswith(PART_PREFIX)}
 
 
 def _file(run: Run, name: str) -> Attachment:
@@ -45,6 +47,7 @@ def contact_sheet(run: Run, names: list[str]) -> list[dict[str, object]]:
     """Each file of a check, beside the reference's file of the same name."""
     own = files_of(run) if names else {}
     theirs = files_of(run.baseline_run) if names and run.baseline_run else {}
+    theirs |= {name: theirs[plain] for name in names if (plain := re.sub(r"^repeat \d+: ", "", name)) in theirs}
     return [
         {"name": name, "picture": name.lower().endswith(PICTURES), "own": own.get(name), "reference": theirs.get(name)}
         for name in names

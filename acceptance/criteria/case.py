@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from acceptance.manifest.values import MAX_FILES
@@ -22,6 +23,9 @@ class Case:
     has_reference: bool
     baseline: Mapping[str, Any]  # what the reference's criterion of this name and kind left; may be empty
     reference_files: Mapping[str, Attachment]
+    prefix: str = ""  # of the names of the files that an earlier repeat sent
+    seconds: float | None = None  # the workload's wall time
+    reference_seconds: float | None = None
 
     def no_baseline(self) -> str:
         why = "The reference has no value for this criterion" if self.has_reference else "There is no reference yet"
@@ -42,6 +46,7 @@ class File(Shape):
     size: int
     sha256: str = ""
     unsent: str = ""
+    parts: list[str] = []  # the digests of the parts in which a large file was sent
 
 
 class _Matching(Shape):
@@ -72,9 +77,45 @@ def matches(case: Case, patterns: Sequence[str]) -> Matches:
     return Matches(files, faults)
 
 
+def one_file(case: Case, pattern: str) -> str | Judgement:
+    """Its name, or the failure."""
+    found = matches(case, [pattern])
+    if found.faults:
+        return Judgement(Verdict.FAILED, "No value", f"{joined(found.faults)}.")
+    if len(found.files) > 1:
+        several = listed([file.name for file in found.files], 3)
+        return Judgement(Verdict.FAILED, "No value", f"{pattern} must match one file, but matches {several}.")
+    return found.files[0].name
+
+
+class Reading(Shape):
+    """What kept the host from reading a field."""
+
+    problem: str
+    file: str = ""
+    undecided: bool = False
+
+    def failure(self) -> Judgement:
+        verdict = Verdict.NOT_CHECKED if self.undecided else Verdict.FAILED
+        return Judgement(verdict, "No value", f"{self.file} {self.problem}.")
+
+
+def texts_in(case: Case, names: Sequence[str]) -> dict[str, list[str | None]] | Judgement:
+    """By file, the field's value in each row that has it; or the failure."""
+    reading = read(case.outcome, f"{case.key}:reading", Reading)
+    if reading.problem:
+        return reading.failure()
+    counts = whole_list(case.outcome, f"{case.key}:counts", int)
+    texts: list[str | None] = whole_list(case.outcome, f"{case.key}:texts", str | None)  # type: ignore[arg-type]
+    if len(counts) != len(names) or sum(counts) != len(texts) or min(counts, default=1) < 1:
+        raise Unusable("The host's list of values does not add up.")
+    rest = iter(texts)
+    return {name: list(islice(rest, count)) for name, count in zip(names, counts, strict=True)}
+
+
 def attachment_of(case: Case, file: File) -> Attachment | str:
     """The file as it arrived, or why it did not."""
-    attachment = case.outcome.attachments.get(file.name)
+    attachment = case.outcome.attachments.get(case.prefix + file.name)
     if file.unsent or attachment is None:
         return f"{file.name} {file.unsent or 'did not arrive from the host'}"
     return attachment
@@ -97,6 +138,11 @@ def unpaired(case: Case, names: Sequence[str]) -> list[str]:
         *([f"{are(missing)} in the reference but missing here"] if missing else []),
         *([f"{are(extra)} not in the reference"] if extra else []),
     ]
+
+
+def tolerance(amount: float | str | None, fraction: float | None) -> str:
+    """`0.5 or 10%`; empty when nothing is allowed."""
+    return " or ".join([*([str(amount)] if amount else []), *([f"{fraction * 100:.10g}%"] if fraction else [])])
 
 
 def are(names: Sequence[str]) -> str:

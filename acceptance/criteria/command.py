@@ -6,6 +6,8 @@ from acceptance.steps.evidence import Command, Shape, Unusable, read
 from common.text import listed
 from common.verdicts import Verdict
 
+COULD_NOT_CHECK = 77  # as in Automake
+
 
 class _Effects(Shape):
     skipped: str
@@ -22,6 +24,9 @@ def judge(rule: CommandRule, case: Case) -> Judgement:
     if effects.skipped:
         raise Unusable(f"The command was not judged: {effects.skipped.rstrip('.')}.")
     command = read(case.outcome, f"{case.key}:command", Command)
+    if command.exit_code == COULD_NOT_CHECK and not command.timed_out and not effects.changed:
+        reason = command.failure("The command could not check: it")
+        return Judgement(Verdict.NOT_CHECKED, f"It {command.ending}", reason)
     faults = [] if command.succeeded else [command.failure("The command")]
     if effects.changed:
         faults.insert(

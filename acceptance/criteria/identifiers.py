@@ -1,11 +1,11 @@
-"""`identifiers`: each expected identifier occurs exactly once among the files' names."""
+"""`identifiers`: each expected identifier occurs exactly once among the files' names, or in a field of their rows."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Sequence
 from pathlib import PurePosixPath
 
 from acceptance.criteria import confined, patterns
-from acceptance.criteria.case import Case, Judgement, are, joined, matches
+from acceptance.criteria.case import Case, Judgement, are, joined, matches, texts_in
 from acceptance.manifest import IdentifiersRule
 from acceptance.steps.evidence import Unusable
 from common.text import counted, listed
@@ -16,25 +16,38 @@ Identify = Callable[[str], str | None]
 
 def expected(rule: IdentifiersRule) -> str:
     each = "each input" if rule.expect == "inputs" else f"each of {listed(list(rule.expect))}"
-    return f"Exactly one file in {listed(list(rule.files))} for {each}"
+    return (
+        f"Exactly one {f'row, by its {rule.field},' if rule.field else 'file'} in {listed(list(rule.files))} for {each}"
+    )
 
 
 def judge(rule: IdentifiersRule, case: Case) -> Judgement:
     found = matches(case, rule.files)
-    paths = [*(file.name for file in found.files), *(case.inputs or ()), case.one_input]
-    identify = _by_pattern(rule.pattern, paths) if rule.pattern else _stem
+    files = [file.name for file in found.files]
+    rows = texts_in(case, files) if rule.field and files else {}
+    if isinstance(rows, Judgement):
+        return rows
+    # What holds an identifier, and the file that it is in.
+    if rule.field:
+        holders = [(text or "", name) for name, texts in rows.items() for text in texts]
+    else:
+        holders = list(zip(files, files, strict=True))
+    paths = [*(holder for holder, _ in holders), *(case.inputs or ()), case.one_input]
+    identify = _by_pattern(rule, paths) if rule.pattern else str if rule.field else _stem
     names: dict[str, list[str]] = defaultdict(list)
     unfit: list[str] = []
-    for file in found.files:
-        identifier = identify(file.name)
-        (names[identifier] if identifier else unfit).append(file.name)
+    for holder, name in holders:
+        if identifier := identify(holder):
+            names[identifier].append(name)
+        elif holder:
+            unfit.append(holder)
 
     wanted = _wanted(rule, case, identify, names)
     missing = [identifier for identifier in wanted if identifier not in names]
     # A workload may ignore the choice of one input, and its other results are then beside the point.
     extra = [] if case.one_input else sorted(names.keys() - set(wanted))
     duplicates = [
-        f"{identifier} occurs {len(names[identifier])} times ({listed(names[identifier], 3)})"
+        f"{identifier} occurs {len(names[identifier])} times ({listed(list(dict.fromkeys(names[identifier])), 3)})"
         for identifier in wanted
         if len(names.get(identifier, ())) > 1
     ]
@@ -47,6 +60,10 @@ def judge(rule: IdentifiersRule, case: Case) -> Judgement:
         parts.append(f"{are(extra)} extra")
     if unfit:
         parts.append(f"{listed(unfit)} {'does' if len(unfit) == 1 else 'do'} not fit the pattern")
+    if blank := [name for holder, name in holders if not holder]:
+        parts.append(
+            f"{rule.field} is null or blank in {counted(len(blank), 'row')} of {listed(sorted(set(blank)), 3)}"
+        )
     if found.faults:
         parts.append(joined(found.faults))
     sentence = "; ".join(parts)
@@ -65,9 +82,9 @@ def _stem(path: str) -> str:
     return PurePosixPath(_name(path)).stem
 
 
-def _by_pattern(pattern: str, paths: Sequence[str]) -> Identify:
+def _by_pattern(rule: IdentifiersRule, paths: Sequence[str]) -> Identify:
     try:
-        groups = patterns.first_groups(pattern, [_name(path) for path in paths])
+        groups = patterns.first_groups(rule.pattern or "", paths if rule.field else [_name(path) for path in paths])
     except confined.Stopped as stopped:
         raise Unusable(f"The pattern {stopped}. Simplify it, and avoid repeats inside repeats.") from None
     return dict(zip(paths, groups, strict=True)).get

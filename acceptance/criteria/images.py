@@ -53,12 +53,11 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
         observed += f"; the largest difference is {most:.3g}, in {name}" if most else "; the same pixels as before"
     digests = {name: frame.sha256 for name, frame in frames.items()}
     shown = sorted(
-        (name for name in frames if name in case.outcome.attachments),
+        (name for name in frames if case.prefix + name in case.outcome.attachments),
         key=lambda name: -list(Verdict).index(frames[name].verdict),
     )
-    return Judgement(
-        verdict, observed, reason, {"files": digests} if any(digests.values()) else {}, tuple(shown[:MAX_SHOWN])
-    )
+    baseline = {"files": digests} if any(digests.values()) else {}
+    return Judgement(verdict, observed, reason, baseline, tuple(case.prefix + name for name in shown[:MAX_SHOWN]))
 
 
 def _frame(rule: ImagesRule, case: Case, file: File) -> _Frame:

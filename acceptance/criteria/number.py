@@ -1,11 +1,15 @@
-"""`number`: a value in a metrics file is finite, within its bounds and, if asked, close to another."""
+"""`number`: a value in metrics files is finite, within its bounds and, if asked, close to another."""
 
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
 
-from acceptance.criteria.case import Case, Judgement, joined, matches
+from acceptance.criteria import repeats
+from acceptance.criteria.case import Case, Judgement, Reading, joined, matches, one_file, tolerance
 from acceptance.manifest import NumberRule
 from acceptance.steps.evidence import Shape, Unusable, read
 from common.text import listed
@@ -17,6 +21,7 @@ _PICKED = {"last": "last", "min": "lowest", "max": "highest"}
 class _Sample(Shape):
     line: int
     text: str
+    file: str = ""  # none for what is worked out from many rows
 
     @property
     def place(self) -> str:
@@ -28,81 +33,136 @@ class _Value(_Sample):
     number: Annotated[str, Field(pattern=r"^-?[0-9]{1,400}(\.[0-9]{1,400})?(E[+-][0-9]{1,5})?$")]
 
 
-class _Reading(Shape):
-    problem: str = ""
-    undecided: bool = False
+class _Reading(Reading):
     count: int = 0
-    last: _Value | None = None
-    min: _Value | None = None
-    max: _Value | None = None
+    picked: _Value | None = None
     not_finite: _Sample | None = None
+    null: _Sample | None = None
     trailing_null: _Sample | None = None
     suspect_zero: _Sample | None = None
 
 
+@dataclass(frozen=True)
+class _Found:
+    value: Decimal
+    observed: str
+    clause: str  # `loss is 0.3 on line 4 in m.csv`
+    doubts: tuple[str, ...]
+
+
 def expected(rule: NumberRule) -> str:
-    terms = ["finite"]
-    terms += [f"at least {rule.min}"] if rule.min is not None else []
-    terms += [f"at most {rule.max}"] if rule.max is not None else []
+    terms, allowed = ["finite"], tolerance(rule.abs_tol, rule.rel_tol)
+    for bound, words, side in ((rule.min, "at least", "below"), (rule.max, "at most", "above")):
+        if bound == "reference":
+            terms.append(f"at most {allowed} {side} the reference's" if allowed else f"{words} the reference's")
+        elif bound is not None:
+            terms.append(f"{words} {bound}")
     if rule.equals is not None:
         target = "the reference's" if rule.equals == "reference" else rule.equals
-        terms.append(f"within {_tolerance(rule)} of {target}" if _tolerance(rule) else f"equal to {target}")
-    return f"The {_PICKED[rule.pick]} {rule.field} in {rule.file} is {listed(terms)}"
+        terms.append(f"within {allowed} of {target}" if allowed else f"equal to {target}")
+    return f"The {_picked(rule)} {rule.field} in {listed(list(rule.patterns))} is {listed(terms)}"
 
 
-def judge(rule: NumberRule, case: Case) -> Judgement:
-    found = matches(case, [rule.file])
-    if found.faults:
-        return Judgement(Verdict.FAILED, "No value", f"{joined(found.faults)}.")
-    if len(found.files) > 1:
-        several = listed([file.name for file in found.files], 3)
-        return Judgement(Verdict.FAILED, "No value", f"{rule.file} must match one file, but matches {several}.")
-    name = found.files[0].name
+def judge_repeats(rule: NumberRule, cases: Sequence[Case]) -> Judgement:
+    each, case = [_find(rule, case) for case in cases], cases[-1]
+    found = [one for one in each if isinstance(one, _Found)]
+    if len(found) < len(each):
+        judged = [
+            one if isinstance(one, Judgement) else _unbounded(one) if rule.by_median else _hold(rule, case, one)
+            for one in each
+        ]
+        return replace(repeats.of_each(judged), baseline={})
+    if len(found) == 1:
+        return _hold(rule, case, found[0])
+    values = [one.value for one in found]
+    spread, doubts = repeats.spread(values, _shown), tuple(dict.fromkeys(d for one in found for d in one.doubts))
+    median = _hold(rule, case, _Found(statistics.median(values), spread, f"{rule.field} is {spread}", doubts))
+    if rule.by_median:
+        return median
+    together = repeats.of_each([_hold(rule, case, one) for one in found])
+    return replace(together, observed=f"{median.observed}; each repeat is judged", baseline=median.baseline)
+
+
+def _unbounded(found: _Found) -> Judgement:
+    return Judgement(Verdict.PASSED, found.observed)
+
+
+def _find(rule: NumberRule, case: Case) -> _Found | Judgement:
+    try:
+        return _read(rule, case)
+    except Unusable as why:
+        return Judgement(Verdict.NOT_CHECKED, "", str(why))
+
+
+def _read(rule: NumberRule, case: Case) -> _Found | Judgement:
+    if rule.file:
+        if isinstance(where := one_file(case, rule.file), Judgement):
+            return where
+    elif (matched := matches(case, rule.patterns)).faults:
+        return Judgement(Verdict.FAILED, "No value", f"{joined(matched.faults)}.")
+    else:
+        where = listed([file.name for file in matched.files], 3)
     reading = read(case.outcome, f"{case.key}:reading", _Reading)
     if reading.problem:
-        verdict = Verdict.NOT_CHECKED if reading.undecided else Verdict.FAILED
-        return Judgement(verdict, "No value", f"{name} {reading.problem}.")
+        return reading.failure()
     if broken := reading.not_finite:
-        reason = f"{rule.field} is {broken.text}{broken.place} in {name}, which is not a finite number."
+        reason = f"{rule.field} is {broken.text}{broken.place} in {broken.file}, which is not a finite number."
         return Judgement(Verdict.FAILED, f"{broken.text}{broken.place}", reason)
-    picked: _Value | None = getattr(reading, rule.pick)
-    if picked is None or reading.count < 1:
+    if (picked := reading.picked) is None or reading.count < 1:
         raise Unusable(f"The host sent no value of {rule.field}.")
 
-    value = Decimal(picked.number)
-    observed = f"{value:g}"
+    value, doubts = Decimal(picked.number), []
+    observed = _shown(value)
     if reading.count > 1:
-        observed += f"{picked.place}, the {_PICKED[rule.pick]} of {reading.count:,} values"
-    faults, doubts = [], []
-    if rule.min is not None and value < _exact(rule.min):
-        faults.append(f"below the minimum of {rule.min}")
-    if rule.max is not None and value > _exact(rule.max):
-        faults.append(f"above the maximum of {rule.max}")
-    if rule.equals == "reference" and "value" not in case.baseline:
-        doubts.append(case.no_baseline())
-    elif rule.equals is not None:
-        target = _exact(case.baseline["value"] if rule.equals == "reference" else rule.equals)
-        named = f"the reference's {target:g}" if rule.equals == "reference" else f"{target:g}"
-        observed += f"; {named}" if rule.equals == "reference" else ""
-        distance = abs(value - target)
-        if distance > max(_exact(rule.abs_tol or 0), _exact(rule.rel_tol or 0) * abs(target)):
-            faults.append(f"{distance:.6g} away from {named}, where {_tolerance(rule) or 'no difference'} is allowed")
+        observed += f"{picked.place}, the {_picked(rule).removesuffix(' of')} of {reading.count:,} values"
+    nan = "which is how some tools write NaN"
     if null := reading.trailing_null:
-        doubts.append(f"{name} ends with {null.text} for {rule.field}{null.place}, which is how some tools write NaN.")
+        doubts.append(f"{null.file} ends with {null.text} for {rule.field}{null.place}, {nan}.")
+    elif (null := reading.null) and rule.pick not in _PICKED:
+        doubts.append(f"{null.file} has {null.text} for {rule.field}{null.place}, {nan}. That row is left out.")
     if zero := reading.suspect_zero:
-        doubts.append(f"{rule.field} is exactly 0{zero.place} in {name}, which is how some trainers write NaN.")
+        doubts.append(f"{rule.field} is exactly 0{zero.place} in {zero.file}, which is how some trainers write NaN.")
+    subject = rule.field if rule.pick in _PICKED else f"The {_picked(rule)} {rule.field}"
+    clause = f"{subject} is {_shown(value)}{picked.place} in {picked.file or where}"
+    return _Found(value, observed, clause, tuple(doubts))
 
-    baseline = {"value": picked.number}
+
+def _hold(rule: NumberRule, case: Case, found: _Found) -> Judgement:
+    value, observed, doubts, faults = found.value, found.observed, list(found.doubts), []
+    theirs = Decimal(case.baseline["value"]) if "value" in case.baseline else None
+    allowed = tolerance(rule.abs_tol, rule.rel_tol)
+    if "reference" in (rule.min, rule.max, rule.equals):
+        if theirs is None:
+            doubts.insert(0, case.no_baseline())
+        else:
+            observed += f"; the reference's {_shown(theirs)}"
+    if isinstance(rule.min, int | float) and value < _exact(rule.min):
+        faults.append(f"below the minimum of {rule.min}")
+    if isinstance(rule.max, int | float) and value > _exact(rule.max):
+        faults.append(f"above the maximum of {rule.max}")
+    for term, side, sign in ((rule.min, "below", -1), (rule.max, "above", 1), (rule.equals, "away from", 0)):
+        target = theirs if term == "reference" else _exact(term) if term is not None and not sign else None
+        if target is None:
+            continue
+        distance = sign * (value - target) if sign else abs(value - target)
+        if distance > max(_exact(rule.abs_tol or 0), _exact(rule.rel_tol or 0) * abs(target)):
+            named = f"the reference's {_shown(target)}" if term == "reference" else f"{target:g}"
+            faults.append(f"{distance:.6g} {side} {named}, where {allowed or 'no difference'} is allowed")
+
+    baseline = {"value": str(value)}
     if faults:
-        reason = f"{rule.field} is {value:g}{picked.place} in {name}, {' and '.join(faults)}."
-        return Judgement(Verdict.FAILED, observed, reason, baseline)
+        return Judgement(Verdict.FAILED, observed, f"{found.clause}, {' and '.join(faults)}.", baseline)
     return Judgement(Verdict.NEEDS_REVIEW if doubts else Verdict.PASSED, observed, " ".join(doubts), baseline)
+
+
+def _picked(rule: NumberRule) -> str:
+    return _PICKED.get(rule.pick, f"{rule.pick} of")
+
+
+def _shown(value: Decimal) -> str:
+    """As it was written, unless it is a mean with more digits than any measurement has."""
+    return f"{value:.8g}" if len(value.as_tuple().digits) > 20 and value != value.to_integral() else f"{value:g}"
 
 
 def _exact(number: float | str) -> Decimal:
     return Decimal(str(number))
-
-
-def _tolerance(rule: NumberRule) -> str:
-    absolute = [str(rule.abs_tol)] if rule.abs_tol else []
-    return " or ".join(absolute + ([f"{rule.rel_tol * 100:.10g}%"] if rule.rel_tol else []))

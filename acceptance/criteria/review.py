@@ -16,7 +16,7 @@ def judge(rule: ReviewRule, case: Case) -> Judgement:
     found = matches(case, rule.files)
     arrivals = {file.name: attachment_of(case, file) for file in found.files}
     absent = [why for why in arrivals.values() if isinstance(why, str)]
-    shown = tuple(name for name, arrival in arrivals.items() if not isinstance(arrival, str))
+    shown = tuple(case.prefix + name for name, arrival in arrivals.items() if not isinstance(arrival, str))
     observed = f"{counted(len(shown), 'file')} to look at"
     if empty := [file.name for file in found.files if not file.size]:
         observed += f"; empty: {listed(empty)}"
@@ -24,4 +24,6 @@ def judge(rule: ReviewRule, case: Case) -> Judgement:
         return Judgement(Verdict.FAILED, observed, f"{joined(found.faults)}.", files=shown)
     if absent:
         return Judgement(Verdict.NOT_CHECKED, observed, f"Not every file can be seen: {joined(absent)}.", files=shown)
-    return Judgement(Verdict.NEEDS_REVIEW, observed, f"Its owner has to look at {listed(list(shown), 3)}.", files=shown)
+    return Judgement(
+        Verdict.NEEDS_REVIEW, observed, f"Its owner has to look at {listed(list(arrivals), 3)}.", files=shown
+    )

@@ -7,19 +7,21 @@ from acceptance.manifest.criteria import (
     IdenticalRule,
     IdentifiersRule,
     ImagesRule,
-    NumberRule,
     ReviewRule,
     Rule,
     check_key,
 )
 from acceptance.manifest.errors import LineError, ManifestError
 from acceptance.manifest.loader import load_manifest
+from acceptance.manifest.measures import ArraysRule, DurationRule, NumberRule, ValueRule
 from acceptance.manifest.schema import Export, Loading, Manifest, json_schema
 from acceptance.manifest.source import read_source
 
 __all__ = [
+    "ArraysRule",
     "CommandRule",
     "Criterion",
+    "DurationRule",
     "Export",
     "FilesRule",
     "IdenticalRule",
@@ -32,6 +34,7 @@ __all__ = [
     "NumberRule",
     "ReviewRule",
     "Rule",
+    "ValueRule",
     "check_key",
     "json_schema",
     "load_manifest",

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from acceptance.manifest.criteria import Criterion
 from acceptance.manifest.loosening import Loosening, loosened
+from acceptance.manifest.measures import DurationRule
 from acceptance.manifest.schema import Manifest
 from acceptance.manifest.values import Section, shown
 from acceptance.manifest.versions import package_name
@@ -136,6 +137,7 @@ def _stated(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
         "Inputs": _settings(manifest.loading),
         "Command": manifest.execution.run,
         "Timeout": f"{shown(manifest.execution.timeout)} s",
+        "Repeats": str(manifest.execution.repeat) if manifest.execution.repeat > 1 else None,
         "GPUs that must work": str(manifest.execution.gpus),
         "Export": _settings(manifest.export),
         "Rollback": _settings(manifest.rollback),
@@ -157,4 +159,9 @@ def _settings(section: Section | None) -> str:
     stated = section.model_dump(exclude_defaults=True) if section else {}
     if "size" in stated:
         stated["size"] = "{}x{}".format(*stated["size"])
-    return "; ".join(f"{key}: {shown(value)}{' s' if key == 'timeout' else ''}" for key, value in stated.items())
+    if "shape" in stated:
+        stated["shape"] = f"[{shown(stated['shape'])}]"
+    for key in ("max", "abs_tol") if isinstance(section, DurationRule) else ("timeout",):
+        if isinstance(stated.get(key), int | float):
+            stated[key] = f"{shown(stated[key])} s"
+    return "; ".join(f"{key}: {shown(value)}" for key, value in stated.items())

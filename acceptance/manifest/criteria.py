@@ -1,4 +1,4 @@
-"""The criteria under `result`: a name, an owner and one of seven kinds of rule."""
+"""The criteria under `result`: a name, an owner and one kind of rule."""
 
 import hashlib
 import re
@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from acceptance.manifest import values
 from acceptance.manifest.identifiers import spanned
+from acceptance.manifest.measures import ArraysRule, DurationRule, NumberRule, ValueRule
 from acceptance.manifest.values import (
     DEFAULT_TIMEOUT,
     MAX_FILES,
@@ -18,9 +19,7 @@ from acceptance.manifest.values import (
     Label,
     Line,
     Mistake,
-    Number,
     OutputGlobs,
-    OutputPath,
     Seconds,
     Section,
     Text,
@@ -29,7 +28,7 @@ from acceptance.manifest.values import (
 )
 from common.text import listed
 
-KINDS = ("identifiers", "files", "number", "identical", "images", "command", "review")
+KINDS = ("identifiers", "files", "number", "identical", "images", "command", "review", "arrays", "duration", "value")
 DEFAULT_MAX_DIFF = 0.01
 # Compiling a range costs a step for each character in it, so a pattern's syntax is checked without its wide ones.
 _WIDE = re.compile(r"\\u[0-9a-fA-F]{4}|\\U[0-9a-fA-F]{8}|\\N\{[^}]*\}|[^\x00-\xff]")
@@ -60,13 +59,6 @@ def _pattern(value: Any) -> str:
     return pattern
 
 
-def _equals(value: Any) -> float | str:
-    try:
-        return "reference" if value == "reference" else values.number(value)
-    except ValueError:
-        raise ValueError(f"must be a finite number or `reference`, not {quoted(values.text(value))}") from None
-
-
 def _size(value: Any) -> tuple[int, int]:
     typed = values.line(value)
     if not (match := re.fullmatch(r"([1-9][0-9]{0,5}) ?[xX×] ?([1-9][0-9]{0,5})", typed)):
@@ -75,9 +67,10 @@ def _size(value: Any) -> tuple[int, int]:
 
 
 class IdentifiersRule(Section):
-    """Each expected identifier occurs exactly once among the files' names."""
+    """Each expected identifier occurs exactly once among the files' names, or in a field of their rows."""
 
     files: OutputGlobs
+    field: Line | None = None
     expect: Annotated[
         Literal["inputs"] | tuple[str, ...],
         BeforeValidator(_expect),
@@ -105,28 +98,6 @@ class FilesRule(Section):
     min_bytes: Annotated[int, values.whole(0, 2**60)] = 0
 
 
-class NumberRule(Section):
-    """A value in a JSON, JSON Lines or CSV file is finite and within bounds."""
-
-    file: OutputPath
-    field: Line
-    pick: Literal["last", "min", "max"] = "last"
-    min: Number | None = None
-    max: Number | None = None
-    equals: Annotated[int | float | Literal["reference"], BeforeValidator(_equals)] | None = None
-    abs_tol: Tolerance | None = None
-    rel_tol: Tolerance | None = None
-
-    @model_validator(mode="after")
-    def _can_pass_and_fail(self) -> Self:
-        if self.min is not None and self.max is not None and self.min > self.max:
-            raise Mistake(f"`min` ({self.min}) is above `max` ({self.max}), so no value could pass.", "min")
-        for key in ("abs_tol", "rel_tol"):
-            if getattr(self, key) is not None and self.equals is None:
-                raise Mistake(f"`{key}` does nothing without `equals`. Add a number or `equals: reference`.", key)
-        return self
-
-
 class IdenticalRule(Section):
     """The bytes equal the reference's."""
 
@@ -152,7 +123,7 @@ class ImagesRule(Section):
 
 
 class CommandRule(Section):
-    """The command exits 0."""
+    """The command exits 0. It exits 77 when it could not check."""
 
     run: Text
     timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
@@ -164,7 +135,8 @@ class ReviewRule(Section):
     files: OutputGlobs = ()
 
 
-Rule = IdentifiersRule | FilesRule | NumberRule | IdenticalRule | ImagesRule | CommandRule | ReviewRule
+FileRule = IdentifiersRule | FilesRule | IdenticalRule | ImagesRule | ReviewRule | ArraysRule
+Rule = FileRule | NumberRule | ValueRule | DurationRule | CommandRule
 
 
 class Criterion(Section):
@@ -180,6 +152,9 @@ class Criterion(Section):
     images: ImagesRule | None = None
     command: CommandRule | None = None
     review: ReviewRule | None = None
+    arrays: ArraysRule | None = None
+    duration: DurationRule | None = None
+    value: ValueRule | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

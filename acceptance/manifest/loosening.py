@@ -12,9 +12,9 @@ from acceptance.manifest.criteria import (
     FilesRule,
     IdentifiersRule,
     ImagesRule,
-    NumberRule,
     ReviewRule,
 )
+from acceptance.manifest.measures import REFERENCE, ArraysRule, DurationRule, NumberRule, ValueRule
 from acceptance.manifest.schema import Manifest
 from acceptance.manifest.values import shown
 from acceptance.manifest.versions import package_name
@@ -40,6 +40,7 @@ def loosened(before: Manifest, after: Manifest) -> list[Loosening]:
         ("inventory", "Inventory", None, _inventory(before, after)),
         ("access", "Access", None, _access(before, after)),
         ("loading", "Inputs", None, _loading(before, after)),
+        ("execution-finished", "Repeats", None, _repeats(before, after)),
         ("execution-gpus", "GPU use", None, _floor("gpus", before.execution.gpus, after.execution.gpus)),
         ("export", "Export", None, _export(before, after)),
         ("rollback", "The way back", None, _rollback(before, after)),
@@ -56,11 +57,23 @@ def _criterion(old: Criterion, new: Criterion | None, before: Manifest, after: M
         yield f"Its owner changed from {old.owner or default} to {new.owner or default}."
     if old.affects_service and not new.affects_service:
         yield "It is no longer marked as affecting the service."
+    yield from _repeats(before, after)
     match old.rule, new.rule:
         case _ if old.kind != new.kind:
             yield f"Its kind changed from {old.kind} to {new.kind}."
         case NumberRule() as was, NumberRule() as now:
-            yield from _number(was, now)
+            yield from _number(was, now, repeated=after.execution.repeat > 1)
+        case DurationRule() as was, DurationRule() as now:
+            yield from _bound("max", was.max, now.max)
+            if was.max == now.max == REFERENCE:
+                yield from _tolerances(was, now)
+        case ArraysRule() as was, ArraysRule() as now:
+            yield from _arrays(was, now)
+        case ValueRule() as was, ValueRule() as now:
+            for key in ("file", "field", "equals"):
+                yield from _same(key, getattr(was, key), getattr(now, key))
+            if was.pick == "all":
+                yield from _same("pick", was.pick, now.pick)
         case CommandRule() as was, CommandRule() as now:
             yield from _same("run", was.run, now.run)
             yield from _ceiling("timeout", was.timeout, now.timeout)
@@ -69,6 +82,7 @@ def _criterion(old: Criterion, new: Criterion | None, before: Manifest, after: M
             yield from _dropped("files", was.files, now.files)
         case IdentifiersRule() as was, IdentifiersRule() as now:
             yield from _same("files", was.files, now.files)
+            yield from _same("field", was.field, now.field)
             yield from _same("pattern", was.pattern, now.pattern)
             yield from _expect(was, now)
         case FilesRule() as was, FilesRule() as now:
@@ -82,15 +96,43 @@ def _criterion(old: Criterion, new: Criterion | None, before: Manifest, after: M
                 yield from _same(key, value, getattr(now, key))
 
 
-def _number(was: NumberRule, now: NumberRule) -> Sentences:
-    for key in ("file", "field", "pick"):
+def _repeats(before: Manifest, after: Manifest) -> Sentences:
+    return _floor("execution.repeat", before.execution.repeat, after.execution.repeat)
+
+
+def _number(was: NumberRule, now: NumberRule, *, repeated: bool) -> Sentences:
+    for key in ("file", "files", "field", "pick"):
         yield from _same(key, getattr(was, key), getattr(now, key))
-    yield from _floor("min", was.min, now.min)
-    yield from _ceiling("max", was.max, now.max)
+    yield from _bound("min", was.min, now.min)
+    yield from _bound("max", was.max, now.max)
     yield from _kept("equals", was.equals, now.equals)
-    if was.equals is not None and now.equals is not None:
-        yield from _ceiling("abs_tol", was.abs_tol or 0, now.abs_tol or 0)
-        yield from _ceiling("rel_tol", was.rel_tol or 0, now.rel_tol or 0)
+    if was.tolerant and now.tolerant:
+        yield from _tolerances(was, now)
+    if repeated and now.by_median and not was.by_median:
+        yield "Only the median of the repeats is now judged, not each."
+
+
+def _arrays(was: ArraysRule, now: ArraysRule) -> Sentences:
+    yield from _same("files", was.files, now.files)
+    yield from _same("names", was.names, now.names)
+    yield from _kept("shape", *(None if rule.shape is None else f"[{shown(rule.shape)}]" for rule in (was, now)))
+    yield from _kept("dtype", was.dtype, now.dtype)
+    yield from _floor("min_cosine", was.min_cosine, now.min_cosine)
+    if was.by_element and not now.by_element:
+        yield "Its values are no longer compared one by one with the reference's."
+    elif was.compares and now.compares:  # a tolerance also frees the ids that `min_cosine` alone holds equal
+        yield from _tolerances(was, now)
+
+
+def _bound(key: str, was: Any, now: Any) -> Sentences:
+    """Whether a number is stricter than `reference` depends on the run, so any change between them counts."""
+    compare = _kept if REFERENCE in (was, now) else _floor if key == "min" else _ceiling
+    return compare(key, was, now)
+
+
+def _tolerances(was: Any, now: Any) -> Sentences:
+    for key in ("abs_tol", "rel_tol"):
+        yield from _ceiling(key, getattr(was, key) or 0, getattr(now, key) or 0)
 
 
 def _images(was: ImagesRule, now: ImagesRule) -> Sentences:

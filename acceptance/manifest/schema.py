@@ -116,6 +116,7 @@ class Execution(Section):
     run: Text
     timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
     gpus: Annotated[int, values.whole(0, 1024)] = 1
+    repeat: Annotated[int, values.whole(1, values.MAX_REPEATS)] = 1
 
 
 class Export(Section):

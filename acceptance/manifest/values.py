@@ -12,6 +12,7 @@ from common.text import printable
 MAX_FILES = 250_000
 DEFAULT_TIMEOUT = 3600
 MAX_TIMEOUT = 366 * 86400
+MAX_REPEATS = 100
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _DURATION_PART = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([a-z]+) ?")
@@ -51,7 +52,7 @@ def quoted(text: str, most: int = 60) -> str:
 def shown(value: Any) -> str:
     """A converted value, much as it would be typed."""
     if isinstance(value, tuple):
-        return ", ".join(value)
+        return ", ".join(map(str, value))
     if isinstance(value, bool):
         return str(value).lower()
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
@@ -117,16 +118,16 @@ def _flag(value: Any) -> bool:
     return typed.lower() in ("true", "yes", "on")
 
 
-def _seconds(value: Any) -> float:
+def seconds(value: Any) -> float:
     typed = text(value).strip()
     spelt = typed.lower() + ("s" if _NUMBER.fullmatch(typed) else "")
     parts = _DURATION_PART.findall(spelt) if len(spelt) < 100 else []
     if not parts or _DURATION_PART.sub("", spelt) or any(unit not in _UNITS for _, unit in parts):
         raise ValueError(f"must be a duration such as 90s, 10m or 1h30m, not {quoted(typed)}")
-    seconds = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
-    if not 0 < seconds <= MAX_TIMEOUT:
+    total = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
+    if not 0 < total <= MAX_TIMEOUT:
         raise ValueError("must be longer than nothing and at most 366 days")
-    return seconds
+    return total
 
 
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
@@ -174,7 +175,7 @@ Variables = Annotated[tuple[Variable, ...], BeforeValidator(one_or_many), _STRIN
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Number = Annotated[int | float, BeforeValidator(number), WithJsonSchema({"type": ["number", "string"]})]
 Tolerance = Annotated[float, BeforeValidator(_tolerance), WithJsonSchema({"type": ["number", "string"]})]
-Seconds = Annotated[float, BeforeValidator(_seconds), WithJsonSchema({"type": ["string", "number"]})]
+Seconds = Annotated[float, BeforeValidator(seconds), WithJsonSchema({"type": ["string", "number"]})]
 FileCount = Annotated[int, whole(1, MAX_FILES)]
 Globs = Annotated[tuple[Line, ...], BeforeValidator(one_or_many), _STRINGS]
 SomeGlobs = Annotated[Globs, AfterValidator(_some)]

@@ -68,6 +68,11 @@ def read(outcome: Outcome, name: str, shape: type[T]) -> T:
     return _checked(name, dict(found[0]), shape)
 
 
+def read_each(outcome: Outcome, name: str, shape: type[T]) -> list[T]:
+    """Every observation of that name, of which there is at least one."""
+    return [_checked(name, dict(one), shape) for one in outcome.all(name)] or [read(outcome, name, shape)]
+
+
 def whole_list(outcome: Outcome, name: str, item: type[T]) -> list[T]:
     """What `files.observe_list` sent, with no part lost."""
     parts = outcome.all(name)

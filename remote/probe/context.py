@@ -9,14 +9,19 @@ import struct
 import threading
 import time
 from pathlib import Path
-from typing import Any, Callable, Mapping
+from typing import Any, BinaryIO, Callable, Iterator, Mapping
 
 from . import commands, limits, processes
 from .journal import StepFolder, encode, job_folder, write_all
+from .masking import storable
 from .shell import Setup, command_shell
 
 FRAME = struct.Struct("!BI")  # index into KINDS, length
 KINDS = ("log", "progress", "observation", "attachment", "end")
+
+
+class HoldsSecret(Exception):
+    """The message follows the name of a file."""
 
 
 class Reporter:
@@ -73,9 +78,27 @@ class StepContext:
             with open(self.workdir / source, "rb") as file:
                 source = file.read(limits.ATTACHMENT + 1)
         content = self._masker.file(source)
+        self._attach(content, name, hashlib.sha256(content).hexdigest())
+
+    def attach_part(self, content: bytes, digest: str) -> None:
+        """Send one of a file's `parts`."""
+        self._attach(content, limits.PART_PREFIX + digest, digest)
+
+    def parts(self, file: BinaryIO) -> Iterator[bytes]:
+        """Raises HoldsSecret before any part that holds a secret or its start: a masked copy would be another file."""
+        secrets = self._masker.file_forms()
+        while part := file.read(limits.PART):
+            ahead = part + os.pread(file.fileno(), max(map(len, secrets)), file.tell()) if secrets else part
+            if any(secret in ahead for secret in secrets):
+                raise HoldsSecret("holds a declared secret, so it does not leave the host")
+            yield part
+
+    def masked(self, text: str) -> str:
+        return storable(self._masker.text(text))
+
+    def _attach(self, content: bytes, name: str, digest: str) -> None:
         index = self._count(self._allowance.attach, len(content))
         self._folder.attachment(index).write_bytes(content)  # a copy, since the file may change before it is fetched
-        digest = hashlib.sha256(content).hexdigest()
         self._reporter.send(
             "attachment", encode({"name": name, "index": index, "size": len(content), "sha256": digest})
         )

@@ -31,6 +31,11 @@ def output_folder(step: StepContext, job_id: str | None = None) -> Path:
     return (step.folder_of(job_id) if job_id else step.job_folder) / "output"
 
 
+def repeat_folder(step: StepContext, number: int, count: int) -> Path:
+    """Where a repeat's output is once the workload has ended. The last stays where it was written."""
+    return output_folder(step) if number == count else step.job_folder / "repeats" / str(number)
+
+
 def variables(step: StepContext) -> dict[str, str]:
     """The RACKPROOF_* variables of a manifest's commands, from the arguments `reference_run` and `input`."""
     found = {"RACKPROOF_OUTPUT": str(output_folder(step))}

@@ -73,10 +73,12 @@ class Masker:
 
     def file(self, content: bytes) -> bytes:
         """Keeps the length, and leaves short secrets alone: binary files hold those by chance."""
-        for form in map(os.fsencode, self.forms):
-            if len(form) >= 8:
-                content = content.replace(form, b"*" * len(form))
+        for form in self.file_forms():
+            content = content.replace(form, b"*" * len(form))
         return content
+
+    def file_forms(self) -> list[bytes]:
+        return [form for form in map(os.fsencode, self.forms) if len(form) >= 8]
 
     def safe_length(self, text: str) -> int:
         """How much of `text` is masked the same way whatever follows it."""

@@ -13,6 +13,8 @@ def command(run, **options):
     [
         (command('test -s "$RACKPROOF_OUTPUT/a.json" && test -d home'), "passed", ""),
         (command("echo checksum is wrong; exit 3"), "failed", "Its last line: checksum is wrong"),
+        (command("echo no reference; exit 77"), "not_checked", "Its last line: no reference"),
+        (command('rm "$RACKPROOF_OUTPUT/a.json"; exit 77'), "failed", "changed a.json"),
         (command("false | cat"), "failed", "exited 1"),
         (command("sleep 60", timeout="1s"), "failed", "was stopped at its time limit"),
     ],

@@ -3,6 +3,7 @@
 import io
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -18,6 +19,9 @@ CRITERIA = [
     {"number": {"file": "m.json", "field": "loss", "max": 1}},
     {"identical": {"files": "*.json"}},
     {"images": {"files": "*.png", "equals": "reference"}},
+    {"arrays": {"files": "*.npy", "equals": "reference"}},
+    {"value": {"file": "m.json", "field": "loss", "equals": "reference"}},
+    {"identifiers": {"files": "m.json", "field": "loss", "expect": ["0.5"]}},
     {"review": {"files": "*.png"}},
     {"command": {"run": "true"}},
 ]
@@ -26,9 +30,10 @@ CRITERIA = [
 @pytest.fixture
 def sound(check):
     Image.linear_gradient("L").save(frame := io.BytesIO(), "PNG")
-    files = {"m.json": '{"loss": 0.5}', "1.png": frame.getvalue()}
+    np.save(array := io.BytesIO(), np.ones(3))
+    files = {"m.json": '{"loss": 0.5}', "1.png": frame.getvalue(), "a.npy": array.getvalue()}
     judged = check(files, *CRITERIA, reference=check(files, *CRITERIA))
-    assert [finding.verdict for finding in judged.step.findings] == [*["passed"] * 5, "needs_review", "passed"]
+    assert [finding.verdict for finding in judged.step.findings] == [*["passed"] * 8, "needs_review", "passed"]
     return judged
 
 
@@ -39,7 +44,7 @@ def judged_with(sound, **changes):
 def test_a_step_that_did_not_complete_proves_nothing(sound):
     for ending in set(Ending) - {Ending.COMPLETED}:
         step = judged_with(sound, ending=ending, detail="Stopped.")
-        assert [finding.verdict for finding in step.findings] == ["not_checked"] * 7
+        assert [finding.verdict for finding in step.findings] == ["not_checked"] * len(CRITERIA)
         assert step.facts == {"criteria": {}}
 
 
@@ -58,7 +63,7 @@ def test_each_lost_repeated_or_malformed_record_stops_its_own_criterion(sound):
 def test_a_value_that_is_no_number_is_refused(sound, text):
     last = {"line": 0, "text": "0.5", "number": text}
     records = [
-        Observation(record.name, {**record.data, "last": last}) if record.name.endswith(":reading") else record
+        Observation(record.name, {**record.data, "picked": last}) if record.name.endswith(":reading") else record
         for record in sound.outcome.observations
     ]
     assert judged_with(sound, observations=records).findings[2].verdict == "not_checked"

@@ -1,17 +1,29 @@
 """`execution`: the workload finishes, really used the GPUs, and left its inputs alone."""
 
+import statistics
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from acceptance.criteria.repeats import spread
 from acceptance.steps.checks import Check
 from acceptance.steps.context import WORKLOAD_FINISHED, Done, RunContext, StepResult
-from acceptance.steps.evidence import Command, Shape, Unusable, duration, read, require_completed, shell_trouble
+from acceptance.steps.evidence import (
+    Command,
+    Shape,
+    Unusable,
+    duration,
+    read,
+    read_each,
+    require_completed,
+    shell_trouble,
+)
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.kind import StepKind
 from acceptance.steps.kinds import loading
 from acceptance.steps.kinds.gpu_use import judge_gpu_use
 from acceptance.steps.requests import step_for, within_rental
+from common.text import counted
 from common.verdicts import Finding
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 
@@ -33,6 +45,7 @@ def request(context: RunContext, done: Done) -> Step:
     arguments = {
         "run": execution.run,
         "timeout": within_rental(context, execution.timeout),
+        "repeat": execution.repeat,
         "gpus": execution.gpus,
         "state": list(context.manifest.rollback.state),
         **loading.arguments_for(context.manifest),
@@ -40,7 +53,10 @@ def request(context: RunContext, done: Done) -> Step:
     if _loaded(done) is None:
         arguments["inputs"] = []
     # The manifest's limit is the workload's alone: the second look at the inputs has its own time.
-    return replace(step_for(context, "execution", arguments, timeout=execution.timeout + DEFAULT_TIMEOUT), long=True)
+    return replace(
+        step_for(context, "execution", arguments, timeout=execution.timeout * execution.repeat + DEFAULT_TIMEOUT),
+        long=True,
+    )
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -48,22 +64,26 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     start = read(outcome, "start", _Start)
     if start.shell_problems:
         raise Unusable(f"The workload was not started. {shell_trouble(start.shell_problems)}")
-    workload = read(outcome, "workload", Command)
+    repeats, count = read_each(outcome, "workload", Command), context.manifest.execution.repeat
+    workload, times = repeats[-1], [one.seconds for one in repeats]
     observed = workload.ending.removeprefix("was ").capitalize()
+    subject = f"Repeat {len(repeats)} of {count} of the workload" if count > 1 else "The workload"
     if link := read(outcome, "output", _Output).link:
         reason = f"The workload replaced its output folder with a link to {link}, whose files need not be this run's."
         finished = MAIN.failed(reason, observed)
     elif workload.succeeded:
-        finished = MAIN.passed(observed)
+        if [one.succeeded for one in repeats] != [True] * count:
+            raise Unusable(f"The host's records are not those of {counted(count, 'run')} of the workload.")
+        finished = MAIN.passed(f"Exited 0 each time, after {spread(times, duration)}" if count > 1 else observed)
     elif workload.timed_out:
         limit = duration(context.manifest.execution.timeout)
-        finished = MAIN.failed(workload.failure(f"The workload, whose `timeout` is {limit},"), observed)
+        finished = MAIN.failed(workload.failure(f"{subject}, whose `timeout` is {limit},"), observed)
     else:
-        finished = MAIN.failed(workload.failure("The workload"), observed)
+        finished = MAIN.failed(workload.failure(subject), observed)
     findings = [finished, judge_gpu_use(context, done, outcome)]
     if before := _loaded(done):
         findings.append(_inputs_kept(before, outcome))
-    facts: dict[str, Any] = {"output": start.output, "seconds": workload.seconds}
+    facts: dict[str, Any] = {"output": start.output, "seconds": statistics.median(times), "each_seconds": times}
     with suppress(Unusable):  # for later rollback checks, which are only the stricter without it
         facts["state"] = read_files(outcome, "left-state").as_fact()
     return StepResult(name="execution", findings=tuple(findings), facts=facts)

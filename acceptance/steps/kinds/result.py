@@ -1,16 +1,20 @@
 """The `result` step: the output meets every written criterion."""
 
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import Any
 
+from acceptance.criteria import repeats
 from acceptance.criteria.case import Case, Judgement
-from acceptance.manifest import CommandRule, Criterion, Manifest, NumberRule
+from acceptance.manifest import CommandRule, Criterion, DurationRule, IdentifiersRule, Manifest, NumberRule, ValueRule
 from acceptance.steps.checks import Check, bounded
 from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Unusable, require_completed
 from acceptance.steps.kind import StepKind
 from acceptance.steps.requests import step_for
 from common.verdicts import Finding, Verdict
+from remote.probe.tasks.result import key_of, prefix_of
 from remote.steps import DEFAULT_TIMEOUT, Outcome, Step
 
 MAIN = Check("result-criteria", "Criteria", "The content meets every written criterion")
@@ -19,9 +23,10 @@ MAIN = Check("result-criteria", "Criteria", "The content meets every written cri
 def request(context: RunContext, done: Done) -> Step:
     if not context.manifest.result:
         raise Unusable("The manifest has no `result` criteria, so nothing was asked of the output.")
-    criteria = [_arguments(criterion) for criterion in context.manifest.result]
-    timeout = DEFAULT_TIMEOUT + sum(criterion.get("timeout", 0) for criterion in criteria)
-    return step_for(context, "result", {"criteria": criteria}, timeout=timeout)
+    criteria = [_arguments(criterion) for criterion in context.manifest.result if not criterion.duration]
+    repeat = context.manifest.execution.repeat
+    timeout = DEFAULT_TIMEOUT + repeat * sum(criterion.get("timeout", 0) for criterion in criteria)
+    return step_for(context, "result", {"criteria": criteria, "repeat": repeat}, timeout=timeout)
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -31,7 +36,13 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
         kind = import_module(f"acceptance.criteria.{criterion.kind}")
         try:
             require_completed(outcome)
-            judgement = kind.judge(criterion.rule, _case(context, done, outcome, criterion))
+            cases = _cases(context, done, outcome, criterion)
+            if hasattr(kind, "judge_repeats"):
+                judgement = kind.judge_repeats(criterion.rule, cases)
+            else:
+                judgement = repeats.of_each(
+                    [repeats.attempt(partial(kind.judge, criterion.rule), one) for one in cases]
+                )
         except Unusable as why:
             judgement = Judgement(Verdict.NOT_CHECKED, "", str(why))
         if judgement.baseline:
@@ -41,7 +52,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
                 key=criterion.key,
                 name=criterion.name,
                 verdict=judgement.verdict,
-                expected=bounded(kind.expected(criterion.rule)),
+                expected=bounded(kind.expected(criterion.rule) + _over_repeats(criterion, context.manifest)),
                 observed=bounded(judgement.observed),
                 reason=bounded(judgement.reason),
                 owner=criterion.owner or "",
@@ -52,6 +63,13 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     return StepResult(
         name="result", findings=tuple(findings), facts={"criteria": baselines}, attachments=outcome.attachments
     )
+
+
+def _over_repeats(criterion: Criterion, manifest: Manifest) -> str:
+    if (count := manifest.execution.repeat) == 1:
+        return ""
+    by_median = criterion.duration or (criterion.number and criterion.number.by_median)
+    return f", by the median of {count} repeats" if by_median else f", in each of {count} repeats"
 
 
 def _not_done(manifest: Manifest, reason: str) -> list[Finding]:
@@ -66,14 +84,26 @@ def _arguments(criterion: Criterion) -> dict[str, Any]:
     if isinstance(rule, CommandRule):
         return {**arguments, "run": rule.run, "timeout": rule.timeout}
     if isinstance(rule, NumberRule):
-        return {**arguments, "files": [rule.file], "field": rule.field}
+        return {
+            **arguments,
+            "files": list(rule.patterns),
+            "field": rule.field,
+            "pick": rule.pick,
+            "one": bool(rule.file),
+        }
+    if isinstance(rule, ValueRule):
+        return {**arguments, "files": [rule.file], "field": rule.field, "one": True}
+    if isinstance(rule, IdentifiersRule) and rule.field:
+        return {**arguments, "files": list(rule.files), "field": rule.field, "one": False}
+    assert not isinstance(rule, DurationRule)
     return {**arguments, "files": list(rule.files)}
 
 
-def _case(context: RunContext, done: Done, outcome: Outcome, criterion: Criterion) -> Case:
+def _cases(context: RunContext, done: Done, outcome: Outcome, criterion: Criterion) -> list[Case]:
+    """One for each repeat."""
     reference = context.reference.steps.get("result") if context.reference else None
     baseline = reference.facts.get("criteria", {}).get(criterion.key, {}) if reference else {}
-    return Case(
+    last = Case(
         key=criterion.key,
         outcome=outcome,
         inputs=done["loading"].facts.get("matches") if "loading" in done else None,
@@ -81,7 +111,19 @@ def _case(context: RunContext, done: Done, outcome: Outcome, criterion: Criterio
         has_reference=context.reference is not None,
         baseline=baseline if baseline.get("kind") == criterion.kind else {},
         reference_files=reference.attachments if reference else {},
+        reference_seconds=context.reference.facts("execution").get("seconds") if context.reference else None,
     )
+    count = context.manifest.execution.repeat
+    times = done["execution"].facts.get("each_seconds", ()) if "execution" in done else ()
+    return [
+        replace(
+            last,
+            key=key_of(criterion.key, number, count),
+            prefix=prefix_of(number, count),
+            seconds=times[number - 1] if len(times) == count else None,
+        )
+        for number in range(1, count + 1)
+    ]
 
 
 KIND = StepKind(

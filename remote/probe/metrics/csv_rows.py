@@ -19,8 +19,8 @@ _NO_METRIC = re.compile(
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?:?|sum|mean|average|avg", re.IGNORECASE)
 
 
-def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
-    """Every value in the column `field`, in order. The columns that the file does have are added to `names`."""
+def _header(text: str, field: str, names: list[str]) -> tuple[str, int] | None:
+    """The delimiter, and the lines above the header. The columns that the file does have are added to `names`."""
     lines = list(itertools.islice(io.StringIO(text), HEADER_WITHIN_LINES))
     heads = [
         (delimiter, number, _split(line, delimiter)) for number, line in enumerate(lines) for delimiter in DELIMITERS
@@ -28,8 +28,33 @@ def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
     fitting = [head for head in heads if _columns(head[2], field)]
     delimiter, skipped, header = max(fitting or heads, key=lambda head: len(head[2]))
     names.extend(filter(None, header[:200]))
-    if not fitting:
+    return (delimiter, skipped) if fitting else None
+
+
+def texts(text: str, field: str, names: list[str]) -> Iterator[str | None]:
+    """Every cell of the column `field` as it is written, with None for a blank."""
+    if not (found := _header(text, field, names)):
         return
+    rows = _rows(text, *found)
+    line, header = next(rows)
+    column, *others = _columns(header, field)
+    if others:
+        raise Undecided(f"has {len(others) + 1} columns named {field} on line {line}")
+    for line, row in rows:
+        if not any(row) or [cell.lstrip("\ufeff") for cell in row] == header:  # files joined end to end repeat it
+            continue
+        if any(row[len(header) :]):
+            raise Undecided(f"has {len(row)} cells on line {line} under a header of {len(header)}")
+        if len(row) < len(header):
+            raise Unreadable(f"is cut short on line {line}")
+        yield row[column] or None
+
+
+def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
+    """Every value in the column `field`, in order."""
+    if not (found := _header(text, field, names)):
+        return
+    delimiter, skipped = found
     cells = list(_cells(text, delimiter, skipped, field))
     marks = decimal_marks(cell for _, cell in cells)
     if not marks:

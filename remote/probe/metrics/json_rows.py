@@ -25,11 +25,36 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, 
 
 def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
     """Every value of `field`, in order. The fields that the file does have are added to `names`."""
+    for line, item in _items(text, field, names):
+        if item is None:
+            yield Sample(line, "null", None)
+        elif isinstance(item, str):
+            yield sample(item, line, field, "" if "," in item else ".")
+        else:
+            raise Unreadable(f"has {_what(item)} for {field}{at(line)}, which is not a number")
+
+
+def texts(text: str, field: str, names: list[str]) -> Iterator[str | None]:
+    """The same, each as it is written."""
+    for line, item in _items(text, field, names):
+        if isinstance(item, (list, dict)):
+            raise Unreadable(f"has {_what(item)} for {field}{at(line)}, which is not a single value")
+        yield _what(item) if isinstance(item, bool) else item
+
+
+def _items(text: str, field: str, names: list[str]) -> Iterator[tuple[int, Any]]:
     for line, document in _documents(text):
         if len(names) < 200:
             names.extend(name for name in _names(document, "", 3) if name not in names and len(names) < 200)
         for value in _find(document, field):
-            yield from _numbers(value, line, field)
+            for item in value if isinstance(value, list) else [value]:
+                if item is _REPEATED:
+                    raise Undecided(f"gives {field} twice in one object{at(line)}, with different values")
+                yield line, item
+
+
+def _what(item: Any) -> str:
+    return json.dumps(item) if isinstance(item, bool) else "a list" if isinstance(item, list) else "an object"
 
 
 def _documents(text: str) -> Iterator[tuple[int, Any]]:
@@ -72,19 +97,6 @@ def _find(node: Any, path: str) -> list[Any]:
         if found:
             return found
     return []
-
-
-def _numbers(value: Any, line: int, field: str) -> Iterator[Sample]:
-    for item in value if isinstance(value, list) else [value]:
-        if item is _REPEATED:
-            raise Undecided(f"gives {field} twice in one object{at(line)}, with different values")
-        if item is None:
-            yield Sample(line, "null", None)
-        elif not isinstance(item, str):
-            what = json.dumps(item) if isinstance(item, bool) else "a list" if isinstance(item, list) else "an object"
-            raise Unreadable(f"has {what} for {field}{at(line)}, which is not a number")
-        else:
-            yield sample(item, line, field, "" if "," in item else ".")
 
 
 def _names(node: Any, prefix: str, depth: int) -> Iterator[str]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 
-from .. import files, snapshots
+from .. import files, snapshots, workload
 from ..context import StepContext
 from ..gpu_watch import GpuWatch
-from ..manifest_commands import run_observed
 from . import loading
 
 
@@ -18,7 +17,7 @@ def run(step: StepContext) -> None:
         return
     output.mkdir()  # an existing folder is an error: its files would count as results
     watch = GpuWatch(step)
-    run_observed(step, "workload", step.arguments["run"], timeout=step.arguments["timeout"], on_tick=watch.tick)
+    workload.run(step, watch.tick)
     watch.report()
     step.observe("output", {"link": files.shown(os.readlink(output)) if output.is_symlink() else ""})
     if step.arguments["inputs"]:

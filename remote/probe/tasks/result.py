@@ -10,53 +10,43 @@ from typing import Any, Mapping, Sequence
 from .. import files, limits, metrics, snapshots
 from ..context import StepContext
 from ..manifest_commands import run_observed
+from ..sending import Sender
 
 MAX_NAMED = 50
-MAX_SENT = {"images": 25 * limits.MIB, "review": limits.ATTACHMENT}
-_GROUP_OF = {"images": 0, "review": 1}  # a review must not use up the room that the images need
+MAX_SENT = {"images": 25 * limits.MIB, "review": limits.ATTACHMENT, "arrays": limits.ATTACHED}
+_GROUP_OF = {"images": 0, "arrays": 1, "review": 2}  # a review must not use up the room that the others need
+
+
+def key_of(key: str, number: int, count: int) -> str:
+    """What a criterion's observations of one repeat are called."""
+    return key if number == count else f"{key}@{number}"
+
+
+def prefix_of(number: int, count: int) -> str:
+    return "" if number == count else f"repeat {number}: "
 
 
 def run(step: StepContext) -> None:
-    criteria = step.arguments["criteria"]
-    sender = _Sender(step)
-    observed = [criterion for criterion in criteria if criterion["kind"] != "command"]
-    for criterion in sorted(observed, key=lambda criterion: _GROUP_OF.get(criterion["kind"], -1)):
-        _observe(step, criterion, sender)
+    count, sender = step.arguments.get("repeat", 1), Sender(step)
+    repeats = [
+        (
+            files.repeat_folder(step, number, count),
+            prefix_of(number, count),
+            [{**one, "key": key_of(one["key"], number, count)} for one in step.arguments["criteria"]],
+        )
+        for number in range(count, 0, -1)  # the last is the one that is kept, so it has the first claim on the room
+    ]
+    observed = [(one, output, prefix) for output, prefix, each in repeats for one in each if one["kind"] != "command"]
+    for criterion, output, prefix in sorted(observed, key=lambda entry: _GROUP_OF.get(entry[0]["kind"], -1)):
+        _observe(step, criterion, output, prefix, sender)
     # Commands come last, so that nothing they write is taken for the workload's result.
-    _run_commands(
-        step,
-        [criterion for criterion in criteria if criterion["kind"] == "command"],
-        [pattern for criterion in observed for pattern in criterion["files"]],
-    )
+    judged = [pattern for criterion in step.arguments["criteria"] for pattern in criterion.get("files", ())]
+    for output, _, each in reversed(repeats):
+        _run_commands(step, [criterion for criterion in each if criterion["kind"] == "command"], output, judged)
 
 
-class _Sender:
-    """Attaches each file once, within the limits."""
-
-    def __init__(self, step: StepContext) -> None:
-        self.step = step
-        self.sent: set[str] = set()
-        self.allowance = limits.Allowance()  # asked first, so that no file is read in vain
-
-    def send(self, name: str, size: int, largest: int) -> str:
-        """Why the file was left behind; empty once it is sent."""
-        if size > largest:
-            return f"is larger than the limit of {largest // limits.MIB} MiB"
-        if name in self.sent:
-            return ""
-        try:
-            self.allowance.attach(size)
-            self.step.attach(files.output_folder(self.step) / name, files.shown(name))
-        except limits.PastLimit:
-            return f"is past the limit of {limits.ATTACHMENTS:,} files and {limits.ATTACHED // limits.MIB:,} MiB a run"
-        except (OSError, ValueError) as error:
-            return f"could not be sent: {files.shown(str(error))}"
-        self.sent.add(name)
-        return ""
-
-
-def _observe(step: StepContext, criterion: Mapping[str, Any], sender: _Sender) -> None:
-    key, kind, output = criterion["key"], criterion["kind"], files.output_folder(step)
+def _observe(step: StepContext, criterion: Mapping[str, Any], output: Path, prefix: str, sender: Sender) -> None:
+    key, kind = criterion["key"], criterion["kind"]
     problems: dict[str, str] = {}
     try:
         sizes, folders, unmatched = _match(output, criterion["files"], problems)
@@ -74,11 +64,14 @@ def _observe(step: StepContext, criterion: Mapping[str, Any], sender: _Sender) -
             for name in entries
             if name in snapshot.files
         }
-    elif kind == "number" and len(sizes) == 1:
-        step.observe(f"{key}:reading", metrics.read_field(output / next(iter(sizes)), criterion["field"]))
+    elif "field" in criterion and sizes and not (criterion["one"] and len(sizes) > 1):
+        _read_field(step, criterion, {files.shown(name): output / name for name in sizes})
     elif kind in MAX_SENT:
         for done, (name, size) in enumerate(sizes.items(), 1):
-            entries[name]["unsent"] = sender.send(name, size, MAX_SENT[kind])
+            if kind == "arrays":
+                entries[name].update(sender.send_in_parts(output / name, size))
+            else:
+                entries[name]["unsent"] = sender.send(output / name, prefix + files.shown(name), size, MAX_SENT[kind])
             step.progress(done, len(sizes), "files sent")
     files.observe_list(step, f"{key}:files", entries.values())
     step.observe(
@@ -90,6 +83,17 @@ def _observe(step: StepContext, criterion: Mapping[str, Any], sender: _Sender) -
             "problems": [f"{files.shown(name)} {problems[name]}"[:1000] for name in sorted(problems)[:MAX_NAMED]],
         },
     )
+
+
+def _read_field(step: StepContext, criterion: Mapping[str, Any], paths: Mapping[str, Path]) -> None:
+    key, field = criterion["key"], criterion["field"]
+    if criterion["kind"] == "number":
+        step.observe(f"{key}:reading", metrics.read_number(paths, field, criterion["pick"]))
+        return
+    problem, texts = metrics.read_texts(paths, field, step.masked)
+    step.observe(f"{key}:reading", problem)
+    files.observe_list(step, f"{key}:counts", map(len, texts))
+    files.observe_list(step, f"{key}:texts", (text for of_file in texts for text in of_file))
 
 
 def _match(
@@ -127,9 +131,11 @@ def _match(
     return sizes, folders, [pattern for pattern, found in each.items() if not any(name in sizes for name in found)]
 
 
-def _run_commands(step: StepContext, criteria: Sequence[Mapping[str, Any]], judged: Sequence[str]) -> None:
+def _run_commands(
+    step: StepContext, criteria: Sequence[Mapping[str, Any]], output: Path, judged: Sequence[str]
+) -> None:
     """Run each in turn, and stop at one that alters the output: what is exported must be what was judged."""
-    output = files.output_folder(step)
+    env = {"RACKPROOF_OUTPUT": str(output)}
     skipped = "; ".join(f"{key} failed: {why}" for key, why in step.shell_problems.items())
     before = None
     for criterion in criteria:
@@ -137,7 +143,7 @@ def _run_commands(step: StepContext, criteria: Sequence[Mapping[str, Any]], judg
         if not skipped:
             try:
                 before = _stamps(output) if before is None else before
-                run_observed(step, f"{criterion['key']}:command", criterion["run"], timeout=criterion["timeout"])
+                run_observed(step, f"{criterion['key']}:command", criterion["run"], env, timeout=criterion["timeout"])
                 after = _stamps(output)
                 changed = [name for name in before if before[name] != after.get(name)]
                 if after.keys() - before.keys():
