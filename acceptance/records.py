@@ -9,6 +9,7 @@ from typing import Any
 from acceptance.jobs.attempts import attempts, with_outcomes
 from acceptance.jobs.drift import label
 from acceptance.models import AcceptanceRecord, Check, Decision, Run
+from acceptance.status.coverage import coverage_of, coverage_rows
 from acceptance.status.standing import CheckStanding, Standing
 from acceptance.steps.plan import step_names
 from accounts.signing import sign
@@ -65,6 +66,7 @@ def issue_record(standing: Standing, accepted: Decision) -> AcceptanceRecord:
     subjects = {name: digest for name, digest in digests.items() if digest}
     inspection = f"{report.code} ({report.verdict.replace('_', ' ')})" if report else "None was issued before delivery"
     earlier = _earlier_attempts(run)
+    covered = coverage_of(run)
     predicate = {
         "title": "Acceptance record",
         "simulated": run.simulated or bool(report and report.simulated),
@@ -76,7 +78,8 @@ def issue_record(standing: Standing, accepted: Decision) -> AcceptanceRecord:
         "accepted_at": accepted.created_at.isoformat(),
         "accepted_by": {"by": accepted.decided_by.name_and_address, "role": _role(accepted)},
         "two_person_rule": run.order.team.two_person_rule,
-        "summary": _summary(standing, accepted, inspection, earlier),
+        "summary": _summary(standing, accepted, inspection, earlier, covered),
+        "coverage": covered,
         "earlier_attempts": earlier,
         "checks": [_check(one) for one in standing.decidable if one.resolution in ("passed", "reviewed")],
         "gaps": [_check(one) for one in standing.gaps],
@@ -87,7 +90,9 @@ def issue_record(standing: Standing, accepted: Decision) -> AcceptanceRecord:
     return AcceptanceRecord.objects.create(run=run, predicate=predicate, envelope=envelope)
 
 
-def _summary(standing: Standing, accepted: Decision, inspection: str, earlier: list[dict[str, Any]]) -> list[list[str]]:
+def _summary(
+    standing: Standing, accepted: Decision, inspection: str, earlier: list[dict[str, Any]], covered: dict[str, Any]
+) -> list[list[str]]:
     run, order = standing.run, standing.run.order
     packages = [f"package:{name}" for name in run.version.manifest.dependencies]
     surveyed = [
@@ -122,7 +127,7 @@ def _summary(standing: Standing, accepted: Decision, inspection: str, earlier: l
         rows.insert(7, ["Loosened criteria", "\n".join(stories)])
     if way_back := standing.rollback_check:
         rows.insert(7, ["Rollback check", way_back.verdict.label if way_back.verdict else "Not checked"])
-    return rows
+    return [*rows[:4], *coverage_rows(covered), *rows[4:]]
 
 
 def _gaps(standing: Standing) -> str:

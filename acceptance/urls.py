@@ -52,6 +52,7 @@ pages: list[URLPattern] = [
     path(f"{RUN}/check-drift/", surveys.drift, name="run-drift"),
     path(f"{RUN}/record/", runs.record, name="run-record"),
     path(f"{RUN}/record/signed/", runs.signed_record, name="run-signed-record"),
+    path(f"{RUN}/load/", runs.load, name="run-load"),
     path(f"{RUN}/previews/<path:file>", runs.preview, name="run-preview"),
     path(f"{CHECK}/", decisions.check, name="check"),
     path(f"{CHECK}/review/", decisions.review, name="check-review"),

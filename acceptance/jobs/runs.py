@@ -1,11 +1,13 @@
 """A run's job."""
 
 from acceptance.jobs.drift import mark_drift
+from acceptance.jobs.gpu_errors import put_to_provider
 from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
 from acceptance.jobs.sign_offs import loosened_criteria
 from acceptance.models import Run
 from acceptance.steps import plan
 from acceptance.steps.context import LOOSENED, Reference, RunContext, Selection, StepResult
+from acceptance.steps.kinds.gpu_errors import FOR_THE_PROVIDER
 from common.verdicts import Verdict
 from orders.access import add_order_history
 from remote.models import Job
@@ -49,6 +51,9 @@ class RunJob(JudgedJob):
 
     def store(self, job: Job, step: Step, judged: StepResult) -> None:
         self.keep(job, judged)
+        for finding in judged.findings:
+            if finding.key in FOR_THE_PROVIDER and finding.verdict == Verdict.NEEDS_REVIEW:
+                put_to_provider(self._run(job), finding)
 
     def job_ended(self, job: Job) -> None:
         run, done = self._run(job), self.done(job)

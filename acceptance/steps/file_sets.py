@@ -45,7 +45,7 @@ class FileSet:
 
     @property
     def summary(self) -> str:
-        return f"{counted(self.count, 'file')}, {_size(self.size)}, SHA-256 {self.sha256[:16]}"
+        return f"{counted(self.count, 'file')}, {size_in_words(self.size)}, SHA-256 {self.sha256[:16]}"
 
     @property
     def trouble(self) -> str:
@@ -101,7 +101,7 @@ def difference(before: FileSet, after: FileSet, *, changed: str = "changed", add
     return "; ".join(clauses) or ("the SHA-256 of the whole set differs" if added else "")
 
 
-def _size(size: int) -> str:
+def size_in_words(size: int) -> str:
     for unit, bytes_in_it in (("TiB", 2**40), ("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
         if size >= bytes_in_it:
             return f"{size / bytes_in_it:,.1f} {unit}"

@@ -3,7 +3,7 @@
 import json
 from uuid import UUID
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -14,6 +14,7 @@ from acceptance.actions.runs import cancel, start_run
 from acceptance.records import record_of
 from acceptance.status.banners import run_banner
 from acceptance.status.changes import changes_in_run
+from acceptance.status.coverage import load_events, load_points
 from acceptance.status.decider import Decider
 from acceptance.status.standing import Standing
 from acceptance.views.environments import rights
@@ -32,8 +33,14 @@ def run(request: HttpRequest, pk: UUID) -> HttpResponse:
         "next": run_banner(actor, standing),
         "changes": changes_in_run(run) if run.baseline_run_id and not run.diagnostic else None,
         "decider": Decider(actor, standing),
+        "plots_load": run.version.manifest.execution.gpus and (run.job.active or load_events(run).exists()),
     }
     return render(request, "acceptance/run.html", rights(request, run.environment) | context)
+
+
+def load(request: HttpRequest, pk: UUID) -> HttpResponse:
+    run, after = run_for(actor_of(request), pk), request.GET.get("after", "")
+    return JsonResponse({"samples": load_points(run, int(after) if after.isdecimal() and len(after) < 10 else 0)})
 
 
 @require_POST

@@ -6,6 +6,7 @@ NVML's error code for it is under "problems".
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any, Callable
 
 import pynvml
@@ -14,6 +15,7 @@ _NO_SUCH_THING = (pynvml.NVML_ERROR_NOT_SUPPORTED, pynvml.NVML_ERROR_INVALID_ARG
 _LINK_SPEED, _COMMON_LINK_SPEED = 164, 90  # field ids; both give MB/s
 _RECOVERY_ACTION = 230  # a field id; 0 is none
 _MAX_LINKS = 36
+_MAX_XIDS = 100  # at once; a faulty program can raise them without pause
 _VALUE_TYPES = ("dVal", "uiVal", "ulVal", "ullVal", "sllVal", "siVal", "usVal")
 _THROTTLES = {
     0x04: "sw_power_cap",
@@ -58,6 +60,7 @@ def sample() -> list[dict[str, Any]]:
             continue
         rates = _or_none(pynvml.nvmlDeviceGetUtilizationRates, handle)
         memory = _or_none(pynvml.nvmlDeviceGetMemoryInfo, handle)
+        milliwatts = _or_none(pynvml.nvmlDeviceGetPowerUsage, handle)
         compute, *others = (_pids(handle, kind) for kind in ("Compute", "Graphics", "MPSCompute"))
         gpus.append(
             {
@@ -65,10 +68,39 @@ def sample() -> list[dict[str, Any]]:
                 "uuid": _or_none(pynvml.nvmlDeviceGetUUID, handle),
                 "utilisation": None if rates is None else rates.gpu,
                 "memory_mib": None if memory is None else memory.used >> 20,
+                "temperature_c": _or_none(_FIELDS["temperature_c"], handle),
+                "power_w": None if milliwatts is None else milliwatts / 1000,
                 "pids": None if compute is None else sorted(compute.union(*filter(None, others))),
             }
         )
     return gpus
+
+
+class Xids:
+    """Hears of the GPUs' Xids from now on. Unlike the kernel log, that takes no privilege."""
+
+    def __init__(self) -> None:
+        self._events = _or_none(pynvml.nvmlEventSetCreate)
+        self._watched = []
+        for index in range((_or_none(pynvml.nvmlDeviceGetCount) or 0) if self._events else 0):
+            with contextlib.suppress(pynvml.NVMLError):
+                handle = pynvml.nvmlDeviceGetHandleByIndex(index)
+                pynvml.nvmlDeviceRegisterEvents(handle, pynvml.nvmlEventTypeXidCriticalError, self._events)
+                self._watched.append((index, bytes(handle)))
+
+    def take(self) -> dict[str, Any]:
+        """Those since the last call, and the GPUs that are still heard."""
+        xids: list[tuple[int, int]] = []
+        while self._watched and len(xids) < _MAX_XIDS:
+            try:
+                event = pynvml.nvmlEventSetWait_v2(self._events, 0)
+            except pynvml.NVMLError as error:
+                if error.value != pynvml.NVML_ERROR_TIMEOUT:
+                    self._watched = []
+                break
+            named = [index for index, handle in self._watched if handle == bytes(event.device)]
+            xids += [(index, event.eventData) for index in named or dict(self._watched)]
+        return {"watched": [index for index, _ in self._watched], "xids": xids}
 
 
 def _pids(handle: Any, kind: str) -> set[int] | None:

@@ -24,13 +24,20 @@ _UNITS = {"B": 2**-20, "KB": 2**-10, "KIB": 2**-10, "GB": 2**10, "GIB": 2**10}
 def main() -> None:
     settings = json.loads(sys.stdin.readline())
     source, look, pause = _choose(settings["source"], settings["timeout"])
-    started = time.monotonic()
+    started, xids = time.monotonic(), None
+    if source == "NVML":
+        from .gpu_nvml import Xids
+
+        xids = Xids()
     while True:
+        asked = time.monotonic()
+        heard = {"until": asked, **xids.take()} if xids else None
         gpus = look()
         pids = {pid for gpu in gpus for pid in gpu["pids"] or ()}
         # Told apart at once, since a short-lived process would be gone by the time the watch reads this.
         owners = {pid: _owner(pid, settings["root"], settings["mark"]) for pid in pids}
-        print(json.dumps({"source": source, "at": time.monotonic(), "gpus": gpus, "owners": owners}), flush=True)
+        sample = {"source": source, "at": time.monotonic(), "gpus": gpus, "owners": owners, "heard": heard}
+        print(json.dumps(sample), flush=True)
         # Quick at first, for short workloads; later it should cost a long one next to nothing.
         wait = pause if time.monotonic() - started < 120 else pause * 5
         if select.select([sys.stdin], [], [], wait)[0]:
@@ -77,10 +84,10 @@ def _number(text: str) -> int | None:
 
 
 def _nvidia_smi(timeout: float) -> Sample:
-    query = "--query-gpu=index,uuid,pci.bus_id,utilization.gpu,memory.used"
+    query = "--query-gpu=index,uuid,pci.bus_id,utilization.gpu,memory.used,temperature.gpu,power.draw"
     table = call(["nvidia-smi", query, "--format=csv,noheader,nounits"], os.environ, timeout)
     rows = [[cell.strip() for cell in line.split(",")] for line in table.text.splitlines()]
-    rows = [row for row in rows if len(row) == 5 and row[0].isdecimal()]
+    rows = [row for row in rows if len(row) == 7 and row[0].isdecimal()]
     if not rows:
         return []
     # Unlike --query-compute-apps, this lists graphics clients too.
@@ -97,9 +104,11 @@ def _nvidia_smi(timeout: float) -> Sample:
             "uuid": uuid,
             "utilisation": _number(utilisation),
             "memory_mib": _number(memory),
+            "temperature_c": _number(temperature),
+            "power_w": _amount(power),
             "pids": pids.get(address.lower()),
         }
-        for index, uuid, address, utilisation, memory in rows
+        for index, uuid, address, utilisation, memory, temperature, power in rows
     ]
 
 
@@ -128,7 +137,8 @@ class _AmdSmi:
     def look(self) -> Sample:
         if not self.uuids:
             return []
-        metrics, processes = self._ask("metric", "--usage", "--mem-usage"), self._ask("process")
+        metrics = self._ask("metric", "--usage", "--mem-usage", "--temperature", "--power")
+        processes = self._ask("process")
         if any(entry.keys() & {"process_info", "values"} for entry in processes.values()):
             self._list_as_later_releases_do(processes)
         return [
@@ -137,6 +147,9 @@ class _AmdSmi:
                 "uuid": uuid,
                 "utilisation": _amount(_at(metrics, index, "usage", "gfx_activity")),
                 "memory_mib": _amount(_at(metrics, index, "mem_usage", "used_vram")),
+                "temperature_c": _amount(_at(metrics, index, "temperature", "hotspot"))
+                or _amount(_at(metrics, index, "temperature", "edge")),
+                "power_w": _amount(_at(metrics, index, "power", "socket_power")),
                 "pids": _amd_pids(_at(processes, index, "process_list")),
             }
             for index, uuid in self.uuids.items()
@@ -163,7 +176,7 @@ def _at(value: Any, *keys: Any) -> Any:
 
 
 def _amount(value: Any, bare: str = "") -> int | None:
-    """Percent or MiB from 5, "5 MB" or {"value": 5, "unit": "MB"}, as releases differ."""
+    """A whole number, of MiB for sizes, from 5, "5 MB" or {"value": 5, "unit": "MB"}, as releases differ."""
     text = f"{value.get('value')} {value.get('unit', '')}" if isinstance(value, dict) else str(value)
     match = re.fullmatch(r"(\d+(?:\.\d+)?) *(\S*)", text)
     return int(float(match[1]) * _UNITS.get(match[2].upper() or bare, 1)) if match else None

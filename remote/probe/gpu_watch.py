@@ -7,12 +7,16 @@ import time
 from typing import Any
 
 from .context import StepContext
+from .gpu_curves import Curves
+from .gpu_errors import ErrorWatch
 from .gpu_tools import find, patience
 from .helpers import Helper
 
 _HOST_PID_NAMESPACE = "pid:[4026531836]"  # a constant of the kernel
 _REMEMBER_SECONDS = 30  # how long an ended process's id still counts as the workload's; ids get reused
 _MAX_PIDS = 20
+_MAX_XIDS = 1000
+_LAST_LOOK_SECONDS = 5
 
 
 class GpuWatch:
@@ -35,6 +39,7 @@ class GpuWatch:
             if amd:
                 amd.see_idle()
             self.watches = [watch for watch in (nvidia, amd) if watch and watch.gpus]
+        self.errors = ErrorWatch(step, [watch.vendor for watch in self.watches]) if self.watches else None
         self.started = time.monotonic()
         for watch in self.watches:
             watch.last_look = self.started
@@ -54,7 +59,7 @@ class GpuWatch:
         ended = time.monotonic()
         for watch in self.watches:
             watch.catch_up(self.recent, self.started)
-            watch.helper.close()
+            watch.curves.send()
             self.step.observe(
                 "gpu_use",
                 {
@@ -66,11 +71,19 @@ class GpuWatch:
                     "gpus": [gpu.summary() for gpu in watch.gpus.values()],
                 },
             )
+        if self.errors:
+            self.errors.report()  # while the sampler keeps the driver, and so its counts, loaded
+        for watch in self.watches:
+            if watch.vendor == "nvidia":
+                self.step.observe("xid_events", watch.xids_until(ended))
+            watch.helper.close()
 
 
 class _Vendor:
     def __init__(self, step: StepContext, vendor: str, source: str) -> None:
-        self.vendor = vendor
+        self.step, self.vendor = step, vendor
+        self.heard: dict[str, Any] | None = None
+        self.xids: set[tuple[int, int]] = set()
         self.source = ""
         self.gpus: dict[int, _Gpu] = {}
         self.last_look = self.longest_gap = 0.0
@@ -84,12 +97,14 @@ class _Vendor:
         if first:
             self.source = first["source"]
             self.gpus = {seen["index"]: _Gpu(seen) for seen in first["gpus"]}
+            self.curves, self.heard = Curves(self.step, self.vendor, first["gpus"]), first["heard"]
         if not self.gpus:
             self.helper.close()
         return bool(self.gpus)
 
     def catch_up(self, recent: dict[int, float], started: float) -> None:
         for sample in iter(lambda: self.helper.receive(0), None):
+            self._hear(sample)
             if sample["at"] < started:
                 continue
             owners = {int(pid): owner for pid, owner in sample["owners"].items()}
@@ -98,9 +113,22 @@ class _Vendor:
             answered = [seen for seen in sample["gpus"] if seen["index"] in self.gpus]
             for seen in answered:
                 self.gpus[seen["index"]].add(seen, owners)
+            self.curves.add(sample["at"] - started, answered)
             if len(answered) == len(self.gpus):
                 self.longest_gap = max(self.longest_gap, sample["at"] - self.last_look)
                 self.last_look = sample["at"]
+
+    def _hear(self, sample: dict[str, Any]) -> None:
+        self.heard = sample["heard"]
+        if self.heard and len(self.xids) < _MAX_XIDS:
+            self.xids.update(map(tuple, self.heard["xids"]))
+
+    def xids_until(self, ended: float) -> dict[str, Any]:
+        """The Xid that ended a workload comes after the last look at it."""
+        while self.heard and self.heard["until"] < ended:
+            self._hear(self.helper.receive(_LAST_LOOK_SECONDS) or {"heard": None})
+        xids = [{"gpu": gpu, "code": code} for gpu, code in sorted(self.xids)]
+        return {"watched": self.heard["watched"] if self.heard else [], "xids": xids}
 
 
 class _Gpu:

@@ -83,14 +83,14 @@ class Nvidia:
         self.helper.close()
 
 
-def read_gpus(step: StepContext, vendor: str, parts: Collection[str]) -> None:
+def read_gpus(step: StepContext, vendor: str, parts: Collection[str], prefix: str = "", **about: Any) -> None:
     """`parts` are some of "identity", "health" and "links". NVML gives all three at once."""
     if vendor == "amd":
         for command, name, answer in _call_all(step, _AMD_SMI, parts):
-            send_answer(step, name, command, answer, vendor="amd")
+            send_answer(step, prefix + name, command, answer, vendor="amd", **about)
     else:
         with contextlib.closing(Nvidia(step)) as nvidia:
-            nvidia.read(parts)
+            nvidia.read(parts, prefix, **about)
 
 
 def _call_all(

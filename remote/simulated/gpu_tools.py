@@ -127,7 +127,7 @@ def nvidia_smi(machine: Data, arguments: list[str]) -> int:
 
 def query_gpus(machine: Data, fields: list[str], style: str) -> int:
     jobs = jobs_on(machine)
-    mib, percent = ("", "") if "nounits" in style else (" MiB", " %")
+    mib, percent, watts = ("", "", "") if "nounits" in style else (" MiB", " %", " W")
     rows = [] if "noheader" in style else [fields]
     for gpu in machine["gpus"]:
         running = len(jobs[gpu["index"]])
@@ -139,6 +139,8 @@ def query_gpus(machine: Data, fields: list[str], style: str) -> int:
             "memory.total": f"{gpu['memory_mib']}{mib}",
             "memory.used": f"{1 + JOB_MIB * running}{mib}",
             "utilization.gpu": f"{93 if running else 0}{percent}",
+            "temperature.gpu": str((64 if running else 31) + gpu["index"]),
+            "power.draw": f"{gpu['power_limit_w'] * (0.87 if running else 0.1):.2f}{watts}",
         }
         rows.append([values.get(field, "[N/A]") for field in fields])
     print("\n".join(", ".join(row) for row in rows))
@@ -276,6 +278,7 @@ def amd_smi(machine: Data, arguments: list[str]) -> int:
             "metric": {
                 "usage": {"gfx_activity": amount(93 if pids else 0, "%")},
                 "temperature": {"edge": "N/A", "hotspot": amount(38 + gpu["index"], "C")},
+                "power": {"socket_power": amount(655 if pids else 140, "W")},
                 "pcie": {"width": gpu["pcie_width"]},
                 "ecc": {
                     "total_correctable_count": gpu["corrected"],

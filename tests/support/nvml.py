@@ -35,6 +35,8 @@ def stub_values(machine):
             "remap_pending": int(gpu.remap_pending),
             "remap_failed": 0,
             "temperature": 31 + gpu.index,
+            "power": gpu.power_limit_w * 870,
+            "events": 0,
             "power_limit": gpu.power_limit_w * 1000,
             "default_power_limit": gpu.default_power_limit_w * 1000,
             "pcie_width": gpu.pcie_width,

@@ -15,7 +15,8 @@ typedef unsigned int uint;
 typedef unsigned long long big;
 typedef struct { uint pid; big memory; uint instance, compute_instance; } process;
 typedef struct { uint id, scope; long long time, latency; int type, result; big value; } field;
-enum { UNSUPPORTED = 3, TOO_SMALL = 7, JOB_MIB = 2048 };
+typedef struct { long gpu; big kind, code; uint instance, compute_instance; } xid;
+enum { UNSUPPORTED = 3, TOO_SMALL = 7, TIMEOUT = 10, JOB_MIB = 2048 };
 
 static char values[1 << 17] = "\n";
 static char folder[2048];
@@ -100,6 +101,7 @@ int nvmlDeviceGetHandleByIndex_v2(uint index, long *out) {
 TEXT(nvmlDeviceGetName, "model")
 TEXT(nvmlDeviceGetUUID, "uuid")
 TEXT(nvmlDeviceGetSerial, "serial")
+NUMBER(nvmlDeviceGetPowerUsage, "power")
 NUMBER(nvmlDeviceGetEnforcedPowerLimit, "power_limit")
 NUMBER(nvmlDeviceGetPowerManagementDefaultLimit, "default_power_limit")
 NUMBER(nvmlDeviceGetCurrPcieLinkWidth, "pcie_width")
@@ -130,6 +132,24 @@ int nvmlDeviceGetGpuFabricInfo(long gpu, uint *out) { return fabric(gpu, "fabric
 
 int nvmlDeviceGetRetiredPages(long gpu, uint cause, uint *count, big *pages) {
     return number(KEY("%d.retired.%d", INDEX(gpu), cause), count);
+}
+
+int nvmlEventSetCreate(long *set) { *set = 1; return 0; }
+int nvmlDeviceRegisterEvents(long gpu, big kinds, long set) {
+    uint unused;
+    return kinds == 8 ? number(KEY("%d.events", INDEX(gpu)), &unused) : UNSUPPORTED;
+}
+
+/* FOLDER/lib/xid, "GPU CODE", is one event. */
+int nvmlEventSetWait_v2(long set, xid *event, uint milliseconds) {
+    FILE *file = fopen(PATH("%s/lib/xid", folder), "r");
+    if (!file) return TIMEOUT;
+    int whole = fscanf(file, "%ld %llu", &event->gpu, &event->code) == 2;
+    fclose(file);
+    if (!whole) return TIMEOUT;
+    event->gpu++;
+    event->kind = 8;
+    return unlink(PATH("%s/lib/xid", folder));
 }
 
 int nvmlDeviceGetTotalEccErrors(long gpu, uint kind, uint counter, big *out) {

@@ -21,6 +21,7 @@ from acceptance.steps.evidence import (
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.kind import StepKind
 from acceptance.steps.kinds import loading
+from acceptance.steps.kinds.gpu_load import with_gpu_record
 from acceptance.steps.kinds.gpu_use import judge_gpu_use
 from acceptance.steps.requests import step_for, within_rental
 from common.text import counted
@@ -109,7 +110,7 @@ def _inputs_kept(before: FileSet, outcome: Outcome) -> Finding:
 KIND = StepKind(
     name="execution",
     request=request,
-    judge=judge,
+    judge=with_gpu_record(judge),
     main=MAIN,
     decision="Find the dependency or setting.",
     needs=("loading",),

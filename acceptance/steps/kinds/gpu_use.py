@@ -1,7 +1,7 @@
 """Did the workload really use the intended GPUs? Judges what `remote.probe.gpu_watch` saw."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from acceptance.steps.context import Done, Rental, RunContext
@@ -101,6 +101,24 @@ def judge_gpu_use(context: RunContext, done: Done, outcome: Outcome) -> Finding:
     others = any(gpu.other_pids for watch in watches for gpu in watch.gpus)
     advice = ["A process that a daemon such as Docker starts for it needs RACKPROOF_RUN_ID in its environment."]
     return finding(verdict=Verdict.FAILED, reason=" ".join([shortfall, *remarks[:3], *advice * others]))
+
+
+@dataclass(frozen=True)
+class WatchedGpus:
+    vendor: str
+    seconds: float
+    uuids: dict[int, str]  # by index, in lower case
+
+
+def watched_gpus(context: RunContext, outcome: Outcome) -> WatchedGpus | None:
+    """The intended GPUs, where any could be watched."""
+    try:
+        watches = _watches(context.rental, outcome)
+    except Unusable:
+        return None
+    watch = max(watches, key=lambda watch: any(gpu.workload_pids for gpu in watch.gpus))
+    uuids = {gpu.index: (gpu.uuid or "").lower() for gpu in watch.gpus if _intended(context.rental, gpu)}
+    return WatchedGpus(watch.vendor, watch.seconds, uuids) if uuids else None
 
 
 def _watches(rental: Rental | None, outcome: Outcome) -> list[_Watch]:

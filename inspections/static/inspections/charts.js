@@ -1,4 +1,4 @@
-// Draws a burn's throughput and temperature, one line per GPU. Samples are fetched by number, so none is lost.
+// Draws the figures of a burn or a run over time, one line per GPU. Samples are fetched by number, so none is lost.
 (() => {
   const card = document.getElementById("charts");
   if (!card) return;

@@ -10,7 +10,7 @@ from ..gpus import send
 
 # dmesg has the newest lines for certain; the journal still holds those that have dropped out of the ring buffer.
 _SOURCES = (("dmesg", "kernel-log.txt"), ("journalctl -k -b --no-pager -o short-monotonic", "kernel-log-journal.txt"))
-_ABOUT_GPUS = re.compile(rb"NVRM|Xid \(|nvidia-nvswitch|amdgpu")
+ABOUT_GPUS = re.compile(rb"NVRM|Xid \(|nvidia-nvswitch|amdgpu")
 
 
 def run(step: StepContext) -> None:
@@ -18,7 +18,7 @@ def run(step: StepContext) -> None:
     refusal, sent = "", False
     for command, name in _SOURCES:
         answer = call(command.split(), step.environment, patience(step.arguments))
-        lines = [line for line in answer.output.splitlines() if _ABOUT_GPUS.search(line)]
+        lines = [line for line in answer.output.splitlines() if ABOUT_GPUS.search(line)]
         # Even a sound driver says that it was loaded. Without permission journalctl shows nothing and exits 0.
         if lines:
             text = b"\n".join([f"$ {command}".encode(), *lines, b""])
