@@ -63,7 +63,8 @@ def _fleet(rental, closed_host, names):
         actions.deliver(actor=operator, order=order, host=closed_host(), gpus=unit.gpus.all())
         for _ in names if name == names[-1] else names[:1]:
             report = issuing.issue_report(actor=operator, inspection=_draft(operator, unit, names))
-        actions.place_order(actor=cast.admin, team=cast.team, offer=offer, days=3, preset="custom", continues=order)
+        if name != names[-1]:  # a renewal puts the reclaim on hold, and its page then lists nothing
+            actions.place_order(actor=cast.admin, team=cast.team, offer=offer, days=3, preset="custom", continues=order)
         actions.end_rental(actor=operator, order=order)
         draft = _draft(operator, unit, names)
     for name in names:
