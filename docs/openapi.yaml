@@ -11714,7 +11714,7 @@ components:
           items:
             type: string
           readOnly: true
-          description: Those that can come to you.
+          description: Those that can come to you, and can be turned off.
       required:
       - email_off
       - kinds

@@ -44,6 +44,8 @@ class Kind(models.TextChoices):
 
 # Work is stopped, or results may be lost, until someone acts.
 URGENT = (Kind.UNREACHABLE, Kind.RETRIEVAL, Kind.ROLLBACK)
+# Someone who is not told may pay for GPUs that are no longer theirs.
+ALWAYS_MAILED = (Kind.HOLD,)
 
 
 def kinds_to(*parties: str) -> list[Kind]:
@@ -51,8 +53,8 @@ def kinds_to(*parties: str) -> list[Kind]:
 
 
 def kinds_for(user: User) -> list[Kind]:
-    """Those that can come to this person."""
+    """Those that can come to this person, and whose e-mail they can turn off."""
     parties = ["owner", *user.staff_roles, *(["staff"] if user.is_staff else [])]
     if not user.is_staff or user.memberships.exists():
         parties += ["team", "approver"]  # a team may decide its own switches
-    return kinds_to(*parties)
+    return [kind for kind in kinds_to(*parties) if kind not in ALWAYS_MAILED]

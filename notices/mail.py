@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from notices.inbox import audiences
-from notices.kinds import Kind
+from notices.kinds import ALWAYS_MAILED, Kind
 from notices.models import Item, Mail, MutedKind
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ _HOST_MAY_RETURN = timedelta(minutes=2)
 @transaction.atomic
 def mute_kinds(*, actor: User, kinds: Iterable[str]) -> None:
     """These kinds, and no others, bring this person no e-mail."""
-    kinds = set(kinds)
+    kinds = set(kinds) - set(ALWAYS_MAILED)
     actor.muted_kinds.exclude(kind__in=kinds).delete()
     MutedKind.objects.bulk_create([MutedKind(user=actor, kind=kind) for kind in kinds], ignore_conflicts=True)
 

@@ -48,7 +48,7 @@ class NoticeSettingsSerializer(serializers.Serializer):
         child=serializers.ChoiceField(Kind.choices), max_length=100, help_text="The kinds that bring you no e-mail."
     )
     kinds = serializers.ListField(
-        child=serializers.CharField(), read_only=True, help_text="Those that can come to you."
+        child=serializers.CharField(), read_only=True, help_text="Those that can come to you, and can be turned off."
     )
 
 

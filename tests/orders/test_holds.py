@@ -81,6 +81,7 @@ def test_a_confirmed_order_takes_an_unconfirmed_hold_and_the_loser_is_told(
     call, place, api, signed_in, settings, mailoutbox, cast, unit, signalled
 ):
     settings.EMAIL_CONFIGURED = True
+    assert api(cast.outsider).put("/api/v1/me/notices/", {"email_off": ["hold"]}).json()["email_off"] == []
     loser, paid = place(), place("customer")
     if signalled:
         call(f"orders/{loser.code}/signal-payment", "outsider")

@@ -2,6 +2,7 @@
 
 import re
 
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.support.installation import PASSWORD, example_on
@@ -134,3 +135,19 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     for told in ("057 is missing", "Adopted version 3", "from version 3 to version 1: Finish the campaign on A."):
         expect(customer.locator("#history")).to_contain_text(told)
     assert customer.evaluate("window.neverReloaded")
+
+
+def test_a_double_click_makes_one_token_and_shows_it(embedded, browser_as):
+    page = browser_as(f"{embedded.url}/tokens/")
+    page.locator("[name=login]").fill("outsider@example.com")
+    page.locator("[name=password]").fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    page.goto(embedded.url + reverse("token-add"))
+    page.locator("[name=name]").fill("clicked twice")
+    # The second click comes while the first is on its way.
+    page.locator("main form button").evaluate("button => { button.click(); setTimeout(() => button.click(), 5) }")
+    expect(page.locator("#secret")).not_to_be_empty()
+    page.reload()
+    expect(page.locator("h1")).to_have_text("Already sent")
+    page.goto(f"{embedded.url}/tokens/")
+    expect(page.get_by_role("listitem").filter(has_text="clicked twice")).to_have_count(1)
