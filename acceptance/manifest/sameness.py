@@ -1,5 +1,6 @@
 """Whether two versions do the same work, and ask the same of it, in whatever words."""
 
+import re
 from typing import Any
 
 from acceptance.manifest.loosening import loosened
@@ -7,6 +8,8 @@ from acceptance.manifest.schema import Manifest
 
 # Notes for people, and what happens to the output or after the run. Any other key can change what the workload does.
 _BESIDE_THE_WORK = {"change", "launch", "missing", "result", "export", "rollback"}
+# A line up to its comment, which starts at a # that begins a word outside quotes.
+_BEFORE_COMMENT = re.compile(r"""((?:[^'"#\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<=\S)#)*+)#""")
 
 
 def same_work(one: Manifest, other: Manifest) -> bool:
@@ -29,5 +32,6 @@ def _without_comments(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_comments(one) for key, one in value.items()}
     if isinstance(value, str):
-        return [line for line in map(str.strip, value.splitlines()) if line and not line.startswith("#")]
+        lines = (found[1] if (found := _BEFORE_COMMENT.match(line)) else line for line in value.splitlines())
+        return [line for line in map(str.strip, lines) if line]
     return value

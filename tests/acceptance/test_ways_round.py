@@ -7,10 +7,13 @@ import json
 import pytest
 from pypdf import PdfReader
 
+from acceptance.manifest import load_manifest
+from acceptance.manifest.sameness import same_work
 from orders.actions import assign_owner
 from portal.client import gate
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, WORKLOAD
 
+BARE = {"format": 1, "application": {"name": "job"}, "workdir": "work"}
 COLLEAGUES = {"owner": "colleague@example.com"}
 EACH_INPUT = {"name": "One each", "identifiers": {"files": "*.txt", "expect": "inputs"}}
 SHOWN = {"name": "Shown", "review": {"files": "shown"}}
@@ -149,7 +152,7 @@ def test_a_failure_of_the_same_work_in_other_words_stops_adoption(rental, differ
         rental.post(f"orders/{rental.order.code}/environments/", name="fresh")
         rental.environment = rental.environment.replace("default", "fresh")
     sections = {
-        "shell comment": {"run": f"# again\n{FLAKY}\n"},
+        "shell comment": {"run": f"# again\n{FLAKY}  # it's flaky\n"},
         "notes": {"change": {"reason": "Again."}, "launch": "Run it.", "export": {"to": "elsewhere"}},
         "renamed": {"result": [ALL_THREE | COLLEAGUES | {"name": "Complete"}]},
     }.get(difference, {})
@@ -157,6 +160,12 @@ def test_a_failure_of_the_same_work_in_other_words_stops_adoption(rental, differ
     assert rental.run_version(rental.post(f"{rental.environment}manifests/", source=source))["verdict"] == "failed"
     assert adoption(rental, first) == "later_run_failed"
     assert "2 is missing" in " ".join(gate.objections(rental.reread(first)))
+
+
+@pytest.mark.parametrize("command", ["echo 'a #{}'", 'echo "a \\" #{}"', "echo a#{}", "echo \\#{}", "echo $#{}"])
+def test_a_hash_that_starts_no_comment_is_part_of_the_work(command):
+    one, two = (load_manifest(json.dumps(BARE | {"execution": {"run": command.format(n)}})) for n in (1, 2))
+    assert not same_work(one, two)
 
 
 def test_a_failure_of_other_work_or_of_a_stricter_bound_does_not(rental):
