@@ -21,7 +21,7 @@ demo: setup
 test: setup
 	$(PYTEST) -m "not (system or slow)" $(ARGS)
 
-test-all: setup
+test-all: setup .venv/torch/installed
 	$(PYTEST) $(ARGS)
 
 test-kills: setup
@@ -37,12 +37,18 @@ amd-smi: setup
 	cd $(AMD_SMI)/apt && $(APT) update && $(APT) download amd-smi && dpkg --extract amd-smi_*.deb ..
 	rm -r $(AMD_SMI)/apt
 
-bench: setup .venv/bench/installed
+bench: setup .venv/bench/installed .venv/torch/installed
 	$(BIN)/python -m bench $(ARGS)
 
 .venv/bench/installed: bench/requirements.txt
 	$(PYTHON) -m venv .venv/bench
 	.venv/bench/bin/pip install --quiet --requirement bench/requirements.txt
+	touch $@
+
+# For the tests and benchmarks only: the product never needs PyTorch.
+.venv/torch/installed: tests/requirements-torch.txt
+	$(PYTHON) -m venv .venv/torch
+	.venv/torch/bin/pip install --quiet --requirement tests/requirements-torch.txt
 	touch $@
 
 lint: setup

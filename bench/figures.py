@@ -38,6 +38,7 @@ class Sizes:
     log_lines: int = 1_000_000
     imported_kib: int = 10 * 1024
     most_files: int = 250_000
+    burn_seconds: int = 2
     rounds: int = 3
 
 
@@ -55,6 +56,7 @@ QUICK = Sizes(
     log_lines=1000,
     imported_kib=100,
     most_files=200,
+    burn_seconds=0,
     rounds=1,
 )
 

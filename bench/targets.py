@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench import crowd, example, hashing, ingest, lists, live, memory, survey, tenfold
+from bench import burn, crowd, example, hashing, ingest, lists, live, memory, survey, tenfold
 from bench.figures import Figure
 from bench.lab import Lab
 
@@ -30,6 +30,7 @@ SPEED = {
     "list_vs_bare_drf": Target(lists.beside_bare_drf, 3),
     "list_growth": Target(lists.growth, 1.2),
     "hash_vs_sha256sum": Target(hashing.beside_sha256sum, 1.5),
+    "burn_vs_matmul": Target(burn.beside_matmul, 0.9, at_least=True),
 }
 SCALE = {
     "tenfold_files": Target(tenfold.files, 12),

@@ -10239,7 +10239,10 @@ components:
           type: integer
         links:
           type: integer
+        ecc:
+          type: boolean
       required:
+      - ecc
       - links
       - memory_mib
       - name
@@ -10985,6 +10988,8 @@ components:
           type: boolean
         burn_seconds:
           type: integer
+        depth:
+          type: string
         steps:
           type: array
           items:
@@ -10996,6 +11001,7 @@ components:
       required:
       - burn_seconds
       - created_at
+      - depth
       - id
       - inspection
       - reason
@@ -11293,13 +11299,15 @@ components:
         moment:
           enum:
           - before
+          - during
           - after
           - ''
           type: string
           description: |-
             * `before` - Before the burn
+            * `during` - During the burn
             * `after` - After the burn
-          x-spec-enum-id: 43463919feb87ab6
+          x-spec-enum-id: 9aad3addf4d7e19d
           default: ''
         simulated:
           type: boolean
@@ -11408,9 +11416,29 @@ components:
           type: integer
           maximum: 86400
           minimum: 0
-          description: 0 for no burn.
+          description: In place of the depth's. 0 for no load.
+        depth:
+          enum:
+          - quick
+          - standard
+          - long
+          type: string
+          x-spec-enum-id: 959b6245cf74b647
+          description: |-
+            `quick` when only `burn_seconds` is given.
+
+            * `quick` - quick
+            * `standard` - standard
+            * `long` - long
+        python:
+          type: string
+          description: A Python with PyTorch on the host.
+          maxLength: 200
+        install:
+          type: string
+          description: pip's arguments, to build that Python instead.
+          maxLength: 500
       required:
-      - burn_seconds
       - units
     NewOrderRequest:
       type: object
@@ -11812,6 +11840,14 @@ components:
           maximum: 32767
           minimum: 0
           title: Active links per GPU
+        ecc:
+          type: boolean
+          nullable: true
+          title: ECC memory
+          description: 'Empty: as the model usually has it.'
+        floors:
+          title: Speed floors
+          description: The least of each measurement, by key.
         cpu_cores:
           type: integer
           maximum: 2147483647
@@ -11921,6 +11957,14 @@ components:
           maximum: 32767
           minimum: 0
           title: Active links per GPU
+        ecc:
+          type: boolean
+          nullable: true
+          title: ECC memory
+          description: 'Empty: as the model usually has it.'
+        floors:
+          title: Speed floors
+          description: The least of each measurement, by key.
         cpu_cores:
           type: integer
           maximum: 2147483647
@@ -12033,6 +12077,14 @@ components:
           minimum: 0
           nullable: true
           title: Disk (GiB)
+        ecc:
+          type: boolean
+          nullable: true
+          title: ECC memory
+          description: 'Empty: as the model usually has it.'
+        floors:
+          title: Speed floors
+          description: The least of each measurement, by key.
         days:
           enum:
           - 3
@@ -13043,6 +13095,14 @@ components:
           maximum: 32767
           minimum: 0
           title: Active links per GPU
+        ecc:
+          type: boolean
+          nullable: true
+          title: ECC memory
+          description: 'Empty: as the model usually has it.'
+        floors:
+          title: Speed floors
+          description: The least of each measurement, by key.
         cpu_cores:
           type: integer
           maximum: 2147483647

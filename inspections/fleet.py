@@ -11,9 +11,9 @@ from django.http import Http404
 
 from accounts.models import User
 from accounts.roles import require_staff
+from inspections.layout.display import figure, values_of
+from inspections.layout.released import measurements_of
 from inspections.models import Inspection, Report, ReportedGpu
-from inspections.reports.display import figure, values_of
-from inspections.reports.released import measurements_of
 from inspections.verdicts.check import Metric
 from inspections.verdicts.checks import metrics
 from orders.models import Gpu, Unit

@@ -13,7 +13,9 @@ from common import images
 from common.errors import TooLarge
 from common.text import printable
 from inspections import readers
-from inspections.models import MAX_BURN_SECONDS, Condition, Evidence, Inspection
+from inspections.depths import DEPTHS
+from inspections.live import MAX_BURN_SECONDS
+from inspections.models import Condition, Evidence, Inspection
 from inspections.reports.circumstances import DAMAGE_NAMES, PART_NAMES
 from orders.models import Unit
 
@@ -203,10 +205,32 @@ class LiveForm(forms.Form):
     units = forms.ModelMultipleChoiceField(
         Unit.objects.exclude(host=None).select_related("offer").order_by("name"), widget=forms.CheckboxSelectMultiple
     )
+    depth = forms.ChoiceField(
+        label=_("Depth"),
+        choices=[(name, f"{depth.label}: {depth.description}") for name, depth in DEPTHS.items()],
+        initial="standard",
+        required=False,
+        widget=forms.RadioSelect,
+    )
     burn_seconds = forms.IntegerField(
-        label=_("Burn time in seconds"),
+        label=_("Another burn time, in seconds"),
         min_value=0,
         max_value=MAX_BURN_SECONDS,
-        initial=600,
-        help_text=_("600 is ten minutes. 0 leaves the burn out, which also works on GPUs that are rented out."),
+        required=False,
+        help_text=_("0 reads the GPUs and loads none, which also works while they are rented out."),
     )
+    python = forms.CharField(
+        label=_("Python with PyTorch"),
+        max_length=200,
+        required=False,
+        help_text=_("Its path on the host, for the built-in tests. Left empty: the login's python3."),
+    )
+    install = forms.CharField(
+        label=_("Or build one with pip install"),
+        max_length=500,
+        required=False,
+        help_text=_("Such as “torch”. It is built once, and kept on the host."),
+    )
+
+    def clean_depth(self) -> str:
+        return str(self.cleaned_data["depth"] or "quick")

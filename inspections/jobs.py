@@ -29,6 +29,12 @@ def run_of(job: Job) -> LiveRun:
     return LiveRun.objects.select_related("inspection__unit__offer").get(job=job)
 
 
+def options_of(run: LiveRun) -> live.Options:
+    terms = terms_of(run.inspection.unit)
+    chosen = {name: getattr(run, name) for name in ("burn_seconds", "depth", "python", "install")}
+    return live.Options(vendor=terms.vendor, count=terms.gpu_count, **chosen)
+
+
 def burn_samples(job: Job, after: int = 0) -> list[tuple[int, live.Sample]]:
     """The burn's well-formed chart samples, with their event numbers."""
     events = job.events.filter(
@@ -40,8 +46,7 @@ def burn_samples(job: Job, after: int = 0) -> list[tuple[int, live.Sample]]:
 
 class InspectionJob:
     def request(self, job: Job, name: str) -> Step:
-        run = run_of(job)
-        return live.request(name, run.inspection.unit.offer.vendor, run.burn_seconds)
+        return live.request(name, options_of(run_of(job)))
 
     def judge(self, job: Job, step: Step, outcome: Outcome) -> Gathered:
         # Limits go into the report; a crash's detail may hold the host's paths and logins, so only staff see it.
@@ -84,7 +89,8 @@ class InspectionJob:
                 "cards": compared,
             }
         )
-        if step.name == live.BURN and not any(row.pci_order and row.formats for row in judged.evidence):
+        whole = judged.ending is Ending.COMPLETED and all(row.formats for row in judged.evidence)
+        if step.name == live.BURN and not whole:
             run.burn_errors = gpus_with_errors(job)
         run.save()
         if judged.ending is Ending.COMPLETED and draft.power == Inspection.Power.NOT_TRIED:

@@ -1,51 +1,73 @@
 """The steps of a live inspection, and what each brought back. Reading and judging are as for imported output."""
 
 import re
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
+from common.errors import BadInput
 from common.text import decode, printable
+from inspections.depths import DEPTHS, MEASURING_SECONDS
+from inspections.observations import Moment
 from inspections.verdicts.results import Limit
 from remote.steps import Ending, Outcome, Plan, PlannedStep, Step
 
 BURN = "burn"
 BURN_SAMPLE = "burn_sample"
+BUILT_IN = "Built-in tests"  # their "command", among a step's tool calls
+MAX_BURN_SECONDS = 86_400
 # gpu-burn always sleeps 30 s after its time is up; starting CUDA on eight large GPUs can take minutes.
 BURN_ALLOWANCE = 30 + 180
 _READING_SECONDS = 600
+_TESTS_SECONDS = 1800  # each process is ended sooner if it falls silent
+_MAX_CALLS = 40
 
-Moment = Literal["before", "after", ""]
-_MAX_CALLS = 20
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    vendor: str  # "cpu" for a trial of the built-in tests
+    count: int
+    burn_seconds: int  # 0: no GPU is put under load
+    depth: str = "quick"
+    python: str = ""
+    install: str = ""  # pip's arguments, to build a Python with
 
 
 @dataclass(frozen=True)
 class LiveStep:
     label: str
-    moment: Moment  # relative to the burn
+    moment: Moment
     task: str
-    arguments: Mapping[str, Any] = field(default_factory=dict)
+    parts: tuple[str, ...] = ()  # of a reading
     identifies: bool = False  # the unit's GPUs are learnt from it
+    loads: bool = False  # it would disturb a tenant
+    on_pytorch: bool = False
 
 
 STEPS = {
-    "identification": LiveStep("Identification", "before", "inspect_gpus", {"parts": ["identity"]}, identifies=True),
-    "ecc-before": LiveStep("ECC before the burn", "before", "inspect_gpus", {"parts": ["health"]}),
-    BURN: LiveStep("gpu-burn", "", "inspect_burn"),
-    "ecc-after": LiveStep("ECC after the burn", "after", "inspect_gpus", {"parts": ["health"]}),
-    "links": LiveStep("Links between GPUs", "after", "inspect_gpus", {"parts": ["links"]}),
+    "identification": LiveStep("Identification", "before", "inspect_gpus", ("identity",), identifies=True),
+    "ecc-before": LiveStep("ECC before the burn", "before", "inspect_gpus", ("health",)),
+    "compute": LiveStep("Computes", "", "inspect_compute", loads=True),
+    "python": LiveStep("Python for the tests", "", "inspect_python", loads=True, on_pytorch=True),
+    BURN: LiveStep("Burn", "", "inspect_burn", loads=True, on_pytorch=True),
+    "memory": LiveStep("Memory and copies", "", "inspect_memory", loads=True, on_pytorch=True),
+    "vendor-tools": LiveStep("Vendors' tests", "", "inspect_vendor_tools", loads=True),
+    "ecc-after": LiveStep("ECC after the burn", "after", "inspect_gpus", ("health",)),
+    "links": LiveStep("Links between GPUs", "after", "inspect_gpus", ("links",)),
     "kernel-log": LiveStep("Kernel log", "after", "inspect_kernel_log"),
 }
 LABELS = {name: step.label for name, step in STEPS.items()}
+_MAY_BE_SILENT = ("python", "vendor-tools")
 
 
 @dataclass(frozen=True)
 class Evidence:
     name: str
     data: bytes
-    moment: Moment  # relative to the burn; empty during it
+    moment: Moment
     pci_order: bool = False  # a burn log whose columns are in nvidia-smi's order
 
 
@@ -88,18 +110,38 @@ class ToolCall:
     moment: Moment | None = None
 
 
-def plan_for(burn_seconds: int) -> Plan:
-    return [PlannedStep(name) for name in STEPS if burn_seconds or name != BURN]
+def check_python(python: str, install: str) -> None:
+    if python and install:
+        raise BadInput("invalid_python", "Name a Python or have one built, not both.")
+    try:
+        shlex.split(install)
+    except ValueError as error:
+        raise BadInput("invalid_install", f"What to install is not a list of arguments: {error}.") from None
 
 
-def request(name: str, vendor: str, burn_seconds: int) -> Step:
-    kind = STEPS[name]
-    step = Step(name=name, task=kind.task, arguments={"vendor": vendor, **kind.arguments}, timeout=_READING_SECONDS)
-    if name != BURN:
-        return step
-    limit = burn_seconds + BURN_ALLOWANCE
-    arguments = {**step.arguments, "seconds": burn_seconds, "timeout": limit}
-    return replace(step, arguments=arguments, timeout=limit + step.timeout, long=True)
+def plan_for(options: Options) -> Plan:
+    names = [name for name, step in STEPS.items() if options.burn_seconds or not step.loads]
+    return [PlannedStep(name) for name in names if options.install or name != "python"]
+
+
+def request(name: str, options: Options) -> Step:
+    kind, depth = STEPS[name], DEPTHS[options.depth]
+    arguments: dict[str, Any] = {"vendor": options.vendor, "parts": list(kind.parts)}
+    seconds = _READING_SECONDS
+    if kind.on_pytorch:
+        arguments.update(
+            python=options.python, install=options.install, count=options.count, rounds=depth.memory_rounds
+        )
+        seconds += _TESTS_SECONDS
+    if name == BURN:
+        limit = options.burn_seconds + BURN_ALLOWANCE
+        arguments.update(seconds=options.burn_seconds, timeout=limit, measuring_seconds=MEASURING_SECONDS)
+        seconds += 2 * limit  # the built-in burn takes over from a gpu-burn that broke off
+    elif name == "vendor-tools":
+        tools = depth.tools(options.vendor, options.count)
+        arguments.update(tools=tools, expected=options.depth != "quick")
+        seconds += sum(tool["timeout"] for tool in tools)
+    return Step(name=name, task=kind.task, arguments=arguments, timeout=seconds, long=name == BURN)
 
 
 def collect(step: Step, outcome: Outcome) -> Collected:
@@ -112,15 +154,18 @@ def collect(step: Step, outcome: Outcome) -> Collected:
             name = call.name if call.name.startswith(step.name) else f"{step.name}-{call.name}"
             moment = STEPS[step.name].moment if call.moment is None else call.moment
             evidence.append(Evidence(name, call.output, moment, pci_order=name == "burn.log"))
-    reasons += [printable(str(limit.get("reason")))[:500] for limit in outcome.all("limit")[:_MAX_CALLS]]
+    label = STEPS[step.name].label
     if outcome.ending is not Ending.COMPLETED:
         reasons.append(
             f"The step did not finish ({outcome.ending.replace('_', ' ')}). {printable(outcome.detail)[-300:]}"
         )
-    elif not evidence and not reasons:
-        reasons.append("The host sent nothing for this step.")
-    limits = [Limit(check=STEPS[step.name].label, reason=reason.strip()) for reason in dict.fromkeys(reasons)]
-    return Collected(tuple(evidence), tuple(limits))
+    limits = [Limit(check=label, reason=reason.strip()) for reason in reasons] + [
+        Limit(check=printable(str(limit.get("check", label)))[:60], reason=printable(str(limit.get("reason")))[:500])
+        for limit in outcome.all("limit")[:_MAX_CALLS]
+    ]
+    if not (evidence or limits or step.name in _MAY_BE_SILENT):
+        limits.append(Limit(check=label, reason="The host sent nothing for this step."))
+    return Collected(tuple(evidence), tuple(dict.fromkeys(limits)))
 
 
 def tool_calls(outcome: Outcome) -> list[ToolCall]:

@@ -19,6 +19,7 @@ class NotAvailable(Enum):
 
 NA = NotAvailable.NA
 T = TypeVar("T")
+Moment = Literal["before", "during", "after", ""]  # relative to the burn
 
 ERRORS = {
     "driver-mismatch": "The NVIDIA driver and its library are of different versions.",
@@ -132,12 +133,31 @@ class Burn:
     stalled_at: float | None = None  # the percentage after which it did no more work
     cuda_memory_mib: int | None = None  # a little below the GPU's total
     used_memory_mib: int | None = None
+    tensor_cores: bool | None = None
+    doubles: bool | None = None
     series: list[Sample] = field(default_factory=list)  # thinned to a few hundred
     could_not_run: bool | None = None  # its worker died while starting, which says nothing of the GPU
 
     @property
     def faulty(self) -> bool:
         return self.verdict == "fail" and not self.could_not_run
+
+
+@dataclass(kw_only=True)
+class BuiltInTest:
+    """One built-in test on one GPU, as far as it came."""
+
+    state: str  # done, hung, error, or stopped because another GPU's broke off
+    error: str = ""
+    checked: int = 0
+    wrong: int = 0
+    software: str = ""
+    method: str = ""
+    figures: dict[str, float] = field(default_factory=dict)
+    seconds: float | None = None
+    covered: float | None = None  # its share of the memory
+    max_temperature_c: int | None = None
+    rates: list[float] = field(default_factory=list)  # over the burn, thinned to a few hundred
 
 
 @dataclass(kw_only=True)
@@ -162,6 +182,7 @@ class Gpu:
     links: Links | NotAvailable | None = None  # NA with `mig` true: not readable; otherwise: the GPU has none
     link_errors: dict[int, dict[str, int]] | None = None  # link number -> counter name -> count
     burn: Burn | None = None
+    built_in: dict[str, BuiltInTest] | None = None
     sensor_error: bool | None = None  # the table's ERR!
     temperature_c: int | NotAvailable | None = None
     power_limit_w: float | NotAvailable | None = None
@@ -232,6 +253,12 @@ class Reading:
     failure: str | None = None  # the line with which a test run broke off
     could_not_run: bool | None = None  # that failure came of the set-up, and says nothing of the hardware
     packages: dict[str, str | None] | None = None
+    simulated: bool | None = None  # the output says so
+    # From the JSON of `rackproof inspect`, which knows how each output was gathered.
+    source: str | None = None
+    moment: Moment | None = None
+    pci_order: bool | None = None
+    limits: list[tuple[str, str]] | None = None  # a check, and why it was not completed
 
     def as_json(self) -> dict[str, Any]:
         """What was not mentioned is absent, and N/A is null."""

@@ -14,6 +14,7 @@ class GpuModel:
     memory_mib: int  # as the driver reports it with the usual ECC setting
     links: int  # active on a sound machine; 0 for GPUs that have links only when bridged
     link_speed_gbs: float | None  # per link and direction
+    ecc: bool = True  # false where it is absent, or off as sold
 
 
 KNOWN_MODELS = (
@@ -34,11 +35,11 @@ KNOWN_MODELS = (
     GpuModel("A40", "nvidia", 46068, 0, None),
     GpuModel("A10", "nvidia", 23028, 0, None),
     GpuModel("T4", "nvidia", 15360, 0, None),
-    GpuModel("RTX 6000 Ada", "nvidia", 49140, 0, None),
-    GpuModel("RTX A6000", "nvidia", 49140, 0, None),
-    GpuModel("RTX 5090", "nvidia", 32607, 0, None),
-    GpuModel("RTX 4090", "nvidia", 24564, 0, None),
-    GpuModel("RTX 3090", "nvidia", 24576, 0, None),
+    GpuModel("RTX 6000 Ada", "nvidia", 49140, 0, None, ecc=False),
+    GpuModel("RTX A6000", "nvidia", 49140, 0, None, ecc=False),
+    GpuModel("RTX 5090", "nvidia", 32607, 0, None, ecc=False),
+    GpuModel("RTX 4090", "nvidia", 24564, 0, None, ecc=False),
+    GpuModel("RTX 3090", "nvidia", 24576, 0, None, ecc=False),
     GpuModel("MI300X", "amd", 196592, 7, 64.0),
     GpuModel("MI210", "amd", 65520, 0, None),
 )
@@ -149,3 +150,17 @@ def link_speed(model: str | None) -> float | None:
     """GB/s of one sound link of a known model."""
     known = known_model(model)
     return known.link_speed_gbs if known else None
+
+
+def has_ecc(model: str) -> bool:
+    """An unknown model has ECC, unless it is a GeForce or a Radeon RX, or shares the CPU's memory."""
+    if known := known_model(model):
+        return known.ecc
+    name = _parse(model)
+    words = name.words if name else frozenset()
+    return not (shares_memory(model) or words & {"gtx", "rx"} or any(map(_GEFORCE_NUMBER.fullmatch, words)))
+
+
+def shares_memory(model: str) -> bool:
+    """It has none of its own, so its driver reports none."""
+    return bool(same_model("GB10", model))

@@ -22,6 +22,7 @@ GROUPS = {
         "manage": ("manage.main", "Run one of Django's management commands."),
     },
     "work with no portal": {
+        "inspect": ("inspect.main", "Test this machine's GPUs, or judge saved tool output."),
         "check": ("check.main", "Run a manifest on this machine, with no server."),
         "read": ("read.main", "Read GPU tool output or a package list."),
         "verify": ("verify.main", "Check a signed record offline."),

@@ -129,3 +129,8 @@ def _read_unchanged(path: Path, digest: str) -> bytes:
     if hashlib.sha256(content).hexdigest() != digest:
         raise OSError(f"{path} changed after it was attached.")
     return content
+
+
+def default_home() -> Path:
+    """Holds each run's folder, with the output that later runs compare with."""
+    return Path(os.environ.get("RACKPROOF_HOME") or "~/.rackproof").expanduser().absolute()

@@ -13,20 +13,15 @@ from acceptance.steps import plan
 from acceptance.steps.context import Reference, RunContext, Selection, StepResult
 from common.text import printable
 from common.verdicts import Verdict
-from remote.local import LocalProbe
+from remote.local import LocalProbe, default_home
 from remote.probe.journal import job_folder
 from remote.steps import Ending, Step
 
 OnEvent = Callable[[str, str, Mapping[str, Any]], None]  # the step's name, the kind of event and its data
 
 
-def home() -> Path:
-    """Holds each run's folder, with the output that later runs compare with."""
-    return Path(os.environ.get("RACKPROOF_HOME") or "~/.rackproof").expanduser().absolute()
-
-
 def folder_of(run_id: str) -> Path:
-    return job_folder(home(), run_id)
+    return job_folder(default_home(), run_id)
 
 
 def manifest_in(source: str, folder: Path) -> Manifest:
@@ -79,7 +74,7 @@ class LocalRun:
         """Take every step. Ctrl-C ends the workload and leaves the run cancelled."""
         self.state = "running"
         try:
-            with LocalProbe(home(), self.context.run_id) as probe:
+            with LocalProbe(default_home(), self.context.run_id) as probe:
                 for planned in self.context.plan:
                     coming = plan.request(self.context, self.done, planned.name)
                     if isinstance(coming, Step):

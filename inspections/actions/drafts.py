@@ -16,6 +16,7 @@ from common.live import announce
 from common.text import printable
 from inspections import readers
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored
+from inspections.observations import Reading
 from inspections.reports.circumstances import PART_NAMES
 from orders.actions import lock_unit
 from orders.models import Unit
@@ -138,12 +139,12 @@ def discard_draft(*, actor: User, inspection: Inspection) -> None:
     draft.delete()
 
 
-def formats_of(data: bytes) -> list[str]:
-    """The GPU tools whose output this is. Raises BadInput or TooLarge when it is no such thing."""
-    formats = [reading.format for reading in readers.read(data) if reading.packages is None]
-    if not formats:
+def readings_of(data: bytes) -> list[Reading]:
+    """Raises BadInput or TooLarge when it is not the output of GPU tools."""
+    readings = [reading for reading in readers.read(data) if reading.packages is None]
+    if not readings:
         raise BadInput("not_gpu_output", "This is a list of packages, which says nothing about the hardware.")
-    return list(dict.fromkeys(formats))
+    return readings
 
 
 def import_evidence(
@@ -154,10 +155,11 @@ def import_evidence(
     rows = []
     for name, data in files:
         try:
-            formats = formats_of(data)
+            readings = readings_of(data)
         except (BadInput, TooLarge) as problem:
             raise type(problem)(problem.code, f"{printable(name)}: {problem.message}", **problem.details) from None
-        rows.append(new_evidence(name, data, formats, moment=moment))
+        simulated |= any(reading.simulated for reading in readings)
+        rows.append(new_evidence(name, data, list(dict.fromkeys(each.format for each in readings)), moment=moment))
     with transaction.atomic():
         draft = lock_draft(actor, inspection)
         if draft.evidence.filter(live_run=None).count() + len(rows) > MAX_IMPORTS:

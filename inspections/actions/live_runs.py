@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q
@@ -13,8 +14,10 @@ from accounts.roles import require_staff
 from common.errors import BadInput, Refused
 from inspections import live
 from inspections.actions.drafts import open_draft, open_draft_of, save_draft
-from inspections.models import MAX_BURN_SECONDS, LiveRun
-from inspections.reports.document import burn_time
+from inspections.depths import DEPTHS, burn_time
+from inspections.jobs import options_of
+from inspections.live import MAX_BURN_SECONDS
+from inspections.models import LiveRun
 from orders.actions import lock_unit
 from orders.models import Delivery, Unit
 from remote.jobs import create_job, request_cancel
@@ -25,9 +28,19 @@ PATIENCE = timedelta(hours=1)  # with an unreachable host, on top of the steps' 
 
 
 @transaction.atomic
-def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
-    """Gather evidence into the unit's draft, opening one if there is none."""
+def inspect_live(
+    *,
+    actor: User,
+    unit: Unit,
+    burn_seconds: int | None = None,
+    depth: str = "quick",
+    python: str = "",
+    install: str = "",
+) -> LiveRun:
+    """Gather evidence into the unit's draft, opening one if there is none. The depth has a burn time of its own."""
     require_staff(actor, StaffRole.OPERATIONS)
+    live.check_python(python, install)
+    burn_seconds = DEPTHS[depth].burn_seconds if burn_seconds is None else burn_seconds
     if not 0 <= burn_seconds <= MAX_BURN_SECONDS:
         raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MAX_BURN_SECONDS:,} seconds.")
     unit = lock_unit(unit.pk)
@@ -42,11 +55,15 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
     draft = open_draft_of(unit) or open_draft(actor=actor, unit=unit)
     if draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
         raise Refused("inspection_running", f"A live inspection of {unit} is already under way.")
-    plan = live.plan_for(burn_seconds)
-    seconds = sum(live.request(step.name, unit.offer.vendor, burn_seconds).timeout for step in plan)
+    run = LiveRun(
+        inspection=draft, started_by=actor, burn_seconds=burn_seconds, depth=depth, python=python, install=install
+    )
+    options = options_of(run)
+    plan = live.plan_for(options)
+    seconds = sum(live.request(step.name, options).timeout for step in plan)
     deadline = timezone.now() + timedelta(seconds=seconds) + PATIENCE
-    job = create_job(kind=KIND, plan=plan, host=unit.host, team=None, deadline=deadline)
-    run = LiveRun.objects.create(inspection=draft, job=job, started_by=actor, burn_seconds=burn_seconds)
+    run.job = create_job(kind=KIND, plan=plan, host=unit.host, team=None, deadline=deadline)
+    run.save()
     draft.simulated |= unit.host.simulated
     draft.inspected_on = timezone.localdate()
     burn = f"a burn of {burn_time(burn_seconds)}" if burn_seconds else "no burn"
@@ -55,13 +72,13 @@ def inspect_live(*, actor: User, unit: Unit, burn_seconds: int) -> LiveRun:
 
 
 def inspect_many(
-    *, actor: User, units: Iterable[Unit], burn_seconds: int
+    *, actor: User, units: Iterable[Unit], **options: Any
 ) -> tuple[list[LiveRun], list[tuple[Unit, Refused]]]:
     """Start what can be started. One unit's refusal holds no other back."""
     started, refused = [], []
     for unit in sorted(set(units), key=lambda unit: unit.pk):  # one order of locks for every caller
         try:
-            started.append(inspect_live(actor=actor, unit=unit, burn_seconds=burn_seconds))
+            started.append(inspect_live(actor=actor, unit=unit, **options))
         except Refused as refusal:
             refused.append((unit, refusal))
     if not started:

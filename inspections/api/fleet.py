@@ -9,8 +9,8 @@ from rest_framework.response import Response
 
 from accounts.api.base import ApiView
 from inspections import fleet
+from inspections.layout.released import measurements_of
 from inspections.listings import FleetGpuFilter, FleetUnitFilter
-from inspections.reports.released import measurements_of
 from orders.models import Gpu, Unit
 
 TAGS = ["fleet"]

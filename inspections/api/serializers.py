@@ -9,7 +9,9 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from common.verdicts import VERDICT_CHOICES
-from inspections.models import MAX_BURN_SECONDS, Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
+from inspections.depths import DEPTHS
+from inspections.live import MAX_BURN_SECONDS
+from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
 from inspections.reports import circumstances, document
 from orders.models import Unit
 from remote.models import Job
@@ -134,7 +136,23 @@ class NewLiveInspectionsSerializer(serializers.Serializer):
         min_length=1,
         max_length=500,
     )
-    burn_seconds = serializers.IntegerField(min_value=0, max_value=MAX_BURN_SECONDS, help_text="0 for no burn.")
+    burn_seconds = serializers.IntegerField(
+        min_value=0, max_value=MAX_BURN_SECONDS, required=False, help_text="In place of the depth's. 0 for no load."
+    )
+    depth = serializers.ChoiceField(
+        list(DEPTHS), required=False, help_text="`quick` when only `burn_seconds` is given."
+    )
+    python = serializers.CharField(
+        max_length=200, required=False, allow_blank=True, help_text="A Python with PyTorch on the host."
+    )
+    install = serializers.CharField(
+        max_length=500, required=False, allow_blank=True, help_text="pip's arguments, to build that Python instead."
+    )
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        if not data.keys() & {"burn_seconds", "depth"}:
+            raise serializers.ValidationError({"burn_seconds": "Give this or a depth."}, "required")
+        return data
 
 
 class LiveStepSerializer(serializers.Serializer):
@@ -152,6 +170,7 @@ class LiveInspectionSerializer(serializers.Serializer):
     trouble = serializers.CharField(source="job.trouble")
     simulated = serializers.BooleanField(source="job.host.simulated")
     burn_seconds = serializers.IntegerField()
+    depth = serializers.CharField()
     steps = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField()
 

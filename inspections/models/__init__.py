@@ -1,7 +1,6 @@
 """Drafts, their evidence, and the reports issued from them."""
 
 from inspections.models.drafts import (
-    MAX_BURN_SECONDS,
     REFERENCE_PREFIX,
     Condition,
     Evidence,
@@ -14,7 +13,6 @@ from inspections.models.files import StoredFile, file_path, stored
 from inspections.models.reports import Printout, Report, ReportedGpu, ShareLink, new_share_token, reported
 
 __all__ = [
-    "MAX_BURN_SECONDS",
     "REFERENCE_PREFIX",
     "Condition",
     "Evidence",

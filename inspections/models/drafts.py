@@ -14,7 +14,6 @@ from orders.models import Unit
 from remote.models import Job
 
 REFERENCE_PREFIX = "QR"
-MAX_BURN_SECONDS = 24 * 3600
 Row = TypeVar("Row", bound="Drafted")
 
 
@@ -117,7 +116,10 @@ class LiveRun(Entity):
     inspection = models.ForeignKey(Inspection, models.PROTECT, related_name="live_runs")
     job = models.ForeignKey(Job, models.PROTECT, related_name="live_runs")  # a correction refers to it again
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
-    burn_seconds = models.PositiveIntegerField()  # 0 leaves the burn out
+    burn_seconds = models.PositiveIntegerField()  # 0 puts no GPU under load
+    depth = models.CharField(max_length=10, default="quick")
+    python = models.CharField(max_length=200, blank=True)  # for the built-in tests
+    install = models.CharField(max_length=500, blank=True)  # pip's arguments, to build that Python instead
     steps = models.JSONField(default=list)  # [{"name", "ending", "detail", "limits", "cards"}], as each is stored
     # GPUs that showed errors in a burn whose log never came back, so that cancelling cannot hide them.
     burn_errors = models.JSONField(default=list)
@@ -137,6 +139,7 @@ class Evidence(Drafted, StoredFile):
 
     class Moment(models.TextChoices):
         BEFORE = "before", "Before the burn"
+        DURING = "during", "During the burn"
         AFTER = "after", "After the burn"
 
     inspection = models.ForeignKey(Inspection, models.CASCADE, related_name="evidence")

@@ -84,7 +84,7 @@ class ReportedGpu(AppendOnly):
 def reported(gpu: dict[str, Any]) -> dict[str, Any]:
     """The fields of a ReportedGpu, from an entry of a report's `gpus`."""
     released = ("cells", "ecc_counts", "gflops", "max_temperature_c")
-    kept = ("uuid", "model", "serial", "reason", "flags", "measurements", *released)
+    kept = ("uuid", "model", "serial", "reason", "flags", "measurements", "methods", *released)
     return {
         "index": min(gpu["index"], 2**31 - 1),
         "uuid": (gpu["uuid"] or "").lower()[:100],

@@ -26,13 +26,14 @@ from inspections.readers import (
     nvidia_xml,
     packages,
     rocm_smi,
+    saved,
     tool_errors,
     values,
 )
 from inspections.readers.merging import merge
 from inspections.readers.scrollback import GPU_TOOLS, MAX_BYTES, Passage, clean, passages
 
-__all__ = ["FORMATS", "MAX_BYTES", "merge", "read", "read_packages"]
+__all__ = ["FORMATS", "MAX_BYTES", "is_output", "merge", "read", "read_packages"]
 
 FORMATS = {
     "nvidia-smi-csv": "nvidia-smi CSV",
@@ -45,6 +46,7 @@ FORMATS = {
     "nvidia-smi-error": "nvidia-smi failure",
     "nvml": "NVML",
     "gpu-burn": "gpu-burn log",
+    "built-in-tests": "built-in tests",
     "amd-smi-json": "amd-smi JSON",
     "amd-smi-text": "amd-smi text",
     "amd-smi-table": "amd-smi table",
@@ -64,7 +66,7 @@ FORMATS = {
 UNDERSTOOD = (
     "Rackproof reads nvidia-smi (the table, -q, -q -x, -L, --query-gpu CSV, nvlink -s and -e, and its failure "
     "messages), gpu-burn logs, amd-smi, rocm-smi, dcgmi diag, kernel logs with Xid lines, nccl-tests and "
-    "nvbandwidth logs, and pip and conda package lists."
+    "nvbandwidth logs, the JSON of rackproof inspect, and pip and conda package lists."
 )
 _READERS = (
     documents.read,
@@ -91,6 +93,21 @@ def read(data: bytes | str) -> list[Reading]:
         what = "This is an archive, workbook, PDF or picture. Send the text itself, or a sheet saved as CSV."
         raise BadInput("unrecognised_output", f"{what} {UNDERSTOOD}")
     text = clean(data)
+    inspections, rest = saved.take_out(text)
+    readings = [*(reading for one in inspections for reading in _read_saved(one)), *_read_text(rest)]
+    if not readings:
+        what = "This is not output that Rackproof knows." if text.strip() else "This is empty."
+        what = "This inspection holds no output of a GPU's tools." if inspections else what
+        raise BadInput("unrecognised_output", f"{what} {UNDERSTOOD}")
+    values.limit(len(readings), values.MAX_PARTS, "outputs")
+    return readings
+
+
+def is_output(text: str) -> bool:
+    return bool(_read_text(text))
+
+
+def _read_text(text: str) -> list[Reading]:
     readings: list[Reading] = []
     unread: list[str] = []
     for passage in passages(text):
@@ -101,10 +118,26 @@ def read(data: bytes | str) -> list[Reading]:
         values.limit(len(readings), values.MAX_PARTS, "outputs")
         if not found and passage.text.strip() and re.search(GPU_TOOLS, passage.command):
             unread.append(passage.command[:120])
-    if not readings:
-        what = "This is not output that Rackproof knows." if text.strip() else "This is empty."
-        raise BadInput("unrecognised_output", f"{what} {UNDERSTOOD}")
-    readings[0].unread += unread[:20]
+    if readings:
+        readings[0].unread += unread[:20]
+        readings[0].simulated = "Simulated GPUs" in text or None
+    return readings
+
+
+def _read_saved(gathered: saved.Gathered) -> list[Reading]:
+    readings, limits = [], [(limit.check, limit.reason) for limit in gathered.limits]
+    for output in gathered.outputs:
+        found = _read_text(clean(output.text))
+        for reading in found:
+            reading.source, reading.moment, reading.pci_order = output.name, output.moment, output.pci_order
+        readings += found
+        values.limit(len(readings), values.MAX_PARTS, "outputs")
+        if not found:
+            limits.append(("Evidence", f"{output.name} was not understood, and proves nothing."))
+    if readings:
+        readings[0].limits = limits
+        if not gathered.complete:
+            values.mark_cut(readings[0], "A step of the inspection did not finish.")
     return readings
 
 

@@ -17,6 +17,7 @@ _TOKEN = re.compile(
     r"|GPU\s{1,9}(?P<gpu>\d{1,4}):\s{1,9}(?P<mark>OK|FAULTY)\b|Burning\s{1,9}for\s{1,9}(?P<seconds>\d{1,9})\s"
     r"|Initialized\s{1,9}device\s{1,9}(?P<device>\d{1,4})\s{1,9}with\s{1,9}(?P<memory>\d{1,7})\s"
     r"|using\s{1,9}(?P<used>\d{1,7})\s{1,9}MB|performing\s{1,9}(?P<iterations>\d{1,9})\s{1,9}iterations"
+    r"|using\s{1,9}(?P<mode>(?:FLOATS|DOUBLES)(?:,\s{1,9}using\s{1,9}Tensor)?)"
     r"|(?P<error>(?:Couldn't init|Failure during|No clients are alive|No CUDA|terminate called|Segmentation fault"
     r"|Error(?: in |: | \()|read\[\d+\] error|Low mem for result)[^\n]{0,160})"
 )
@@ -79,6 +80,7 @@ class _Run:
     memory: dict[int, int] = field(default_factory=dict)
     used: dict[int, int] = field(default_factory=dict)
     device: int | None = None  # the last one initialised
+    mode: str = ""
     compares: bool = True  # each result is compared with the first, so it takes two
     columns: list[_Column] = field(default_factory=list)
     percent: float = 0
@@ -187,6 +189,8 @@ def _take(run: _Run, token: re.Match[str], entries: list[Entry] | None) -> None:
             run.opened |= not run.columns
         case "used" if run.device is not None:
             run.used[run.device] = int(token["used"])
+        case "mode":
+            run.mode = token["mode"]
         case "iterations":
             run.compares &= int(token["iterations"]) > 1
         case "error" if len(run.complaints) < 5 and token["error"].strip() not in run.complaints:
@@ -228,6 +232,8 @@ def _could_not_start(run: _Run) -> bool:
 def _burn(run: _Run, position: int, *, finished: bool, damaged: bool) -> Burn:
     column = run.columns[position] if position < len(run.columns) else _Column()
     burn = Burn(verdict="incomplete", seconds=run.seconds)
+    if run.mode:
+        burn.tensor_cores, burn.doubles = "Tensor" in run.mode, "DOUBLES" in run.mode
     if column.series:
         speeds = [sample.gflops for sample in column.series if sample.gflops]
         burn.processed = column.processed

@@ -119,7 +119,10 @@ def _worse(name: str, first: Any, second: Any) -> Any:
     if isinstance(first, Links):
         return min(first, second, key=lambda links: (links.active, sum(link.speed_gbs or 0 for link in links.each)))
     if isinstance(first, Burn):
-        return max(first, second, key=lambda burn: _BURNS.index(burn.verdict))
+        return _worse_burn(first, second)
+    if name == "built_in":
+        both = [*first.items(), *second.items()]
+        return dict(sorted(both, key=lambda each: (bool(each[1].wrong), each[1].state != "done")))
     if is_dataclass(first) and not isinstance(first, type):
         names = [spec.name for spec in fields(first)]
         return replace(first, **{each: _worse(each, getattr(first, each), getattr(second, each)) for each in names})
@@ -132,6 +135,17 @@ def _worse(name: str, first: Any, second: Any) -> Any:
     if name == "model":
         return second if "..." in first else first
     return max(first, second) if name in _HIGHEST else min(first, second) if name in _LOWEST else first
+
+
+def _worse_burn(first: Burn, second: Burn) -> Burn:
+    """The worse verdict, with the lower speed and the higher temperature of the two."""
+    burns = (first, second)
+    slower = min(burns, key=lambda burn: burn.gflops or float("inf"))
+    return replace(
+        max(burns, key=lambda burn: (_BURNS.index(burn.verdict), burn.faulty, burn is slower)),
+        max_temperature_c=max(filter(None, (burn.max_temperature_c for burn in burns)), default=None),
+        **{name: getattr(slower, name) for name in ("gflops", "tensor_cores", "doubles")},
+    )
 
 
 def joined(device: Device) -> Gpu:
@@ -156,6 +170,7 @@ def merge(readings: Sequence[Reading]) -> Reading:
         merged.cut |= reading.cut
         for name in ("vendor", "driver", "error", "attached", "failure", "could_not_run", "bus_bandwidth_gbs", "ranks"):
             setattr(merged, name, _worse(name, getattr(merged, name), getattr(reading, name)))
+        merged.simulated = merged.simulated or reading.simulated
         merged.wrong = _worse("uncorrected", merged.wrong, reading.wrong)
         for name in ("notes", "unread", "lost", "xids", "switch_xids", "driver_events", "tests"):
             if getattr(reading, name) is not None:

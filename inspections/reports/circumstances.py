@@ -111,7 +111,7 @@ def judge_live_runs(runs: list[LiveRun]) -> list[Finding]:
             key=f"stopped-burn-{number}",
             name="Stopped burn",
             verdict=Verdict.FAILED,
-            reason=f"gpu-burn had reported errors on GPU {listed([str(index) for index in run.burn_errors])} "
+            reason=f"The burn had reported errors on GPU {listed([str(index) for index in run.burn_errors])} "
             "when it was stopped.",
         )
         for number, run in enumerate(runs, 1)

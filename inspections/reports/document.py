@@ -9,11 +9,12 @@ from typing import Any
 from django.conf import settings
 from django.core.cache import cache
 
-from common.text import counted, printable
+from common.text import printable
 from common.verdicts import Finding, Verdict, worst
 from inspections import live, readers, verdicts
-from inspections.models import Evidence, Inspection, LiveRun, Photo, ReportedGpu
-from inspections.reports import circumstances, current_report
+from inspections.layout.display import DISCLAIMER, HEADLINES, NOT_CHECKED
+from inspections.models import Evidence, Inspection, LiveRun, Photo
+from inspections.reports import circumstances, current_report, past
 from inspections.verdicts.checks import CHECKS
 from orders.models import Unit
 from orders.terms import Terms
@@ -21,21 +22,6 @@ from remote.models import Host
 
 FORMAT = "rackproof-inspection-report/1"
 TITLE = "Hardware quality report"
-DISCLAIMER = (
-    "This report records what was observed on the date shown. It is not a warranty, a calibration certificate "
-    "or a statement of conformity to a standard."
-)
-NOT_CHECKED = {
-    "term": "Not checked",
-    "text": "A check that could not be completed, or a counter that could not be read. It is never counted as a pass "
-    "or as zero.",
-}
-HEADLINES = {
-    Verdict.PASSED: "Passed",
-    Verdict.NEEDS_REVIEW: "Needs review",
-    Verdict.NOT_CHECKED: "Not fully checked",
-    Verdict.FAILED: "Failed",
-}
 
 
 def terms_of(unit: Unit) -> Terms:
@@ -109,7 +95,12 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
         "limits": _limits(inspection, assessment, own, runs, untested),
         "notes": inspection.notes,
         "live_runs": [
-            {"started_at": _moment(run.created_at), "burn_seconds": run.burn_seconds, "state": run.job.state}
+            {
+                "started_at": _moment(run.created_at),
+                "burn_seconds": run.burn_seconds,
+                "depth": run.depth,
+                "state": run.job.state,
+            }
             for run in runs
         ],
         "photos": [
@@ -134,17 +125,6 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     }
 
 
-def _reported_errors(inspection: Inspection, uuids: set[str]) -> dict[str, int]:
-    """A correction is not compared with what it corrects, which would hide a rise that the original showed."""
-    corrected, report = [], inspection.corrects
-    while report:
-        corrected.append(report.pk)
-        report = report.inspection.corrects
-    rows = ReportedGpu.objects.filter(uuid__in=uuids).exclude(report__in=corrected).order_by("created_at")
-    counts = rows.values_list("uuid", "result__ecc_counts__aggregate_uncorrected")
-    return {uuid: count for uuid, count in counts if count is not None}
-
-
 def _assess(inspection: Inspection, terms: Terms, evidence: dict[str, Evidence], *, fresh: bool) -> dict[str, Any]:
     known = [uuid for uuid in inspection.unit.gpus.values_list("uuid", flat=True) if uuid]
     files = [(row.sha256, row.moment, row.pci_order) for row in evidence.values()]
@@ -162,8 +142,12 @@ def _assess(inspection: Inspection, terms: Terms, evidence: dict[str, Evidence],
             if row.formats  # live output that no reader knew is kept, and its step states that limit
         ]
         seen = {gpu.uuid.lower() for each in read for reading in each.readings for gpu in reading.gpus if gpu.uuid}
-        reported = _reported_errors(inspection, seen)
-        assessment = verdicts.assess(terms, read, known_uuids=known, reported_errors=reported).as_json()
+        reported = past.errors(inspection, seen)
+        models = {gpu.model for each in read for reading in each.readings for gpu in reading.gpus if gpu.model}
+        earlier = past.speeds(inspection, seen, models, simulated=is_simulated(inspection))
+        assessment = verdicts.assess(
+            terms, read, known_uuids=known, reported_errors=reported, earlier=earlier
+        ).as_json()
         cache.set(key, assessment, 600)
     return dict(assessment)
 
@@ -222,8 +206,8 @@ def _limits(
             stated.append(("Live inspection", reason))
     # What an earlier run could not do, the last one either did or says again.
     for step in runs[-1].steps if runs else []:
-        if inspection.unit.offer.vendor == "amd" and step["name"] in ("burn", "kernel-log") and assessment["gpus"]:
-            continue  # the assessment already says that neither applies to AMD GPUs
+        if inspection.unit.offer.vendor == "amd" and step["name"] == "kernel-log" and assessment["gpus"]:
+            continue  # the assessment already says so
         stated += [(limit["check"], limit["reason"]) for limit in _fit_to_publish(step["limits"], inspection.unit)]
     stated += [(limit["check"], limit["reason"]) for limit in inspection.limits]
     limits = [{"check": check, "reason": reason, "gpus": []} for check, reason in dict.fromkeys(stated)]
@@ -251,10 +235,3 @@ def _fit_to_publish(value: Any, unit: Unit) -> Any:
 
 def _moment(moment: datetime) -> str:
     return moment.isoformat(timespec="seconds")
-
-
-def burn_time(seconds: int) -> str:
-    for noun, size in (("hour", 3600), ("minute", 60)):
-        if seconds % size == 0:
-            return counted(seconds // size, noun)
-    return counted(seconds, "second")

@@ -9,9 +9,10 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
+from inspections.layout import released
+from inspections.layout.display import display, heading, values_of
 from inspections.models import Evidence, Inspection, Photo, Report
-from inspections.reports import document, released
-from inspections.reports.display import display, heading, values_of
+from inspections.reports import document
 from inspections.reports.printouts import print_draft, print_report
 
 _FORMULA = re.compile(r"(^|[;\t\n])(?=\s*[=+\-@＝＋－＠])")

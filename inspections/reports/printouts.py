@@ -2,18 +2,16 @@
 
 import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
 from common.errors import Refused
 from common.pdf import STYLE, render_pdf
+from inspections.layout import TEMPLATE
+from inspections.layout.display import display
 from inspections.models import Inspection, Printout, Report, stored
 from inspections.reports import document
-from inspections.reports.display import display
-
-TEMPLATE = Path(__file__).with_name("report.typ")
 
 
 def print_draft(inspection: Inspection) -> bytes:

@@ -8,14 +8,24 @@ from itertools import count
 from common.text import listed
 from common.verdicts import Finding, Verdict, worst
 from inspections.observations import known
-from inspections.verdicts.check import Check, On, Outcome
-from inspections.verdicts.checks import CHECKS, identity, metrics
+from inspections.verdicts.check import Check, Metric, On, Outcome
+from inspections.verdicts.checks import CHECKS, identity
 from inspections.verdicts.released import released_fields
-from inspections.verdicts.results import Assessment, Cell, Evidence, Flag, GpuResult, Legend, Limit, Measurement
+from inspections.verdicts.results import (
+    Assessment,
+    Cell,
+    Earlier,
+    Evidence,
+    Flag,
+    GpuResult,
+    Legend,
+    Limit,
+    Measurement,
+)
 from inspections.verdicts.unit import SeenGpu, Unit, gather
 from orders.terms import Terms
 
-_IN_LEGEND = ("key", "name", "unit", "decimals", "bar", "part_of")
+_IN_LEGEND = ("key", "name", "unit", "decimals", "bar", "part_of", "table")
 
 
 def assess(
@@ -24,28 +34,33 @@ def assess(
     *,
     known_uuids: Iterable[str] = (),
     reported_errors: Mapping[str, int] | None = None,
+    earlier: Sequence[Earlier] = (),
 ) -> Assessment:
     """`known_uuids` are the GPUs registered for the unit; each must be found.
 
     `reported_errors` has each GPU's aggregate count of uncorrected errors in its last report, by UUID.
+    `earlier` gives the baselines, oldest first.
     """
     reported = {uuid.lower(): count for uuid, count in (reported_errors or {}).items()}
-    unit = gather(terms, evidence, list(known_uuids), reported)
-    surveyed = [found for check in CHECKS for found in check.survey(unit)]
+    unit = gather(terms, evidence, list(known_uuids), reported, earlier)
+    checks = [check for check in CHECKS if check.applies(unit)]
+    surveyed = [found for check in checks for found in check.survey(unit)]
     about: dict[int, list[Finding | Flag]] = defaultdict(list)
     for each in surveyed:
         if isinstance(each, On):
             about[each.gpu.index].append(each.found)
     spare = (index for index in count() if all(gpu.index != index for gpu in unit.gpus))
-    rows = [_present(gpu, unit, about[gpu.index]) for gpu in unit.gpus]
-    rows += [_absent(next(spare), uuid, unit) for uuid in identity.absent_gpus(unit)]
+    rows = [_present(gpu, unit, checks, about[gpu.index]) for gpu in unit.gpus]
+    rows += [_absent(next(spare), uuid, unit, checks) for uuid in identity.absent_gpus(unit)]
     rows.sort(key=lambda row: row.index)
     findings = _worst_of_each(surveyed)
     verdict = worst([*(row.verdict for row in rows), *(each.verdict for each in findings if each.required)])
     limits = [*_unfinished(rows, findings), *(each for each in surveyed if isinstance(each, Limit))]
     return Assessment(
         verdict=verdict,
-        summary=_summary(verdict, rows, findings),
+        summary=identity.ON_CPU
+        if terms.vendor == "cpu" and verdict is Verdict.NOT_CHECKED
+        else _summary(verdict, rows, findings),
         recognised=identity.recognised(unit),
         driver=next((source.reading.driver for source in unit.sources if source.reading.driver), None) or None,
         link_name=unit.link_name,
@@ -54,21 +69,25 @@ def assess(
         limits=tuple(dict.fromkeys(limits)),
         measurements=tuple(
             Measurement(metric.key, value, metric.unit)
-            for metric in metrics()
+            for metric in _metrics(checks)
             if metric.of_unit and (value := metric.of_unit(unit)) is not None
         ),
         legend=Legend(
             columns=tuple(
                 {"key": key, "name": name, "check": check.name_for(unit)}
-                for check in CHECKS
+                for check in checks
                 for key, name in check.columns_for(unit).items()
             ),
-            gpu_metrics=tuple({name: getattr(m, name) for name in _IN_LEGEND} for m in metrics() if m.of_gpu),
-            unit_metrics=tuple({name: getattr(m, name) for name in _IN_LEGEND} for m in metrics() if m.of_unit),
+            gpu_metrics=tuple({name: getattr(m, name) for name in _IN_LEGEND} for m in _metrics(checks) if m.of_gpu),
+            unit_metrics=tuple({name: getattr(m, name) for name in _IN_LEGEND} for m in _metrics(checks) if m.of_unit),
             unit_checks=tuple(finding.key for finding in findings if finding.key != identity.RECOGNISED),
         ),
-        guide=tuple({"term": check.name_for(unit), "text": check.guide} for check in CHECKS if check.guide),
+        guide=tuple({"term": check.name_for(unit), "text": check.guide} for check in checks if check.guide),
     )
+
+
+def _metrics(checks: list[Check]) -> list[Metric]:
+    return [metric for check in checks for metric in check.metrics]
 
 
 def _worst_of_each(found: Iterable[object]) -> tuple[Finding, ...]:
@@ -80,18 +99,18 @@ def _worst_of_each(found: Iterable[object]) -> tuple[Finding, ...]:
     return tuple(max(same, key=lambda finding: list(Verdict).index(finding.verdict)) for same in by_key.values())
 
 
-def _present(gpu: SeenGpu, unit: Unit, surveyed: list[Finding | Flag]) -> GpuResult:
+def _present(gpu: SeenGpu, unit: Unit, checks: list[Check], surveyed: list[Finding | Flag]) -> GpuResult:
     seen = gpu.seen
-    judged, row = _judged(gpu.index, unit, [(check, check.judge(gpu, unit)) for check in CHECKS if check.judge])
+    judged, row = _judged(gpu.index, unit, [(check, check.judge(gpu, unit)) for check in checks if check.judge])
     faults = tuple(replace(fault, key=f"gpu-{gpu.index}-{fault.key}") for fault in _worst_of_each(surveyed))
-    noticed = [*(flag for check in CHECKS for flags_of in check.flags for flag in flags_of(gpu)), *surveyed]
+    noticed = [*(flag for check in checks for flags_of in check.flags for flag in flags_of(gpu)), *surveyed]
     flags = tuple(dict.fromkeys(each for each in noticed if isinstance(each, Flag)))
     outcomes = [(each.verdict, each.reason) for each in (*judged, *faults) if each.required]
     outcomes += [(Verdict.NEEDS_REVIEW, flag.text) for flag in flags if flag.needs_review]
     verdict = worst(outcome for outcome, _ in outcomes)
     measurements = tuple(
         Measurement(metric.key, value, metric.unit)
-        for metric in metrics()
+        for metric in _metrics(checks)
         if metric.of_gpu and (value := metric.of_gpu(gpu)) is not None
     )
     return GpuResult(
@@ -106,13 +125,14 @@ def _present(gpu: SeenGpu, unit: Unit, surveyed: list[Finding | Flag]) -> GpuRes
         checks=(*judged, *faults),
         row=row,
         measurements=measurements,
+        methods={m.key: method for m in _metrics(checks) if m.method and (method := m.method(gpu))},
         faults=faults,
         flags=flags,
         **released_fields(judged, row, measurements),
     )
 
 
-def _absent(index: int, uuid: str | None, unit: Unit) -> GpuResult:
+def _absent(index: int, uuid: str | None, unit: Unit, checks: list[Check]) -> GpuResult:
     verdict, reason = identity.absence(unit)
 
     def outcome(check: Check) -> Outcome:
@@ -121,7 +141,7 @@ def _absent(index: int, uuid: str | None, unit: Unit) -> GpuResult:
         cells = (("Not found", Verdict.NOT_CHECKED),) * len(check.columns_for(unit))
         return Outcome(Verdict.NOT_CHECKED, "It was not found.", cells=cells)
 
-    judged, row = _judged(index, unit, [(check, outcome(check)) for check in CHECKS if check.judge])
+    judged, row = _judged(index, unit, [(check, outcome(check)) for check in checks if check.judge])
     return GpuResult(
         index=index,
         uuid=uuid,

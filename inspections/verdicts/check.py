@@ -32,6 +32,8 @@ class Metric:
     decimals: int = 0  # as shown
     bar: bool = False  # drawn against the unit's highest
     tracked: bool = True  # in the fleet list and the GPU's history
+    method: Callable[[SeenGpu], str] | None = None  # makes it a speed, compared with others of the same method
+    table: str = ""  # the heading of another table than the first
     part_of: str = ""  # the key of a metric in whose column the report shows it
 
 
@@ -52,6 +54,7 @@ class Check:
 
     key: str
     name: str | Callable[[Unit], str] = ""
+    applies: Callable[[Unit], bool] = lambda unit: True  # else the report does not mention it
     judge: Callable[[SeenGpu, Unit], Outcome] | None = None
     columns: Mapping[str, str] | None = None  # headings by key, for what `judge` gives; by default its own
     flags: tuple[Callable[[SeenGpu], Iterable[Flag]], ...] = ()

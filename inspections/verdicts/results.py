@@ -1,11 +1,11 @@
 """What goes into an assessment and what comes out."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from common.verdicts import Finding, Verdict
-from inspections.observations import Reading
+from inspections.observations import Moment, Reading
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,8 +14,19 @@ class Evidence:
 
     name: str
     readings: Sequence[Reading]
-    moment: Literal["before", "after", ""] = ""  # relative to the burn
+    moment: Moment = ""
     pci_order: bool = False  # gpu-burn ran with CUDA_DEVICE_ORDER=PCI_BUS_ID and saw every GPU
+
+
+@dataclass(frozen=True, kw_only=True)
+class Earlier:
+    """One GPU in an issued report."""
+
+    uuid: str  # in lower case
+    model: str | None
+    sound: bool  # it passed, and the report is its latest
+    values: Mapping[str, float]
+    methods: Mapping[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +105,7 @@ class GpuResult:
     faults: tuple[Finding, ...] = ()  # those of `checks` that only some GPUs have: an Xid, a failed diagnostic
     flags: tuple[Flag, ...] = ()
     measurements: tuple[Measurement, ...] = ()
+    methods: dict[str, str] = field(default_factory=dict, hash=False)  # how each speed was measured, by its key
     row: tuple[Cell, ...] = ()  # its line in the report's table
     # Views of the above, from `released`.
     identity: Finding

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 from inspections.observations import Gpu, Reading
 from inspections.readers.amd_partitions import whole_gpus
 from inspections.readers.merging import Device, joined, sort_by_gpu, usable_uuid
-from inspections.verdicts.results import Evidence
+from inspections.verdicts.results import Earlier, Evidence
 from orders.terms import Terms
 
 VENDORS = {"nvidia": "NVIDIA", "amd": "AMD"}
@@ -50,6 +52,7 @@ class Unit:
     gpus: list[SeenGpu]
     strays: list[Look]  # cannot be tied to a GPU
     reported_errors: Mapping[str, int]
+    earlier: Sequence[Earlier]  # oldest first
 
     @property
     def link_name(self) -> str:
@@ -69,9 +72,14 @@ class Unit:
 
 
 def gather(
-    terms: Terms, evidence: Sequence[Evidence], known_uuids: Sequence[str], reported_errors: Mapping[str, int]
+    terms: Terms,
+    evidence: Sequence[Evidence],
+    known_uuids: Sequence[str],
+    reported_errors: Mapping[str, int],
+    earlier: Sequence[Earlier],
 ) -> Unit:
-    every = [Source(each, reading) for each in evidence for reading in each.readings if reading.packages is None]
+    files = [file for each in evidence for file in _unpacked(each)]
+    every = [Source(each, reading) for each in files for reading in each.readings if reading.packages is None]
     sources = [source for source in every if source.reading.vendor in (None, terms.vendor)]
     whole = whole_gpus([source.reading for source in sources])
     sources = [Source(source.evidence, reading) for source, reading in zip(sources, whole, strict=True)]
@@ -88,7 +96,18 @@ def gather(
         seen.append(_seen(device, index, sources))
     loose = [Look(stray.gpu, sources[stray.source].reading, sources[stray.source].evidence) for stray in strays]
     seen.sort(key=lambda gpu: gpu.index)
-    return Unit(terms, registered, expected, sources, foreign, seen, loose, reported_errors)
+    return Unit(terms, registered, expected, sources, foreign, seen, loose, reported_errors, earlier)
+
+
+def _unpacked(evidence: Evidence) -> list[Evidence]:
+    """A saved inspection is judged as the outputs that it holds."""
+    if not any(reading.source for reading in evidence.readings):
+        return [evidence]
+    files = []
+    for (name, moment, pci_order), readings in groupby(evidence.readings, attrgetter("source", "moment", "pci_order")):
+        origin = {"name": name, "moment": moment or evidence.moment, "pci_order": pci_order} if name else {}
+        files.append(replace(evidence, readings=list(readings), **origin))
+    return files
 
 
 def _seen(device: Device, index: int, sources: list[Source]) -> SeenGpu:

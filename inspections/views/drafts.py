@@ -17,10 +17,10 @@ from common.verdicts import VERDICT_CHOICES
 from inspections import forms
 from inspections.access import inspection_for, unit_for
 from inspections.actions import drafts, issuing
+from inspections.layout.display import display
 from inspections.listings import InspectionFilter, ReportFilter
 from inspections.models import Inspection, LiveRun, Report
 from inspections.reports import document, exports
-from inspections.reports.display import display
 from remote.models import Job
 
 

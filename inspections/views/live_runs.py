@@ -17,15 +17,17 @@ from common.text import listed
 from inspections import forms
 from inspections.access import live_run_for
 from inspections.actions.live_runs import cancel_live, inspect_many
+from inspections.depths import burn_time
 from inspections.jobs import burn_samples, gpus_with_errors
 from inspections.models import LiveRun
 from inspections.reports import circumstances
-from inspections.reports.document import burn_time
 from orders.models import Delivery
 
 
 def start(request: HttpRequest) -> HttpResponse:
     actor = staff_actor(request, StaffRole.OPERATIONS)
+
+    last = LiveRun.objects.filter(burn_seconds__gt=0).values("python", "install").last()
 
     def act(data: dict[str, Any]) -> LiveRun | str:
         started, refused = inspect_many(actor=actor, **data)
@@ -39,14 +41,14 @@ def start(request: HttpRequest) -> HttpResponse:
         act,
         title=_("Inspect live"),
         intro=_(
-            "Identification, ECC, gpu-burn, ECC again, links and the kernel log. The evidence goes into each "
+            "Every GPU is read, tested under load and read again. The evidence goes into each "
             "unit's draft report and cannot be taken out again."
         ),
         button=_("Start"),
         back=reverse("inspections"),
         template="inspections/start.html",
         context={"rented": set(Delivery.objects.filter(ended_at=None).values_list("unit", flat=True))},
-        initial={"units": request.GET.getlist("unit")},
+        initial={"units": request.GET.getlist("unit"), **(last or {})},
     )
 
 

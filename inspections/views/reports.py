@@ -19,9 +19,9 @@ from common.pages import button_press, form_page
 from inspections import forms
 from inspections.access import report_for, reports_for, shared_report
 from inspections.actions import issuing
+from inspections.layout.display import display
 from inspections.models import Report
 from inspections.reports import current_report, exports
-from inspections.reports.display import display
 
 
 @login_not_required

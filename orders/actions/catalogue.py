@@ -14,6 +14,7 @@ from common.text import counted, listed, printable
 from orders.actions.locks import lock_unit
 from orders.actions.machines import refuse_rented_host
 from orders.models import Allocation, Gpu, Offer, OrderingSettings, Unit
+from orders.terms import SPEEDS
 from remote.models import Job
 
 MAX_GPUS = 576  # in one unit or offer
@@ -34,7 +35,7 @@ def _apply(row: models.Model, fields: Mapping[str, Any]) -> list[str]:
     for name, value in fields.items():
         if (before := getattr(row, name)) != value:
             label = getattr(row._meta.get_field(name), "verbose_name", name)
-            old, new = ("nothing" if side in (None, "") else side for side in (before, value))
+            old, new = ("nothing" if side in (None, "", {}) else side for side in (before, value))
             changes.append(f"the {label}" if name in _LONG_TEXTS else f"{label} from {old} to {new}")
             setattr(row, name, value)
     return changes
@@ -47,6 +48,10 @@ def _save_offer(offer: Offer) -> None:
         raise BadInput("invalid_gpu_count", f"An offer has from 1 to {MAX_GPUS} GPUs.")
     if offer.memory_mib < 1024:  # every GPU would pass a memory check against "80"
         raise BadInput("invalid_memory", "Memory per GPU is in MiB and at least 1,024: an 80 GB GPU has about 81,920.")
+    if not isinstance(offer.floors, dict) or not all(
+        key in SPEEDS and type(floor) in (int, float) and 0 < floor < 1e9 for key, floor in offer.floors.items()
+    ):
+        raise BadInput("invalid_floors", f"A floor is a number above 0, for one of: {', '.join(SPEEDS)}.")
     if min(offer.price_for(days) for days in (3, 7, 30)) < 0:
         raise BadInput("invalid_price", "A price cannot be below zero.")
     if not (len(offer.currency) == 3 and offer.currency.isascii() and offer.currency.isalpha()):

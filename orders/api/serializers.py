@@ -67,6 +67,7 @@ class GpuModelSerializer(serializers.Serializer):
     vendor = serializers.CharField()
     memory_mib = serializers.IntegerField()
     links = serializers.IntegerField()
+    ecc = serializers.BooleanField()
 
 
 class GpuModelListSerializer(serializers.Serializer):

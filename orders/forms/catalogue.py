@@ -8,9 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from orders.actions.catalogue import MAX_GPUS
 from orders.models import Offer, OrderingSettings, Unit
+from orders.terms import SPEEDS
 
 OFFER_FIELDS = [
-    *("name", "description", "vendor", "gpu_model", "gpu_count", "memory_mib", "links"),
+    *("name", "description", "vendor", "gpu_model", "gpu_count", "memory_mib", "links", "ecc", "floors"),
     *("cpu_cores", "ram_gib", "disk_gib", "currency", "price_3_days", "price_7_days", "price_30_days", "listed"),
 ]
 UNIT_FIELDS = ["name", "offer", "kind", "manufacturer", "model", "serial", "host", "smaller_offers"]
@@ -20,8 +21,11 @@ SETTINGS_FIELDS = ["payment_instructions", "hold_hours", "holds_per_team"]
 class OfferForm(forms.ModelForm):
     class Meta:
         model = Offer
-        fields = OFFER_FIELDS
-        widgets = {"description": forms.Textarea(attrs={"rows": 3})}
+        fields = [name for name in OFFER_FIELDS if name != "floors"]
+        widgets = {
+            "description": forms.Textarea(attrs={"rows": 3}),
+            "ecc": forms.Select(choices=[("", _("As the model has it")), (True, _("Yes")), (False, _("No"))]),
+        }
         labels = {
             "price_3_days": _("Price for 3 days"),
             "price_7_days": _("Price for 7 days"),
@@ -31,7 +35,21 @@ class OfferForm(forms.ModelForm):
         help_texts = {
             "memory_mib": _("As the driver reports it."),
             "links": _("NVLink or XGMI; 0 for none."),
+            "ecc": _("Without ECC, a GPU needs the memory test to pass."),
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for key, (name, unit) in SPEEDS.items():
+            self.fields[key] = forms.FloatField(label=f"{name} ({unit})", required=False, min_value=0)
+        self.initial = {**self.initial, **self.instance.floors}
+
+    def floor_fields(self) -> list[forms.BoundField]:
+        return [self[key] for key in SPEEDS]
+
+    def clean(self) -> dict[str, Any]:
+        floors = {key: floor for key in SPEEDS if (floor := self.cleaned_data.pop(key, None))}
+        return self.cleaned_data | {"floors": floors}
 
 
 class UnitForm(forms.ModelForm):

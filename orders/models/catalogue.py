@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from common.models import Entity
 from common.verdicts import VERDICT_CHOICES
-from orders.terms import Terms
+from orders.terms import SPEEDS, Terms
 from remote.models import Host
 
 DURATIONS = [(3, _("3 days")), (7, _("7 days")), (30, _("30 days"))]
@@ -41,6 +41,10 @@ class StatedTerms(Entity):
     cpu_cores = models.PositiveIntegerField("CPU cores", null=True, blank=True, validators=_USUAL)
     ram_gib = models.PositiveIntegerField("RAM (GiB)", null=True, blank=True, validators=_USUAL)
     disk_gib = models.PositiveIntegerField("disk (GiB)", null=True, blank=True, validators=_USUAL)
+    ecc = models.BooleanField("ECC memory", null=True, blank=True, help_text="Empty: as the model usually has it.")
+    floors = models.JSONField(
+        "speed floors", default=dict, blank=True, help_text="The least of each measurement, by key."
+    )
     currency = models.CharField(max_length=3, default="USD")
 
     class Meta:
@@ -49,6 +53,10 @@ class StatedTerms(Entity):
     @property
     def terms(self) -> Terms:
         return Terms(**{name: getattr(self, name) for name in Terms.__dataclass_fields__})
+
+    @property
+    def stated_floors(self) -> list[tuple[str, float, str]]:
+        return [(name, self.floors[key], unit) for key, (name, unit) in SPEEDS.items() if key in self.floors]
 
     @property
     def hardware(self) -> str:

@@ -52,7 +52,7 @@ def add_offer(request: HttpRequest) -> HttpResponse:
     actor = staff_actor(request, StaffRole.OPERATIONS, StaffRole.BILLING)
     model = next((model for model in KNOWN_MODELS if model.name == request.GET.get("model")), None)
     known = {"name": model.name, "gpu_model": model.name, "gpu_count": 1} if model else {}
-    stated = {name: getattr(model, name) for name in ("vendor", "memory_mib", "links") if model}
+    stated = {name: getattr(model, name) for name in ("vendor", "memory_mib", "links", "ecc") if model}
     return form_page(
         request,
         forms.OfferForm,

@@ -30,7 +30,9 @@ _LOG_LINES = 8
 class Progress:
     """The steps so far, and the end of each one's log."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, mark_done: bool = False) -> None:
+        """`mark_done` is for steps that get no verdict of their own."""
+        self._done: set[str] | None = set() if mark_done else None
         self.steps: list[Mapping[str, Any]] = []  # as in a run's JSON
         self.logs: dict[str, str] = {}
         self._current, self._started, self._progress = "", 0.0, ""
@@ -39,6 +41,8 @@ class Progress:
     def hear(self, step: str, kind: str, data: Mapping[str, Any]) -> None:
         if kind == "step_started":
             self._current, self._started, self._progress = step, time.monotonic(), ""
+        elif kind == "step_ended" and self._done is not None:
+            self._done.add(step)
         elif kind == "progress":
             self._progress = progress_text(data)
         elif kind == "log":
@@ -53,6 +57,8 @@ class Progress:
             state: RenderableType = Text("Waiting", "dim")
             if step["verdict"]:
                 state = step_verdict(step)
+            elif step["name"] in (self._done or ()):
+                state = Text("Done")
             elif step["name"] == self._current:
                 self._spinner.update(text=Text(f"Running, {time.monotonic() - self._started:.0f} s  {self._progress}"))
                 state = self._spinner

@@ -15,6 +15,7 @@ from common.text import printable
 from common.verdicts import Verdict
 from portal.client import junit
 from portal.client.files import read_file
+from remote.local import default_home
 
 _EPILOG = """Exits 0 when the run passed, 1 when it did not or was diagnostic, and 2 for bad input. Each run's output
 and its run.json are kept in ~/.rackproof/jobs/RUN_ID, or under $RACKPROOF_HOME, until you delete them."""
@@ -95,7 +96,7 @@ def _reference(path: Path) -> Reference:
 
 
 def _prepare_home() -> None:
-    home = local_run.home()
+    home = default_home()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home).close()

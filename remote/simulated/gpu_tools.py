@@ -179,6 +179,8 @@ def xml(machine: Data) -> None:
             "dram_correctable": gpu["corrected"],
             "dram_uncorrectable": gpu["uncorrected"],
         }
+        counts = counts if gpu["ecc"] else dict.fromkeys(counts, "N/A")
+        mode = "Enabled" if gpu["ecc"] else "Disabled"
         widths = {"max_link_width": "16x", "current_link_width": f"{gpu['pcie_width']}x"}
         tree = {
             "product_name": gpu["model"],
@@ -192,7 +194,7 @@ def xml(machine: Data) -> None:
                 "clocks_event_reason_sw_thermal_slowdown": "Active" if gpu["throttled"] else "Not Active",
             },
             "fb_memory_usage": {"total": f"{gpu['memory_mib']} MiB"},
-            "ecc_mode": {"current_ecc": "Enabled", "pending_ecc": "Enabled"},
+            "ecc_mode": {"current_ecc": mode, "pending_ecc": mode},
             "ecc_errors": {"volatile": counts, "aggregate": {**counts, "sram_threshold_exceeded": "No"}},
             "remapped_rows": {
                 "remapped_row_corr": 0,
@@ -217,10 +219,11 @@ def gpu_burn(machine: Data, arguments: list[str]) -> int:
         return fail("No CUDA devices", 19)
     seconds = int(arguments[-1]) if arguments and arguments[-1].isdecimal() else 10
     print("\n".join(map(heading, gpus)), f"Burning for {seconds} seconds.", sep="\n")
+    mode = "FLOATS, using Tensor Cores" if "-tc" in arguments else "FLOATS"
     for number, gpu in enumerate(gpus):
         total = gpu["memory_mib"] - 564
         usable = f"{total - 530} MB available, using {(total - 530) * 9 // 10} MB of it"
-        print(f"Initialized device {number} with {total} MB of memory ({usable}), using FLOATS")
+        print(f"Initialized device {number} with {total} MB of memory ({usable}), using {mode}")
     records, started, summary_due = max(10, 2 * seconds), time.monotonic(), 10.0
     errors = [0] * len(gpus)
     for record in range(1, records + 1):
@@ -305,7 +308,7 @@ def amd_smi(machine: Data, arguments: list[str]) -> int:
 def dmesg(machine: Data, arguments: list[str]) -> int:
     print("[    0.000000] Linux version 6.8.0-simulated")
     if machine["vendor"] == "amd":
-        print(f"[    6.204311] [drm] amdgpu version: {machine['driver']}")
+        print(f"[    6.204311] [drm] amdgpu version: {machine['driver']}\n[    6.204320] amdgpu: Simulated GPUs")
         return 0
     print(f"[    6.204311] NVRM: loading NVIDIA UNIX x86_64 Kernel Module  {machine['driver']}")
     for gpu in machine["gpus"]:

@@ -11,6 +11,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+_TOOLS = (
+    *("nvidia-smi", "amd-smi", "gpu_burn", "gpu-burn", "dcgmi", "all_reduce_perf", "nvbandwidth"),
+    *("dmesg", "journalctl", "simulated-gpu-job", "simulated-pytorch"),
+)
+_LIBRARIES = ("libnvidia-ml.so.1", "libcuda.so.1", *(f"libamdhip64.so{end}" for end in (".7", ".6", ".5", "")))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gpu:
@@ -28,6 +34,8 @@ class Gpu:
     remap_pending: bool = False
     gflops: int
     burn_errors: int = 0
+    memory_errors: int = 0
+    ecc: bool = True
     power_limit_w: int = 700
     default_power_limit_w: int = 700
     pcie_width: int = 16
@@ -122,6 +130,24 @@ def amd(name: str, count: int = 8) -> Machine:
     )
 
 
+def geforce(name: str, count: int = 2) -> Machine:
+    """RTX 4090s, which have no links and no ECC, on a machine without gpu-burn."""
+    alike = {"links": 0, "link_speed_gbs": 0, "ecc": False, "power_limit_w": 450, "default_power_limit_w": 450}
+    gpus = _gpus(name, count, "GPU-", model="NVIDIA GeForce RTX 4090", memory_mib=24564, **alike)
+    return Machine(
+        name=name,
+        vendor="nvidia",
+        gpu_model="RTX 4090",
+        gpu_count=count,
+        memory_mib=24564,
+        links=0,
+        gpus=tuple(replace(gpu, gflops=gpu.gflops // 4) for gpu in gpus),
+        driver="570.133.20",
+        runtime="12.8",
+        without=("gpu_burn",),
+    )
+
+
 def install(folder: Path, machine: Machine) -> dict[str, str]:
     """Write the machine's tools into `folder`, and return the environment in which they stand in for real ones."""
     folder = folder.resolve()
@@ -129,12 +155,15 @@ def install(folder: Path, machine: Machine) -> dict[str, str]:
         (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "machine.json").write_text(json.dumps(asdict(machine)))
     script = shutil.copyfile(Path(__file__).with_name("gpu_tools.py"), folder / "tools.py")
+    tests = shutil.copyfile(Path(__file__).with_name("gpu_tests.py"), folder / "tests.py")
 
     own = ["amd-smi"] if machine.vendor == "amd" else ["nvidia-smi", "gpu_burn"]
-    present = {*own, "dmesg", "simulated-gpu-job"} - set(machine.without)
+    present = {*own, "dmesg", "simulated-gpu-job", "simulated-pytorch"} - set(machine.without)
     # A tool that the machine lacks is hidden too, so that a real one further along PATH is never reached.
-    for tool in ("nvidia-smi", "amd-smi", "gpu_burn", "gpu-burn", "dmesg", "journalctl", "simulated-gpu-job"):
-        if tool in present:
+    for tool in _TOOLS:
+        if tool == "simulated-pytorch" and tool in present:
+            body = f'exec {shlex.join([sys.executable, "-ISB", str(tests)])} "$@"'
+        elif tool in present:
             body = f'exec {shlex.join([sys.executable, "-ISB", str(script), tool])} "$@"'
         else:
             body = f"echo '{tool}: not installed on this simulated machine' >&2; exit 127"
@@ -143,10 +172,13 @@ def install(folder: Path, machine: Machine) -> dict[str, str]:
         path.chmod(0o755)
 
     # The loader gives up at a file of this name that is no library, and does not go on to a real one.
-    library = folder / "lib" / "libnvidia-ml.so.1"
-    library.unlink(missing_ok=True)
-    library.write_text("This simulated machine has no NVML.\n" * 4)
+    for name in _LIBRARIES:
+        library = folder / "lib" / name
+        library.unlink(missing_ok=True)
+        library.write_text("This simulated machine has no such library.\n" * 4)
     return {
+        "RACKPROOF_TEST_PYTHON": str(folder / "bin" / "simulated-pytorch"),
+        "ROCM_PATH": str(folder),
         "PATH": os.pathsep.join([str(folder / "bin"), os.environ.get("PATH", os.defpath)]),
         "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [str(library.parent), os.environ.get("LD_LIBRARY_PATH")])),
     }

@@ -7,27 +7,22 @@ import pytest
 
 from common.errors import BadInput
 from common.verdicts import Verdict
-from inspections import live, readers, verdicts
+from inspections import live, readers
 from inspections.observations import NA
-from orders.terms import Terms
 from remote.probe.gpu_burn_log import thin
 from remote.simulated.gpus import amd, faulty, sound
 from remote.steps import Ending, Observation, Outcome
+from tests.gpus.judging import judged, options_for
 
 MACHINE = sound("unit", 2)
-STEPS = {name: live.request(name, "nvidia", 1) for name in live.STEPS}
+STEPS = {name: live.request(name, options_for(MACHINE)) for name in live.STEPS}
+NO_LIBRARY = "The driver's library, libcuda.so.1, could not be loaded."
 
 
 def inspect(probe, environment, machine):
-    steps = [live.request(name, machine.vendor, 1) for name in live.STEPS]
-    collected = list(map(live.collect, steps, probe(environment, *steps)))
-    evidence = [
-        verdicts.Evidence(name=one.name, readings=readers.read(one.data), moment=one.moment, pci_order=one.pci_order)
-        for step in collected
-        for one in step.evidence
-    ]
-    assessment = verdicts.assess(Terms(**machine.terms), evidence, known_uuids=machine.uuids)
-    return assessment, [limit.reason for step in collected for limit in step.limits]
+    options = options_for(machine)
+    steps = [live.request(step.name, options) for step in live.plan_for(options)]
+    return judged(machine, steps, probe(environment, *steps))
 
 
 def one_step(probe, environment, step):
@@ -44,7 +39,7 @@ def replace_tool(environment, name, script):
 def test_a_sound_unit_passes_with_its_corrected_errors(probe, either):
     machine = sound("unit")
     assessment, limits = inspect(probe, either(machine), machine)
-    assert ([gpu.verdict for gpu in assessment.gpus], limits) == ([Verdict.PASSED] * 8, [])
+    assert ([gpu.verdict for gpu in assessment.gpus], limits) == ([Verdict.PASSED] * 8, [NO_LIBRARY])
     assert [gpu.uuid for gpu in assessment.gpus] == list(machine.uuids)
     assert [gpu.ecc_counts.aggregate_corrected for gpu in assessment.gpus] == [0, 0, 0, 0, 0, 2, 0, 0]
 
@@ -56,21 +51,23 @@ def test_each_fault_lands_on_its_own_gpu(probe, either):
     assert not_passed == {1: Verdict.FAILED, 3: Verdict.FAILED, 4: Verdict.FAILED, 6: Verdict.NEEDS_REVIEW}
 
 
-def test_amd_is_read_and_never_burnt(probe, simulated_gpus):
-    machine = amd("unit")
-    assessment, limits = inspect(probe, simulated_gpus(machine), machine)
+def test_amd_is_read_and_needs_the_built_in_burn(probe, simulated_gpus):
+    machine = replace(amd("unit"), without=("simulated-pytorch",))
+    assessment, _ = inspect(probe, simulated_gpus(machine), machine)
     assert {(gpu.identity.verdict, gpu.links.verdict, gpu.ecc.verdict) for gpu in assessment.gpus} == {
         (Verdict.PASSED,) * 3
     }
-    assert assessment.verdict is Verdict.NOT_CHECKED
-    assert "gpu-burn runs only on NVIDIA GPUs, so these GPUs were not put under load." in limits
+    assert (assessment.verdict, assessment.gpus[0].burn.name) == (Verdict.NOT_CHECKED, "Built-in burn")
 
 
 def test_missing_tools_are_stated_limits(probe, simulated_gpus):
-    environment = simulated_gpus(replace(MACHINE, without=("nvidia-smi", "gpu_burn", "dmesg")))
+    environment = simulated_gpus(replace(MACHINE, without=("nvidia-smi", "gpu_burn", "dmesg", "simulated-pytorch")))
     assessment, limits = inspect(probe, environment, MACHINE)
     assert assessment.verdict is Verdict.NOT_CHECKED
-    assert set(limits) == {
+    limits = {limit.partition(". PyTorch could not start")[0] for limit in limits}
+    assert limits == {
+        NO_LIBRARY,
+        "The built-in tests could not run",
         "Neither NVML nor nvidia-smi is installed.",
         "gpu-burn could not be started: gpu_burn: not installed on this simulated machine",
         "The kernel log could not be read.",
@@ -110,8 +107,8 @@ def test_the_burn_sees_every_gpu_in_pci_order_and_finds_its_kernel(probe, nvml):
     share = replace_tool(environment, "gpu_burn", script).parent.parent / "share" / "gpu-burn"
     share.mkdir(parents=True)
     (share / "compare.ptx").touch()
-    log, end = one_step(probe, environment, STEPS["burn"]).evidence
-    assert (log.name, log.data, log.pci_order) == ("burn.log", b"unset PCI_BUS_ID 1\ncompare.ptx\n", True)
+    log, _, end = one_step(probe, environment, STEPS["burn"]).evidence
+    assert (log.name, log.data, log.pci_order) == ("burn.log", b"unset PCI_BUS_ID -tc 1\ncompare.ptx\n", True)
     assert (end.name, end.moment) == ("burn-end-nvml.json", "after")
 
 

@@ -17,10 +17,10 @@ from accounts.signing import current_key
 from common.envelopes import open_envelope
 from common.verdicts import Verdict
 from inspections.actions import drafts
+from inspections.layout.display import display
 from inspections.models import Printout
 from inspections.observations import known
 from inspections.reports import document
-from inspections.reports.display import display
 from inspections.reports.exports import as_csv
 from inspections.verdicts import checks
 from inspections.verdicts.check import Check, Metric, Outcome, finding

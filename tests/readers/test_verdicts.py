@@ -125,14 +125,14 @@ def test_masked_or_repeated_uuids_do_not_join_gpus(mask):
     texts = [re.sub(r"GPU-1a2b[\w-]+", mask, text) for text in (s.query(uncorrected=1), s.nvlink(), s.burn())]
     result = s.judge(*texts)
     assert [(gpu.uuid, gpu.verdict) for gpu in result.gpus] == [(None, "passed"), (None, "failed")]
-    assert "Card matching" in limits(result)
+    assert "GPU matching" in limits(result)
 
 
 def test_an_unordered_burn_passes_all_gpus_or_none():
     assert verdicts(s.inspect(pci_order=False)) == ["passed", "passed"]
     faulty = s.inspect(load=s.burn(mark="FAULTY"), pci_order=False)
     assert verdicts(faulty) == ["needs_review", "failed"]
-    assert "Card matching" in limits(faulty)
+    assert "GPU matching" in limits(faulty)
     assert verdicts(s.inspect(load=s.burn(work=0), pci_order=False)) == ["needs_review", "not_checked"]
     ordered = "$ CUDA_DEVICE_ORDER=PCI_BUS_ID ./gpu_burn 120\n" + s.burn(mark="FAULTY")
     assert verdicts(s.inspect(load=ordered, pci_order=False)) == ["passed", "failed"]

@@ -2,6 +2,8 @@
 
 from inspections.verdicts.check import Metric
 from inspections.verdicts.checks import (
+    baselines,
+    built_in,
     burn,
     burn_coverage,
     dcgm,
@@ -24,6 +26,8 @@ CHECKS = [
     speed.CHECK,
     links.CHECK,
     ecc.CHECK,
+    *built_in.CHECKS,
+    *baselines.checks(lambda: metrics()),
     set_up.CHECK,
     wear.CHECK,
     state.CHECK,

@@ -65,8 +65,6 @@ def memory_faults(gpu: Gpu) -> list[str]:
     faults = []
     if errors := counts.volatile_uncorrected:
         faults.append(_has_had(errors, "since the driver was loaded"))
-    elif (old := old_errors(gpu)) and not _remaps_read(gpu):
-        faults.append(f"{old} No evidence shows that the bad memory was replaced; nvidia-smi -q -x would tell.")
     for remaps, what in ((gpu.remapped_rows, "row"), (gpu.retired_pages, "page")):
         if remaps and remaps.failed:
             faults.append(f"A bad memory {what} could not be replaced, so the GPU should go back to its vendor.")
@@ -110,7 +108,7 @@ def _why_unproved(gpu: SeenGpu, unit: Unit) -> str:
     if seen.ecc_enabled is False:
         return "ECC is switched off, so memory errors are neither corrected nor counted."
     if proofs:
-        timed = seen.burn and any(source.evidence.moment for source in unit.sources)
+        timed = (seen.burn or seen.built_in) and any(source.evidence.moment for source in unit.sources)
         stale = timed and not any(look.evidence.moment == "after" for look in proofs)
         return "The counters were not read after the burn." if stale else ""
     if seen.ecc is NA:
@@ -122,7 +120,19 @@ def _why_unproved(gpu: SeenGpu, unit: Unit) -> str:
     return "No evidence gives the GPU's counts of uncorrected memory errors in full."
 
 
+def does_not_apply(gpu: SeenGpu, unit: Unit) -> bool:
+    """The offer says that there is no ECC. Counters that the GPU keeps all the same are still judged."""
+    return not unit.terms.has_ecc and _outcome(gpu, unit).verdict is Verdict.NOT_CHECKED
+
+
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
+    if does_not_apply(gpu, unit):
+        cells = (("No ECC", Verdict.NOT_CHECKED),) * len(KINDS)
+        return Outcome(Verdict.NOT_CHECKED, "It is offered without ECC.", "No ECC", "Does not apply", False, cells)
+    return _outcome(gpu, unit)
+
+
+def _outcome(gpu: SeenGpu, unit: Unit) -> Outcome:
     counts = counts_of(gpu.seen)
     old = old_errors(gpu.seen)
     if faults := memory_faults(gpu.seen) or _rise(gpu, unit):

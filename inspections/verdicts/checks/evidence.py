@@ -11,9 +11,11 @@ from inspections.verdicts.unit import VENDORS, Unit
 
 def _survey(unit: Unit) -> Iterator[Found]:
     for source in unit.foreign:
-        vendor = VENDORS.get(source.reading.vendor or "", "other")
-        yield Limit(check="Evidence", reason=f"What {source.evidence.name} says of {vendor} GPUs does not count here.")
+        vendor = VENDORS.get(source.reading.vendor or "")
+        what = f"{vendor} GPUs" if vendor else "a trial on the CPU"
+        yield Limit(check="Evidence", reason=f"What {source.evidence.name} says of {what} does not count here.")
     for source in unit.sources:
+        yield from (Limit(check=check, reason=reason) for check, reason in source.reading.limits or ())
         if unread := source.reading.unread:
             reason = f"{source.evidence.name} holds {counted(len(unread), 'command')} whose output was not understood."
             yield Limit(check="Evidence", reason=reason)

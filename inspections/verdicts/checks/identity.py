@@ -8,9 +8,10 @@ from common.verdicts import Finding, Verdict, worst
 from inspections.observations import known
 from inspections.verdicts.check import Check, Found, Metric, Outcome, limit_on
 from inspections.verdicts.unit import VENDORS, SeenGpu, Unit
-from orders.gpu_models import enough_memory, same_model
+from orders.gpu_models import enough_memory, same_model, shares_memory
 
 RECOGNISED = "recognised"  # the key of the finding on the unit
+ON_CPU = "The tests ran on the CPU, which proves nothing about a GPU."
 
 
 def describe(model: object, memory_mib: object) -> str:
@@ -18,6 +19,8 @@ def describe(model: object, memory_mib: object) -> str:
 
 
 def recognised(unit: Unit) -> str:
+    if unit.terms.vendor == "cpu":
+        return f"The CPU, in {counted(len(unit.gpus), 'process', 'processes')}" if unit.gpus else ""
     kinds = Counter(describe(gpu.seen.model, gpu.seen.memory_mib) for gpu in unit.gpus)
     each = [f"{n} × {kind}{' each' if n > 1 and kind.endswith('MiB') else ''}" for kind, n in kinds.items()]
     return "; ".join(each)
@@ -25,6 +28,8 @@ def recognised(unit: Unit) -> str:
 
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     terms = unit.terms
+    if terms.vendor == "cpu":
+        return Outcome(Verdict.NOT_CHECKED, ON_CPU, "A GPU", "The CPU")
     models = {look.gpu.model: same_model(terms.gpu_model, look.gpu.model) for look in gpu.looks if look.gpu.model}
     memory = min((look.gpu.memory_mib for look in gpu.looks if isinstance(look.gpu.memory_mib, int)), default=None)
     verdict, reason = Verdict.PASSED, ""
@@ -34,7 +39,7 @@ def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
         verdict, reason = Verdict.FAILED, f"The GPU has {memory:,} MiB, and the offer says {terms.memory_mib:,} MiB."
     elif not any(models.values()):
         verdict, reason = Verdict.NOT_CHECKED, "No evidence names the model fully enough to compare with the offer."
-    elif memory is None:
+    elif memory is None and not shares_memory(terms.gpu_model):
         verdict, reason = Verdict.NOT_CHECKED, "No evidence gives the GPU's memory."
     elif unit.registered and not gpu.uuids:
         verdict, reason = Verdict.NEEDS_REVIEW, "With no UUID of its own, it may not be one of the unit's GPUs."
@@ -70,6 +75,7 @@ def _recognition(unit: Unit) -> Finding:
     problems: list[tuple[Verdict, str]] = []
     if not unit.gpus:
         others = [source.reading.vendor for source in unit.foreign if source.reading.gpus]
+        others = [vendor for vendor in others if vendor in VENDORS]
         if others:
             found, wanted = VENDORS.get(others[0] or "", "other"), VENDORS.get(terms.vendor, terms.vendor)
             problems.append((Verdict.FAILED, f"The evidence shows {found} GPUs, and the offer is for {wanted}."))
@@ -97,14 +103,16 @@ def _recognition(unit: Unit) -> Finding:
 
 def _survey(unit: Unit) -> Iterator[Found]:
     yield _recognition(unit)
+    if unit.terms.vendor == "cpu":
+        return
     yield from limit_on(
         (gpu for gpu in unit.gpus if not gpu.uuids),
-        "Card matching",
+        "GPU matching",
         "The UUID is missing, masked or repeated, so the GPU cannot be recognised again at delivery.",
     )
     yield from limit_on(
         filter(_tied_by_number, unit.gpus),
-        "Card matching",
+        "GPU matching",
         "Some results are tied to the GPU only by its number, which can change when the machine restarts.",
     )
 

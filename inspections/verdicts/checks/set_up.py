@@ -13,9 +13,12 @@ def _flags(gpu: SeenGpu) -> Iterator[Flag]:
     limit, default = known(seen.power_limit_w), known(seen.default_power_limit_w)
     if limit and default and limit < default - 1:
         yield Flag(key="power-limit", text=f"Its power limit is lowered to {limit:,.0f} W from {default:,.0f} W.")
-    width, widest = known(seen.pcie_width), known(seen.max_pcie_width)
+    # Some GPUs narrow an idle link to save power, so a reading under load settles it.
+    loaded = [width for look in gpu.looks if look.evidence.moment == "during" and (width := look.gpu.pcie_width)]
+    width, widest = min(loaded, default=known(seen.pcie_width)), known(seen.max_pcie_width)
     if width and widest and width < widest:
-        yield Flag(key="pcie-width", text=f"Its PCIe link runs at x{width} instead of x{widest}.")
+        when = " under load." if loaded else ". It was not read under load, where it may widen."
+        yield Flag(key="pcie-width", text=f"Its PCIe link runs at x{width} instead of x{widest}{when}")
     if seen.sensor_error:
         yield Flag(key="sensor", text="One of its sensors reads ERR!: fan, temperature, power, load or error count.")
     if seen.mig:

@@ -62,4 +62,4 @@ def _meaning(xid: Xid) -> tuple[Gravity, str]:
     return gravity, words
 
 
-CHECK = Check(key="xids", survey=_survey)
+CHECK = Check(key="xids", applies=lambda unit: unit.terms.vendor != "cpu", survey=_survey)

@@ -9,10 +9,13 @@ from typing import Any, Iterator
 
 from ..context import StepContext
 from ..gpus import Nvidia, driver_versions, read_gpus
+from .inspect_compute import compute
 
 
 def run(step: StepContext) -> None:
     look(step)
+    # Not in a survey, which also runs beside the customer's work: even this takes a GPU's memory for a moment.
+    compute(step, skip=[], every_gpu=False)
 
 
 def look(step: StepContext) -> dict[str, str | None]:

@@ -6,6 +6,7 @@ from acceptance.steps.checks import Check
 from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Shape, Unusable, read
 from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds.scope.compute import judge_compute
 from acceptance.steps.kinds.scope.findings import shown
 from acceptance.steps.kinds.scope.gpus import judge_gpus, models_of, uuids_of
 from acceptance.steps.kinds.scope.reading import ordered_vendors_reading
@@ -22,7 +23,7 @@ class _Versions(Shape):
 
 
 def request(context: RunContext, done: Done) -> Step:
-    return step_for(context, "scope", {}, timeout=900)
+    return step_for(context, "scope", {"vendor": context.rental.terms.vendor if context.rental else ""}, timeout=900)
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -31,7 +32,11 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     gpus = [gpu for gpu in reading.gpus if gpu.error != "gpu-lost"] if reading else []
     if reading and not gpus:
         why_not = ERRORS[reading.error or "no-devices"]
-    findings = [*judge_gpus(rental, reading, gpus, why_not), *judge_resources(rental, outcome)]
+    findings = [
+        *judge_gpus(rental, reading, gpus, why_not),
+        *judge_compute(outcome, gpus),
+        *judge_resources(rental, outcome),
+    ]
     if rental is None:
         findings = [replace(finding, required=False) for finding in findings]
     observed = {"gpu": models_of(gpus), "gpu uuids": ", ".join(sorted(uuids_of(gpus))), **_versions(outcome)}

@@ -10,7 +10,7 @@ from acceptance.steps.kinds.scope.reading import NO_GPU_WORKS
 from common.text import counted, listed
 from common.verdicts import Finding, Verdict
 from inspections.observations import ERRORS, NA, Gpu, Reading, known
-from orders.gpu_models import enough_memory, same_model
+from orders.gpu_models import enough_memory, same_model, shares_memory
 
 
 def judge_gpus(rental: Rental | None, reading: Reading | None, gpus: Sequence[Gpu], why_not: str) -> list[Finding]:
@@ -105,6 +105,8 @@ def _memory(rental: Rental | None, gpus: Sequence[Gpu], why_not: str) -> Finding
     observed = _each([size(gpu) for gpu in gpus])
     if rental is None:
         return only_recorded("memory", "Memory per GPU", observed)
+    if shares_memory(rental.terms.gpu_model) and not any(gpu.memory_mib for gpu in gpus):
+        return only_recorded("memory", "Memory per GPU", observed, "This model shares the host's memory.")
     ordered = rental.terms.memory_mib
     return _per_gpu(
         partial(scope_finding, "memory", "Memory per GPU", f"{ordered:,} MiB", observed),

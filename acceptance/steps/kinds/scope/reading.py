@@ -28,7 +28,7 @@ def ordered_vendors_reading(outcome: Outcome, vendor: str | None) -> tuple[Readi
 def _reading_of(outcome: Outcome, vendor: str) -> tuple[Reading | None, str]:
     readings: list[Reading] = []
     problems = []
-    for call in (call for call in live.tool_calls(outcome) if call.vendor == vendor):
+    for call in (call for call in live.tool_calls(outcome) if call.vendor == vendor and call.command != live.BUILT_IN):
         try:
             found = readers.read(call.output) if call.output is not None else []
         except Problem:

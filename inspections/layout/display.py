@@ -6,8 +6,24 @@ from typing import Any
 
 from common.text import counted, gpus_numbered, listed
 from common.verdicts import Verdict
-from inspections.reports.document import burn_time
-from inspections.reports.released import keyed
+from inspections.depths import burn_time
+from inspections.layout.released import keyed
+
+DISCLAIMER = (
+    "This report records what was observed on the date shown. It is not a warranty, a calibration certificate "
+    "or a statement of conformity to a standard."
+)
+NOT_CHECKED = {
+    "term": "Not checked",
+    "text": "A check that could not be completed, or a counter that could not be read. It is never counted as a pass "
+    "or as zero.",
+}
+HEADLINES = {
+    Verdict.PASSED: "Passed",
+    Verdict.NEEDS_REVIEW: "Needs review",
+    Verdict.NOT_CHECKED: "Not fully checked",
+    Verdict.FAILED: "Failed",
+}
 
 
 def display(content: dict[str, Any]) -> dict[str, Any]:
@@ -25,19 +41,22 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
         ("Model", item["model"] or "Not recorded"),
         ("GPUs offered", f"{hardware}, each with {offered['memory_mib']:,} MiB and {links}"),
     ]
+    if not content["power"]:  # no portal: nobody has described the item or looked at it
+        facts = [*facts[:2], ("Judged as", facts[-1][1])]
     if content["issued_at"]:
         facts.append(("Issued", f"{_moment(content['issued_at'])} by {content['issued_by']}"))
     if earlier:
         facts.append(("Supersedes", f"{earlier['reference']} ({Verdict(earlier['verdict']).label.lower()})"))
-    power = [("Power-on", ". ".join(filter(None, [content["power"]["label"], content["power"]["note"]])))]
+    state = content["power"]
+    power = [("Power-on", ". ".join(filter(None, [state["label"], state["note"]])))] if state else []
     power.append(("Recognised", content["recognised"] or "No GPU was read"))
     if content["driver"]:
         power.append(("Driver", content["driver"]))
     for run in content["live_runs"]:
-        burns = run["burn_seconds"] and offered["vendor"] != "amd"
+        burns = run["burn_seconds"] and (offered["vendor"] != "amd" or "depth" in run)  # 1.0.0 had none for AMD
         burn = f"burn set to {burn_time(run['burn_seconds'])}" if burns else "no burn"
         power.append(("Live inspection", f"{_moment(run['started_at'])}, {burn}, {run['state']}"))
-    origins = Counter(row["origin"] for row in content["evidence"])
+    origins = Counter(row["origin"] for row in content["evidence"] if "origin" in row)
     kinds = {"live": "gathered live", "imported": "imported by staff"}
     if origins:
         power.append(("Evidence", ", ".join(f"{counted(n, 'file')} {kinds[kind]}" for kind, n in origins.items())))
@@ -49,7 +68,7 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
         "power": power,
         "columns": [column["name"] for column in columns],
         "rows": gpus or [_untested(content)],
-        "measured": _measured(content) if any(gpu["present"] for gpu in gpus) else None,
+        "measured": _tables(content) if any(gpu["present"] for gpu in gpus) else [],
         "unit": _about_the_unit(content),
         "findings": _findings(content),
         "limits": [{"check": _scoped(row["check"], row["gpus"]), "reason": row["reason"]} for row in content["limits"]],
@@ -72,16 +91,27 @@ def values_of(measurements: list[dict[str, Any]]) -> dict[str, float]:
 
 
 def figure(value: float | None, decimals: int, unit: str = "") -> str:
-    return "n/a" if value is None else f"{value:,.{decimals}f} {unit}".strip()
+    if value is None:
+        return "n/a"
+    return f"{value:{'.2g' if decimals == 1 and 0 < value < 1 else f',.{decimals}f'}} {unit}".strip()
 
 
 def heading(metric: dict[str, Any]) -> str:
     return f"{metric['name']} ({metric['unit']})" if metric["unit"] else str(metric["name"])
 
 
-def _measured(content: dict[str, Any]) -> dict[str, Any]:
+def _tables(content: dict[str, Any]) -> list[dict[str, Any]]:
+    """The first has all its columns; the others only what was measured."""
+    held = {each["key"] for gpu in content["gpus"] for each in gpu["measurements"]}
+    tables: dict[str, list[dict[str, Any]]] = {}
+    for metric in content["legend"]["gpu_metrics"]:
+        if not metric.get("table") or metric["key"] in held:
+            tables.setdefault(metric.get("table") or "Measurements", []).append(metric)
+    return [{"title": title, **_measured(content, metrics)} for title, metrics in tables.items()]
+
+
+def _measured(content: dict[str, Any], metrics: list[dict[str, Any]]) -> dict[str, Any]:
     """A column for each metric. One that has parts shows those in its place."""
-    metrics = content["legend"]["gpu_metrics"]
     values = [values_of(gpu["measurements"]) for gpu in content["gpus"]]
     headings, columns = [], []
     split: dict[str, list[str]] = {}
@@ -90,8 +120,8 @@ def _measured(content: dict[str, Any]) -> dict[str, Any]:
         if parts := [part for part in metrics if part["part_of"] == key]:
             split.setdefault(" / ".join(part["name"] for part in parts), []).append(metric["name"])
         highest = max(each.get(key, 0) for each in values)
-        unit = "" if bar else metric["unit"]
-        headings.append(heading(metric) if bar else metric["name"])
+        unit = "" if bar or metric.get("table") else metric["unit"]
+        headings.append(metric["name"] if unit else heading(metric))
         columns.append(
             [
                 {
@@ -104,6 +134,8 @@ def _measured(content: dict[str, Any]) -> dict[str, Any]:
         )
     rows = zip(content["gpus"], *columns, strict=True)
     notes = [f"{listed(names)}: {parts}." for parts, names in split.items()]
+    methods = {gpu.get("methods", {}).get(metrics[0]["key"]) for gpu in content["gpus"]}
+    notes += [f"{metrics[0]['name']}: {method}." for method in sorted(filter(None, methods))]
     return {
         "headings": headings,
         "rows": [{"index": gpu["index"], "figures": figures} for gpu, *figures in rows],

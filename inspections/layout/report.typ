@@ -41,8 +41,10 @@
   #facts(shown.unit, label-width: 48mm)
 ]
 
-= Visual condition
-#listing((26mm, 32mm, 1fr), ("Part", "Condition", "Note"), report.condition.map(row => (row.name, verdict(row.verdict, label: row.label), row.note)))
+#if report.condition != () [
+  = Visual condition
+  #listing((26mm, 32mm, 1fr), ("Part", "Condition", "Note"), report.condition.map(row => (row.name, verdict(row.verdict, label: row.label), row.note)))
+]
 
 #if report.serials != () [
   = Serial numbers from labels
@@ -56,16 +58,18 @@
   #plain(report.notes)
 ]
 
-#if shown.measured != none [
-  = Measurements
-  #let bar(share) = box(width: 26mm, height: 5pt, fill: rule, radius: 2pt, box(width: share * 1%, height: 100%, fill: brand, radius: 2pt))
-  #let amount(each) = if each.bar [#bar(each.share) #h(4pt) #each.text] else { each.text }
+#let bar(share) = box(width: 26mm, height: 5pt, fill: rule, radius: 2pt, box(width: share * 1%, height: 100%, fill: brand, radius: 2pt))
+#let amount(each) = if each.bar [#bar(each.share) #h(4pt) #each.text] else { each.text }
+#for measured in shown.measured [
+  = #measured.title
   #listing(
-    (auto, ..shown.measured.rows.first().figures.map(each => if each.bar { 48mm } else { 1fr })), ("GPU", ..shown.measured.headings),
-    shown.measured.rows.map(gpu => (strong(str(gpu.index)), ..gpu.figures.map(amount))),
+    (auto, ..measured.rows.first().figures.map(each => if each.bar { 48mm } else { 1fr })), ("GPU", ..measured.headings),
+    measured.rows.map(gpu => (strong(str(gpu.index)), ..gpu.figures.map(amount))),
   )
-  #quiet(shown.measured.note)
+  #quiet(plain(measured.note))
+]
 
+#if shown.measured != () [
   = Identity of each GPU
   #listing(
     (auto, 1fr, 72mm, 27mm), ("GPU", "Model and PCI address", "UUID", "Serial"),
@@ -96,8 +100,8 @@
 = Evidence
 #if report.evidence == () [No tool output belongs to this report.] else {
   listing((auto, 1fr, auto), ("File", "Content and SHA-256", "Origin"), report.evidence.map(row => (
-    row.file, [#plain(row.formats.join(", ")) \ #text(fill: muted, mono(row.sha256))],
-    if row.origin == "live" [Live: #row.step] else { "Imported" },
+    row.file, [#if row.formats != () [#plain(row.formats.join(", ")) \ ]#text(fill: muted, mono(row.sha256))],
+    if "origin" not in row [] else if row.origin == "live" [Live: #row.step] else { "Imported" },
   )))
 }
 #if report.sha256 != "" {

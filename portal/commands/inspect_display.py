@@ -1,0 +1,88 @@
+"""Show an inspection of this machine as a report shows one."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+from common.verdicts import Verdict
+from inspections import layout, live
+from inspections.layout.display import DISCLAIMER, HEADLINES, NOT_CHECKED, display
+from inspections.local import Hear
+from portal.client import display as terminal
+from portal.client.output import one_line, say, show, show_table
+
+
+@contextmanager
+def following(*, quiet: bool) -> Iterator[Hear]:
+    """A terminal gets a live list of the steps, and a log a line for each unless `quiet`."""
+    progress = terminal.Progress(mark_done=True)
+
+    def hear(step: str, kind: str, data: Mapping[str, Any]) -> None:
+        if kind == "planned":
+            progress.steps = [{"name": live.LABELS[name], "verdict": None} for name in data["steps"]]
+            return
+        progress.hear(live.LABELS[step], kind, data)
+        if kind == "step_started" and not (drawn or quiet or step == "identification"):
+            say(f"{live.LABELS[step]} ...")
+
+    with terminal.showing(progress) as drawn:
+        yield hear
+
+
+def _content(result: dict[str, Any]) -> dict[str, Any]:
+    """As a report's document, without what only a portal or a person can give."""
+    terms = result["terms"]
+    item = {"name": "", "kind": "machine", "manufacturer": "", "model": "", "as_lot": False}
+    return {
+        **result,
+        "title": "GPU inspection",
+        "reference": "Unsigned",
+        "inspected_on": date.today().isoformat(),
+        "headline": HEADLINES[Verdict(result["verdict"])],
+        "item": item | {name: terms[name] for name in ("gpu_model", "gpu_count")},
+        "offered": terms,
+        **dict.fromkeys(("issued_at", "supersedes", "power")),
+        **{name: [] for name in ("live_runs", "condition", "serials", "photos")},
+        "notes": "",
+        "evidence": [
+            {"file": one["name"], "formats": [], "sha256": hashlib.sha256(one["text"].encode()).hexdigest()}
+            for one in result["evidence"]["outputs"]
+        ],
+        "how_to_read": [*result["guide"], NOT_CHECKED],
+        "disclaimer": f"It covers the tools' evidence alone, and nobody has signed it. {DISCLAIMER}",
+    }
+
+
+def as_pdf(result: dict[str, Any]) -> bytes:
+    from common.pdf import render_pdf  # slow to import
+
+    content = _content(result)
+    return render_pdf(layout.TEMPLATE, {**content, "shown": display(content), "stamp": "", "sha256": ""})
+
+
+def report(result: dict[str, Any]) -> None:
+    content = _content(result)
+    shown = display(content)
+    driver = f"; driver {result['driver']}" if result["driver"] else ""
+    show(one_line(f"{'SIMULATED: ' * result['simulated']}{result['recognised'] or 'No GPU was found'}{driver}"))
+    if result["gpus"]:
+        show("")
+        rows = [
+            [gpu["index"], *(c["text"] for c in gpu["row"]), Verdict(gpu["verdict"]).label] for gpu in shown["rows"]
+        ]
+        show_table(["GPU", *shown["columns"], "Result"], rows)
+    for table in shown["measured"][1:] or shown["measured"]:
+        show("")
+        rows = [[row["index"], *(figure["text"] for figure in row["figures"])] for row in table["rows"]]
+        show_table(["GPU", *table["headings"]], rows)
+    sections = {
+        "Findings": [f"{row['about']}, {row['verdict'].replace('_', ' ')}: {row['text']}" for row in shown["findings"]],
+        "The whole machine": [f"{name}: {text}" for name, text in shown["unit"]],
+        "Limits": [f"{row['check']}: {row['reason']}" for row in shown["limits"]],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            show("\n".join(["", heading, *(f"  {one_line(line)}" for line in lines)]))
+    show(f"\n{content['headline']}. {one_line(result['summary'])}")
