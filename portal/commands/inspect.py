@@ -63,7 +63,8 @@ def _check(parser: ArgumentParser, options: Namespace) -> None:
         parser.error("--device cpu tests no GPU, so it does not go with --model")
     if options.seconds is not None and not on_cpu <= options.seconds <= live.MAX_BURN_SECONDS:
         parser.error(f"--seconds takes {on_cpu:d} to {live.MAX_BURN_SECONDS:,}")
-    if options.count is not None and not 1 <= options.count <= (most := MAX_CPU_PROCESSES if on_cpu else MAX_COUNT):
+    most = MAX_CPU_PROCESSES if on_cpu else MAX_COUNT
+    if options.count is not None and not 1 <= options.count <= most:
         parser.error(f"--count takes 1 to {most}")
     live.check_python(options.python or "", options.install or "")
 

@@ -116,6 +116,7 @@ def test_chart_samples_keep_an_error_that_gpu_burn_forgets(probe, simulated_gpus
     [outcome] = probe(simulated_gpus(MACHINE.with_gpu(1, burn_errors=37)), STEPS["burn"])
     samples = [live.burn_sample(data) for data in outcome.all(live.BURN_SAMPLE)]
     assert samples[-1].errors == [0, 37]
+    samples = [sample for sample in samples if any(sample.gflops)]  # the built-in burn only measures, uncharted
     assert all(50000 < rate < 52000 for sample in samples for rate in sample.gflops)
     assert [60 < degrees < 70 for degrees in samples[-1].temperatures] == [True, True]
     assert live.burn_sample({"seconds": "1"}) is None

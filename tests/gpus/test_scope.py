@@ -16,7 +16,8 @@ STRANGER = sound("elsewhere").uuids[0]
 def scoped(probe, context_for):
     def run(environment, ordered=ORDERED, gpu_timeout=60, **order):
         context = context_for(ordered, **order)
-        step = replace(scope.request(context, {}), arguments={"gpu_timeout": gpu_timeout})
+        step = scope.request(context, {})
+        step = replace(step, arguments={**step.arguments, "gpu_timeout": gpu_timeout})
         return scope.judge(context, {}, *probe(environment, step))
 
     return run
@@ -28,7 +29,8 @@ def reasons(result, verdict=Verdict.FAILED):
 
 def test_the_ordered_machine_passes(scoped, either):
     result = scoped(either(ORDERED), cpu_cores=1, ram_gib=1, disk_gib=1)
-    assert [(one.required, one.verdict) for one in result.findings] == [(True, Verdict.PASSED)] * 10
+    assert [one.verdict for one in result.findings if one.required] == [Verdict.PASSED] * 10
+    assert [one.key for one in result.findings if not one.required] == ["scope-computes"]  # no driver is simulated
     assert result.facts["observed"] == {
         "gpu": "2 x NVIDIA H100 80GB HBM3",
         "gpu uuids": ", ".join(sorted(ORDERED.uuids)),

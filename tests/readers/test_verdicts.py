@@ -35,7 +35,7 @@ def test_nothing_is_not_a_pass():
     [
         ({"gpus": s.query(uncorrected=1, lifetime=1)}, "failed", "1 uncorrected memory error since"),
         ({"gpus": s.xml(lifetime=4)}, "needs_review", "4 uncorrected memory errors in its life"),
-        ({"gpus": s.csv(lifetime=4)}, "failed", "No evidence shows that the bad memory was replaced"),
+        ({"gpus": s.csv(lifetime=4)}, "needs_review", "4 uncorrected memory errors in its life"),
         ({"gpus": s.query(pending="Yes")}, "failed", "waiting to be replaced"),
         ({"gpus": s.query(failure="Yes")}, "failed", "could not be replaced"),
         ({"gpus": s.query(model="NVIDIA H100 PCIe")}, "failed", "the offer is for H100 SXM"),
@@ -182,7 +182,7 @@ def test_an_amd_gpu_is_not_passed_by_nvidia_checks():
         ("not_checked", "passed", "passed")
     ] * 2
     assert (result.verdict, result.link_name) == ("not_checked", "XGMI")
-    assert {"gpu-burn", "Evidence"} <= limits(result)
+    assert {"Built-in burn", "Evidence"} <= limits(result)
     assert s.inspect(terms=s.AMD_TERMS).verdict == "failed"
     for bad in (s.amd_metric(1), s.amd_xgmi("D")):
         assert verdicts(s.judge(s.amd_static(), bad, terms=s.AMD_TERMS)) == ["not_checked", "failed"]

@@ -4,9 +4,9 @@ import pytest
 
 from acceptance.steps import plan
 from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED, Rental, RunContext, Selection
-from acceptance.steps.local_run import LocalRun, home, manifest_in
+from acceptance.steps.local_run import LocalRun, manifest_in
 from orders.terms import Terms
-from remote.local import LocalProbe
+from remote.local import LocalProbe, default_home
 from remote.steps import Ending, Observation
 from tests.support.steps import STEPS
 
@@ -122,7 +122,7 @@ def test_evidence_that_is_absent_malformed_or_cut_never_passes(bench):
         run_id="spoilt", manifest=manifest, plan=plan.plan_for(manifest, manifest), reference=reference
     )
     done, tried = {}, 0
-    with LocalProbe(home(), context.run_id) as probe:
+    with LocalProbe(default_home(), context.run_id) as probe:
         for planned in context.plan:
             step = plan.request(context, done, planned.name)
             outcome = probe.run(step)
@@ -143,7 +143,7 @@ def test_inputs_past_the_limit_are_not_checked_but_the_workload_runs(bench):
     context = replace(bench.run("access").context, selection=Selection(steps=("execution",)))
     done = {name: result for name, result in bench.run("access").done.items() if name in STEPS[:3]}
     step = plan.request(context, done, "loading")
-    with LocalProbe(home(), "cut") as probe:
+    with LocalProbe(default_home(), "cut") as probe:
         outcome = probe.run(step)
     cut = [Observation(seen.name, {**seen.data, "cut": True}) for seen in outcome.observations]
     done["loading"] = plan.judge(context, done, step.name, replace(outcome, observations=cut))
