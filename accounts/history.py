@@ -1,8 +1,16 @@
 """Write down who did what."""
 
+from copy import copy
 from uuid import UUID
 
 from accounts.models import HistoryEntry, Team, User
+
+
+def by_rule(maker: User, rule: str) -> User:
+    """An actor with its maker's rights, whom history names as the rule."""
+    actor = copy(maker)
+    actor.rule = rule
+    return actor
 
 
 def add_history(
@@ -16,6 +24,9 @@ def add_history(
     **details: object,
 ) -> HistoryEntry:
     """`summary` is a sentence without its actor: "Confirmed the payment."."""
+    if actor and actor.rule:
+        summary, details = f"{summary} By {actor.rule}, which {actor} set.", {**details, "rule": actor.rule}
+        actor = None
     return HistoryEntry.objects.create(
         actor=actor, action=action, summary=summary, team=team, subject=subject, link=link, details=details
     )

@@ -41,6 +41,8 @@ class User(Entity, AbstractBaseUser, PermissionsMixin):
     is_operations = models.BooleanField(default=False)
     is_approver = models.BooleanField(default=False)
 
+    rule = ""  # see `history.by_rule`
+
     USERNAME_FIELD = EMAIL_FIELD = "email"
     objects: ClassVar[UserManager] = UserManager()
 

@@ -1,4 +1,4 @@
-"""The doors to drafts, live inspections and reports."""
+"""The doors to drafts, live inspections, health checks and reports."""
 
 from typing import Any
 from uuid import UUID
@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from accounts.models import User
 from common.references import tidy_reference
-from inspections.models import REFERENCE_PREFIX, Inspection, LiveRun, Report, ShareLink
+from inspections.models import REFERENCE_PREFIX, HealthCheck, Inspection, LiveRun, Report, ShareLink
 from inspections.reports import units_behind
 from orders.models import Delivery, Order, Unit
 
@@ -28,6 +28,11 @@ def inspection_for(actor: User, inspection_id: UUID) -> Inspection:
 
 def live_run_for(actor: User, run_id: UUID) -> LiveRun:
     return get_object_or_404(_for_staff(actor, LiveRun.objects.select_related("job", "inspection__unit")), pk=run_id)
+
+
+def health_check_for(actor: User, check_id: UUID) -> HealthCheck:
+    checks = HealthCheck.objects.filter(delivery__order__in=Order.objects.visible_to(actor))
+    return get_object_or_404(checks.select_related("job__host", "delivery__order__team", "started_by"), pk=check_id)
 
 
 def reports_for(reader: Any) -> QuerySet[Report]:

@@ -13,6 +13,8 @@ from common import images
 from common.errors import TooLarge
 from common.text import printable
 from inspections import readers
+from inspections.actions import health
+from inspections.actions.unattended import MAX_DAYS
 from inspections.depths import DEPTHS
 from inspections.live import MAX_BURN_SECONDS
 from inspections.models import Condition, Evidence, Inspection
@@ -234,3 +236,22 @@ class LiveForm(forms.Form):
 
     def clean_depth(self) -> str:
         return str(self.cleaned_data["depth"] or "quick")
+
+
+class ScheduleForm(forms.Form):
+    every_days = forms.IntegerField(
+        label=_("Days between inspections"), min_value=0, max_value=MAX_DAYS, help_text=_("0 turns it off.")
+    )
+    depth, python, install = (LiveForm.base_fields[name] for name in ("depth", "python", "install"))
+    clean_depth = LiveForm.clean_depth
+
+
+class GpuTestForm(forms.Form):
+    burn_seconds = forms.IntegerField(
+        label=_("Burn time, in seconds"),
+        min_value=0,
+        max_value=health.MAX_BURN_SECONDS,
+        initial=60,
+        help_text=_("0 only reads the GPUs' error counts, links and kernel log, which is safe beside your work."),
+    )
+    python = LiveForm.base_fields["python"]

@@ -17,11 +17,11 @@ from inspections import live, readers
 from inspections.observations import Reading, known
 from inspections.readers import saved
 from inspections.readers.merging import merge
-from inspections.verdicts import Assessment, Evidence, Limit, assess
+from inspections.verdicts import Evidence, Limit, assess
 from orders.gpu_models import GpuModel, known_model
 from orders.terms import Terms
 from remote.local import LocalProbe
-from remote.steps import Ending
+from remote.steps import Ending, Outcome, Step
 
 Hear = Callable[[str, str, Mapping[str, Any]], None]  # a step, the kind of event, its data
 
@@ -61,18 +61,19 @@ class Gathering:
             try:
                 for name in steps:
                     step = live.request(name, options)
-                    outcome = probe.run(step, partial(self.hear, name))
-                    collected = live.collect(step, outcome)
-                    self.gathered.complete &= outcome.ending is Ending.COMPLETED
-                    self.gathered.limits += [
-                        saved.Limit(check=one.check, reason=one.reason) for one in collected.limits
-                    ]
-                    self.gathered.outputs += [
-                        saved.Output(name=one.name, text=decode(one.data), moment=one.moment, pci_order=one.pci_order)
-                        for one in collected.evidence
-                    ]
+                    add_step(self.gathered, step, probe.run(step, partial(self.hear, name)))
             finally:
                 shutil.rmtree(probe.job_folder, ignore_errors=True)
+
+
+def add_step(gathered: saved.Gathered, step: Step, outcome: Outcome) -> None:
+    collected = live.collect(step, outcome)
+    gathered.complete &= outcome.ending is Ending.COMPLETED
+    gathered.limits += [saved.Limit(check=one.check, reason=one.reason) for one in collected.limits]
+    gathered.outputs += [
+        saved.Output(name=one.name, text=decode(one.data), moment=one.moment, pci_order=one.pci_order)
+        for one in collected.evidence
+    ]
 
 
 def as_saved(gathered: saved.Gathered) -> dict[str, Any]:
@@ -108,9 +109,13 @@ def terms_for(readings: list[Reading], model: GpuModel | None, count: int | None
 
 def judge(gathered: saved.Gathered, model: GpuModel | None, count: int | None) -> dict[str, Any]:
     """The JSON of `rackproof inspect`."""
+    return assessed(gathered, *terms_for(read(gathered), model, count)) | as_saved(gathered)
+
+
+def assessed(gathered: saved.Gathered, terms: Terms, limits: list[Limit], **known: Any) -> dict[str, Any]:
+    """`known` is for `assess`."""
     readings = read(gathered)
-    terms, limits = terms_for(readings, model, count)
-    assessment: Assessment = assess(terms, [Evidence(name="this inspection", readings=readings)])
+    assessment = assess(terms, [Evidence(name="this inspection", readings=readings)], **known)
     own = [Limit(check=one.check, reason=one.reason) for one in gathered.limits]  # even if nothing could be read
     result = replace(assessment, limits=tuple(dict.fromkeys([*own, *limits, *assessment.limits]))).as_json()
     checks = result.pop("findings")
@@ -120,5 +125,4 @@ def judge(gathered: saved.Gathered, model: GpuModel | None, count: int | None) -
         "terms": asdict(terms) | {"ecc": terms.has_ecc},
         **result,
         "checks": checks,
-        **as_saved(gathered),
     }

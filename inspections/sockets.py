@@ -1,11 +1,11 @@
-"""Staff pages that keep themselves up to date."""
+"""Pages that keep themselves up to date."""
 
 from typing import Any
 
 from accounts.models import User
 from accounts.roles import require_staff
 from accounts.sockets import LiveSocket
-from inspections.access import inspection_for, live_run_for
+from inspections.access import health_check_for, inspection_for, live_run_for
 from inspections.actions.drafts import LIST_GROUP
 
 
@@ -25,3 +25,10 @@ class LiveRunSocket(LiveSocket):
 
     def group_for(self, user: User, **route: Any) -> str:
         return live_run_for(user, route["run_id"]).job.group
+
+
+class HealthCheckSocket(LiveSocket):
+    sends_log = True
+
+    def group_for(self, user: User, **route: Any) -> str:
+        return health_check_for(user, route["check_id"]).job.group

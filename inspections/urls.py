@@ -3,11 +3,13 @@ from django.urls import URLPattern, path
 from inspections import sockets as consumers
 from inspections.api import drafts as drafts_api
 from inspections.api import fleet as fleet_api
+from inspections.api import health as health_api
 from inspections.api import live_runs as live_api
 from inspections.api import reports as reports_api
-from inspections.views import drafts, fleet, live_runs, reports
+from inspections.views import drafts, fleet, health, live_runs, reports
 
 DRAFT = "inspections/<uuid:inspection_id>"
+HEALTH = "health-checks/<uuid:check_id>"
 LIVE = "live-inspections/<uuid:run_id>"
 REPORT = "reports/<slug:code>"
 
@@ -16,6 +18,7 @@ pages: list[URLPattern] = [
     path("fleet/gpus/", fleet.gpus, name="fleet-gpus"),
     path("fleet/cards/<path:uuid>/", fleet.history, name="gpu-history"),
     path("inspections/", drafts.inspections, name="inspections"),
+    path("inspections/schedule/", live_runs.schedule, name="inspection-schedule"),
     path("inspections/live/", live_runs.start, name="inspect-live"),
     path("inspections/live/<uuid:run_id>/", live_runs.watch, name="live-inspection"),
     path("inspections/live/<uuid:run_id>/samples/", live_runs.samples, name="live-inspection-samples"),
@@ -37,6 +40,11 @@ pages: list[URLPattern] = [
     path(f"{REPORT}/correct/", reports.correct, name="report-correct"),
     path(f"{REPORT}/links/", reports.share, name="report-share"),
     path(f"{REPORT}/links/<uuid:link_id>/revoke/", reports.revoke, name="report-link-revoke"),
+    path("orders/<str:reference>/health-checks/", health.start, name="health-checks"),
+    path(f"{HEALTH}/", health.show, name="health-check"),
+    path(f"{HEALTH}/evidence.json", health.evidence, name="health-check-evidence"),
+    path(f"{HEALTH}/cancel/", health.cancel, name="health-check-cancel"),
+    path(f"{HEALTH}/note/", health.note, name="health-check-note"),
     path("shared/<slug:token>/", reports.shared, name="shared-report"),
     path("shared/<slug:token>/<str:name>", reports.shared_file, name="shared-file"),
 ]
@@ -57,6 +65,13 @@ api: list[URLPattern] = [
     path(f"{LIVE}/", live_api.OneLiveInspection.as_view(), name="live-inspection"),
     path(f"{LIVE}/events/", live_api.LiveEvents.as_view(), name="live-inspection-events"),
     path(f"{LIVE}/cancel/", live_api.CancelLive.as_view(), name="live-inspection-cancel"),
+    path("inspection-schedule/", live_api.Schedule.as_view(), name="inspection-schedule"),
+    path("orders/<str:reference>/health-checks/", health_api.HealthChecks.as_view(), name="health-checks"),
+    path(f"{HEALTH}/", health_api.OneHealthCheck.as_view(), name="health-check"),
+    path(f"{HEALTH}/evidence.json", health_api.HealthEvidence.as_view(), name="health-check-evidence"),
+    path(f"{HEALTH}/events/", health_api.HealthEvents.as_view(), name="health-check-events"),
+    path(f"{HEALTH}/cancel/", health_api.CancelHealthCheck.as_view(), name="health-check-cancel"),
+    path(f"{HEALTH}/note/", health_api.NoteFaults.as_view(), name="health-check-note"),
     path("reports/", reports_api.Reports.as_view(), name="reports"),
     path(f"{REPORT}/", reports_api.OneReport.as_view(), name="report"),
     path(f"{REPORT}/files/<str:name>", reports_api.ReportFile.as_view(), name="report-file"),
@@ -68,5 +83,6 @@ api: list[URLPattern] = [
 sockets: list[URLPattern] = [
     path("ws/inspections/", consumers.ListSocket.as_asgi(), name="inspections-socket"),  # type: ignore[arg-type]
     path(f"ws/{DRAFT}/", consumers.DraftSocket.as_asgi(), name="inspection-socket"),  # type: ignore[arg-type]
+    path(f"ws/{HEALTH}/", consumers.HealthCheckSocket.as_asgi(), name="health-check-socket"),  # type: ignore[arg-type]
     path(f"ws/{LIVE}/", consumers.LiveRunSocket.as_asgi(), name="live-inspection-socket"),  # type: ignore[arg-type]
 ]

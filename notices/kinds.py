@@ -12,6 +12,8 @@ class Kind(models.TextChoices):
     """Its name, whom it goes to, its button and its heading. An "owner" is whoever a criterion names."""
 
     UNREACHABLE = "unreachable", "operations", _("Open host"), _("Unreachable hosts")
+    FAULT = "fault", "operations", _("See the evidence"), _("Faults in rented GPUs")
+    OWN_FAULT = "own_fault", "team", _("See the evidence"), _("Faults in your GPUs")
     RETRIEVAL = "retrieval", "team", _("Retrieve"), _("Results to retrieve")
     ROLLBACK = "rollback", "approver", _("Decide"), _("Rollback requests")
     QUESTION = "question", "staff", _("Answer"), _("Scope questions")
@@ -30,6 +32,7 @@ class Kind(models.TextChoices):
     UNPAID = "unpaid", "team", _("Open order"), _("Payments to make")
     RECLAIM = "reclaim", "operations", _("Reclaim"), _("GPUs to reclaim")
     QUARANTINE = "quarantine", "operations", _("Open unit"), _("GPUs in quarantine")
+    INSPECTION = "inspection", "operations", _("Read"), _("Inspections to read")
     ENDING = "ending", "operations", _("Open order"), _("Rentals about to end")
     HOLD = "hold", "team", _("Open order"), _("Holds that ended")
 
@@ -43,7 +46,7 @@ class Kind(models.TextChoices):
 
 
 # Work is stopped, or results may be lost, until someone acts.
-URGENT = (Kind.UNREACHABLE, Kind.RETRIEVAL, Kind.ROLLBACK)
+URGENT = (Kind.UNREACHABLE, Kind.FAULT, Kind.OWN_FAULT, Kind.RETRIEVAL, Kind.ROLLBACK)
 # Someone who is not told may pay for GPUs that are no longer theirs.
 ALWAYS_MAILED = (Kind.HOLD,)
 

@@ -89,7 +89,10 @@ def edit_draft(*, actor: User, inspection: Inspection, revision: int | None = No
     if unknown := changes.keys() - set(EDITABLE):
         raise TypeError(f"A draft has no editable {sorted(unknown)}.")
     if "condition" in changes:
-        changes["condition"] = draft.condition | changes["condition"]
+        # A part that is sent back as it was stays marked as carried forward.
+        as_was = {part: {"state": old["state"], "note": old.get("note", "")} for part, old in draft.condition.items()}
+        new = {part: seen for part, seen in changes["condition"].items() if {"note": "", **seen} != as_was.get(part)}
+        changes["condition"] = draft.condition | new
     for name, value in changes.items():
         setattr(draft, name, _printable(value))
     _check_fields(draft)

@@ -34,7 +34,8 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
     _refuse_older(draft)
     now = timezone.now()
     content = document.build(draft, fresh=True)
-    content |= {"issued_at": now.isoformat(timespec="seconds"), "issued_by": actor.name or "Operations staff"}
+    issuer = actor.rule or actor.name or "Operations staff"
+    content |= {"issued_at": now.isoformat(timespec="seconds"), "issued_by": issuer}
     source = json.dumps(content, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
     digest = hashlib.sha256(source.encode()).hexdigest()
     subjects = {"report.json": digest} | {row["file"]: row["sha256"] for row in content["evidence"] + content["photos"]}

@@ -11,10 +11,10 @@ from accounts.api.base import ApiView
 from accounts.models import StaffRole
 from accounts.roles import require_staff
 from inspections.access import live_run_for
-from inspections.actions import live_runs
+from inspections.actions import live_runs, unattended
 from inspections.api import serializers as shapes
 from inspections.listings import LiveFilter
-from inspections.models import LiveRun
+from inspections.models import InspectionSchedule, LiveRun
 from remote.events_api import EventsView
 from remote.models import Job
 
@@ -62,3 +62,18 @@ class CancelLive(ApiView):
 class LiveEvents(EventsView):
     def job_for(self, **route: Any) -> Job:
         return live_run_for(self.actor, route["run_id"]).job
+
+
+class Schedule(ApiView):
+    @extend_schema(tags=TAGS, responses=shapes.InspectionScheduleSerializer)
+    def get(self, request: Request) -> Response:
+        """How often idle units are inspected again."""
+        require_staff(self.actor)
+        return self.one(shapes.InspectionScheduleSerializer, InspectionSchedule.current())
+
+    @extend_schema(tags=TAGS, request=shapes.InspectionScheduleSerializer, responses=shapes.InspectionScheduleSerializer)
+    def put(self, request: Request) -> Response:
+        """Replace the schedule. It then acts with your rights."""
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        schedule = unattended.set_schedule(actor=self.actor, **self.body(shapes.InspectionScheduleSerializer))
+        return self.one(shapes.InspectionScheduleSerializer, schedule)

@@ -9,6 +9,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from common.verdicts import VERDICT_CHOICES
+from inspections.actions.unattended import MAX_DAYS
 from inspections.depths import DEPTHS
 from inspections.live import MAX_BURN_SECONDS
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
@@ -130,7 +131,21 @@ class IssueSerializer(serializers.Serializer):
     revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has changed since this one.")
 
 
-class NewLiveInspectionsSerializer(serializers.Serializer):
+class _TestPythonSerializer(serializers.Serializer):
+    python = serializers.CharField(
+        max_length=200, required=False, allow_blank=True, help_text="A Python with PyTorch on the host."
+    )
+    install = serializers.CharField(
+        max_length=500, required=False, allow_blank=True, help_text="pip's arguments, to build that Python instead."
+    )
+
+
+class InspectionScheduleSerializer(_TestPythonSerializer):
+    every_days = serializers.IntegerField(min_value=0, max_value=MAX_DAYS, help_text="0 turns it off.")
+    depth = serializers.ChoiceField(list(DEPTHS), default="quick")
+
+
+class NewLiveInspectionsSerializer(_TestPythonSerializer):
     units = serializers.ListField(
         child=serializers.PrimaryKeyRelatedField(queryset=Unit.objects.all(), pk_field=serializers.UUIDField()),
         min_length=1,
@@ -141,12 +156,6 @@ class NewLiveInspectionsSerializer(serializers.Serializer):
     )
     depth = serializers.ChoiceField(
         list(DEPTHS), required=False, help_text="`quick` when only `burn_seconds` is given."
-    )
-    python = serializers.CharField(
-        max_length=200, required=False, allow_blank=True, help_text="A Python with PyTorch on the host."
-    )
-    install = serializers.CharField(
-        max_length=500, required=False, allow_blank=True, help_text="pip's arguments, to build that Python instead."
     )
 
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:

@@ -10,13 +10,17 @@ from inspections.models.drafts import (
     new_report_code,
 )
 from inspections.models.files import StoredFile, file_path, stored
+from inspections.models.health import Fault, HealthCheck, InspectionSchedule
 from inspections.models.reports import Printout, Report, ReportedGpu, ShareLink, new_share_token, reported
 
 __all__ = [
     "REFERENCE_PREFIX",
     "Condition",
     "Evidence",
+    "Fault",
+    "HealthCheck",
     "Inspection",
+    "InspectionSchedule",
     "LiveRun",
     "Photo",
     "Printout",

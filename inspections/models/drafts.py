@@ -72,6 +72,10 @@ class Inspection(Drafted):
         FAILS = "fails", "Does not power on"
         UNAVAILABLE = "unavailable", "Cannot be powered here"
 
+    class Unattended(models.TextChoices):
+        RUNNING = "running"
+        WAITING = "waiting"  # it did not pass, so a person must read it
+
     PARTS = ("chassis", "connectors", "fans", "labels", "damage")
     REPORT_PATH = "report"
 
@@ -79,13 +83,15 @@ class Inspection(Drafted):
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="inspections")
     opened_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     corrects = models.ForeignKey("Report", models.PROTECT, null=True, related_name="+")
+    rule = models.CharField(max_length=100, blank=True)  # that started it, in the name of `opened_by`
+    unattended = models.CharField(max_length=10, choices=Unattended, blank=True)
     revision = models.PositiveIntegerField(default=1)  # counts changes, so nobody issues what they have not seen
 
     inspected_on = models.DateField(default=timezone.localdate)
     manufacturer = models.CharField(max_length=100, blank=True)
     model = models.CharField(max_length=100, blank=True)
     serials = models.JSONField(default=list)  # [{"part", "serial"}]; an empty serial is a missing label
-    condition = models.JSONField(default=dict)  # {part: {"state", "note"}}
+    condition = models.JSONField(default=dict)  # {part: {"state", "note"}}, and "seen_on" if carried forward
     power = models.CharField(max_length=12, choices=Power, default=Power.NOT_TRIED)
     power_note = models.CharField(max_length=500, blank=True)
     as_lot = models.BooleanField(default=False)

@@ -20,6 +20,7 @@ def condition_rows(inspection: Inspection) -> list[dict[str, str]]:
         seen = inspection.condition.get(part, {})
         state = Condition(seen.get("state", Condition.NOT_CHECKED))
         verdict = {Condition.NOT_CHECKED: Verdict.NOT_CHECKED, Condition.DEFECTIVE: Verdict.FAILED}.get(state)
+        carried = f"Carried forward from {seen['seen_on']}." if "seen_on" in seen else ""
         rows.append(
             {
                 "part": part,
@@ -27,10 +28,15 @@ def condition_rows(inspection: Inspection) -> list[dict[str, str]]:
                 "state": state.value,
                 "label": DAMAGE_NAMES[state] if part == "damage" else str(state.label),
                 "verdict": (verdict or Verdict.PASSED).value,
-                "note": seen.get("note", ""),
+                "note": f"{sentence(seen.get('note', ''))} {carried}".strip() if carried else seen.get("note", ""),
             }
         )
     return rows
+
+
+def carried_forward(inspection: Inspection) -> str:
+    days = [seen["seen_on"] for seen in inspection.condition.values() if "seen_on" in seen]
+    return f"Nobody looked at the unit this time. What was seen on {min(days)} is carried forward." if days else ""
 
 
 def judge_condition(inspection: Inspection) -> Finding:
@@ -43,7 +49,7 @@ def judge_condition(inspection: Inspection) -> Finding:
         verdict, reason = Verdict.NOT_CHECKED, f"Not inspected: {listed(unseen)}."
     else:
         verdict, reason = Verdict.PASSED, ""
-    observed = "" if reason else "No defect seen."
+    observed = "" if reason else carried_forward(inspection) or "No defect seen."
     return Finding(key="condition", name="Visual condition", verdict=verdict, observed=observed, reason=reason)
 
 

@@ -198,6 +198,8 @@ def _limits(
     if untested:
         names = ["GPU identification", *(column["check"] for column in assessment["legend"]["columns"])]
         stated += [(name, untested) for name in names]
+    if carried := circumstances.carried_forward(inspection):
+        stated.append(("Visual condition", carried))
     if not inspection.serials:
         stated.append(("Serial numbers", "No label was recorded."))
     stated += [(f"Serial number: {row['part']}", "No label.") for row in inspection.serials if not row["serial"]]

@@ -1,9 +1,11 @@
 """What issued reports say of the GPUs in a draft, and of others like them."""
 
+from typing import Any
+
 from django.db.models import Q, QuerySet
 
 from inspections.layout.display import values_of
-from inspections.models import Inspection, ReportedGpu
+from inspections.models import Inspection, Report, ReportedGpu
 from inspections.verdicts.results import Earlier
 
 MAX_FLEET = 1000  # the newest are enough for a median
@@ -29,13 +31,20 @@ def speeds(inspection: Inspection, uuids: set[str], models: set[str], *, simulat
     sound = Q(verdict="passed", report__superseded_by=None, result__model__in=sorted(models))
     fleet = list(rows.filter(sound).exclude(uuid__in=uuids).reverse()[:MAX_FLEET])
     current = set(rows.filter(sound, uuid__in=uuids).values_list("pk", flat=True))
-    return [
-        Earlier(
-            uuid=row.uuid,
-            model=row.result["model"],
-            sound=row.uuid not in uuids or row.pk in current,
-            values=values_of(row.result["measurements"]),
-            methods=row.result["methods"],
-        )
-        for row in [*fleet[::-1], *rows.filter(uuid__in=uuids)]
-    ]
+    every = [*fleet[::-1], *rows.filter(uuid__in=uuids)]
+    return [_earlier(row, sound=row.uuid not in uuids or row.pk in current) for row in every]
+
+
+def in_report(report: Report) -> dict[str, Any]:
+    """The arguments of `assess` that hold GPUs to this one report."""
+    rows = list(report.gpus.exclude(uuid=""))
+    counts = {row.uuid: row.result["ecc_counts"]["aggregate_uncorrected"] for row in rows}
+    return {
+        "reported_errors": {uuid: count for uuid, count in counts.items() if count is not None},
+        "earlier": [_earlier(row, sound=False) for row in rows if "methods" in row.result],
+    }
+
+
+def _earlier(row: ReportedGpu, *, sound: bool) -> Earlier:
+    values, methods = values_of(row.result["measurements"]), row.result["methods"]
+    return Earlier(uuid=row.uuid, model=row.result["model"], sound=sound, values=values, methods=methods)

@@ -3,10 +3,12 @@
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.db.models import Q
 from django.template import Context
 
-from inspections.models import Inspection, LiveRun, Report
+from accounts.roles import works_in
+from inspections.models import Fault, HealthCheck, Inspection, LiveRun, Report
 from inspections.reports import current_report, pinned_report, units_behind
 from orders.models import Offer, Order, Unit
 from remote.models import Job
@@ -43,3 +45,17 @@ def order_report(order: Order) -> dict[str, Any]:
     report = pinned_report(delivery) if delivery else None
     latest = current_report(delivery.unit) if delivery else None
     return {"delivered": delivery is not None, "report": report, "later": latest if latest != report else None}
+
+
+@register.inclusion_tag("inspections/panels/health.html", takes_context=True)
+def order_health(context: Context, order: Order) -> dict[str, Any]:
+    if not order.starts_at:
+        return {}
+    checks = HealthCheck.objects.filter(delivery__order=order).exclude(started_by=None, job__state=Job.State.CANCELLED)
+    return {
+        "order": order,
+        "checks": checks.select_related("job").defer("result").order_by("-created_at")[:3],
+        "faults": Fault.objects.filter(delivery__order=order).reverse()[:20],
+        "hours": settings.DRIFT_HOURS,
+        "may_test": order.time_left and works_in(context["request"].user, order.team_id),
+    }

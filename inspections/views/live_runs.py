@@ -17,9 +17,10 @@ from common.text import listed
 from inspections import forms
 from inspections.access import live_run_for
 from inspections.actions.live_runs import cancel_live, inspect_many
+from inspections.actions.unattended import set_schedule
 from inspections.depths import burn_time
 from inspections.jobs import burn_samples, gpus_with_errors
-from inspections.models import LiveRun
+from inspections.models import InspectionSchedule, LiveRun
 from inspections.reports import circumstances
 from orders.models import Delivery
 
@@ -87,3 +88,22 @@ def samples(request: HttpRequest, run_id: UUID) -> HttpResponse:
 def cancel(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = live_run_for(actor_of(request), run_id)
     return button_press(request, lambda: cancel_live(actor=actor_of(request), run=run), back=run.get_absolute_url())
+
+
+def schedule(request: HttpRequest) -> HttpResponse:
+    actor, now = staff_actor(request, StaffRole.OPERATIONS), InspectionSchedule.current()
+    return form_page(
+        request,
+        forms.ScheduleForm,
+        lambda data: set_schedule(actor=actor, **data),
+        title=_("Inspect idle units on a schedule"),
+        intro=_(
+            "A unit is due when all its GPUs are free and its report is this old. A pass is issued by itself, with "
+            "the visual condition carried forward and marked so. Anything else waits for you, and a unit that "
+            "fails goes into quarantine."
+        ),
+        button=_("Save"),
+        back=reverse("inspections"),
+        done=_("The schedule is saved."),
+        initial={name: getattr(now, name) for name in forms.ScheduleForm.base_fields},
+    )

@@ -18,6 +18,8 @@ from acceptance.models import Question
 from accounts.models import User
 from common.live import announce
 from common.text import printable
+from inspections import turns as inspection_turns
+from inspections.models import Fault
 from notices import mail
 from notices.inbox import audiences
 from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
@@ -37,9 +39,10 @@ _RANKS = {kind: rank for rank, kind in enumerate(Kind)}
 def _turns_of(subject: UUID) -> list[Turn]:
     if order := Order.objects.select_related("team").filter(pk=subject).first():
         turns = [*order_turns(order), *acceptance_turns.order_turns(order), *near_the_end(order), *lost_hold(order)]
+        turns += inspection_turns.order_turns(order)
         return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
-        return list(unit_turns(unit))
+        return [*unit_turns(unit), *inspection_turns.unit_turns(unit)]
     host = Host.objects.filter(pk=subject).first()
     return list(host_turns(host)) if host else []
 
@@ -170,6 +173,7 @@ def rebuild() -> int:
         *Order.objects.exclude(settled).values_list("pk", flat=True),
         *Extension.objects.exclude(payment=paid).values_list("order", flat=True),
         *Question.objects.filter(answer=None).values_list("order", flat=True),
+        *Fault.objects.filter(noted_by_provider=False).values_list("delivery__order", flat=True),
         *Unit.objects.values_list("pk", flat=True),
         *Host.objects.unreachable().values_list("pk", flat=True),
     }

@@ -44,6 +44,7 @@ EVENTS = (
     "rollback.requested",
     "rollback.declined",
     "reference.rolled_back",
+    "fault.found",
     "question.asked",
     "question.answered",
     "launch.handed_over",

@@ -1,14 +1,13 @@
 """Show an inspection of this machine as a report shows one."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date
 from typing import Any
 
 from common.verdicts import Verdict
 from inspections import layout, live
-from inspections.layout.display import DISCLAIMER, HEADLINES, NOT_CHECKED, display
+from inspections.layout.display import display
+from inspections.layout.unsigned import content_of
 from inspections.local import Hear
 from portal.client import display as terminal
 from portal.client.output import one_line, say, show, show_table
@@ -31,39 +30,15 @@ def following(*, quiet: bool) -> Iterator[Hear]:
         yield hear
 
 
-def _content(result: dict[str, Any]) -> dict[str, Any]:
-    """As a report's document, without what only a portal or a person can give."""
-    terms = result["terms"]
-    item = {"name": "", "kind": "machine", "manufacturer": "", "model": "", "as_lot": False}
-    return {
-        **result,
-        "title": "GPU inspection",
-        "reference": "Unsigned",
-        "inspected_on": date.today().isoformat(),
-        "headline": HEADLINES[Verdict(result["verdict"])],
-        "item": item | {name: terms[name] for name in ("gpu_model", "gpu_count")},
-        "offered": terms,
-        **dict.fromkeys(("issued_at", "supersedes", "power")),
-        **{name: [] for name in ("live_runs", "condition", "serials", "photos")},
-        "notes": "",
-        "evidence": [
-            {"file": one["name"], "formats": [], "sha256": hashlib.sha256(one["text"].encode()).hexdigest()}
-            for one in result["evidence"]["outputs"]
-        ],
-        "how_to_read": [*result["guide"], NOT_CHECKED],
-        "disclaimer": f"It covers the tools' evidence alone, and nobody has signed it. {DISCLAIMER}",
-    }
-
-
 def as_pdf(result: dict[str, Any]) -> bytes:
     from common.pdf import render_pdf  # slow to import
 
-    content = _content(result)
+    content = content_of(result)
     return render_pdf(layout.TEMPLATE, {**content, "shown": display(content), "stamp": "", "sha256": ""})
 
 
 def report(result: dict[str, Any]) -> None:
-    content = _content(result)
+    content = content_of(result)
     shown = display(content)
     driver = f"; driver {result['driver']}" if result["driver"] else ""
     show(one_line(f"{'SIMULATED: ' * result['simulated']}{result['recognised'] or 'No GPU was found'}{driver}"))

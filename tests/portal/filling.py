@@ -5,11 +5,12 @@ import asyncssh
 from accounts import actions as people
 from accounts.models import Membership, User
 from common.encryption import encrypt
-from inspections.actions import drafts, issuing, live_runs
+from inspections.actions import drafts, health, issuing, live_runs
 from notices.webhooks.sending import new_secret
 from orders import actions
 from orders.models import Reclaim
 from tests.portal.walking import picture
+from tests.support.jobs import run_to_end
 from tests.support.programs import free_port
 from tests.support.rentals import SAMPLE_OFFER
 
@@ -97,7 +98,11 @@ def _order(rental, closed_host, names):
         extension = actions.request_extension(actor=cast.customer, order=order, days=3)
         actions.grant_extension(actor=cast.operator, extension=extension)
     actions.replace_host(actor=cast.operator, order=order, host=delivery.host, reason="Back again.")
-    return {"reference": order.code, "hosts/pk": delivery.host_id}
+    for _ in names:
+        run_to_end((check := health.check_health(actor=cast.customer, order=order)).job_id)
+        for name in names:
+            check.faults.create(delivery=check.delivery, key=f"{check.pk} {name}", verdict="failed", text=name)
+    return {"reference": order.code, "hosts/pk": delivery.host_id, "check_id": check.pk}
 
 
 def _acceptance(rental, names):
