@@ -329,6 +329,254 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/health-checks/{id}/:
+    get:
+      operationId: health_checks_retrieve
+      description: Its result, and each speed beside the pinned report's.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HealthCheck'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/health-checks/{id}/cancel/:
+    post:
+      operationId: health_checks_cancel
+      description: Stop it.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HealthCheck'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/health-checks/{id}/events/:
+    get:
+      operationId: health_checks_events_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: List numbered events
+      parameters:
+      - in: query
+        name: after
+        schema:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          default: 0
+        description: The last number you have.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: query
+        name: kind
+        schema:
+          type: array
+          items:
+            enum:
+            - step_started
+            - log
+            - progress
+            - observation
+            - step_ended
+            - job_ended
+            type: string
+            description: |-
+              * `step_started` - Step Started
+              * `log` - Log
+              * `progress` - Progress
+              * `observation` - Observation
+              * `step_ended` - Step Ended
+              * `job_ended` - Job Ended
+            x-spec-enum-id: 9a7c0eeb0cd78c8f
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 500
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EventPage'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/health-checks/{id}/evidence.json:
+    get:
+      operationId: health_checks_evidence_json_retrieve
+      description: Its result with the tools' output, as `rackproof inspect --json`
+        gives it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/health-checks/{id}/note/:
+    post:
+      operationId: health_checks_note
+      description: Take its faults out of your side's inboxes.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HealthCheck'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/hosts/:
     get:
       operationId: hosts_list
@@ -822,6 +1070,8 @@ paths:
         schema:
           enum:
           - unreachable
+          - fault
+          - own_fault
           - retrieval
           - rollback
           - question
@@ -840,13 +1090,16 @@ paths:
           - unpaid
           - reclaim
           - quarantine
+          - inspection
           - ending
           - hold
           type: string
-          x-spec-enum-id: b3913afe2b849e2d
+          x-spec-enum-id: bc71138fcccd8833
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
+          * `fault` - Faults in rented GPUs
+          * `own_fault` - Faults in your GPUs
           * `retrieval` - Results to retrieve
           * `rollback` - Rollback requests
           * `question` - Scope questions
@@ -865,6 +1118,7 @@ paths:
           * `unpaid` - Payments to make
           * `reclaim` - GPUs to reclaim
           * `quarantine` - GPUs in quarantine
+          * `inspection` - Inspections to read
           * `ending` - Rentals about to end
           * `hold` - Holds that ended
       - in: query
@@ -907,6 +1161,75 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/inspection-schedule/:
+    get:
+      operationId: inspection_schedule_retrieve
+      description: How often idle units are inspected again.
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InspectionSchedule'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    put:
+      operationId: inspection_schedule_update
+      description: Replace the schedule. It then acts with your rights.
+      tags:
+      - inspections
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InspectionScheduleRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InspectionSchedule'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -4563,6 +4886,107 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Extension'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/health-checks/:
+    get:
+      operationId: orders_health_checks_list
+      description: The checks of a rental's GPUs, newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - inspections
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedHealthCheckSummaryList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: orders_health_checks_create
+      description: Read the rental's GPUs, or test them under load. Operations may
+        only read them.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - inspections
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewHealthCheckRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/HealthCheck'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -9941,6 +10365,34 @@ components:
       - price
       - requested_by
       - state
+    Fault:
+      type: object
+      properties:
+        gpu:
+          type: string
+          maxLength: 150
+        verdict:
+          enum:
+          - passed
+          - needs_review
+          - not_checked
+          - failed
+          type: string
+          description: |-
+            * `passed` - Passed
+            * `needs_review` - Needs review
+            * `not_checked` - Not checked
+            * `failed` - Failed
+          x-spec-enum-id: c495ed3dbbf3129a
+        text:
+          type: string
+        noted_by_team:
+          type: boolean
+        noted_by_provider:
+          type: boolean
+      required:
+      - text
+      - verdict
     FinalRetrieval:
       type: object
       properties:
@@ -10308,6 +10760,106 @@ components:
       - max_temperature_c
       - measurements
       - reason
+    HealthCheck:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+        state:
+          enum:
+          - queued
+          - running
+          - finished
+          - cancelled
+          - interrupted
+          type: string
+          description: |-
+            * `queued` - Queued
+            * `running` - Running
+            * `finished` - Finished
+            * `cancelled` - Cancelled
+            * `interrupted` - Interrupted
+          x-spec-enum-id: 9d93f16196088f0c
+        reason:
+          type: string
+        burn_seconds:
+          type: integer
+        verdict:
+          type: string
+          description: As an inspection's, so `not_checked` at best without a burn.
+        faults:
+          type: array
+          items:
+            $ref: '#/components/schemas/Fault'
+          description: Those that this check was the first to find.
+        created_at:
+          type: string
+          format: date-time
+        result:
+          type: object
+          additionalProperties: {}
+          nullable: true
+          description: As `rackproof inspect --json`, without the evidence.
+        speeds:
+          type: array
+          items:
+            $ref: '#/components/schemas/Speed'
+          readOnly: true
+      required:
+      - burn_seconds
+      - created_at
+      - faults
+      - id
+      - reason
+      - result
+      - speeds
+      - state
+      - verdict
+    HealthCheckSummary:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+        state:
+          enum:
+          - queued
+          - running
+          - finished
+          - cancelled
+          - interrupted
+          type: string
+          description: |-
+            * `queued` - Queued
+            * `running` - Running
+            * `finished` - Finished
+            * `cancelled` - Cancelled
+            * `interrupted` - Interrupted
+          x-spec-enum-id: 9d93f16196088f0c
+        reason:
+          type: string
+        burn_seconds:
+          type: integer
+        verdict:
+          type: string
+          description: As an inspection's, so `not_checked` at best without a burn.
+        faults:
+          type: array
+          items:
+            $ref: '#/components/schemas/Fault'
+          description: Those that this check was the first to find.
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - burn_seconds
+      - created_at
+      - faults
+      - id
+      - reason
+      - state
+      - verdict
     HistoryEntry:
       type: object
       properties:
@@ -10468,6 +11020,8 @@ components:
         kind:
           enum:
           - unreachable
+          - fault
+          - own_fault
           - retrieval
           - rollback
           - question
@@ -10486,11 +11040,14 @@ components:
           - unpaid
           - reclaim
           - quarantine
+          - inspection
           - ending
           - hold
           type: string
           description: |-
             * `unreachable` - Unreachable hosts
+            * `fault` - Faults in rented GPUs
+            * `own_fault` - Faults in your GPUs
             * `retrieval` - Results to retrieve
             * `rollback` - Rollback requests
             * `question` - Scope questions
@@ -10509,9 +11066,10 @@ components:
             * `unpaid` - Payments to make
             * `reclaim` - GPUs to reclaim
             * `quarantine` - GPUs in quarantine
+            * `inspection` - Inspections to read
             * `ending` - Rentals about to end
             * `hold` - Holds that ended
-          x-spec-enum-id: b3913afe2b849e2d
+          x-spec-enum-id: bc71138fcccd8833
         text:
           type: string
         detail:
@@ -10695,6 +11253,66 @@ components:
       required:
       - id
       - sha256
+    InspectionSchedule:
+      type: object
+      properties:
+        python:
+          type: string
+          description: A Python with PyTorch on the host.
+          maxLength: 200
+        install:
+          type: string
+          description: pip's arguments, to build that Python instead.
+          maxLength: 500
+        every_days:
+          type: integer
+          maximum: 365
+          minimum: 0
+          description: 0 turns it off.
+        depth:
+          enum:
+          - quick
+          - standard
+          - long
+          type: string
+          description: |-
+            * `quick` - quick
+            * `standard` - standard
+            * `long` - long
+          x-spec-enum-id: 959b6245cf74b647
+          default: quick
+      required:
+      - every_days
+    InspectionScheduleRequest:
+      type: object
+      properties:
+        python:
+          type: string
+          description: A Python with PyTorch on the host.
+          maxLength: 200
+        install:
+          type: string
+          description: pip's arguments, to build that Python instead.
+          maxLength: 500
+        every_days:
+          type: integer
+          maximum: 365
+          minimum: 0
+          description: 0 turns it off.
+        depth:
+          enum:
+          - quick
+          - standard
+          - long
+          type: string
+          description: |-
+            * `quick` - quick
+            * `standard` - standard
+            * `long` - long
+          x-spec-enum-id: 959b6245cf74b647
+          default: quick
+      required:
+      - every_days
     InspectionSummary:
       type: object
       properties:
@@ -11351,6 +11969,20 @@ components:
         serial:
           type: string
           maxLength: 80
+    NewHealthCheckRequest:
+      type: object
+      properties:
+        burn_seconds:
+          type: integer
+          maximum: 3600
+          minimum: 0
+          default: 0
+          description: 0 reads the GPUs and loads none.
+        python:
+          type: string
+          default: ''
+          description: A Python with PyTorch on the host.
+          maxLength: 200
     NewHostRequest:
       type: object
       properties:
@@ -11405,6 +12037,14 @@ components:
     NewLiveInspectionsRequest:
       type: object
       properties:
+        python:
+          type: string
+          description: A Python with PyTorch on the host.
+          maxLength: 200
+        install:
+          type: string
+          description: pip's arguments, to build that Python instead.
+          maxLength: 500
         units:
           type: array
           items:
@@ -11430,14 +12070,6 @@ components:
             * `quick` - quick
             * `standard` - standard
             * `long` - long
-        python:
-          type: string
-          description: A Python with PyTorch on the host.
-          maxLength: 200
-        install:
-          type: string
-          description: pip's arguments, to build that Python instead.
-          maxLength: 500
       required:
       - units
     NewOrderRequest:
@@ -11691,6 +12323,8 @@ components:
           items:
             enum:
             - unreachable
+            - fault
+            - own_fault
             - retrieval
             - rollback
             - question
@@ -11709,11 +12343,14 @@ components:
             - unpaid
             - reclaim
             - quarantine
+            - inspection
             - ending
             - hold
             type: string
             description: |-
               * `unreachable` - Unreachable hosts
+              * `fault` - Faults in rented GPUs
+              * `own_fault` - Faults in your GPUs
               * `retrieval` - Results to retrieve
               * `rollback` - Rollback requests
               * `question` - Scope questions
@@ -11732,9 +12369,10 @@ components:
               * `unpaid` - Payments to make
               * `reclaim` - GPUs to reclaim
               * `quarantine` - GPUs in quarantine
+              * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: b3913afe2b849e2d
+            x-spec-enum-id: bc71138fcccd8833
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -11754,6 +12392,8 @@ components:
           items:
             enum:
             - unreachable
+            - fault
+            - own_fault
             - retrieval
             - rollback
             - question
@@ -11772,11 +12412,14 @@ components:
             - unpaid
             - reclaim
             - quarantine
+            - inspection
             - ending
             - hold
             type: string
             description: |-
               * `unreachable` - Unreachable hosts
+              * `fault` - Faults in rented GPUs
+              * `own_fault` - Faults in your GPUs
               * `retrieval` - Results to retrieve
               * `rollback` - Rollback requests
               * `question` - Scope questions
@@ -11795,9 +12438,10 @@ components:
               * `unpaid` - Payments to make
               * `reclaim` - GPUs to reclaim
               * `quarantine` - GPUs in quarantine
+              * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: b3913afe2b849e2d
+            x-spec-enum-id: bc71138fcccd8833
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:
@@ -12364,6 +13008,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/FleetUnit'
+    PaginatedHealthCheckSummaryList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/HealthCheckSummary'
     PaginatedHistoryEntryList:
       type: object
       required:
@@ -13244,6 +13907,7 @@ components:
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
+            - fault.found
             - question.asked
             - question.answered
             - launch.handed_over
@@ -13279,13 +13943,14 @@ components:
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0be1e032703550f5
+            x-spec-enum-id: 0ee86f60c4c88252
           description: Empty for all.
           maxItems: 100
         active:
@@ -14276,6 +14941,32 @@ components:
       - number
       - public_key_pem
       - retired_at
+    Speed:
+      type: object
+      properties:
+        gpu:
+          type: integer
+        key:
+          type: string
+        value:
+          type: number
+          format: double
+        reported:
+          type: number
+          format: double
+          nullable: true
+          description: In the pinned report, under the same test.
+        change:
+          type: number
+          format: double
+          nullable: true
+          description: -0.1 is a tenth slower.
+      required:
+      - change
+      - gpu
+      - key
+      - reported
+      - value
     SshKey:
       type: object
       properties:
@@ -14885,6 +15576,7 @@ components:
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
+            - fault.found
             - question.asked
             - question.answered
             - launch.handed_over
@@ -14920,13 +15612,14 @@ components:
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0be1e032703550f5
+            x-spec-enum-id: 0ee86f60c4c88252
           description: Empty for all.
           maxItems: 100
         active:
@@ -15050,6 +15743,7 @@ components:
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
+            - fault.found
             - question.asked
             - question.answered
             - launch.handed_over
@@ -15085,13 +15779,14 @@ components:
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0be1e032703550f5
+            x-spec-enum-id: 0ee86f60c4c88252
           description: Empty for all.
           maxItems: 100
         active:
@@ -15147,6 +15842,7 @@ components:
             - rollback.requested
             - rollback.declined
             - reference.rolled_back
+            - fault.found
             - question.asked
             - question.answered
             - launch.handed_over
@@ -15182,13 +15878,14 @@ components:
               * `rollback.requested` - rollback.requested
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0be1e032703550f5
+            x-spec-enum-id: 0ee86f60c4c88252
           description: Empty for all.
           maxItems: 100
         active:

@@ -8,8 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, ValidationError
 
-from common.errors import BadInput
+from common.errors import BadInput, Problem
 from common.text import decode, printable
+from inspections import readers
 from inspections.depths import DEPTHS, MEASURING_SECONDS
 from inspections.observations import Moment
 from inspections.verdicts.results import Limit
@@ -150,6 +151,10 @@ def collect(step: Step, outcome: Outcome) -> Collected:
     for call in tool_calls(outcome):
         if call.output is None:
             reasons.append(call.problem)
+        elif step.name == "vendor-tools" and _could_not_run(call.output):
+            # Nobody asked for this tool but the portal, so a host that merely has it must not lose its pass.
+            said = printable(" ".join(decode(call.output).split()))[-200:]
+            reasons.append(f"“{call.command}” could not run. Its output ends: {said}")
         else:
             name = call.name if call.name.startswith(step.name) else f"{step.name}-{call.name}"
             moment = STEPS[step.name].moment if call.moment is None else call.moment
@@ -166,6 +171,13 @@ def collect(step: Step, outcome: Outcome) -> Collected:
     if not (evidence or limits or step.name in _MAY_BE_SILENT):
         limits.append(Limit(check=label, reason="The host sent nothing for this step."))
     return Collected(tuple(evidence), tuple(dict.fromkeys(limits)))
+
+
+def _could_not_run(output: bytes) -> bool:
+    try:
+        return all(each.could_not_run or each.tests == [] for each in readers.read(output))
+    except Problem:
+        return False
 
 
 def tool_calls(outcome: Outcome) -> list[ToolCall]:

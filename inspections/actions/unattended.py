@@ -94,7 +94,7 @@ def conclude(draft: Inspection) -> None:
             return
         current.unattended = Inspection.Unattended.WAITING
         save_draft(current, None, "inspection.waiting", f"{current} waits for a person: {Verdict(verdict).label}.")
-        if verdict == Verdict.FAILED:  # it must not be sold while the draft waits
-            if gpus := list(current.unit.gpus.filter(quarantined_at=None)):
-                reason = f"It failed in the draft {current}."
-                put_in_quarantine(actor, current.unit, gpus, reason, current.get_absolute_url())
+        # It must not be sold while the draft waits.
+        if verdict == Verdict.FAILED and (gpus := list(current.unit.gpus.filter(quarantined_at=None))):
+            reason = f"It failed in the draft {current}."
+            put_in_quarantine(actor, current.unit, gpus, reason, current.get_absolute_url())

@@ -64,7 +64,7 @@ class HealthCheckSerializer(HealthCheckSummarySerializer):
     @extend_schema_field(SpeedSerializer(many=True))
     def get_speeds(self, check: HealthCheck) -> Any:
         pinned = pinned_report(check.delivery)
-        rows = speeds_beside(check.result, pinned and pinned.document) if check.result else []
+        rows = speeds_beside(check.result, pinned) if check.result else []
         return SpeedSerializer(rows, many=True).data
 
 

@@ -71,7 +71,9 @@ class Schedule(ApiView):
         require_staff(self.actor)
         return self.one(shapes.InspectionScheduleSerializer, InspectionSchedule.current())
 
-    @extend_schema(tags=TAGS, request=shapes.InspectionScheduleSerializer, responses=shapes.InspectionScheduleSerializer)
+    @extend_schema(
+        tags=TAGS, request=shapes.InspectionScheduleSerializer, responses=shapes.InspectionScheduleSerializer
+    )
     def put(self, request: Request) -> Response:
         """Replace the schedule. It then acts with your rights."""
         require_staff(self.actor, StaffRole.OPERATIONS)

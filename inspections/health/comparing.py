@@ -7,6 +7,7 @@ from typing import Any
 from common.verdicts import Verdict
 from inspections.layout.display import figure, heading, values_of
 from inspections.layout.released import keyed
+from inspections.models import Report
 from inspections.verdicts.checks.identity import RECOGNISED
 
 _BAD = (Verdict.FAILED, Verdict.NEEDS_REVIEW)
@@ -30,22 +31,22 @@ def _faults(content: dict[str, Any]) -> Iterator[Found]:
                 yield Found(f"{(gpu['uuid'] or str(gpu['index'])).lower()} {key} {verdict}", name, verdict, text)
 
 
-def new_faults(result: dict[str, Any], report: dict[str, Any] | None) -> list[Found]:
-    stated = {fault.key for fault in _faults(keyed(report))} if report else set()
-    stated |= {f"{each['key']} {each['verdict']}" for each in (report["checks"] if report else ())}
+def new_faults(result: dict[str, Any], report: Report | None) -> list[Found]:
+    stated = {fault.key for fault in _faults(keyed(report.document))} if report else set()
+    stated |= {f"{each['key']} {each['verdict']}" for each in (report.document["checks"] if report else ())}
     faults = list(_faults(result))
-    of_gpus = {fault.text for fault in faults}
+    of_gpus = {fault.key.split()[-2] for fault in faults} | ({RECOGNISED} if faults else set())
     faults += [
         Found(f"{each['key']} {each['verdict']}", "", each["verdict"], each["reason"])
         for each in result["checks"]
-        if each["verdict"] in _BAD and each["reason"] not in of_gpus and not (of_gpus and each["key"] == RECOGNISED)
+        if each["verdict"] in _BAD and each["key"] not in of_gpus
     ]
     return [fault for fault in faults if fault.key not in stated]
 
 
-def speeds_beside(result: dict[str, Any], report: dict[str, Any] | None) -> list[dict[str, Any]]:
+def speeds_beside(result: dict[str, Any], report: Report | None) -> list[dict[str, Any]]:
     """Only a speed of the same GPU under the same test has a `reported` value and a `change`."""
-    reported = {(gpu["uuid"] or "").lower(): gpu for gpu in (keyed(report)["gpus"] if report else ())}
+    reported = {(gpu["uuid"] or "").lower(): gpu for gpu in (keyed(report.document)["gpus"] if report else ())}
     rows = []
     for metric in result["legend"]["gpu_metrics"]:
         for gpu in result["gpus"]:

@@ -71,9 +71,11 @@ class HealthJob:
         if check.result is None:
             return
         report, told = pinned_report(check.delivery), set(check.delivery.faults.values_list("key", flat=True))
-        found = {fault.key[:300]: fault for fault in new_faults(check.result, report and report.document)}
+        found = {fault.key[:300]: fault for fault in new_faults(check.result, report)}
         faults = Fault.objects.bulk_create(
-            Fault(delivery=check.delivery, found_by=check, key=key, gpu=one.gpu[:150], verdict=one.verdict, text=one.text)
+            Fault(
+                delivery=check.delivery, found_by=check, key=key, gpu=one.gpu[:150], verdict=one.verdict, text=one.text
+            )
             for key, one in found.items()
             if key not in told
         )

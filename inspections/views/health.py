@@ -46,7 +46,7 @@ def show(request: HttpRequest, check_id: UUID) -> HttpResponse:
     check = health_check_for(actor, check_id)
     faults, pinned = list(check.faults.all()), pinned_report(check.delivery)
     may_act = actor.is_operations or works_in(actor, check.order.team_id)
-    context = {
+    context: dict[str, object] = {
         "check": check,
         "job": check.job,
         "step": live.LABELS.get(check.job.step),
@@ -57,7 +57,7 @@ def show(request: HttpRequest, check_id: UUID) -> HttpResponse:
     }
     if check.result:
         content = content_of(check.result)
-        speeds = speeds_beside(check.result, pinned and pinned.document)
+        speeds = speeds_beside(check.result, pinned)
         context |= {"report": content, "shown": display(content), "speeds": speeds}
     return render(request, "inspections/health_check.html", context)
 

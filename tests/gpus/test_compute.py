@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from acceptance.steps import plan, survey
+from acceptance.steps import survey
+from acceptance.steps.kinds import scope
 from common.verdicts import Verdict
 from inspections import live
 from remote.simulated.gpus import amd, sound
@@ -82,8 +83,8 @@ def test_scope_fails_a_gpu_that_is_detected_and_does_not_work(
     machine = sound("unit", 3)
     context = context_for(machine)
     environment = simulated_gpus(machine) if fault is None else driver(machine, fault)
-    [outcome] = probe(environment, plan.request(context, {}, "scope"))
-    result = plan.judge(context, {}, "scope", outcome)
+    [outcome] = probe(environment, scope.request(context, {}))
+    result = scope.judge(context, {}, outcome)
     [check] = [finding for finding in result.findings if finding.key == "scope-computes"]
     assert (check.verdict, check.required, reason in check.reason) == (verdict, required, True)
     assert result.verdict is (Verdict.FAILED if verdict is Verdict.FAILED else Verdict.PASSED)
@@ -93,6 +94,6 @@ def test_a_survey_takes_no_memory_from_a_running_workload(probe, driver, context
     machine = sound("unit", 3)
     context = context_for(machine)
     [outcome] = probe(driver(machine, "hipInit 0 802"), survey.request(context))
-    scope, _ = survey.judge(context, outcome)
-    assert scope.verdict is Verdict.PASSED
-    assert "scope-computes" not in [finding.key for finding in scope.findings]
+    looked, _ = survey.judge(context, outcome)
+    assert looked.verdict is Verdict.PASSED
+    assert "scope-computes" not in [finding.key for finding in looked.findings]

@@ -117,6 +117,22 @@ def test_the_vendors_tools_run_when_present_and_count(simulated_gpus, tmp_path):
     assert "dcgmi is not installed, or lacks a library." in [limit["reason"] for limit in result["limits"]]
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Error: unable to establish a connection to the specified host: localhost\n"
+        "Error: Unable to connect to host engine. Host engine connection invalid/disconnected.",
+        '{"DCGM Diagnostic": {"runtime_error": "Unable to complete diagnostic. Return: (-6) Not supported"}}',
+    ],
+    ids=["no host engine", "not supported"],
+)
+def test_a_vendors_tool_that_cannot_work_is_a_limit_and_holds_no_pass_back(simulated_gpus, said):
+    environment = simulated_gpus(sound("unit", 1))
+    Path(environment["PATH"].partition(":")[0], "dcgmi").write_text(f"#!/bin/sh\necho '{said}'; exit 255\n")
+    code, result = inspect(environment, "--json")
+    assert (code, any("dcgm" in json.dumps(limit).lower() for limit in result["limits"])) == (0, True)
+
+
 def test_its_json_is_judged_again_to_the_same_result_however_it_was_saved(saved, judge):
     _, result, path = saved
     text = path.read_text()

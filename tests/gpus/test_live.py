@@ -107,7 +107,7 @@ def test_the_burn_sees_every_gpu_in_pci_order_and_finds_its_kernel(probe, nvml):
     share = replace_tool(environment, "gpu_burn", script).parent.parent / "share" / "gpu-burn"
     share.mkdir(parents=True)
     (share / "compare.ptx").touch()
-    log, _, end = one_step(probe, environment, STEPS["burn"]).evidence
+    log, *_, end = one_step(probe, environment, STEPS["burn"]).evidence
     assert (log.name, log.data, log.pci_order) == ("burn.log", b"unset PCI_BUS_ID -tc 1\ncompare.ptx\n", True)
     assert (end.name, end.moment) == ("burn-end-nvml.json", "after")
 

@@ -49,7 +49,7 @@ def host(package, simulated_gpus, tmp_path):
 
 def test_an_inspection_reads_every_answer(package, host, probe):
     assessment, limits = inspect(probe, host(entry(0), entry(1, bad_pages=["pending"], links="XUUDUUUU")), MACHINE)
-    assert limits == ["gpu-burn runs only on NVIDIA GPUs, so these GPUs were not put under load."]
+    assert limits == ["The driver's library, libamdhip64.so, could not be loaded."]
     assert [(gpu.identity.verdict, gpu.ecc.verdict) for gpu in assessment.gpus] == [
         (Verdict.PASSED, Verdict.PASSED),
         (Verdict.PASSED, Verdict.FAILED),

@@ -164,7 +164,7 @@ def test_unrecorded_uuids_hold_nothing_back_and_pass_nothing(scoped, nvml):
     result = scoped(nvml(ORDERED), allocated=ORDERED.uuids[:1], inspected=())
     assert result.verdict is Verdict.PASSED
     open_checks = {one.key for one in result.findings if one.verdict is Verdict.NOT_CHECKED and not one.required}
-    assert open_checks == {"scope-allocated", "scope-inspected", "scope-cpu", "scope-ram", "scope-disk"}
+    assert open_checks == {f"scope-{key}" for key in ("allocated", "inspected", "computes", "cpu", "ram", "disk")}
 
 
 def test_without_an_order_all_is_recorded_and_nothing_required(scoped, nvml):

@@ -1,6 +1,7 @@
 """Rented GPUs are checked, and idle ones inspected again, over real OpenSSH to simulated GPUs."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -91,11 +92,11 @@ def test_a_new_fault_goes_to_both_sides_once_with_its_gpu_and_evidence(
     assert (list(quiet.faults.all()), waiting("fault", "own_fault")) == ([], [])
     assert not {"compute", "burn", "memory"} & {step.name for step in quiet.job.plan}
 
-    broken = WORN.with_gpu(0, uncorrected=1, throttled=True).with_gpu(1, links_down=(3,), xid=79)
+    broken = WORN.with_gpu(0, uncorrected=1, throttled=True).with_gpu(1, links_down=(3,), xid=74)
     found = periodic_check(broken)
     faults = [(fault.gpu, fault.key.split()[1]) for fault in found.faults.all()]
     first, second = (f"GPU {index} ({uuid})" for index, uuid in enumerate(SOUND.uuids))
-    assert set(faults) == {(first, "ecc"), (first, "throttling"), (second, "links"), (second, "xid-79")}
+    assert set(faults) == {(first, "ecc"), (first, "throttling"), (second, "links"), (second, "xid-74")}
     items = waiting("fault", "own_fault")
     assert [item.audience for item in items] == ["role:operations", f"team:{cast.team.pk}"]
     assert all(item.link == found.get_absolute_url() and "GPU-" in item.detail for item in items)
@@ -104,7 +105,7 @@ def test_a_new_fault_goes_to_both_sides_once_with_its_gpu_and_evidence(
     assert HistoryEntry.objects.filter(action="fault.found").count() == 1
 
     page = signed_in(cast.customer)
-    assert "Xid 79" in page.get(found.order.get_absolute_url()).text
+    assert "Xid 74" in page.get(found.order.get_absolute_url()).text
     assert "I have seen this" in page.get(found.get_absolute_url()).text
     assert api(cast.viewer).post(reverse("api:health-check-note", args=[found.pk])).status_code == 403
     page.post(reverse("health-check-note", args=[found.pk]))
@@ -112,9 +113,11 @@ def test_a_new_fault_goes_to_both_sides_once_with_its_gpu_and_evidence(
     api(cast.operator).post(reverse("api:health-check-note", args=[found.pk]))
     assert waiting("fault", "own_fault") == []
 
-    (saved := tmp_path / "evidence.json").write_bytes(page.get(reverse("health-check-evidence", args=[found.pk])).content)
+    (saved := tmp_path / "evidence.json").write_bytes(
+        page.get(reverse("health-check-evidence", args=[found.pk])).content
+    )
     assert cli.main(["inspect", "--from", str(saved), "--json"]) == 1
-    assert "Xid 79" in json.loads(capsys.readouterr().out)["gpus"][1]["reason"]
+    assert "Xid 74" in json.loads(capsys.readouterr().out)["gpus"][1]["reason"]
 
 
 def test_a_customer_tests_their_gpus_beside_the_report(cast, api, signed_in, rented, plug_in):
@@ -128,7 +131,7 @@ def test_a_customer_tests_their_gpus_beside_the_report(cast, api, signed_in, ren
     address = reverse("api:health-checks", args=[cast.team.orders.get().code])
     for who in (cast.viewer, cast.operator):
         assert api(who).post(address, {"burn_seconds": 1}).status_code == 403
-    slow = tested(SOUND.with_gpu(0, gflops=0.8 * SOUND.gpus[0].gflops).with_gpu(1, gflops=0.8 * SOUND.gpus[1].gflops))
+    slow = tested(replace(SOUND, gpus=tuple(replace(gpu, gflops=gpu.gflops * 4 // 5) for gpu in SOUND.gpus)))
     changes = {row["key"]: round(row["change"], 2) for row in slow["speeds"] if row["gpu"] == 1}
     assert (slow["verdict"], changes["matmul_tflops"], changes["all_reduce_gbs"]) == ("needs_review", -0.2, 0)
     assert any("20% below its last report" in fault["text"] for fault in slow["faults"])

@@ -14,11 +14,11 @@ def test_the_demo_reports_on_a_sound_a_faulty_an_amd_and_an_unpowered_unit(demo)
 
     assert all(report["simulated"] for report in reports.values())
     verdicts = [reports[name]["verdict"] for name in ("h100-01", "h100-02", "mi300-01", "rack-lot-01")]
-    assert verdicts == ["passed", "failed", "not_checked", "not_checked"]
+    assert verdicts == ["passed", "failed", "passed", "not_checked"]
     assert [gpu["ecc_counts"]["aggregate_corrected"] for gpu in reports["h100-01"]["gpus"]] == [0, 0, 0, 0, 0, 2, 0, 0]
     assert [gpu["index"] for gpu in reports["h100-02"]["gpus"] if gpu["verdict"] != "passed"] == [1, 3, 4, 6]
     assert reports["mi300-01"]["link_name"] == "XGMI"
-    assert [limit["check"] for limit in reports["mi300-01"]["limits"]].count("gpu-burn") == 1
+    assert reports["mi300-01"]["gpus"][0]["burn"]["name"] == "Built-in burn"
 
 
 def test_an_operator_goes_from_a_live_inspection_to_a_pdf_that_a_buyer_can_read(demo, browser_as):

@@ -61,7 +61,7 @@ def test_sound_gpus_pass_and_the_unit_learns_them(cast, api, signed_in, unit, ma
     assert min(samples[-1]["gflops"]) > 0
     assert len(samples[-1]["temperatures"]) == 2
     steps = api(cast.billing).get(reverse("api:live-inspection", args=[run.pk])).json()["steps"]
-    assert [step["state"] for step in steps] == ["done"] * 6
+    assert [step["state"] for step in steps] == ["done"] * 9
     for name in ("live-inspection", "live-inspection-samples"):
         assert signed_in(cast.admin).get(reverse(name, args=[run.pk])).status_code == 404
     events = reverse("api:live-inspection-events", args=[run.pk])
@@ -103,10 +103,10 @@ def test_a_different_card_is_said_and_not_overwritten(unit, machine, inspect):
 
 
 def test_a_missing_tool_is_a_stated_limit(machine, inspect):
-    machine(replace(SOUND, without=("gpu_burn",)))
+    machine(replace(SOUND, without=("gpu_burn", "simulated-pytorch")))
     content = document.build(inspect())
     assert content["verdict"] == "not_checked"
-    assert any(row["check"] == "gpu-burn" and "not installed" in row["reason"] for row in content["limits"])
+    assert any(row["check"] == "Built-in tests" and "not installed" in row["reason"] for row in content["limits"])
 
 
 @pytest.mark.parametrize("errors, verdict", [(0, "not_checked"), (5, "failed")])
@@ -132,7 +132,7 @@ def test_a_cancelled_burn_says_what_is_missing_and_hides_no_error(
 
     assert report.verdict == verdict
     stated = " ".join(row["reason"] for row in report.document["limits"])
-    assert "was cancelled without completing: gpu-burn, ECC after the burn, Links between GPUs and Kernel log" in stated
+    assert "was cancelled without completing: Burn, Memory and copies, Vendors' tests, ECC after the burn" in stated
 
 
 def test_an_interrupted_inspection_is_no_pass_until_a_later_one_completes(cast, unit, openssh, machine, inspect):
@@ -146,7 +146,7 @@ def test_an_interrupted_inspection_is_no_pass_until_a_later_one_completes(cast, 
     draft = drafts.edit_draft(actor=cast.operator, inspection=run.inspection, condition=GOOD_CONDITION)
     content, then = document.build(draft), timezone.now()
     assert content["verdict"] == "not_checked"
-    assert any("was interrupted without completing: gpu-burn" in row["reason"] for row in content["limits"])
+    assert any("was interrupted without completing: Burn" in row["reason"] for row in content["limits"])
     assert document.gathered_at(draft) < then
 
     assert document.build(inspect())["verdict"] == "passed"
@@ -178,7 +178,7 @@ def test_many_units_start_at_once_and_a_refusal_holds_none_back(cast, api, signe
     assert {run["unit"] for run in answer["started"]} == {str(each.pk) for each in units}
     assert [(row["unit"], row["code"]) for row in answer["refused"]] == [(str(unit.pk), "no_host")]
     pages = signed_in(cast.operator)
-    assert pages.get(reverse("inspections")).text.count("0 of 6 steps done") == 2
+    assert pages.get(reverse("inspections")).text.count("0 of 9 steps done") == 2
     again = pages.post(reverse("inspect-live"), {"units": [units[0].pk], "burn_seconds": 60})
     assert (again.status_code, "already under way" in again.text) == (409, True)
 

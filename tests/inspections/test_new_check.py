@@ -177,7 +177,7 @@ def test_a_report_of_the_first_release_shows_its_own_figures_and_no_later_check(
     shown = display(content)
     assert as_csv(content).decode("utf-8-sig").splitlines()[0] == RELEASED_CSV
     assert shown["columns"] == ["gpu-burn", "NVLink", "ECC corr.", "ECC uncorr."]
-    for gpu, row, measured in zip(content["gpus"], shown["rows"], shown["measured"]["rows"], strict=True):
+    for gpu, row, measured in zip(content["gpus"], shown["rows"], shown["measured"][0]["rows"], strict=True):
         assert {cell["key"]: cell["text"] for cell in row["row"]} == gpu["cells"]
         counts = gpu["ecc_counts"]
         assert [figure["text"] for figure in measured["figures"]] == [
@@ -191,7 +191,8 @@ def test_a_report_of_the_first_release_shows_its_own_figures_and_no_later_check(
 
 def test_every_module_is_listed_and_no_key_is_declared_twice():
     modules = [getattr(checks, module.name) for module in pkgutil.iter_modules(checks.__path__)]
-    assert {module.CHECK.key for module in modules} == {check.key for check in CHECKS}
+    declared = [check for module in modules for check in getattr(module, "CHECKS", None) or [module.CHECK]]
+    assert {check.key for check in declared} == {check.key for check in CHECKS}
     columns = [cell.key for cell in samples.inspect().gpus[0].row]
     for keys in ([check.key for check in CHECKS], [metric.key for metric in metrics()], columns):
         assert len(set(keys)) == len(keys)

@@ -40,6 +40,9 @@ QUERIES = {
     "live-inspection": (None, 8),
     "inspection": (None, 18),
     "inspection-preview": (None, 14),
+    "inspection-schedule": (None, 3),
+    "health-checks": (5, None),
+    "health-check": (8, 8),
     "report": (3, 6),
     "shared-report": (4, 5),
     "environment": (40, 39),
@@ -95,6 +98,10 @@ QUERIES = {
     "api:live-inspections": (None, 2),
     "api:live-inspection": (None, 3),
     "api:live-inspection-events": (None, 3),
+    "api:inspection-schedule": (None, 2),
+    "api:health-checks": (4, 4),
+    "api:health-check": (4, 4),
+    "api:health-check-events": (3, 3),
     "api:reports": (2, 2),
     "api:report": (2, 2),
     "api:report-links": (None, 3),
@@ -131,6 +138,7 @@ QUERIES = {
 }
 # These show one thing and no list, or a list that filling leaves as it is.
 NO_LONGER = """
+health-checks inspection-schedule api:inspection-schedule api:health-check-events
 signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order
 api:ordering-settings api:live-inspection api:live-inspection-events api:question api:manifest-runs api:survey
 api:retrieval api:retrieval-events api:notice-settings api:webhook
@@ -138,7 +146,7 @@ api:retrieval api:retrieval-events api:notice-settings api:webhook
 # Files, and documents that ship with the portal.
 UNPINNED_CALLS = """
 api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
-api:report-file api:run-file api:retrieval-files api:retrieval-content
+api:health-check-evidence api:report-file api:run-file api:retrieval-files api:retrieval-content
 """
 
 

@@ -94,7 +94,9 @@ class Portal:
 
 
 def losses(then, now, where):
-    """An object may gain fields. Nothing else may differ."""
+    """An object may gain fields, and the inbox kinds. Nothing else may differ."""
+    if where == "me/notices/.kinds":
+        now = [kind for kind in now if kind in then]
     if isinstance(then, dict) and isinstance(now, dict):
         for key, value in then.items():
             yield from losses(value, now.get(key, "(absent)"), f"{where}.{key}")

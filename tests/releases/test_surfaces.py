@@ -5,12 +5,22 @@ import pytest
 from tests.releases import SAMPLES
 from tests.releases.surfaces import SURFACES, broken, observe, read
 
+# Results of a release that were wrong, and what each must be now.
+CORRECTED = {
+    # One old uncorrected error failed a GPU for life.
+    ("1.0.0", subject, '.gpus[1].ecc.verdict = "failed"'): '.gpus[1].ecc.verdict = "needs_review"'
+    for subject in ("assess(faulty)", "assess(faulty).as_json()")
+}
+
 
 @pytest.mark.parametrize("surface", SURFACES)
 def test_what_was_released_still_holds(surface, tmp_path):
     now = observe(surface, tmp_path)
     for sample in sorted(SAMPLES.iterdir()):
-        then = read(sample, surface)
+        then = {
+            subject: [CORRECTED.get((sample.name, subject, fact), fact) for fact in facts]
+            for subject, facts in read(sample, surface).items()
+        }
         breaks = list(broken(then, now))
         assert then and not breaks, "\n".join([f"Since {sample.name}:", *breaks])
 

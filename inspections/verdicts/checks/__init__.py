@@ -27,7 +27,7 @@ CHECKS = [
     links.CHECK,
     ecc.CHECK,
     *built_in.CHECKS,
-    *baselines.checks(lambda: metrics()),
+    *baselines.CHECKS,
     set_up.CHECK,
     wear.CHECK,
     state.CHECK,

@@ -1,11 +1,12 @@
 """Each speed against the GPU's last report, its model's fleet, and the offer's floors. No floor is ever assumed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from statistics import median
 
 from common.text import listed
 from common.verdicts import Verdict
 from inspections.verdicts.check import Check, Found, Metric, On, Outcome
+from inspections.verdicts.checks.built_in import speed
 from inspections.verdicts.results import Flag
 from inspections.verdicts.unit import SeenGpu, Unit
 from orders.terms import SPEEDS
@@ -42,38 +43,42 @@ def _against(gpu: SeenGpu, unit: Unit, metric: Metric) -> Iterator[Flag]:
         yield Flag(key=f"below-baseline-{metric.key.replace('_', '-')}", text=text)
 
 
-def checks(metrics: Callable[[], Sequence[Metric]]) -> tuple[Check, Check]:
-    """`metrics` gives those of every check."""
+def _metrics() -> list[Metric]:
+    from inspections.verdicts.checks import metrics  # of every check, this one's list included
 
-    def survey(unit: Unit) -> Iterator[Found]:
-        for metric in metrics() if unit.earlier else ():
-            yield from (On(gpu, flag) for gpu in unit.gpus for flag in _against(gpu, unit, metric))
+    return metrics()
 
-    def floors(gpu: SeenGpu, unit: Unit) -> Outcome:
-        measured = {m.key: m.of_gpu(gpu) for m in metrics() if m.of_gpu and m.key in unit.terms.floors}
-        stated, low, missing = [], [], []
-        for key, floor in unit.terms.floors.items():
-            name, per = SPEEDS.get(key, (key, ""))
-            stated.append(f"{name} {_amount(floor, per)}")
-            if (value := measured.get(key)) is None:
-                missing.append(name)
-            elif value < floor:
-                low.append(f"{name}: {_amount(value, per)} is below the offer's {_amount(floor, per)}.")
-        expected = f"At least: {', '.join(stated)}"
-        if low:
-            return Outcome(Verdict.FAILED, " ".join(low), expected, "Too slow")
-        if missing:
-            reason = f"The offer has a floor for what was not measured: {listed(missing)}."
-            return Outcome(Verdict.NOT_CHECKED, reason, expected, "Not measured")
-        return Outcome(Verdict.PASSED, "", expected, "Met")
 
-    return (
-        Check(key="baselines", survey=survey),
-        Check(
-            key="floors",
-            name="Speed floors",
-            applies=lambda unit: bool(unit.terms.floors),
-            judge=floors,
-            guide="The least speeds that the offer states, as the built-in tests measure them.",
-        ),
-    )
+def _survey(unit: Unit) -> Iterator[Found]:
+    for metric in _metrics() if unit.earlier else ():
+        yield from (On(gpu, flag) for gpu in unit.gpus for flag in _against(gpu, unit, metric))
+
+
+def _floors(gpu: SeenGpu, unit: Unit) -> Outcome:
+    stated, low, missing = [], [], []
+    for key, floor in unit.terms.floors.items():
+        name, per = SPEEDS.get(key, (key, ""))
+        stated.append(f"{name} {_amount(floor, per)}")
+        if (value := speed(key, gpu)) is None:
+            missing.append(name)
+        elif value < floor:
+            low.append(f"{name}: {_amount(value, per)} is below the offer's {_amount(floor, per)}.")
+    expected = f"At least: {', '.join(stated)}"
+    if low:
+        return Outcome(Verdict.FAILED, " ".join(low), expected, "Too slow")
+    if missing:
+        reason = f"The offer has a floor for what was not measured: {listed(missing)}."
+        return Outcome(Verdict.NOT_CHECKED, reason, expected, "Not measured")
+    return Outcome(Verdict.PASSED, "", expected, "Met")
+
+
+CHECKS = (
+    Check(key="baselines", survey=_survey),
+    Check(
+        key="floors",
+        name="Speed floors",
+        applies=lambda unit: bool(unit.terms.floors),
+        judge=_floors,
+        guide="The least speeds that the offer states, as the built-in tests measure them.",
+    ),
+)
