@@ -29,6 +29,8 @@ class Shell:
     env: Mapping[str, str] = field(default_factory=dict)
     secrets: Sequence[str] = ()
     secrets_file: str = ""
+    container: Mapping[str, Any] = field(default_factory=dict)  # see `remote.probe.containers.Container`
+    once: bool = False  # the job's steps with this same shell share one run of `activate`
 
 
 @dataclass(frozen=True, kw_only=True)

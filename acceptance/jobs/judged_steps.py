@@ -65,6 +65,7 @@ def rental_of(work: HostWork, job: Job) -> Rental:
         allocated_uuids=tuple(work.delivery.gpus.exclude(uuid="").values_list("uuid", flat=True)),
         inspected_uuids=tuple(report.gpu_uuids) if report else (),
         seconds_left=seconds_left(job),
+        team=str(work.order.team_id),
     )
 
 

@@ -19,7 +19,14 @@ PACKAGE = "package:"
 
 _NOTHING: Observed = MappingProxyType({})
 _SYSTEM = {"os": "Operating system", "python": "Python", "driver": "Driver", "cuda": "CUDA", "rocm": "ROCm"}
-_ONLY_OBSERVED = {"gpu": "GPU", "application files": "Contents of application files", "inputs": "Contents of inputs"}
+_ONLY_OBSERVED = {
+    "gpu": "GPU",
+    "application files": "Contents of application files",
+    "inputs": "Contents of inputs",
+    "image": "Image digest",
+    "image os": "Operating system of the image",
+    "lock": "Contents of the lock file",
+}
 _FRAMEWORK = re.compile(
     r"(torch|pytorch|tensorflow|tf-nightly|keras|jax|jaxlib|mxnet|paddlepaddle|onnxruntime|tensorrt|vllm|cupy|bpy|blender)"
     r"(-(gpu|cpu|rocm|cu\w+))?"
@@ -126,7 +133,12 @@ def _stated(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
     plain = {
         "Version command": manifest.application.version_command,
         "Application files": shown(manifest.application.files),
+        "Repository": manifest.source and manifest.source.git,
+        "Commit": manifest.source and manifest.source.commit,
+        "Container": _settings(manifest.container),
         "Working folder": manifest.workdir,
+        "Set-up": _settings(manifest.setup),
+        "Lock file": manifest.lock,
         "Activation": manifest.activate,
         **{f"Variable {name}": value or "empty" for name, value in manifest.env.items()},
         "Secrets": shown(tuple(sorted(manifest.secrets))),
@@ -135,6 +147,7 @@ def _stated(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
         "User": manifest.access.user,
         **{f"Access to {path}": need for path, need in manifest.access.paths.items()},
         "Inputs": _settings(manifest.loading),
+        "Service": _settings(manifest.service),
         "Command": manifest.execution.run,
         "Timeout": f"{shown(manifest.execution.timeout)} s",
         "Repeats": str(manifest.execution.repeat) if manifest.execution.repeat > 1 else None,

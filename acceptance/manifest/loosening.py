@@ -37,10 +37,12 @@ def loosened(before: Manifest, after: Manifest) -> list[Loosening]:
         (old.key, old.name, old.owner, _criterion(old, now.get(old.key), before, after)) for old in before.result
     ]
     checks += [
+        ("setup", "Set-up", None, _setup(before, after)),
         ("inventory", "Inventory", None, _inventory(before, after)),
         ("access", "Access", None, _access(before, after)),
         ("loading", "Inputs", None, _loading(before, after)),
         ("execution-finished", "Repeats", None, _repeats(before, after)),
+        ("execution-service", "The service", None, _service(before, after)),
         ("execution-gpus", "GPU use", None, _floor("gpus", before.execution.gpus, after.execution.gpus)),
         ("export", "Export", None, _export(before, after)),
         ("rollback", "The way back", None, _rollback(before, after)),
@@ -163,12 +165,30 @@ def _variables(command: str, before: Manifest, after: Manifest) -> Sentences:
         yield from _same(f"env.{name}", before.env.get(name), after.env.get(name))
 
 
+def _setup(before: Manifest, after: Manifest) -> Sentences:
+    """Another commit or image is a change. No longer naming exactly one is a loosening."""
+    if before.source and not after.source:
+        yield "`source` was removed, so nothing shows which commit runs."
+    if before.container and before.container.is_pinned and after.container and not after.container.is_pinned:
+        yield "`container.image` is no longer pinned to a digest."
+
+
+def _service(before: Manifest, after: Manifest) -> Sentences:
+    was, now = before.service, after.service
+    if was and not now:
+        yield "The service is no longer checked."
+    elif was and now:
+        yield from _same("ready", was.ready, now.ready)
+        yield from _variables(now.ready, before, after)
+
+
 def _inventory(before: Manifest, after: Manifest) -> Sentences:
     """Asking for another version is a change. No longer asking is a loosening."""
     for key, wanted in before.system:
         yield from _removed(f"system.{key}", wanted, getattr(after.system, key))
     for key in ("version", "version_command", "files"):
         yield from _removed(f"application.{key}", getattr(before.application, key), getattr(after.application, key))
+    yield from _removed("lock", before.lock, after.lock)
     now = {package_name(name): wanted for name, wanted in after.dependencies.items()}
     yield from _dropped("dependencies", map(package_name, before.dependencies), now)
     if freed := [name for name, was in before.dependencies.items() if was and now.get(package_name(name), was) is None]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from acceptance.manifest import values
+from acceptance.manifest.building import Container, Service, Setup, Source
 from acceptance.manifest.criteria import Criterion, check_key
 from acceptance.manifest.values import (
     DEFAULT_TIMEOUT,
@@ -160,7 +161,11 @@ class Manifest(Section):
     system: System = System()
     dependencies: dict[Annotated[str, BeforeValidator(package)], PackageVersion] = {}
     data_format: Label | None = None
+    source: Source | None = None
+    container: Container | None = None
     workdir: Line
+    setup: Setup | None = None
+    lock: Line | None = None
     activate: Text | None = None
     env: dict[Variable, Scalar] = {}
     secrets: Variables = ()
@@ -170,10 +175,31 @@ class Manifest(Section):
     change: Change = Change()
     access: Access = Access()
     loading: Loading | None = None
+    service: Service | None = None
     execution: Execution
     result: tuple[Criterion, ...] = Field(default=(), max_length=MAX_CRITERIA)
     export: Export | None = None
     rollback: Rollback = Rollback()
+
+    @property
+    def builds(self) -> bool:
+        """Whether its runs have a `setup` step."""
+        return bool(self.source or self.setup or self.container)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _workdir_is_the_checkout(cls, given: Any) -> Any:
+        unstated = isinstance(given, dict) and given.get("source") and given.get("workdir") is None
+        return {**given, "workdir": "."} if unstated else given
+
+    @model_validator(mode="after")
+    def _fits_a_checkout(self) -> Self:
+        if self.source and not self.workdir.startswith(("/", "~")):
+            if ".." in self.workdir.split("/"):
+                raise Mistake("With `source`, a relative `workdir` must stay inside the checkout.", "workdir")
+            if self.secrets_file and not self.secrets_file.startswith(("/", "~")):
+                raise Mistake("A checkout holds no secrets. Start `secrets_file` with `/` or `~/`.", "secrets_file")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -200,7 +226,7 @@ class Manifest(Section):
     @model_validator(mode="after")
     def _variables_are_free(self) -> Self:
         for name in self.env:
-            if name in _OUR_VARIABLES:
+            if name in _OUR_VARIABLES or (self.source and name == "RACKPROOF_SOURCE"):
                 raise Mistake(f"`{name}` is set by Rackproof for each run and cannot be set in `env`.", "env", name)
         return self
 
@@ -237,4 +263,6 @@ def json_schema() -> dict[str, Any]:
     for key, stated in schema["properties"].items():
         if key not in schema["required"]:  # a heading may stand alone, above lines that are commented out
             schema["properties"][key] = {"anyOf": [stated, {"type": "null"}]}
+    schema["required"].remove("workdir")
+    schema["anyOf"] = [{"required": ["workdir"]}, {"required": ["source"]}]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from acceptance.manifest import Manifest
+from acceptance.steps.builds import SETUP, as_built
 from common.verdicts import Finding, Verdict, worst
 from orders.terms import Terms
 from remote.steps import Attachment, Plan
@@ -43,6 +44,7 @@ class Rental:
     allocated_uuids: tuple[str, ...]  # of the allocated GPUs whose UUID is known
     inspected_uuids: tuple[str, ...]  # from the pinned inspection report; empty when there is none
     seconds_left: float
+    team: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,6 +59,10 @@ class Reference:
 
     def facts(self, step: str) -> Mapping[str, Any]:
         return self.steps[step].facts if step in self.steps else {}
+
+    @property
+    def built(self) -> Manifest:
+        return as_built(self.manifest, self.facts(SETUP))
 
 
 @dataclass(frozen=True, kw_only=True)

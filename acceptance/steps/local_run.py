@@ -25,8 +25,11 @@ def folder_of(run_id: str) -> Path:
 
 
 def manifest_in(source: str, folder: Path) -> Manifest:
-    """A relative `workdir` starts at the manifest's folder."""
+    """A relative `source.git` starts at the manifest's folder, and with no `source` a relative `workdir` does."""
     manifest = load_manifest(source)
+    if origin := manifest.source:
+        git = str(folder / os.path.expanduser(origin.git)) if origin.is_path else origin.git
+        return manifest.model_copy(update={"source": origin.model_copy(update={"git": git})})
     return manifest.model_copy(update={"workdir": str(folder / os.path.expanduser(manifest.workdir))})
 
 

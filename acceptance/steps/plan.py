@@ -3,7 +3,10 @@
 The portal and `rackproof check` both walk a run's plan: `request` each step, and if that needs the host, `judge` it.
 """
 
+from dataclasses import replace
+
 from acceptance.manifest import Manifest
+from acceptance.steps.builds import SETUP, as_built
 from acceptance.steps.context import Done, RunContext, StepResult
 from acceptance.steps.evidence import Unusable
 from acceptance.steps.file_sets import FileSet
@@ -18,6 +21,7 @@ from acceptance.steps.kinds import (
     rollback_check,
     rollback_state,
     scope,
+    setup,
 )
 from common.verdicts import Finding, Verdict, worst
 from remote.steps import Outcome, Plan, PlannedStep, Step
@@ -25,6 +29,7 @@ from remote.steps import Outcome, Plan, PlannedStep, Step
 KINDS = [
     rollback_state.KIND,
     scope.KIND,
+    setup.KIND,
     inventory.KIND,
     access.KIND,
     loading.KIND,
@@ -68,6 +73,8 @@ def request(context: RunContext, done: Done, name: str) -> Step | StepResult:
     for needed in needs[name]:
         if obstacle := _obstacle(done[needed]):
             return _not_done(context, name, f"Skipped, because {needed} {obstacle}.")
+    if SETUP in done:
+        context = replace(context, manifest=as_built(context.manifest, done[SETUP].facts, pinned=True))
     try:
         asked = kind_of(name).request(context, done)
     except Unusable as unusable:
@@ -103,7 +110,7 @@ def run_verdict(plan: Plan, done: Done) -> Verdict:
 def observed(done: Done) -> dict[str, str]:
     """What the run found on the host, flat, for change records, drafts and drift. What it did not see is absent."""
     gpus, installed, loaded = (done[name].facts if name in done else {} for name in ("scope", "inventory", "loading"))
-    found = {**installed.get("system", {}), **gpus.get("observed", {})}
+    found = {**installed.get("system", {}), **installed.get("observed", {}), **gpus.get("observed", {})}
     for label, facts, key in (("application files", installed, "application_files"), ("inputs", loaded, "inputs")):
         if files := FileSet.from_fact(facts, key):
             found[label] = files.summary

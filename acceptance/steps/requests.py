@@ -1,9 +1,11 @@
 """What every request to the probe has in common."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from acceptance.manifest import Manifest
+from acceptance.steps.builds import container_of
 from acceptance.steps.context import RunContext
 from remote.steps import DEFAULT_TIMEOUT, Shell, Step
 
@@ -15,7 +17,17 @@ def shell_of(manifest: Manifest) -> Shell:
         env=dict(manifest.env),
         secrets=tuple(manifest.secrets),
         secrets_file=manifest.secrets_file or "",
+        container=container_of(manifest),
+        once=True,
     )
+
+
+def before_building(step: Step, manifest: Manifest) -> Step:
+    """For a step that comes before there is anything to activate, or any checkout to start in."""
+    if not manifest.builds:
+        return step
+    in_checkout = manifest.source and not manifest.workdir.startswith(("/", "~"))
+    return replace(step, shell=replace(step.shell, activate="", workdir="~" if in_checkout else manifest.workdir))
 
 
 def within_rental(context: RunContext, seconds: float) -> float:

@@ -56,7 +56,7 @@ def read(passage: Passage, *, expected: bool = False) -> values.Found:
         kind, entries = "conda-env", list(_environment(text[environment.end() :]))
     elif table:
         kind = "pip-freeze" if "Package" in table[0] else "conda-env"
-        entries = [(line, _columns(line)) for line in _lines(text[table.end() :].partition("\n")[2])]
+        entries = [(line, _columns(line)) for line in requirement_lines(text[table.end() :].partition("\n")[2])]
     else:
         kind, entries = _one_a_line(text)
         if not expected and any(package is None for _, package in entries):
@@ -83,7 +83,7 @@ def _lock_file(text: str, table: str) -> values.Found:
 
 
 def _one_a_line(text: str) -> tuple[str, list[tuple[str, Package | None]]]:
-    lines = list(_lines(text))
+    lines = list(requirement_lines(text))
     if any(_CONDA_URL.fullmatch(line) or re.fullmatch(rf"{_NAME}=\d\S*", line) for line in lines):
         return "conda-env", [(line, _conda(line)) for line in lines]
     return "pip-freeze", [(line, _pip(line)) for line in lines]
@@ -127,7 +127,7 @@ def _reading(kind: str, entries: list[tuple[str, Package | None]]) -> values.Fou
     return [(0, reading)] if packages else []
 
 
-def _lines(text: str) -> Iterator[str]:
+def requirement_lines(text: str) -> Iterator[str]:
     for raw in text.replace("\\\n", " ").split("\n"):
         line = re.sub(r"(?:^|\s)(?:#|--hash[= ]).*", "", raw[:2000]).strip()
         option = line.startswith("-") and not line.startswith(("-e", "--editable", "-r", "--requirement"))

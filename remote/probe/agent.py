@@ -17,7 +17,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Iterator, Mapping
 
-from . import limits, logind, processes, retrieved, supervisor
+from . import builds, containers, limits, logind, processes, retrieved, supervisor
 from .journal import NAME, Journal, StepFolder, write_all, write_failure
 
 _IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
@@ -103,6 +103,7 @@ class Agent:
         while True:
             with _locked(folder) as lock:
                 if lock is not None or not folder.lock.exists():
+                    containers.remove(folder)
                     processes.end(lambda: processes.marked(folder.mark))
                     return "stopped", b""
             if time.monotonic() >= deadline:
@@ -132,9 +133,11 @@ class Agent:
                 supervised = lock is None and step.lock.exists()
             if supervised and self.cancel(step, {"wait": 10})[0] != "stopped":
                 return "failed", b"A step of that job still runs on the host, and did not stop."
+            containers.remove(step)
         if processes.end(lambda: processes.marked(*(step.mark for step in steps))):
             return "failed", b"Processes of that job still run on the host, and could not be ended."
-        _remove(folder.job_folder)
+        builds.release(self.home, [folder.job])
+        builds.remove(folder.job_folder)
         return "ok", b""
 
     def _lines(self, folder: StepFolder, after: int, room: int) -> bytes:
@@ -160,6 +163,7 @@ class Agent:
             line, whole, _ = folder.reserve.read_bytes().partition(b"\n")
             if whole and begun:
                 return "entries", line + whole
+        containers.remove(folder)
         processes.end(lambda: processes.marked(folder.mark))
         if not begun and folder.cancel.exists():
             return "cancelled", b""
@@ -195,20 +199,6 @@ def _size(path: Path) -> int:
         return os.stat(path).st_size
     except OSError:
         return -1
-
-
-def _remove(folder: Path) -> None:
-    """Also what a workload made read-only. Links are removed and never followed."""
-    if folder.is_symlink():
-        folder.unlink()
-    elif folder.exists():
-        folder.chmod(0o700)
-        for parent, names, _ in os.walk(folder):
-            for path in (os.path.join(parent, name) for name in names):
-                if not os.path.islink(path):
-                    with suppress(OSError):
-                        os.chmod(path, 0o700)
-        shutil.rmtree(folder)
 
 
 def _sync(folder: Path) -> None:

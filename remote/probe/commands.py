@@ -39,6 +39,7 @@ def run(
     keep: int,
     on_output: Callable[[str], None],
     on_tick: Callable[[], None] | None,
+    on_leftovers: Callable[[int], None] | None = None,
 ) -> Finished:
     started, parent = time.monotonic(), os.getpid()
     output, output_end = os.pipe()
@@ -96,6 +97,8 @@ def run(
     if not said:
         raise RuntimeError("The process that watched the command was killed, so how the command ended is unknown.")
     code = None if said[0] == b"timeout" else int(said[0])
+    if on_leftovers and code is not None and int(said[2]):
+        on_leftovers(int(said[2]))
     return Finished(code, code is None, kept.text(), kept.cut, float(said[1]))
 
 
@@ -133,9 +136,10 @@ def _keep(
     except _Stop as stopped:
         ending = ending or ("timeout" if stopped.args[0] == signal.SIGALRM else "")
     seconds = time.monotonic() - started
+    left = processes.count_descendants()
     processes.end_descendants()
     if ending:
-        os.write(report, f"{ending} {seconds:.6f}".encode())
+        os.write(report, f"{ending} {seconds:.6f} {left}".encode())
     os._exit(0)
 
 

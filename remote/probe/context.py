@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Callable, Iterator, Mapping
 
 from . import commands, limits, processes
+from .containers import Container, Unavailable
 from .journal import StepFolder, encode, job_folder, write_all
 from .masking import storable
 from .shell import Setup, command_shell
@@ -38,11 +39,16 @@ class StepContext:
         self.arguments = arguments
         self.job_id = folder.job
         self.job_folder = folder.job_folder  # mode 0700, shared by the job's steps
+        self.home = folder.home
+        self.start_folder = setup.start
         self.workdir = setup.workdir  # `~` expanded; it may not exist
         # Login shell + secrets_file + env + activate + RACKPROOF_RUN_ID. It never leaves the host.
         self.environment: Mapping[str, str] = setup.environment
         # Why `workdir`, `secrets_file` or `activate` failed, by that key. `environment` then holds what did work.
         self.shell_problems: Mapping[str, str] = setup.problems
+        self.container = setup.container  # where commands that are given as text run; None for the host
+        self.guard: Callable[[], None] | None = None  # raises to end the commands that are running
+        self._inside = setup.inside
         self.past_limit = ""  # kept here, so that a task which catches the error still cannot complete
         self._folder, self._masker, self._reporter = folder, setup.masker, reporter
         self._allowance, self._lock = limits.Allowance(), threading.Lock()
@@ -51,6 +57,10 @@ class StepContext:
     def folder_of(self, job_id: str) -> Path:
         """Another job's folder on this host. It may not exist."""
         return job_folder(self._folder.home, job_id)
+
+    def enter(self, spec: Mapping[str, Any]) -> Container:
+        self.container = Container(spec, self._folder, self.workdir, self.environment)
+        return self.container
 
     def observe(self, name: str, data: Mapping[str, Any]) -> None:
         """Line finite JSON of at most 512 KiB, with secrets masked. Send long lists in several parts."""
@@ -114,11 +124,14 @@ class StepContext:
         keep: int = 65536,
         on_output: Callable[[str], None] | None = None,
         on_tick: Callable[[], None] | None = None,
+        stated: bool = False,
     ) -> commands.Finished:
         """Run a string under `bash -o pipefail`, or a list directly (exit code 127 when there is no such program).
 
         It starts in `cwd`, else `workdir`, and `env` adds to `environment`. `log` streams its output to the live
         log. `on_tick` is called about ten times a second while it runs. When it exits, whatever it left is ended.
+        A string runs in the step's container if it has one. `stated` is for a manifest's own command: the log names
+        what it left, or its container ends with it, unless a service lives there.
         """
 
         def take(text: str) -> None:
@@ -127,17 +140,38 @@ class StepContext:
             if on_output:
                 on_output(text)
 
+        def tick() -> None:
+            for call in filter(None, (self.guard, on_tick)):
+                call()
+
         folder = self.workdir / cwd if cwd else self.workdir
-        return commands.run(
-            [*command_shell(self.environment), command] if isinstance(command, str) else command,
-            environment={**self.environment, "PWD": str(folder), **(env or {})},
+        container = self.container if isinstance(command, str) else None
+        arguments = [*command_shell(self.environment), command] if isinstance(command, str) else command
+        environment = {**self.environment, "PWD": str(folder), **(env or {})}
+        if container:
+            try:
+                arguments, environment = container.command(arguments[-1], {**self._inside, **(env or {})}, folder)
+            except Unavailable as why:
+                take(said := self._masker.text(f"{why}\n"))
+                return commands.Finished(125, False, said, False, 0.0)
+        finished = commands.run(
+            arguments,
+            environment=environment,
             cwd=folder,
             timeout=timeout,
             masker=self._masker,
             keep=keep,
             on_output=take,
-            on_tick=on_tick,
+            on_tick=tick,
+            on_leftovers=self._name_leftovers if stated and not container else None,
         )
+        if container and (stated or finished.timed_out) and not self.guard:  # only the engine's client has ended
+            container.stop()
+        return finished
+
+    def _name_leftovers(self, count: int) -> None:
+        what = "a process that it had" if count == 1 else f"{count} processes that it had"
+        self.note(f"The command ended, and with it {what} left running. A server belongs under `service`.")
 
     def descendants(self) -> set[int]:
         """The ids of all live processes that this step started, daemonised ones included."""

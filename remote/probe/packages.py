@@ -10,12 +10,29 @@ from . import files
 
 _HEADER = re.compile(r"^(Name|Version): *(.+?)\s*$", re.MULTILINE)
 
+# For folders in a container, which the probe cannot open. It prints what `of_listing` reads.
+LIST_IN_SHELL = r"""
+for place; do
+  for file in "$place"/*.dist-info/METADATA "$place"/*.egg-info/PKG-INFO "$place"/*.egg-info "$place"/EGG-INFO/PKG-INFO
+  do
+    [ -f "$file" ] || continue
+    printf 'Place: %s\n' "$place"
+    while IFS= read -r line && [ "${#line}" -gt 1 ]; do
+      case $line in Name:* | Version:*) printf '%s\n' "$line"; esac
+    done < "$file"
+  done
+done"""
+
 
 def of_conda(prefix: str) -> list[dict[str, str]]:
     folder = os.path.join(prefix, "conda-meta")
     if not prefix or not os.path.isdir(folder):
         return []
-    records = [files.shown(name).rsplit("-", 2) for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+    return of_conda_records(os.listdir(folder))
+
+
+def of_conda_records(names: list[str]) -> list[dict[str, str]]:
+    records = [files.shown(name).rsplit("-", 2) for name in sorted(names) if name.endswith(".json")]
     return [{"name": record[0], "version": record[1], "place": "conda"} for record in records if len(record) == 3]
 
 
@@ -24,10 +41,22 @@ def of_python(paths: list[str]) -> list[dict[str, str]]:
     found = []
     for path in dict.fromkeys(paths):
         for text in _in_archive(path) if os.path.isfile(path) else _in_folder(path):
-            headers = dict(reversed(_HEADER.findall(text.split("\n\n", 1)[0])))
-            if len(headers) == 2:
-                found.append({"name": headers["Name"], "version": headers["Version"], "place": files.shown(path)})
+            found += _named(text, path)
     return found
+
+
+def of_listing(listing: str) -> list[dict[str, str]]:
+    entries = (entry.partition("\n") for entry in f"\n{listing}".split("\nPlace: ")[1:])
+    return [package for path, _, text in entries for package in _named(text, path)]
+
+
+def _named(text: str, path: str) -> list[dict[str, str]]:
+    headers = dict(reversed(_HEADER.findall(text.split("\n\n", 1)[0])))
+    return (
+        [{"name": headers["Name"], "version": headers["Version"], "place": files.shown(path)}]
+        if len(headers) == 2
+        else []
+    )
 
 
 def _in_folder(path: str) -> Iterator[str]:

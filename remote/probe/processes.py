@@ -87,6 +87,14 @@ def descendants(root: int) -> set[int]:
     return _below({root}, table())
 
 
+def count_descendants() -> int:
+    try:
+        os.waitpid(-1, os.WNOHANG)
+    except ChildProcessError:
+        return 0  # without a look at every process of the host
+    return len(descendants(os.getpid()))
+
+
 def marked(*marks: str) -> set[int]:
     """Processes that carry a step's mark, those in their sessions, and all below them."""
     if not _LINUX:

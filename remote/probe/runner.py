@@ -18,7 +18,7 @@ def run_task(folder: StepFolder, request: Mapping[str, Any], pipe: int) -> None:
     reporter, masker, step = Reporter(pipe), Masker(), request["spec"]
     try:
         own = {"RACKPROOF_RUN_ID": folder.job, processes.MARK: folder.mark}
-        setup = Setup(step["shell"], own, request["login"])
+        setup = Setup(step["shell"], own, request["login"], folder)
         masker = setup.masker
         os.environ.clear()
         os.environ.update(setup.environment)
@@ -29,6 +29,8 @@ def run_task(folder: StepFolder, request: Mapping[str, Any], pipe: int) -> None:
         for note in setup.notes:
             context.note(note)
         importlib.import_module(f"{__package__}.tasks.{step['task']}").run(context)
+        if context.container:
+            context.container.stop()
         ending, detail = ("crashed", context.past_limit) if context.past_limit else ("completed", "")
     except limits.PastLimit as error:
         ending, detail = "crashed", str(error)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import pwd
+import re
 import select
 import shlex
 import shutil
@@ -13,16 +14,20 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any, Mapping, Sequence
 
-from . import processes, secrets_file
+from . import activations, processes, secrets_file
+from .containers import Container, Unavailable
+from .journal import StepFolder
 from .masking import SHORTEST, Masker
 
 _LOGIN_SECONDS = 20.0
 _MAX_OUTPUT = 16 * 2**20
+_MAX_SHOWN = 2**16
 _OURS = "RACKPROOF_SETUP"
 _INSIDE = "/dev/null,0,0"  # as $TMUX and $STY: start-up files start neither tmux nor screen inside one
 _SHELLS_OWN = ("_", "OLDPWD", "SHLVL", "PS1", "PROMPT_COMMAND")
+_ONLY_INSIDE = re.compile(r"PATH|HOME|LD_\w+")  # meant for a container, they would break its engine
 _DUMP = 'import os,sys;sys.stdout.buffer.write(b"".join(k+b"="+v+b"\\0" for k,v in os.environb.items()))'
 
 # `activate` runs inside the login shell itself, because `conda`, `module` and `nvm` are functions of that shell.
@@ -32,7 +37,7 @@ unset HISTFILE; set +eu
 [ "$TMUX" != {inside} ] || unset TMUX STY
 rackproof_part() {{ printf '<%s>%s' {nonce} "$1"; }}
 rackproof_dump() {{
-  rackproof_part "$1="; /usr/bin/env -0 2>/dev/null || {python} -E -S -c {dump}; rackproof_part end=
+  rackproof_part "$1="; {dump}; rackproof_part end=
 }}
 rackproof_dump login
 {exports}
@@ -61,9 +66,9 @@ fi
 class Setup:
     """`problems` and `notes` are masked already."""
 
-    def __init__(self, shell: Mapping[str, Any], own: Mapping[str, str], login: bool) -> None:
-        start = os.path.expanduser("~") if login else os.getcwd()
-        self.workdir = Path(start, os.path.expanduser(shell["workdir"]))
+    def __init__(self, shell: Mapping[str, Any], own: Mapping[str, str], login: bool, folder: StepFolder) -> None:
+        self.start = Path(os.path.expanduser("~") if login else os.getcwd())
+        self.workdir = Path(self.start, os.path.expanduser(shell["workdir"]))
         self.problems: dict[str, str] = {}
         self.notes: list[str] = []
         if not os.path.isdir(self.workdir):
@@ -78,37 +83,76 @@ class Setup:
                 self.problems["secrets_file"] = problem
         added = {**from_file, **shell["env"], **own}
 
-        base = {**os.environ, **own}
-        activate = "" if "workdir" in self.problems else shell["activate"]
-        parts = self._ask_shells(base, added, activate, login)
-        stages = [_variables(parts[name]) for name in ("login", "plain", "active") if name in parts]
-        plain = {**(stages[0] if stages else base), **added}
-        self.environment = {**(stages[-1] if "active" in parts else plain), **own, "PWD": str(self.workdir)}
+        contained, once = shell.get("container"), shell.get("once") and not self.problems
+        activation = activations.kept(folder.job_folder, shell) if once and shell["activate"] else None
+        activate = "" if activation else shell["activate"]
+        if activate and "workdir" in self.problems:
+            activate, self.problems["activate"] = "", "It was not run, since it runs in `workdir`."
 
-        seen = (base, from_file, added, *stages)
+        base = {**os.environ, **own}
+        on_host = {name: value for name, value in added.items() if not (contained and _ONLY_INSIDE.fullmatch(name))}
+        parts = self._ask_shells(base, on_host, "" if contained else activate, login)
+        logged_in = _variables(parts["login"]) if "login" in parts else base
+        self.environment = {**logged_in, **on_host}
+        # A container has its image's variables in place of the login's. None unsets one.
+        self.inside: dict[str, str | None] = {name: logged_in[name] for name in shell["secrets"] if name in logged_in}
+        self.inside.update(added)
+        self.container = Container(contained, folder, self.workdir, self.environment) if contained else None
+        if self.container and activate:
+            parts = self._ask_container(self.container, activate)
+
+        before, after = (_variables(parts.get(name, parts.get("plain", b""))) for name in ("plain", "active"))
+        seen = (base, logged_in, from_file, added, after)
         self.masker = Masker({stage[name] for stage in seen for name in shell["secrets"] if name in stage})
+        if activate and "container" not in self.problems:
+            activation = activations.between(before, after, self._how_activate_failed(parts))
+            if once and self._lasts(activation, shell["secrets"]):
+                activations.keep(folder.job_folder, shell, activation)
+        if activation:
+            self._apply(activation, shell["secrets"])
+        self.inside.update(own)
+        self.environment.update(own, PWD=str(self.workdir))
         for name in shell["secrets"]:
             if 0 < len(self.environment.get(name, "")) < SHORTEST:
                 self.notes.append(f"{name} is too short to be masked in this log.")
-        if activate != shell["activate"]:
-            self.problems["activate"] = "It was not run, since it runs in `workdir`."
-        elif activate and (parts.get("status") != b"0" or "active" not in parts):
-            said = self.masker.text(parts.get("said", b"").decode(errors="replace")).strip()[-1000:]
-            status = parts.get("status", b"0").decode(errors="replace")
-            what = "did not run to its end" if status == "0" else f"exited with {status}"
-            self.problems["activate"] = f"It {what}: {said}" if said else f"It {what}."
+
+    def _how_activate_failed(self, parts: Mapping[str, bytes]) -> str:
+        if parts.get("status") == b"0" and "active" in parts:
+            return "" if parts["active"] else "What it set could not be read, since `env -0` does not work there."
+        said = self.masker.text(parts.get("said", b"").decode(errors="replace")).strip()
+        status = parts.get("status", b"0").decode(errors="replace")
+        what = "did not run to its end" if status == "0" else f"exited with {status}"
+        if said:
+            self.notes.append(f"`activate` {what}. It printed:\n{said[-_MAX_SHOWN:]}")
+        return f"It {what}: {said[-1000:]}" if said else f"It {what}."
+
+    def _lasts(self, activation: activations.Activation, secrets: Sequence[str]) -> bool:
+        """No secret is written to disk, and a process such as an agent ends with its step. Both take a new run."""
+        if any(name in secrets or self.masker.spans(value) for name, value in activation.changed.items()):
+            return False
+        return bool(self.container) or processes.descendants(os.getppid()) <= {os.getpid()}
+
+    def _apply(self, activation: activations.Activation, secrets: Sequence[str]) -> None:
+        if activation.problem:
+            self.problems["activate"] = activation.problem
+        if self.container:
+            self.inside.update(activation.changed, **dict.fromkeys(activation.unset))
+            self.environment.update({name: activation.changed[name] for name in secrets if name in activation.changed})
+        else:
+            self.environment = activation.applied_to(self.environment)
+
+    def _ask_container(self, container: Container, activate: str) -> dict[str, bytes]:
+        mark, passed = _script({}, activate, self.workdir, "command -p env -0")
+        try:
+            arguments, environment = container.command(f'eval "${_OURS}"', {**self.inside, **passed}, self.workdir)
+        except Unavailable as why:
+            self.problems["container"] = str(why)
+            return {}
+        return _parts(_capture(arguments[0], arguments, "", environment, mark), mark)
 
     def _ask_shells(self, base: dict[str, str], added: dict[str, str], activate: str, login: bool) -> dict[str, bytes]:
-        nonce = os.urandom(12).hex()
-        mark = f"<{nonce}>".encode()  # never whole in the script, which is itself in the environment that it prints
-        # Values travel in the environment, which unlike a command line only this user can read.
-        passed = {f"{_OURS}_{index}": f"{name}={value}" for index, (name, value) in enumerate(added.items())}
-        exports = "\n".join(f'command export "${name}"' for name in passed)
-        script = _SCRIPT.format(
-            nonce=nonce, inside=_INSIDE, exports=exports, python=shlex.quote(sys.executable), dump=shlex.quote(_DUMP)
-        )
-        passed.update({_OURS: script, f"{_OURS}_ACTIVATE": activate, f"{_OURS}_WORKDIR": str(self.workdir)})
-
+        dump = f"/usr/bin/env -0 2>/dev/null || {shlex.quote(sys.executable)} -E -S -c {shlex.quote(_DUMP)}"
+        mark, passed = _script(added, activate, self.workdir, dump)
         bash, run_script = command_shell(base)[0], f'eval "${_OURS}"'
         attempts = [(bash, [bash, "-c", run_script], "")] if activate else []
         if login:
@@ -124,16 +168,32 @@ class Setup:
             output = _capture(program, arguments, typed, environment, mark)
             if login and not index and mark not in output and time.monotonic() - began < _LOGIN_SECONDS:
                 output = _capture(program, arguments, typed, {**environment, "TMUX": _INSIDE, "STY": _INSIDE}, mark)
-            sections = output.split(mark)[1:]
-            parts = {key.decode(): value for key, _, value in (section.partition(b"=") for section in sections)}
+            parts = _parts(output, mark)
             if "plain" in parts:
-                if sections[-1].startswith(b"active="):
-                    del parts["active"]  # cut short
                 return parts
             if login and index < 2:
                 which = "interactive login shell" if index == 0 else "login shell"
                 self.notes.append(f"The {which} exited or hung while starting, so its environment is not used.")
         return {}
+
+
+def _script(added: Mapping[str, str], activate: str, workdir: Path, dump: str) -> tuple[bytes, dict[str, str]]:
+    """What stands between the parts of its output, and the variables that hold the script and its arguments."""
+    nonce = os.urandom(12).hex()
+    mark = f"<{nonce}>".encode()  # never whole in the script, which is itself in the environment that it prints
+    # Values travel in the environment, which unlike a command line only this user can read.
+    passed = {f"{_OURS}_{index}": f"{name}={value}" for index, (name, value) in enumerate(added.items())}
+    exports = "\n".join(f'command export "${name}"' for name in passed)
+    script = _SCRIPT.format(nonce=nonce, exports=exports, inside=_INSIDE, dump=dump)
+    passed.update({_OURS: script, f"{_OURS}_ACTIVATE": activate, f"{_OURS}_WORKDIR": str(workdir)})
+    return mark, passed
+
+
+def _parts(output: bytes, mark: bytes) -> dict[str, bytes]:
+    sections = output.split(mark)[1:]
+    if sections and sections[-1].startswith(b"active="):
+        del sections[-1]  # cut short
+    return {key.decode(): value for key, _, value in (section.partition(b"=") for section in sections)}
 
 
 def command_shell(environment: Mapping[str, str]) -> list[str]:

@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 from typing import Any, Mapping
 
-from . import logind, processes
+from . import containers, logind, processes
 from .context import FRAME, KINDS
 from .journal import Journal, LiveOutput, StepFolder, write_failure
 from .runner import run_task
@@ -60,6 +60,7 @@ class Supervisor:
         except OSError as error:
             self._ending = ("interrupted", write_failure(error))
         self._kill_runner()
+        containers.remove(self._folder)
         survivors = processes.end_descendants()
         if survivors:
             with suppress(OSError):

@@ -10,6 +10,7 @@ import pytest
 
 # Beyond these, tests count only on Python, a shell and the tools that every Linux has.
 PACKAGES = {
+    "busybox": "busybox-static",
     "chromium": "chromium",
     "curl": "curl",
     "gcc": "gcc libc6-dev",
@@ -18,8 +19,10 @@ PACKAGES = {
     "jq": "jq",
     "nginx": "nginx-light",
     "openssl": "openssl",
+    "podman": "podman",
     "redis-server": "redis-server",
     "rsync": "rsync",
+    "runc": "runc",
     "setpriv": "util-linux",
     "ssh": "openssh-client",
     "sshd": "openssh-server",

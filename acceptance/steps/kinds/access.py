@@ -80,4 +80,5 @@ KIND = StepKind(
     judge=judge,
     main=MAIN,
     decision="Fix access before importing data.",
+    needs=("setup",),
 )

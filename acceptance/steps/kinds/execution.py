@@ -20,7 +20,7 @@ from acceptance.steps.evidence import (
 )
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.kind import StepKind
-from acceptance.steps.kinds import loading
+from acceptance.steps.kinds import loading, service
 from acceptance.steps.kinds.gpu_load import with_gpu_record
 from acceptance.steps.kinds.gpu_use import judge_gpu_use
 from acceptance.steps.requests import step_for, within_rental
@@ -50,14 +50,13 @@ def request(context: RunContext, done: Done) -> Step:
         "gpus": execution.gpus,
         "state": list(context.manifest.rollback.state),
         **loading.arguments_for(context.manifest),
+        **service.arguments_for(context.manifest),
     }
     if _loaded(done) is None:
         arguments["inputs"] = []
     # The manifest's limit is the workload's alone: the second look at the inputs has its own time.
-    return replace(
-        step_for(context, "execution", arguments, timeout=execution.timeout * execution.repeat + DEFAULT_TIMEOUT),
-        long=True,
-    )
+    timeout = execution.timeout * execution.repeat + service.seconds_for(context.manifest) + DEFAULT_TIMEOUT
+    return replace(step_for(context, "execution", arguments, timeout=timeout), long=True)
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -65,6 +64,10 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     start = read(outcome, "start", _Start)
     if start.shell_problems:
         raise Unusable(f"The workload was not started. {shell_trouble(start.shell_problems)}")
+    served = service.judge_service(context.manifest, outcome)
+    if service.cut_the_workload_short(context.manifest, outcome):
+        unfinished = MAIN.not_checked("It could not run to its end without the service.")
+        return StepResult(name="execution", findings=(*served, unfinished))
     repeats, count = read_each(outcome, "workload", Command), context.manifest.execution.repeat
     workload, times = repeats[-1], [one.seconds for one in repeats]
     observed = workload.ending.removeprefix("was ").capitalize()
@@ -81,7 +84,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
         finished = MAIN.failed(workload.failure(f"{subject}, whose `timeout` is {limit},"), observed)
     else:
         finished = MAIN.failed(workload.failure(subject), observed)
-    findings = [finished, judge_gpu_use(context, done, outcome)]
+    findings = [*served, finished, judge_gpu_use(context, done, outcome)]
     if before := _loaded(done):
         findings.append(_inputs_kept(before, outcome))
     facts: dict[str, Any] = {"output": start.output, "seconds": statistics.median(times), "each_seconds": times}
@@ -114,5 +117,6 @@ KIND = StepKind(
     main=MAIN,
     decision="Find the dependency or setting.",
     needs=("loading",),
-    blocking=(MAIN.key, INPUTS_KEPT.key),  # whatever is known of GPU use, the output is there to be judged
+    # Whatever is known of GPU use, the output is there to be judged.
+    blocking=(MAIN.key, INPUTS_KEPT.key, service.CHECK.key),
 )

@@ -12,6 +12,7 @@ from acceptance.steps.context import Done, Reference, RunContext, StepResult
 from acceptance.steps.evidence import Command, Shape, Unusable, read, require_completed, shell_trouble, whole_list
 from acceptance.steps.file_sets import FileSet, difference, read_files
 from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds.lock import judge_lock
 from acceptance.steps.requests import step_for
 from common.text import counted, listed, strip_escapes
 from common.verdicts import Finding
@@ -26,6 +27,8 @@ class _System(Shape):
     versions: dict[str, str]
     python_problem: str
     shell_problems: dict[str, str]
+    image: str = ""
+    host_os: str = ""
 
 
 class _Package(Shape):
@@ -44,6 +47,10 @@ class Installed:
     packages: Mapping[str, str]  # by normalised name
     shell_problems: Mapping[str, str]
     python_problem: str
+    of_conda: Mapping[str, str]  # what conda believes it installed
+    only_conda: list[str]  # no Python packages, so pip cannot install them
+    image: str  # the id of the container's image, which all else here is of
+    host_os: str
 
     @property
     def doubt(self) -> str:
@@ -59,7 +66,9 @@ def request(context: RunContext, done: Done) -> Step:
     # `scope` has just asked, in the same shell, and waking the GPUs again can take half a minute.
     seen = done["scope"].facts.get("observed", {}) if "scope" in done else {}
     drivers = {key: seen[key] for key in ("driver", "cuda", "rocm") if key in seen} if "driver" in seen else {}
-    return step_for(context, "inventory", arguments_for(context.manifest) | {"drivers": drivers})
+    return step_for(
+        context, "inventory", arguments_for(context.manifest) | {"drivers": drivers, "lock": context.manifest.lock}
+    )
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -70,6 +79,16 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     facts: dict[str, Any] = {"system": dict(installed.versions), "packages": dict(installed.packages)}
     if installed.doubt:
         facts["doubt"] = installed.doubt
+    if installed.only_conda:
+        facts["only_conda"] = installed.only_conda
+    if installed.image:
+        inside = {"image": installed.image, "image os": installed.versions.get("os", "unknown")}
+        facts["observed"] = {**inside, "os": installed.host_os}
+    if manifest.lock:
+        finding, digest = judge_lock(manifest.lock, installed, outcome)
+        findings.append(finding)
+        if digest:
+            facts["observed"] = {**facts.get("observed", {}), "lock": digest}
     if manifest.application.files:
         finding, files = _application_files(manifest, context.reference, outcome)
         findings.append(finding)
@@ -89,7 +108,16 @@ def read_installed(outcome: Outcome) -> Installed:
         for name, found in sorted(places.items())
     }
     versions = {key: system.versions[key] for key in SYSTEM if system.versions.get(key)}
-    return Installed(versions, packages, system.shell_problems, system.python_problem)
+    return Installed(
+        versions,
+        packages,
+        system.shell_problems,
+        system.python_problem,
+        of_conda={name: min(found["conda"]) for name, found in places.items() if "conda" in found},
+        only_conda=sorted(name for name, found in places.items() if set(found) == {"conda"}),
+        image=system.image,
+        host_os=system.host_os,
+    )
 
 
 def judge_declared(manifest: Manifest, installed: Installed, outcome: Outcome) -> Iterator[Finding]:
@@ -217,5 +245,6 @@ KIND = StepKind(
     judge=judge,
     main=MAIN,
     decision="Correct the host or the manifest.",
+    needs=("setup",),
     not_done=lambda manifest, reason: [MAIN.not_checked(reason), *_missing_items(manifest)],
 )

@@ -23,7 +23,7 @@ MAIN = Check("rollback-resume", "The reference resumes", "Its `rollback.resume` 
 
 def request(context: RunContext, done: Done) -> Step:
     assert context.reference is not None
-    manifest = context.reference.manifest
+    manifest = context.reference.built
     arguments = {
         **inventory.arguments_for(manifest),
         **loading.arguments_for(manifest),
@@ -32,7 +32,8 @@ def request(context: RunContext, done: Done) -> Step:
         "timeout": manifest.execution.timeout,
     }
     timeout = manifest.execution.timeout + DEFAULT_TIMEOUT
-    return step_for(replace(context, manifest=manifest), ROLLBACK_CHECK, arguments, timeout=timeout)
+    step = step_for(replace(context, manifest=manifest), ROLLBACK_CHECK, arguments, timeout=timeout)
+    return replace(step, shell=replace(step.shell, once=False))  # the candidate may have broken `activate`
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -50,6 +51,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     findings = (
         *_candidate_ran(done),
         *declared,
+        *_image(reference, installed),
         _system(reference, installed),
         _packages(reference, installed),
         *_files(reference, done, outcome),
@@ -70,6 +72,16 @@ def _changes(before: Mapping[str, str], now: Mapping[str, str], labels: Mapping[
         for name, was in before.items()
         if now.get(name) != was
     ]
+
+
+def _image(reference: Reference, installed: inventory.Installed) -> Iterator[Finding]:
+    if container := reference.manifest.container:
+        check = Check("rollback-image-kept", "The reference's image", "The one that its run used")
+        before = reference.facts("setup").get("image", {}).get("id")
+        if before == installed.image:
+            yield check.passed(installed.image)
+        else:
+            yield check.failed(f"{container.image} was {before} and is now {installed.image}.", installed.image)
 
 
 def _system(reference: Reference, installed: inventory.Installed) -> Finding:

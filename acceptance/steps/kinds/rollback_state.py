@@ -14,7 +14,7 @@ MAIN = Check("rollback-state-hashed", "The reference's state is hashed")
 
 def request(context: RunContext, done: Done) -> Step:
     assert context.reference is not None
-    manifest = context.reference.manifest
+    manifest = context.reference.built
     return Step(
         name=ROLLBACK_STATE,
         task=ROLLBACK_STATE,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from .. import files, snapshots, workload
+from .. import files, services, snapshots, workload
 from ..context import StepContext
 from ..gpu_watch import GpuWatch
 from . import loading
@@ -17,7 +17,9 @@ def run(step: StepContext) -> None:
         return
     output.mkdir()  # an existing folder is an error: its files would count as results
     watch = GpuWatch(step)
-    workload.run(step, watch.tick)
+    with services.running(step, watch.tick) as ready:
+        if ready:
+            workload.run(step, watch.tick)
     watch.report()
     step.observe("output", {"link": files.shown(os.readlink(output)) if output.is_symlink() else ""})
     if step.arguments["inputs"]:

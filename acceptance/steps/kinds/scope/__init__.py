@@ -11,7 +11,7 @@ from acceptance.steps.kinds.scope.findings import shown
 from acceptance.steps.kinds.scope.gpus import judge_gpus, models_of, uuids_of
 from acceptance.steps.kinds.scope.reading import ordered_vendors_reading
 from acceptance.steps.kinds.scope.resources import judge_resources
-from acceptance.steps.requests import step_for
+from acceptance.steps.requests import before_building, step_for
 from inspections.observations import ERRORS
 from remote.steps import Outcome, Step
 
@@ -23,7 +23,8 @@ class _Versions(Shape):
 
 
 def request(context: RunContext, done: Done) -> Step:
-    return step_for(context, "scope", {"vendor": context.rental.terms.vendor if context.rental else ""}, timeout=900)
+    step = step_for(context, "scope", {"vendor": context.rental.terms.vendor if context.rental else ""}, timeout=900)
+    return before_building(step, context.manifest)
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
