@@ -12160,6 +12160,7 @@ components:
           items:
             enum:
             - scope
+            - setup
             - inventory
             - access
             - loading
@@ -12169,13 +12170,14 @@ components:
             type: string
             description: |-
               * `scope` - scope
+              * `setup` - setup
               * `inventory` - inventory
               * `access` - access
               * `loading` - loading
               * `execution` - execution
               * `result` - result
               * `export` - export
-            x-spec-enum-id: faf379664ee5e757
+            x-spec-enum-id: 6c49dbdb017d23ca
           description: 'Only these and what they need: a diagnostic run.'
         input:
           type: string

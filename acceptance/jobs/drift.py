@@ -17,6 +17,7 @@ Difference = dict[str, str]  # item, before, after
 
 _LABELS = {"gpu": "GPUs", "gpu uuids": "GPU identities", "os": "system", "cuda": "CUDA", "rocm": "ROCm"}
 _OF_THE_HOST = {"gpu", "gpu uuids", "driver", "os"}  # the same from every folder and environment
+_OF_A_SHELL = {"python", "image"}
 _OF_THE_DRIVER = {"cuda", "rocm"}
 
 
@@ -41,11 +42,13 @@ def mark_drift(
     for run in earlier.prefetch_related(Prefetch("drifts", Drift.objects.filter(cleared=None), "open_drifts")):
         items = _OF_THE_HOST & run.observed.keys() & observed.keys()
         steps = ["scope"]
-        alike = _same_shell(run.version.manifest, manifest) and "python" in run.observed and "python" in observed
+        alike = _same_shell(run.version.manifest, manifest) and bool(
+            _OF_A_SHELL & run.observed.keys() & observed.keys()
+        )
         if run == repeats:
             items, steps = {*run.observed, *observed} - {"inputs"}, ["scope", "inventory"]
         elif alike:
-            items |= {"python", *(item for item in (*run.observed, *observed) if item.startswith("package:"))}
+            items |= {*_OF_A_SHELL, *(item for item in (*run.observed, *observed) if item.startswith("package:"))}
         failed = [one for name in steps if name in done for one in done[name].findings if one.verdict == Verdict.FAILED]
         differences = _differences(run, observed, items, failed)
         before: list[Drift] = vars(run)["open_drifts"]
@@ -60,7 +63,9 @@ def mark_drift(
 
 
 def _same_shell(one: Manifest, other: Manifest) -> bool:
-    return (one.workdir, one.activate, one.env) == (other.workdir, other.activate, other.env)
+    """Set-ups share their workdir, except in a checkout, where each has a folder of its own."""
+    keys = ("workdir", "activate", "env", "container", "source", *["setup"] * bool(one.source))
+    return all(getattr(one, key) == getattr(other, key) for key in keys)
 
 
 def _differences(run: Run, observed: Mapping[str, str], items: set[str], failed: list[Finding]) -> list[Difference]:

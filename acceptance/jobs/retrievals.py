@@ -1,5 +1,6 @@
 """The job of a final retrieval, and of each later look at its folder."""
 
+from acceptance.jobs.builds import built_on
 from acceptance.jobs.judged_steps import seconds_left, store_step
 from acceptance.models import Retrieval
 from acceptance.steps import retrieval
@@ -14,7 +15,7 @@ from remote.steps import Outcome, Step
 class RetrievalJob:
     def request(self, job: Job, name: str) -> Step:
         work, left = Retrieval.objects.get(job=job), seconds_left(job)
-        manifest, folder = work.version.manifest if work.version else None, work.plan.folder
+        manifest, folder = built_on(work.delivery, work.version) if work.version else None, work.plan.folder
         if manifest and work.method == Retrieval.Method.EXPORT:
             return retrieval.request(str(job.pk), manifest, folder, left)
         return retrieval.request_hashes(work.method, manifest, left, folder=folder, of=str(work.rechecks_id or ""))

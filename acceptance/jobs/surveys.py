@@ -1,5 +1,6 @@
 """A survey's job."""
 
+from acceptance.jobs.builds import built_by
 from acceptance.jobs.drift import mark_drift
 from acceptance.jobs.judged_steps import JudgedJob, rental_of
 from acceptance.manifest.drafts import draft_from_survey
@@ -23,7 +24,8 @@ class SurveyJob(JudgedJob):
 
     def read_context(self, job: Job) -> RunContext:
         survey = self._survey(job)
-        return RunContext(run_id=str(survey.pk), manifest=survey.manifest, rental=rental_of(survey, job))
+        manifest = built_by(survey.against) if survey.against else survey.manifest
+        return RunContext(run_id=str(survey.pk), manifest=manifest, rental=rental_of(survey, job))
 
     def request(self, job: Job, name: str) -> Step:
         return surveying.request(self.context(job))

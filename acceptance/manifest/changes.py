@@ -133,8 +133,8 @@ def _stated(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
     plain = {
         "Version command": manifest.application.version_command,
         "Application files": shown(manifest.application.files),
-        "Repository": manifest.source and manifest.source.git,
-        "Commit": manifest.source and manifest.source.commit,
+        "Repository": manifest.source.git if manifest.source else None,
+        "Commit": manifest.source.commit if manifest.source else None,
         "Container": _settings(manifest.container),
         "Working folder": manifest.workdir,
         "Set-up": _settings(manifest.setup),

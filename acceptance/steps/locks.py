@@ -80,7 +80,7 @@ def _requirements(text: str, python: str) -> Iterator[Locked]:
                 one = Requirement(line)
             except InvalidRequirement:
                 raise Unreadable(f"has a line that is no requirement: {quoted(line)}") from None
-            if (holds := _holds(one.marker and str(one.marker), python)) is not False:
+            if (holds := _holds(str(one.marker or ""), python)) is not False:
                 yield Locked(package_name(one.name), str(one.specifier) or "*", bool(holds))
 
 

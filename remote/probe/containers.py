@@ -130,6 +130,8 @@ class Container:
     def start(self) -> None:
         if self._client:
             return
+        if not self.engine:
+            raise Unavailable("No run has set up this image on this host.")
         settings = {name: value for name, value in self._host.items() if _OF_THE_ENGINE.fullmatch(name)}
         _record(self._folder).write_text(json.dumps([[self.engine, "rm", "--force", self.name], settings]))
         ours = ["--rm", "--interactive", "--pull=never", "--stop-timeout=0", "--security-opt=label=disable"]

@@ -45,7 +45,7 @@ KIND = StepKind(name="licence", request=request, judge=judge, main=LICENCE, need
 
 @pytest.fixture
 def add_the_step(monkeypatch):
-    return lambda: monkeypatch.setattr(plan, "KINDS", [*plan.KINDS[:4], KIND, *plan.KINDS[4:]])
+    return lambda: monkeypatch.setattr(plan, "KINDS", [*plan.KINDS[:5], KIND, *plan.KINDS[5:]])
 
 
 @pytest.mark.parametrize("position", range(len(plan.KINDS)), ids=[kind.name for kind in plan.KINDS])

@@ -68,9 +68,10 @@ def _on_the_host(step: StepContext, drivers: Mapping[str, str | None]) -> Found:
 def _inside(step: StepContext, container: containers.Container, drivers: Mapping[str, str | None]) -> Found:
     """The driver is the host's. The image need have no more than a shell."""
     try:
-        image = containers.inspect(container.engine, container.image, step.environment)["id"]
         if "workdir" in step.shell_problems:
             raise containers.Unavailable("It has no workdir to start in.")
+        container.start()
+        image = containers.inspect(container.engine, container.image, step.environment)["id"]
         release, rocm, program, conda = _ask(step, _ASK_IMAGE).split(f"{_NEXT}\n")
         python, paths, problem = _python(step, program.strip(), step.workdir)
         listing = _ask(step, f"set -- {shlex.join(paths)}; {packages.LIST_IN_SHELL}") if paths else ""
