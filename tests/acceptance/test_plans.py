@@ -76,7 +76,7 @@ def test_a_new_step_shows_everywhere_and_an_older_run_stays_as_it_was(rental, cl
 
     under_way = rental.finish("runs", under_way)
     assert (tuple(step["name"] for step in under_way["steps"]), under_way["verdict"]) == (STEPS, "passed")
-    failed = rental.run()
+    failed = rental.run(env={"OTHER": "work"})  # a failure of the same work would outdate the older run
     step = failed["steps"][3]
     assert (failed["verdict"], step["name"], step["decision"]) == ("failed", "licence", "Ask for one.")
     assert rental.refusal(failed, "accept") == "checks_open"
