@@ -26,7 +26,7 @@ class Depth:
         return (
             f"a burn of {burn_time(self.burn_seconds)}, {counted(self.memory_rounds, 'round')} of the memory test, "
             f"copies and an all-reduce, in about {minutes} minutes. Where installed, dcgmi diag -r {self.dcgm_level}, "
-            f"nccl-tests or rccl-tests and nvbandwidth add up to about {self.dcgm_minutes + self.other_minutes}."
+            f"nccl-tests or rccl-tests and nvbandwidth add up to {self.dcgm_minutes + self.other_minutes} minutes."
         )
 
     def tools(self, vendor: str, count: int) -> list[dict[str, Any]]:

@@ -1,5 +1,7 @@
 """A rental's health checks, for its team and for staff."""
 
+from itertools import groupby
+from operator import itemgetter
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -57,7 +59,8 @@ def show(request: HttpRequest, check_id: UUID) -> HttpResponse:
     }
     if check.result:
         content = content_of(check.result)
-        speeds = speeds_beside(check.result, pinned)
+        by_speed = groupby(speeds_beside(check.result, pinned), itemgetter("key"))
+        speeds = [min(rows, key=lambda row: (row["change"] or 0, row["value"])) for _key, rows in by_speed]
         context |= {"report": content, "shown": display(content), "speeds": speeds}
     return render(request, "inspections/health_check.html", context)
 
