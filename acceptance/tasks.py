@@ -1,4 +1,4 @@
-"""The schedules of drift checks, and of looks at retrieved folders."""
+"""The schedules of drift checks, of looks at retrieved folders, and of keeping adopted outputs."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -8,9 +8,10 @@ from django.conf import settings
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
+from acceptance.actions import kept_outputs
 from acceptance.actions.retrievals import recheck
 from acceptance.actions.surveys import check_drift
-from acceptance.models import Decision, Drift, Environment, Run, Survey
+from acceptance.models import Decision, Drift, Environment, KeptOutput, Run, Survey
 from acceptance.status.retrieval import FinalRetrieval
 from common.errors import Refused
 from remote.jobs import GAVE_WAY
@@ -51,3 +52,14 @@ def recheck_due_retrievals() -> None:
         if tried.ended_at and (after_run or tried.reason == GAVE_WAY or tried.ended_at + pause <= timezone.now()):
             with suppress(Refused):
                 recheck(final.latest)
+
+
+@shared_task
+def keep_output(pk: str) -> None:
+    kept_outputs.keep(pk)
+
+
+@shared_task(every=30)
+def keep_due_outputs() -> None:
+    for pk in KeptOutput.objects.due().values_list("pk", flat=True):
+        kept_outputs.send(pk)

@@ -1,5 +1,6 @@
 """Talk to the probe's agent over any pair of pipes: an SSH session or a local process."""
 
+import base64
 import hashlib
 import json
 import re
@@ -169,6 +170,15 @@ class Agent:
     def content(self, start: int) -> bytes:
         """From that byte of the files that the job's `download` task listed, end to end. Nothing at their end."""
         return self._ask("content", "all", start=start)[1]
+
+    def output(self) -> bytes:
+        """The next part of the job's sealed output. Nothing at its end."""
+        return self._ask("output", "all")[1]
+
+    def upload(self, step_name: str, offset: int = 0, content: bytes = b"") -> int | None:
+        """How many bytes the host now has for the step; None once that has started."""
+        size = self._ask("upload", step_name, offset=offset, content=base64.b64encode(content).decode())[1]
+        return int(size) if size.isdigit() and len(size) < 20 else None
 
     def close(self) -> None:
         self._pipes.close()

@@ -40,6 +40,7 @@ class Step:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     shell: Shell = field(default_factory=Shell)
     timeout: float = DEFAULT_TIMEOUT
+    upload: str = ""  # the id of a job whose kept output the portal sends to the host first
     long: bool = False  # its end is not worth waiting for while other jobs need the worker
 
 

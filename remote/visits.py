@@ -16,7 +16,7 @@ from django.utils import timezone
 from accounts.history import add_history
 from common.encryption import CannotDecrypt
 from common.live import announce
-from remote import connections, events, jobs
+from remote import connections, events, jobs, kept_outputs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
 from remote.job_kinds import JOB_KINDS
 from remote.journal import Entry, JournalChecker, RefusedEntry
@@ -162,6 +162,8 @@ class _Visit:
         if self._job.cancel_requested_at:
             agent.cancel(step.name)
         elif not checker.received and not self._start_sent:
+            if (source := step.spec.get("upload")) and kept_outputs.upload_next(agent, self._job, step.name, source):
+                return True
             # The host holds the timeout too, so the step stops at the rental's end even if the portal is away.
             left = (self._job.deadline - timezone.now()).total_seconds() + 2 if self._job.deadline else float("inf")
             agent.start(step.spec | {"timeout": min(step.spec["timeout"], left)})

@@ -47,7 +47,8 @@ def start_run(
         raise BadInput("trial_is_full", "A trial is a full run. Leave out the steps and the input, or the trial.")
     environment = lock_environment(version.environment)
     reference = None if diagnostic else environment.reference_run
-    plan = plan_for(version.manifest, reference.version.manifest if reference else None)
+    way_back = reference.version.manifest if reference else None
+    plan = plan_for(version.manifest, way_back, compared=environment.baseline_run is not None)
     run = Run.objects.create(
         **on_delivered_host(actor, environment, "run", plan, queues=True),
         version=version,

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from acceptance.actions.decisions import decide, locked_standing, required_text
 from acceptance.actions.environments import carry_over, lock_environment
+from acceptance.actions.kept_outputs import ask_to_keep
 from acceptance.models import Decision, Environment, RollbackRefusal, RollbackRequest, Run, Switch, Task
 from acceptance.status.decider import Decider, refuse
 from acceptance.status.task_references import task_key, task_name
@@ -32,6 +33,7 @@ def adopt_run(*, actor: User, run: Run, reason: str, tasks: Sequence[str], waive
     names = _claim_tasks(environment, tasks)
     carry_over(order)
     switch = _switch(actor, environment, run, reason, kind=Switch.Kind.ADOPTION, tasks=names, rollback_waiver=waiver)
+    ask_to_keep(run)
     summary = f"Adopted {run.version} for {listed(names)}: {switch.reason}"
     if waiver:
         summary += f"\nWaived the rollback check: {waiver}"

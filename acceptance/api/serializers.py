@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Retrieval, Run, Switch
+from acceptance.models import Decision, Environment, KeptOutput, LaunchNote, ManifestVersion, Retrieval, Run, Switch
 from acceptance.status.overview import state_of
 from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import Standing
@@ -190,6 +190,12 @@ class RequestedRollbackSerializer(serializers.Serializer):
     declined = serializers.CharField(source="refusal.reason", allow_null=True, help_text="The reason, once declined.")
 
 
+class KeptOutputSerializer(serializers.Serializer):
+    state = serializers.ChoiceField(KeptOutput.State.choices)
+    detail = serializers.CharField(help_text="The state in words, with its cause.")
+    size = serializers.IntegerField(help_text="Bytes.")
+
+
 class EnvironmentSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     name = serializers.CharField()
@@ -199,6 +205,7 @@ class EnvironmentSerializer(serializers.Serializer):
     latest_version = serializers.SerializerMethodField()
     stale = serializers.SerializerMethodField(help_text="Why the reference's acceptance is stale, or empty.")
     final_retrieval = serializers.SerializerMethodField()
+    kept_output = serializers.SerializerMethodField(help_text="Whether the portal has the reference's output.")
     turns = TurnsField(environment_turns)
 
     def get_latest_version(self, environment: Environment) -> int | None:
@@ -207,6 +214,11 @@ class EnvironmentSerializer(serializers.Serializer):
 
     def get_stale(self, environment: Environment) -> str:
         return Standing(environment.reference_run).stale if environment.reference_run else ""
+
+    @extend_schema_field(KeptOutputSerializer(allow_null=True))
+    def get_kept_output(self, environment: Environment) -> object:
+        run = environment.reference_run
+        return KeptOutputSerializer(KeptOutput.of(run)).data if run else None
 
     @extend_schema_field(FinalRetrievalSerializer)
     def get_final_retrieval(self, environment: Environment) -> object:

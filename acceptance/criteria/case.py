@@ -26,6 +26,7 @@ class Case:
     prefix: str = ""  # of the names of the files that an earlier repeat sent
     seconds: float | None = None  # the workload's wall time
     reference_seconds: float | None = None
+    no_reference_output: str = ""  # why a command that may compare with it had nothing sound to compare with
 
     def no_baseline(self) -> str:
         why = "The reference has no value for this criterion" if self.has_reference else "There is no reference yet"

@@ -26,7 +26,7 @@ def judge(rule: CommandRule, case: Case) -> Judgement:
     command = read(case.outcome, f"{case.key}:command", Command)
     if command.exit_code == COULD_NOT_CHECK and not command.timed_out and not effects.changed:
         reason = command.failure("The command could not check: it")
-        return Judgement(Verdict.NOT_CHECKED, f"It {command.ending}", reason)
+        return Judgement(Verdict.NOT_CHECKED, f"It {command.ending}", f"{case.no_reference_output} {reason}".strip())
     faults = [] if command.succeeded else [command.failure("The command")]
     if effects.changed:
         faults.insert(
@@ -34,4 +34,9 @@ def judge(rule: CommandRule, case: Case) -> Judgement:
             f"The command changed {listed(effects.changed[:5])}{', among others,' * (len(effects.changed) > 5)} in "
             "the output, so what would be exported is not what was judged. Have it write elsewhere.",
         )
-    return Judgement(Verdict.FAILED if faults else Verdict.PASSED, f"It {command.ending}", " ".join(faults))
+    if faults:
+        return Judgement(Verdict.FAILED, f"It {command.ending}", " ".join([case.no_reference_output, *faults]).strip())
+    if case.no_reference_output:
+        advice = "So the command may have compared nothing. If it never reads that output, give it `compares: false`."
+        return Judgement(Verdict.NEEDS_REVIEW, f"It {command.ending}", f"{case.no_reference_output} {advice}")
+    return Judgement(Verdict.PASSED, f"It {command.ending}")

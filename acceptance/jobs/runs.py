@@ -4,7 +4,7 @@ from acceptance.jobs.drift import mark_drift
 from acceptance.jobs.gpu_errors import put_to_provider
 from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
 from acceptance.jobs.sign_offs import loosened_criteria
-from acceptance.models import Run
+from acceptance.models import KeptOutput, Run
 from acceptance.steps import plan
 from acceptance.steps.context import LOOSENED, Reference, RunContext, Selection, StepResult
 from acceptance.steps.kinds.gpu_errors import FOR_THE_PROVIDER
@@ -22,12 +22,16 @@ class RunJob(JudgedJob):
         run = self._run(job)
         reference = None
         if baseline := run.baseline_run:
+            copy = KeptOutput.of(baseline)
+            kept = copy.state == KeptOutput.State.KEPT
             reference = Reference(
                 run_id=str(baseline.pk),
                 manifest=baseline.version.manifest,
                 steps=stored_steps(baseline.job),
                 on_this_host=baseline.delivery.host_id == run.delivery.host_id,
                 live=run.baseline_switch_id is not None,
+                kept=kept,
+                not_kept="" if kept else copy.detail,
             )
         selection = Selection(steps=tuple(run.only_steps), input=run.only_input) if run.diagnostic else None
         return RunContext(

@@ -127,6 +127,13 @@ class CommandRule(Section):
 
     run: Text
     timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
+    compares: Flag = True  # a script may read the reference's output without the manifest showing it
+
+    @model_validator(mode="after")
+    def _is_truthful(self) -> Self:
+        if not self.compares and "RACKPROOF_REFERENCE_OUTPUT" in self.run:
+            raise Mistake("`compares: false` is for a command that never reads RACKPROOF_REFERENCE_OUTPUT.", "compares")
+        return self
 
 
 class ReviewRule(Section):

@@ -79,6 +79,8 @@ def _criterion(old: Criterion, new: Criterion | None, before: Manifest, after: M
         case CommandRule() as was, CommandRule() as now:
             yield from _same("run", was.run, now.run)
             yield from _ceiling("timeout", was.timeout, now.timeout)
+            if was.compares and not now.compares:
+                yield "It now passes without the reference's output."
             yield from _variables(now.run, before, after)
         case ReviewRule() as was, ReviewRule() as now:
             yield from _dropped("files", was.files, now.files)

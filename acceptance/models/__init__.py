@@ -3,6 +3,7 @@
 from acceptance.models.decisions import AcceptanceRecord, Decision, RollbackRefusal, RollbackRequest, Switch, Task
 from acceptance.models.environments import DEFAULT_ENVIRONMENT, Environment, ManifestVersion
 from acceptance.models.handover import LaunchNote, Receipt, Retrieval, RetrievalPlan
+from acceptance.models.kept_outputs import KeptOutput
 from acceptance.models.questions import Answer, Question
 from acceptance.models.runs import Check, Drift, DriftCleared, HostWork, JudgedStep, Run, Survey
 
@@ -17,6 +18,7 @@ __all__ = [
     "Environment",
     "HostWork",
     "JudgedStep",
+    "KeptOutput",
     "LaunchNote",
     "ManifestVersion",
     "Question",

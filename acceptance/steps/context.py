@@ -56,6 +56,8 @@ class Reference:
     steps: Mapping[str, StepResult]
     on_this_host: bool  # False after a renewal or a replaced host: its output folder is not here
     live: bool = True  # False for a baseline carried over from an earlier order: nothing to roll back to
+    kept: bool = False  # the portal has a copy of its output
+    not_kept: str = ""  # a sentence on why it has none
 
     def facts(self, step: str) -> Mapping[str, Any]:
         return self.steps[step].facts if step in self.steps else {}

@@ -23,5 +23,6 @@ class StepKind:
     counts: bool = True  # towards the verdict and acceptance
     # Given the run's manifest, and that of the reference which it could roll back to.
     applies: Callable[[Manifest, Manifest | None], bool] = lambda manifest, way_back: True
+    needs_reference: bool = False  # only a run that is compared with another has it
     blocking: tuple[str, ...] = ()  # only these checks' failure skips the steps that need it; by default, any
     not_done: Callable[[Manifest, str], Sequence[Finding]] | None = None  # given the reason, in place of `main`

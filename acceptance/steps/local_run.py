@@ -49,7 +49,7 @@ class LocalRun:
         self.context = RunContext(
             run_id=str(uuid.uuid4()),
             manifest=manifest,
-            plan=plan.plan_for(manifest, way_back),
+            plan=plan.plan_for(manifest, way_back, compared=reference is not None),
             reference=self.reference,
             selection=self.selection,
         )

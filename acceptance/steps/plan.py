@@ -17,6 +17,7 @@ from acceptance.steps.kinds import (
     export,
     inventory,
     loading,
+    reference_output,
     result,
     rollback_check,
     rollback_state,
@@ -33,6 +34,7 @@ KINDS = [
     inventory.KIND,
     access.KIND,
     loading.KIND,
+    *reference_output.KINDS,
     execution.KIND,
     result.KIND,
     export.KIND,
@@ -52,9 +54,10 @@ def step_names() -> list[str]:
     return [kind.name for kind in KINDS if kind.counts]
 
 
-def plan_for(manifest: Manifest, way_back: Manifest | None) -> Plan:
+def plan_for(manifest: Manifest, way_back: Manifest | None, *, compared: bool = False) -> Plan:
     """`way_back` is the manifest of the reference that this run could roll back to."""
-    kinds = {kind.name: kind for kind in KINDS if kind.applies(manifest, way_back)}
+    possible = [kind for kind in KINDS if compared or not kind.needs_reference]
+    kinds = {kind.name: kind for kind in possible if kind.applies(manifest, way_back)}
     return [
         PlannedStep(name, [needed for needed in kind.needs if needed in kinds], kind.counts)
         for name, kind in kinds.items()
@@ -122,7 +125,7 @@ def _with_needs(names: tuple[str, ...], plan: Plan) -> set[str]:
     for step in reversed(plan):
         if step.name in wanted:
             wanted.update(step.needs)
-    return wanted
+    return wanted | {kind.name for kind in KINDS if kind.needs_reference and "execution" in wanted}
 
 
 def _obstacle(needed: StepResult) -> str:

@@ -44,6 +44,7 @@ def step_for(
         task=task or name,
         arguments={
             "reference_run": reference.run_id if reference and reference.on_this_host else "",
+            "reference_copy": reference.run_id if reference else "",
             "input": context.selection.input if context.selection else "",
             **arguments,
         },

@@ -13,7 +13,7 @@ from acceptance.access import environment_for, survey_for, version_for
 from acceptance.actions.environments import add_environment, add_version
 from acceptance.manifest import read_source
 from acceptance.manifest.source import MAX_SAVED_BYTES
-from acceptance.models import Environment
+from acceptance.models import Environment, KeptOutput
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_in_version
 from acceptance.status.handover import LaunchReview
@@ -77,6 +77,7 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
         context |= {
             "reference": Standing(reference_run),
             "launch": LaunchReview(reference_run.version),
+            "kept_output": KeptOutput.of(reference_run),
             "drift": looks.select_related("job").order_by("created_at").last(),
         }
     return render(request, "acceptance/environment.html", context)

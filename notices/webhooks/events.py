@@ -45,6 +45,7 @@ EVENTS = (
     "rollback.declined",
     "reference.rolled_back",
     "fault.found",
+    "output.not_kept",
     "question.asked",
     "question.answered",
     "launch.handed_over",

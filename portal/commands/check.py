@@ -88,7 +88,7 @@ def _reference(path: Path) -> Reference:
     if not reference.on_this_host:
         _say(
             f"The reference's folder, {local_run.folder_of(reference.run_id)}, is not here. Its recorded values are"
-            " compared, but there is no rollback check and no RACKPROOF_REFERENCE_OUTPUT."
+            " compared, but there is no rollback check and no RACKPROOF_REFERENCE_OUTPUT, so a `command` needs review."
         )
     if any(step.verdict is Verdict.FAILED for step in reference.steps.values()):
         _say(f"The reference run in {path} failed, so agreeing with it may prove little.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from acceptance.steps import saved_runs
-from acceptance.steps.context import ROLLBACK_STATE
+from acceptance.steps.context import ROLLBACK_CHECK
 from acceptance.steps.local_run import LocalRun
 from common.text import counted, listed
 from portal.client import display
@@ -26,7 +26,8 @@ class Progress(display.Progress):
             self._look()
 
     def _look(self) -> None:
-        self.steps = [self._step(step.name) for step in self.run.context.plan if step.name != ROLLBACK_STATE]
+        shown = [step.name for step in self.run.context.plan if step.counts or step.name == ROLLBACK_CHECK]
+        self.steps = [self._step(name) for name in shown]
 
     def _step(self, name: str) -> dict[str, Any]:
         result = self.run.done.get(name)

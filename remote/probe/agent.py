@@ -5,6 +5,7 @@ A request is one line of JSON. A reply is `MARK STATE LENGTH`, a newline and tha
 
 from __future__ import annotations
 
+import binascii
 import fcntl
 import json
 import os
@@ -17,7 +18,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Iterator, Mapping
 
-from . import builds, containers, limits, logind, processes, retrieved, supervisor
+from . import builds, containers, kept_output, limits, logind, processes, retrieved, supervisor
 from .journal import NAME, Journal, StepFolder, write_all, write_failure
 
 _IDLE_SECONDS = 900  # a connection that died silently must not leave an agent behind for ever
@@ -49,6 +50,8 @@ class Agent:
         self.home = home
         self._place = (Path(), 0, 0)  # a journal, a number of entries, and the offset after them
         self._content: retrieved.Content | None = None
+        self._output: Iterator[bytes] | None = None
+        self._held = bytearray()
 
     def prepare(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         folder.create()
@@ -123,6 +126,33 @@ class Agent:
             return "ok", self._content.read(request["start"], limits.BATCH)
         except retrieved.Changed as change:
             return "failed", str(change).encode()
+
+    def output(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        """The next part of the job's sealed output."""
+        self._output = self._output or kept_output.stream(folder.job_folder)
+        deadline = time.monotonic() + 5  # on a slow share, many small files take longer than the portal waits
+        try:
+            while len(self._held) < limits.BATCH and not (self._held and time.monotonic() > deadline):
+                if not (block := next(self._output, b"")):
+                    break
+                self._held += block
+        except kept_output.Unsound as problem:
+            return "failed", str(problem).encode()
+        part, self._held = self._held[: limits.BATCH], self._held[limits.BATCH :]
+        return "ok", bytes(part)
+
+    def upload(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
+        """Add to what the step will find, and say how much there is. Safe to repeat."""
+        if folder.journal.exists():
+            return "started", b""
+        try:
+            with open(os.open(folder.upload, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+                file.seek(request["offset"])
+                file.write(binascii.a2b_base64(request["content"]))
+        except OSError:
+            folder.upload.unlink(missing_ok=True)  # or the run would find the disk full
+            raise
+        return "ok", b"%d" % _size(folder.upload)
 
     def forget(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         """A job that staff gave up on may still be running, and would write its folder anew."""

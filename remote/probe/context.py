@@ -41,6 +41,7 @@ class StepContext:
         self.job_folder = folder.job_folder  # mode 0700, shared by the job's steps
         self.home = folder.home
         self.start_folder = setup.start
+        self.upload = folder.upload
         self.workdir = setup.workdir  # `~` expanded; it may not exist
         # Login shell + secrets_file + env + activate + RACKPROOF_RUN_ID. It never leaves the host.
         self.environment: Mapping[str, str] = setup.environment

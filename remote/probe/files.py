@@ -26,9 +26,9 @@ class TooManyFiles(Exception):
     """More than FILE_LIMIT. What was seen so far proves nothing."""
 
 
-def output_folder(step: StepContext, job_id: str | None = None) -> Path:
-    """Where this run's workload, or another run's, writes. `execution` creates it."""
-    return (step.folder_of(job_id) if job_id else step.job_folder) / "output"
+def output_folder(step: StepContext) -> Path:
+    """Where this run's workload writes. `execution` creates it."""
+    return step.job_folder / "output"
 
 
 def repeat_folder(step: StepContext, number: int, count: int) -> Path:
@@ -36,12 +36,23 @@ def repeat_folder(step: StepContext, number: int, count: int) -> Path:
     return output_folder(step) if number == count else step.job_folder / "repeats" / str(number)
 
 
+def reference_copy(step: StepContext) -> Path:
+    """Where this run has the reference's output when it had to be put back. It goes with this job's own folder."""
+    return step.job_folder / f"reference-{step.arguments.get('reference_copy', '')}"
+
+
+def reference_holder(step: StepContext) -> Path | None:
+    """The folder around the reference's output."""
+    original = step.arguments.get("reference_run")
+    holders = [reference_copy(step), *([step.folder_of(original)] if original else [])]
+    return next((holder for holder in holders if (holder / "output").is_dir()), None)
+
+
 def variables(step: StepContext) -> dict[str, str]:
-    """The RACKPROOF_* variables of a manifest's commands, from the arguments `reference_run` and `input`."""
+    """The RACKPROOF_* variables of a manifest's commands, from the arguments that every step of a run has."""
     found = {"RACKPROOF_OUTPUT": str(output_folder(step))}
-    reference = step.arguments.get("reference_run")
-    if reference and output_folder(step, reference).is_dir():
-        found["RACKPROOF_REFERENCE_OUTPUT"] = str(output_folder(step, reference))
+    if holder := reference_holder(step):
+        found["RACKPROOF_REFERENCE_OUTPUT"] = str(holder / "output")
     if step.arguments.get("input"):
         found["RACKPROOF_INPUT"] = step.arguments["input"]
     return found

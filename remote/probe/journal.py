@@ -49,6 +49,7 @@ class StepFolder:
         self.lock = self.path / "lock"  # held for as long as the step's supervisor lives
         self.journal = self.path / "journal"
         self.cancel = self.path / "cancel"
+        self.upload = self.path / "upload"  # what the portal sent before the start
         self.reserve = self.path / "reserve"  # takes the end entry when the journal cannot
         self.mark = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:32]
 

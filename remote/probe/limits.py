@@ -17,6 +17,8 @@ DEPTH = 32
 ATTACHMENT = 32 * MIB
 ATTACHMENTS = 10_000
 ATTACHED = 2048 * MIB
+KEPT = 2048 * MIB  # of an adopted run's output
+KEPT_FILES = 100_000
 PART = 8 * MIB  # of a file that is too large to be held whole
 PART_PREFIX = "/part/"  # and its digest; no file of an output has such a name
 

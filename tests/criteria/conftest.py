@@ -30,7 +30,7 @@ class Judged:
         return self.finding.verdict, self.finding.reason
 
     def as_reference(self):
-        """As it comes back from storage, on a host that is gone."""
+        """As it comes back from storage."""
         stored = StepResult(
             name="result",
             findings=self.step.findings,
@@ -38,7 +38,7 @@ class Judged:
             attachments=self.step.attachments,
         )
         return Reference(
-            run_id=self.context.run_id, manifest=self.context.manifest, steps={"result": stored}, on_this_host=False
+            run_id=self.context.run_id, manifest=self.context.manifest, steps={"result": stored}, on_this_host=True
         )
 
 

@@ -56,7 +56,9 @@ def test_each_lost_repeated_or_malformed_record_stops_its_own_criterion(sound):
         for replacement in spoilt:
             step = judged_with(sound, observations=records[:index] + replacement + records[index + 1 :])
             stopped = [finding.key for finding in step.findings if finding.verdict == "not_checked"]
-            assert stopped == [record.name.partition(":")[0]], replacement
+            own = {"output": [], "reference-output": [step.findings[-1].key]}.get(record.name)
+            assert stopped == ([record.name.partition(":")[0]] if own is None else own), replacement
+            assert ("output" in step.facts) == (record.name != "output")
 
 
 @pytest.mark.parametrize("text", ["NaN", "-Infinity", "", "0.5\n1", "1E+9999999"])

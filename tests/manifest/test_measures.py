@@ -44,6 +44,7 @@ CHANGES = [
     ("duration: {%s}", "max: reference", "max: reference, abs_tol: 5s", False),
     ("value: {file: a, field: b, %s}", "equals: true", "equals: reference", True),
     ("value: {file: a, field: b, %s}", "equals: x", "equals: x, pick: last", False),
+    ("command: {run: go, %s}", "compares: true", "compares: false", False),
     ("identifiers: {files: a, expect: 1..9, %s}", "field: id", "field: row", True),
 ]
 
@@ -89,6 +90,7 @@ def test_fewer_repeats_ask_less_of_the_workload_and_of_each_criterion():
         (NUMBER % "file: a, min: reference, rel_tol: 10", "0.1 for 10%"),
         ("duration: {max: soon}", "such as 90s, or `reference`"),
         ("duration: {max: 1m, rel_tol: 0.1}", "does nothing without `max: reference`"),
+        ("command: {run: ls $RACKPROOF_REFERENCE_OUTPUT, compares: no}", "a command that never reads"),
         ("value: {file: a, field: b}", "`value.equals` is required"),
     ],
 )

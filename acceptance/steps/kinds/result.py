@@ -1,5 +1,6 @@
 """The `result` step: the output meets every written criterion."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -10,8 +11,9 @@ from acceptance.criteria.case import Case, Judgement
 from acceptance.manifest import CommandRule, Criterion, DurationRule, IdentifiersRule, Manifest, NumberRule, ValueRule
 from acceptance.steps.checks import Check, bounded
 from acceptance.steps.context import Done, RunContext, StepResult
-from acceptance.steps.evidence import Unusable, require_completed
+from acceptance.steps.evidence import Unusable, read, require_completed
 from acceptance.steps.kind import StepKind
+from acceptance.steps.kinds import reference_output
 from acceptance.steps.requests import step_for
 from common.verdicts import Finding, Verdict
 from remote.probe.tasks.result import key_of, prefix_of
@@ -26,7 +28,10 @@ def request(context: RunContext, done: Done) -> Step:
     criteria = [_arguments(criterion) for criterion in context.manifest.result if not criterion.duration]
     repeat = context.manifest.execution.repeat
     timeout = DEFAULT_TIMEOUT + repeat * sum(criterion.get("timeout", 0) for criterion in criteria)
-    return step_for(context, "result", {"criteria": criteria, "repeat": repeat}, timeout=timeout)
+    arguments: dict[str, Any] = {"criteria": criteria, "repeat": repeat, "seal": context.selection is None}
+    if context.reference and any(map(_may_compare, context.manifest.result)):
+        arguments["reference_sealed"] = reference_output.sealed(context)
+    return step_for(context, "result", arguments, timeout=timeout)
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
@@ -60,9 +65,16 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
                 files=judgement.files,
             )
         )
-    return StepResult(
-        name="result", findings=tuple(findings), facts={"criteria": baselines}, attachments=outcome.attachments
-    )
+    findings += reference_output.for_other_commands(context, done)
+    facts: dict[str, Any] = {"criteria": baselines}
+    with suppress(Unusable):  # without it the output is not kept, which its adoption then says
+        require_completed(outcome)
+        facts["output"] = read(outcome, "output", reference_output.Sealed).model_dump()
+    return StepResult(name="result", findings=tuple(findings), facts=facts, attachments=outcome.attachments)
+
+
+def _may_compare(criterion: Criterion) -> bool:
+    return bool(criterion.command and criterion.command.compares)
 
 
 def _over_repeats(criterion: Criterion, manifest: Manifest) -> str:
@@ -111,6 +123,7 @@ def _cases(context: RunContext, done: Done, outcome: Outcome, criterion: Criteri
         has_reference=context.reference is not None,
         baseline=baseline if baseline.get("kind") == criterion.kind else {},
         reference_files=reference.attachments if reference else {},
+        no_reference_output=reference_output.trouble(context, done, outcome) if _may_compare(criterion) else "",
         reference_seconds=context.reference.facts("execution").get("seconds") if context.reference else None,
     )
     count = context.manifest.execution.repeat

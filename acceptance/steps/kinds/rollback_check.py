@@ -31,6 +31,8 @@ def request(context: RunContext, done: Done) -> Step:
         "resume": manifest.rollback.resume,
         "timeout": manifest.execution.timeout,
     }
+    if context.reference.on_this_host:  # a copy that was put back would hide the harm done to the original
+        arguments["reference_copy"] = ""
     timeout = manifest.execution.timeout + DEFAULT_TIMEOUT
     step = step_for(replace(context, manifest=manifest), ROLLBACK_CHECK, arguments, timeout=timeout)
     return replace(step, shell=replace(step.shell, once=False))  # the candidate may have broken `activate`

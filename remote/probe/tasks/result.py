@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 from typing import Any, Mapping, Sequence
 
-from .. import files, limits, metrics, snapshots
+from .. import files, kept_output, limits, metrics, snapshots
 from ..context import StepContext
 from ..manifest_commands import run_observed
 from ..sending import Sender
@@ -39,10 +39,14 @@ def run(step: StepContext) -> None:
     observed = [(one, output, prefix) for output, prefix, each in repeats for one in each if one["kind"] != "command"]
     for criterion, output, prefix in sorted(observed, key=lambda entry: _GROUP_OF.get(entry[0]["kind"], -1)):
         _observe(step, criterion, output, prefix, sender)
+    if (sealed := step.arguments.get("reference_sealed")) is not None:  # now, since the workload may have touched it
+        step.observe("reference-output", {"problem": kept_output.fault(files.reference_holder(step), sealed)})
     # Commands come last, so that nothing they write is taken for the workload's result.
     judged = [pattern for criterion in step.arguments["criteria"] for pattern in criterion.get("files", ())]
     for output, _, each in reversed(repeats):
         _run_commands(step, [criterion for criterion in each if criterion["kind"] == "command"], output, judged)
+    if step.arguments.get("seal"):
+        step.observe("output", kept_output.seal(step))
 
 
 def _observe(step: StepContext, criterion: Mapping[str, Any], output: Path, prefix: str, sender: Sender) -> None:
