@@ -33,6 +33,8 @@ class Sizes:
     requests: int = 60
     files: int = 100_000
     large_mib: int = 2048
+    array_mib: int = 1024
+    rows: int = 250_000
     long_runs: int = 200
     watched_seconds: int = 25
     log_lines: int = 1_000_000
@@ -51,6 +53,8 @@ QUICK = Sizes(
     requests=2,
     files=200,
     large_mib=2,
+    array_mib=1,
+    rows=100,
     long_runs=2,
     watched_seconds=1,
     log_lines=1000,

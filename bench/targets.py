@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench import burn, crowd, example, hashing, ingest, lists, live, memory, survey, tenfold
+from bench import arrays, burn, crowd, example, hashing, ingest, lists, live, memory, survey, tenfold
 from bench.figures import Figure
 from bench.lab import Lab
 
@@ -31,11 +31,14 @@ SPEED = {
     "list_growth": Target(lists.growth, 1.2),
     "hash_vs_sha256sum": Target(hashing.beside_sha256sum, 1.5),
     "burn_vs_matmul": Target(burn.beside_matmul, 0.9, at_least=True),
+    "arrays_vs_numpy": Target(arrays.beside_numpy, 1.5),
 }
 SCALE = {
     "tenfold_files": Target(tenfold.files, 12),
     "tenfold_log_lines": Target(tenfold.log_lines, 12),
     "tenfold_imported_output": Target(tenfold.imported_output, 12),
+    "tenfold_rows": Target(tenfold.rows, 12),
+    "arrays_peak_mb": Target(arrays.memory, 300),
     "probe_peak_mb": Target(memory.probe, 150),
     "embedded_portal_mb": Target(memory.embedded_portal, 250),
     "crowd_unvisited_s": Target(crowd.longest_unvisited, 15),

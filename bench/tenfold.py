@@ -1,5 +1,6 @@
 """What ten times the input costs."""
 
+import json
 import time
 from collections.abc import Callable
 
@@ -45,6 +46,26 @@ def log_lines(lab: Lab) -> Figure:
     cut, cut_times = _tenfold(lab, side_for, lab.sizes.log_lines, "cut_")
     whole, whole_times = _tenfold(lab, side_for, lab.sizes.log_lines // 25, "whole_")  # within the log's head
     return Figure(max(cut, whole), cut_times | whole_times, {"lines": lab.sizes.log_lines, "cut": cut, "whole": whole})
+
+
+def rows(lab: Lab) -> Figure:
+    site = lab.site
+
+    def side_for(count: int) -> Side:
+        folder, numbers = lab.new_folder("rows"), range(1, count + 1)
+        (folder / "a.jsonl").write_text("".join(json.dumps({"id": n, "label": "ok"}) + "\n" for n in numbers))
+        (folder / "b.csv").write_text("id,ms\n" + "".join(f"{n},{n * 7919 % count / 10}\n" for n in numbers))
+        p95 = {"pick": "p95", "equals": (count - 1) * 0.095, "rel_tol": 1e-9}
+        result = [
+            {"name": "Ids", "identifiers": {"files": "*.jsonl", "field": "id", "expect": f"1..{count}"}},
+            {"name": "Labels", "value": {"file": "a.jsonl", "field": "label", "equals": "ok"}},
+            {"name": "Tail", "number": {"files": "*.csv", "field": "ms", **p95}},
+        ]
+        version = site.add_manifest(site.rentals(1)[0], manifest(folder, 'cp * "$RACKPROOF_OUTPUT"', result=result))
+        return lambda: site.time_step(version, "result")[0]
+
+    value, raw = _tenfold(lab, side_for, lab.sizes.rows)
+    return Figure(value, raw, {"rows": lab.sizes.rows})
 
 
 def _burn_log(kib: int) -> Side:

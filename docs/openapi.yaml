@@ -10241,6 +10241,12 @@ components:
           allOf:
           - $ref: '#/components/schemas/FinalRetrieval'
           readOnly: true
+        kept_output:
+          allOf:
+          - $ref: '#/components/schemas/KeptOutput'
+          nullable: true
+          readOnly: true
+          description: Whether the portal has the reference's output.
         turns:
           type: array
           items:
@@ -10250,6 +10256,7 @@ components:
       - current_switch
       - final_retrieval
       - id
+      - kept_output
       - latest_version
       - name
       - reference_version
@@ -11477,6 +11484,30 @@ components:
       - created_at
       - id
       - kind
+      - state
+    KeptOutput:
+      type: object
+      properties:
+        state:
+          enum:
+          - waiting
+          - kept
+          - not_kept
+          type: string
+          description: |-
+            * `waiting` - Waiting
+            * `kept` - Kept
+            * `not_kept` - Not Kept
+          x-spec-enum-id: 248c67c09b1bf96c
+        detail:
+          type: string
+          description: The state in words, with its cause.
+        size:
+          type: integer
+          description: Bytes.
+      required:
+      - detail
+      - size
       - state
     LaunchNote:
       type: object
@@ -13910,6 +13941,7 @@ components:
             - rollback.declined
             - reference.rolled_back
             - fault.found
+            - output.not_kept
             - question.asked
             - question.answered
             - launch.handed_over
@@ -13946,13 +13978,14 @@ components:
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
               * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0ee86f60c4c88252
+            x-spec-enum-id: a2e3fd4622a219e8
           description: Empty for all.
           maxItems: 100
         active:
@@ -15579,6 +15612,7 @@ components:
             - rollback.declined
             - reference.rolled_back
             - fault.found
+            - output.not_kept
             - question.asked
             - question.answered
             - launch.handed_over
@@ -15615,13 +15649,14 @@ components:
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
               * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0ee86f60c4c88252
+            x-spec-enum-id: a2e3fd4622a219e8
           description: Empty for all.
           maxItems: 100
         active:
@@ -15746,6 +15781,7 @@ components:
             - rollback.declined
             - reference.rolled_back
             - fault.found
+            - output.not_kept
             - question.asked
             - question.answered
             - launch.handed_over
@@ -15782,13 +15818,14 @@ components:
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
               * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0ee86f60c4c88252
+            x-spec-enum-id: a2e3fd4622a219e8
           description: Empty for all.
           maxItems: 100
         active:
@@ -15845,6 +15882,7 @@ components:
             - rollback.declined
             - reference.rolled_back
             - fault.found
+            - output.not_kept
             - question.asked
             - question.answered
             - launch.handed_over
@@ -15881,13 +15919,14 @@ components:
               * `rollback.declined` - rollback.declined
               * `reference.rolled_back` - reference.rolled_back
               * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
               * `question.asked` - question.asked
               * `question.answered` - question.answered
               * `launch.handed_over` - launch.handed_over
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: 0ee86f60c4c88252
+            x-spec-enum-id: a2e3fd4622a219e8
           description: Empty for all.
           maxItems: 100
         active:

@@ -40,7 +40,7 @@ def keep(pk: UUID | str) -> None:
     until = timezone.now() + _CLAIM
     if not KeptOutput.objects.due().filter(pk=pk).update(due_at=until):
         return
-    run = Run.objects.select_related("job__host", "environment__order").get(kept_output=pk)
+    run = Run.objects.select_related("job__host", "environment__order").get(kept_output__pk=pk)
 
     def claim(pause: timedelta = _CLAIM, **fields: object) -> None:
         nonlocal until

@@ -27,7 +27,7 @@ SECTIONS = {"workdir": "~/work", "run": WORKLOAD, "result": [{"name": "Same", "c
 
 
 def answering(rental, answer="42", **sections):
-    (rental.workdir / "answer").write_text(answer)
+    (rental.workdir / "answer").write_text(f"{answer}\n")
     return rental.run(**SECTIONS | sections)
 
 
@@ -89,7 +89,7 @@ def test_after_a_renewal_the_output_is_put_back_once_and_really_compared(rental,
     assert copy.parent.name == run["id"]  # so that a wipe removes it
 
     # A copy that was harmed is put back again; one that the store has harmed is no pass.
-    (copy / "output" / "answer").write_text("43")
+    (copy / "output" / "answer").write_text("43\n")
     assert same(answering(renewed, "43"))[0] == "failed"
     shutil.rmtree(renewed.server.home / ".rackproof" / "jobs")
     with default_storage.open(str(Attachment.objects.get(name="000001").file), "wb") as part:
@@ -100,7 +100,7 @@ def test_after_a_renewal_the_output_is_put_back_once_and_really_compared(rental,
 
 def test_an_output_that_changed_before_its_adoption_is_not_kept_and_nothing_passes_by_itself(rental, sweep, renew):
     first = answering(rental)
-    (output_of(rental, first) / "answer").write_text("43")
+    (output_of(rental, first) / "answer").write_text("43\n")
     rental.adopt(first)
     sweep()
     why = "The portal has no copy: a file in it has changed."

@@ -116,7 +116,8 @@ def test_a_saved_run_from_before_a_new_step_is_still_a_reference(tmp_path, monke
     assert (newer.verdict, newer.done["licence"].verdict) == ("passed", "passed")
 
 
-def test_jobs_without_a_stored_plan_are_given_theirs_and_one_under_way_goes_on(rental, cast, openssh):
+def test_jobs_without_a_stored_plan_are_given_theirs_and_one_under_way_goes_on(rental, cast, openssh, monkeypatch):
+    monkeypatch.setattr(plan, "KINDS", [kind for kind in plan.KINDS if not kind.needs_reference])  # as in 1.0.0
     rental.adopt(rental.run())
     rental.adopt(rental.run(rollback={"resume": "true", "state": "inputs"}))
     rental.run_version(rental.version(), steps=["access"])

@@ -5,7 +5,9 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -50,6 +52,25 @@ def test_the_example_tells_its_story(bench, check):
 
     code, out, _ = check(example / "c.yaml", "--json", "--reference", Path(run["folder"], "run.json"))
     assert (code, json.loads(out)["rollback_check"]["verdict"]) == (0, "passed")
+
+
+def test_a_saved_run_is_a_baseline_for_arrays_and_speed_and_junit_has_the_evidence(bench, check):
+    sections = {
+        "execution": {"run": 'cp e.npy "$RACKPROOF_OUTPUT"', "gpus": 0, "repeat": 2},
+        "result": [
+            {"name": "Same", "arrays": {"files": "*.npy", "equals": "reference"}},
+            {"name": "Quick", "duration": {"max": "reference", "abs_tol": "1m"}},
+            {"name": "Unsure", "command": {"run": "exit 77"}},
+        ],
+    }
+    np.save(bench.workdir / "e.npy", [1.0, 2.0])
+    reference = bench.write("a.json", check("--json", **sections)[1])
+    np.save(bench.workdir / "e.npy", [1.0, 2.5])
+    assert check("--reference", reference, "--junit", bench.folder / "r.xml", **sections)[0] == 1
+    same, quick, unsure = (case[0] for case in ElementTree.parse(bench.folder / "r.xml").find("*[@name='result']"))
+    assert (same.get("type"), quick.tag, unsure.get("type")) == ("failed", "system-out", "not_checked")
+    assert "The worst is at [1], 2.5 against 2.0" in same.get("message")
+    assert "the median of 2 repeats, from" in quick.text
 
 
 def test_a_review_is_no_pass_but_its_run_is_a_baseline_with_its_images(bench, check):

@@ -4,6 +4,7 @@ import pytest
 
 from acceptance.steps import plan
 from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED, Rental, RunContext, Selection
+from acceptance.steps.kinds.reference_output import LOOK, PUT_BACK
 from acceptance.steps.local_run import LocalRun, manifest_in
 from orders.terms import Terms
 from remote.local import LocalProbe, default_home
@@ -68,10 +69,10 @@ def test_only_a_live_reference_gets_a_rollback_check_and_a_stopped_run_owes_it(b
     first = bench.run("access")
     context = LocalRun(first.source, bench.folder, first.adopted()).context
     owed = plan.unfinished(context, {"scope": first.done["scope"]}, "Cancelled.")
-    assert [result.name for result in owed] == [*STEPS[1:], ROLLBACK_CHECK]
+    assert [result.name for result in owed if result.findings] == [*STEPS[1:], ROLLBACK_CHECK]
     assert {(check.verdict, check.required) for result in owed for check in result.findings} == {("not_checked", True)}
     elsewhere = LocalRun(first.source, bench.folder, first.adopted(live=False))
-    assert tuple(step.name for step in elsewhere.context.plan) == STEPS
+    assert [step.name for step in elsewhere.context.plan if step.name not in (LOOK, PUT_BACK)] == list(STEPS)
 
 
 def test_no_step_outlasts_the_rental(bench):
@@ -80,11 +81,12 @@ def test_no_step_outlasts_the_rental(bench):
     rental = Rental(terms=terms, login="render", allocated_uuids=(), inspected_uuids=(), seconds_left=7)
     done = {}
     for name, result in run.done.items():
-        assert plan.request(replace(run.context, rental=rental), done, name).timeout == 7
+        if name != PUT_BACK:  # there is nothing to put back
+            assert plan.request(replace(run.context, rental=rental), done, name).timeout == 7
         ended = plan.request(replace(run.context, rental=replace(rental, seconds_left=0)), done, name)
-        assert ended.findings[0].reason == "The rental has ended."
+        assert name in (LOOK, PUT_BACK) or ended.findings[0].reason == "The rental has ended."
         done[name] = result
-    assert len(done) == 9
+    assert len(done) == 11
 
 
 def spoilt(outcome):
