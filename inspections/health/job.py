@@ -5,7 +5,7 @@ from typing import Any
 from common.live import announce
 from common.text import listed
 from inspections import live, local
-from inspections.health.comparing import new_faults
+from inspections.health.comparing import UNREADABLE, new_faults
 from inspections.models import Fault, HealthCheck
 from inspections.readers import saved
 from inspections.reports import past, pinned_report
@@ -39,6 +39,10 @@ def _check_of(job: Job) -> HealthCheck:
     return HealthCheck.objects.select_related("delivery__order").get(job=job)
 
 
+def _rented(check: HealthCheck) -> list[str]:
+    return list(check.delivery.gpus.values_list("uuid", flat=True))
+
+
 class HealthJob:
     def request(self, job: Job, name: str) -> Step | None:
         check = _check_of(job)
@@ -56,7 +60,7 @@ class HealthJob:
             gathered_by(job),
             check.order.terms,
             [_NOT_LOADED] if check.burn_seconds and not check.may_load else [],
-            known_uuids=[uuid for uuid in check.delivery.gpus.values_list("uuid", flat=True) if uuid],
+            known_uuids=_rented(check),
             **(past.in_report(report) if report else {}),
         )
         return {"verdict": result["verdict"], "result": result | {"simulated": job.host.simulated}}
@@ -71,7 +75,12 @@ class HealthJob:
         if check.result is None:
             return
         report, told = pinned_report(check.delivery), set(check.delivery.faults.values_list("key", flat=True))
-        found = {fault.key[:300]: fault for fault in new_faults(check.result, report)}
+        news = new_faults(check.result, report, _rented(check))
+        # A hanging driver reports no fault. A login that never had the vendor's tools has lost nothing.
+        read_before = check.delivery.health_checks.filter(result__gpus__0__present=True)
+        if not (news or check.result["gpus"]) and read_before.exists():
+            news = [UNREADABLE]
+        found = {fault.key[:300]: fault for fault in news}
         faults = Fault.objects.bulk_create(
             Fault(
                 delivery=check.delivery, found_by=check, key=key, gpu=one.gpu[:150], verdict=one.verdict, text=one.text

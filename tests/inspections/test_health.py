@@ -9,10 +9,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import HistoryEntry
-from inspections import tasks
+from inspections import local, tasks
 from inspections.actions import drafts, issuing, unattended
+from inspections.actions.health import check_health
 from inspections.actions.live_runs import inspect_live
+from inspections.health.comparing import new_faults
+from inspections.health.job import gathered_by
 from inspections.models import HealthCheck, Inspection, LiveRun
+from inspections.readers import saved
 from inspections.reports import current_report
 from notices.inbox import refreshing
 from notices.models import Item
@@ -113,11 +117,38 @@ def test_a_new_fault_goes_to_both_sides_once_with_its_gpu_and_evidence(
     api(cast.operator).post(reverse("api:health-check-note", args=[found.pk]))
     assert waiting("fault", "own_fault") == []
 
-    (saved := tmp_path / "evidence.json").write_bytes(
+    (file := tmp_path / "evidence.json").write_bytes(
         page.get(reverse("health-check-evidence", args=[found.pk])).content
     )
-    assert cli.main(["inspect", "--from", str(saved), "--json"]) == 1
+    assert cli.main(["inspect", "--from", str(file), "--json"]) == 1
     assert "Xid 74" in json.loads(capsys.readouterr().out)["gpus"][1]["reason"]
+
+
+def test_a_neighbours_gpus_are_no_fault_of_this_rental_but_its_own_silence_is(cast, rented, plug_in):
+    def checked(machine):
+        plug_in(machine)
+        check = check_health(actor=cast.customer, order=cast.team.orders.get())
+        run_to_end(check.job_id)
+        return check
+
+    rented(SOUND, burn_seconds=0)
+    shared = gpus.sound("rented", 4).with_gpu(3, uncorrected=1, xid=74)
+    own = checked(shared.with_gpu(1, throttled=True))
+    assert [fault.key.split()[:2] for fault in own.faults.all()] == [[SOUND.uuids[1].lower(), "throttling"]]
+
+    # A container is shown only its own GPUs, and the whole kernel log.
+    gathered = gathered_by(checked(SOUND).job)
+    line = "[9.1] NVRM: Xid (PCI:0000:fe:00): 79, pid=1, GPU has fallen off the bus."
+    gathered.outputs.append(saved.Output(name="kernel-log.txt", text=f"$ dmesg\n{line}\n"))
+    result = local.assessed(gathered, own.order.terms, [])
+    assert new_faults(result, None, SOUND.uuids) == []
+    assert "xid-79 failed" in [fault.key for fault in new_faults(result, None, [*SOUND.uuids, "GPU-gone"])]
+
+    swapped = checked(gpus.sound("other", 2))
+    assert {fault.key.split()[0] for fault in swapped.faults.all()} >= {uuid.lower() for uuid in SOUND.uuids}
+
+    silent = checked(replace(SOUND, without=("nvidia-smi",)))
+    assert [fault.text for fault in silent.faults.all()] == ["No GPU could be read, though an earlier check read them."]
 
 
 def test_a_customer_tests_their_gpus_beside_the_report(cast, api, signed_in, rented, plug_in):
