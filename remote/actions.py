@@ -217,12 +217,8 @@ def _say_hello(agent: Agent, job_id: str) -> str:
             user, name, system, python = (
                 printable(str(facts.get(fact, "")))[:100] for fact in ("user", "hostname", "system", "python")
             )
-            connected = f"Connected as {user} to {name} ({system}, Python {python})."
-            return (
-                f"{connected} Long runs may not survive. {logind.WARNING}"
-                if facts.get("killed_at_logout")
-                else connected
-            )
+            warning = f" Long runs may not survive. {logind.WARNING}" if facts.get("killed_at_logout") else ""
+            return f"Connected as {user} to {name} ({system}, Python {python}).{warning}"
     raise HostFailed("The probe started, but did not finish its test.")
 
 

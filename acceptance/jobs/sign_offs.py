@@ -61,7 +61,8 @@ def loosened_criteria(version: ManifestVersion, baseline: Run | None, done: Done
     for one in _yardsticks(version, baseline, done):
         group = groups[one.loosening.key, (one.loosening.owner or "").casefold()]
         if not one.unmet:  # the reference, which comes last
-            group += [one] * all(kept.loosening != one.loosening for kept in group)
+            if all(kept.loosening != one.loosening for kept in group):
+                group.append(one)
         elif not any(kept.covers(one) for kept in group):
             group[:] = [*(kept for kept in group if not one.covers(kept)), one]
 

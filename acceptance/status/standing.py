@@ -115,7 +115,8 @@ class Standing:
         named = {check.owner.lower() for check in checks if check.owner}
         decided = [(one.check_key, one) for one in self.decisions]
         for key, one in earlier_sign_offs(self.run, [check for check in checks if check.step == LOOSENED]):
-            decided += [(key, one)] * (not self.accepted or one.created_at < self.accepted.created_at)
+            if not self.accepted or one.created_at < self.accepted.created_at:
+                decided.append((key, one))
         decided.sort(key=lambda pair: pair[1].created_at)
         moved = {key: one.new_owner for key, one in decided if one.new_owner}
         wanted = named | {user.email for user in moved.values()}

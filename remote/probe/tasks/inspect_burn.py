@@ -36,7 +36,7 @@ def run(step: StepContext) -> None:
 
 
 def _gpu_burn(step: StepContext, program: Path, seconds: int, read_under_load: Callable[[], None]) -> bool:
-    """Whether it ran to its end."""
+    """Whether it got far enough that the built-in burn need not take over."""
     log = step.job_folder / "burn.log"
     log.touch()
     follower = Follower(step, log, seconds)
