@@ -7608,6 +7608,90 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/servers/{id}/:
+    patch:
+      operationId: servers_update
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Change a server (operations)
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - units
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedServerRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Server'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    delete:
+      operationId: servers_destroy
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Remove a server with no history, and its GPUs (operations)
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - units
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/signing-keys/:
     get:
       operationId: signing_keys_list
@@ -8991,7 +9075,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/GpuRequest'
+              $ref: '#/components/schemas/AddedGpuRequest'
         required: true
       security:
       - token: []
@@ -9001,7 +9085,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Gpu'
+                $ref: '#/components/schemas/AddedGpu'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -9213,6 +9297,112 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Unit'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/units/{id}/servers/:
+    get:
+      operationId: units_servers_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: List a unit's servers (staff)
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - units
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedServerList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: units_servers_create
+      description: 'A unit that was added as one machine gives the server its GPUs:
+        those named, or else those with no UUID.'
+      summary: Add a server (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - units
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewServerRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Server'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -9729,6 +9919,49 @@ components:
       required:
       - fingerprint
       - reason
+    AddedGpu:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        index:
+          type: integer
+          maximum: 999
+          minimum: 0
+        uuid:
+          type: string
+          maxLength: 80
+        serial:
+          type: string
+          maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
+      required:
+      - id
+      - index
+    AddedGpuRequest:
+      type: object
+      properties:
+        index:
+          type: integer
+          maximum: 999
+          minimum: 0
+        uuid:
+          type: string
+          maxLength: 80
+        serial:
+          type: string
+          maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
+      required:
+      - index
     AddedSshKeys:
       type: object
       properties:
@@ -10719,21 +10952,6 @@ components:
       required:
       - next
       - results
-    GpuRequest:
-      type: object
-      properties:
-        index:
-          type: integer
-          maximum: 999
-          minimum: 0
-        uuid:
-          type: string
-          maxLength: 80
-        serial:
-          type: string
-          maxLength: 80
-      required:
-      - index
     GpuResult:
       type: object
       description: Null is not measured.
@@ -10991,6 +11209,9 @@ components:
           description: As the spreadsheet numbers it.
         unit:
           type: string
+        server:
+          type: string
+          description: Empty unless several rows share the unit.
         offer:
           type: string
         serial:
@@ -11016,6 +11237,7 @@ components:
       - offer
       - row
       - serial
+      - server
       - unit
     InboxItem:
       type: object
@@ -12219,6 +12441,39 @@ components:
           type: boolean
           description: A full run that cannot be accepted, and holds no later version
             to its criteria.
+    NewServerRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          description: A lone server has its unit's.
+          maxLength: 100
+        host:
+          type: string
+          format: uuid
+          nullable: true
+        serial:
+          type: string
+          maxLength: 100
+        labels:
+          type: array
+          items:
+            $ref: '#/components/schemas/SerialLabelRequest'
+          maxItems: 20
+        gpus:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewGpuRequest'
+          description: Each `index` is within the server.
+          maxItems: 576
+        gpu_count:
+          type: integer
+          maximum: 576
+          minimum: 1
+          description: Or how many.
+      required:
+      - name
     NewShareLinkRequest:
       type: object
       properties:
@@ -12334,6 +12589,7 @@ components:
           type: string
           format: uuid
           nullable: true
+          description: Of its first server.
         smaller_offers:
           type: array
           items:
@@ -12345,6 +12601,11 @@ components:
             $ref: '#/components/schemas/NewGpuRequest'
           description: Unless given, the offer's count.
           maxItems: 576
+        servers:
+          type: array
+          items:
+            $ref: '#/components/schemas/NewServerRequest'
+          maxItems: 144
       required:
       - name
       - offer
@@ -13345,6 +13606,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/RunSummary'
+    PaginatedServerList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Server'
     PaginatedShareLinkList:
       type: object
       required:
@@ -13848,6 +14128,26 @@ components:
           type: integer
           maximum: 100
           minimum: 0
+    PatchedServerRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          description: A lone server has its unit's.
+          maxLength: 100
+        host:
+          type: string
+          format: uuid
+          nullable: true
+        serial:
+          type: string
+          maxLength: 100
+        labels:
+          type: array
+          items:
+            $ref: '#/components/schemas/SerialLabelRequest'
+          maxItems: 20
     PatchedTeamRequest:
       type: object
       properties:
@@ -13893,6 +14193,7 @@ components:
           type: string
           format: uuid
           nullable: true
+          description: Of its first server.
         smaller_offers:
           type: array
           items:
@@ -14897,6 +15198,38 @@ components:
       required:
       - part
       - serial
+    Server:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        name:
+          type: string
+          description: A lone server has its unit's.
+          maxLength: 100
+        host:
+          type: string
+          format: uuid
+          nullable: true
+        serial:
+          type: string
+          maxLength: 100
+        labels:
+          type: array
+          items:
+            $ref: '#/components/schemas/SerialLabel'
+          maxItems: 20
+        gpus:
+          type: array
+          items:
+            $ref: '#/components/schemas/UnitGpu'
+          readOnly: true
+      required:
+      - gpus
+      - id
+      - name
     ShareLink:
       type: object
       properties:
@@ -15439,6 +15772,7 @@ components:
           type: string
           format: uuid
           nullable: true
+          description: Of its first server.
         smaller_offers:
           type: array
           items:
@@ -15493,6 +15827,13 @@ components:
         serial:
           type: string
           maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
+        number:
+          type: integer
+          description: In its server. `index` counts through the unit.
         order:
           type: string
           nullable: true
@@ -15506,6 +15847,7 @@ components:
       required:
       - id
       - index
+      - number
       - order
       - quarantine_reason
       - state
@@ -15522,6 +15864,13 @@ components:
         serial:
           type: string
           maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
+        number:
+          type: integer
+          description: In its server. `index` counts through the unit.
         state:
           type: string
           minLength: 1
@@ -15531,6 +15880,7 @@ components:
           minLength: 1
       required:
       - index
+      - number
       - quarantine_reason
       - state
     VisualCondition:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from typing import Any
 
 from django import forms
@@ -19,7 +18,8 @@ from inspections.depths import DEPTHS
 from inspections.live import MAX_BURN_SECONDS
 from inspections.models import Condition, Evidence, Inspection
 from inspections.reports.circumstances import DAMAGE_NAMES, PART_NAMES
-from orders.models import Unit
+from orders.forms.fields import Pairs, labels_field
+from orders.models import Server, Unit
 
 
 def uploaded(files: list[UploadedFile], most: int) -> list[tuple[str, bytes]]:
@@ -52,48 +52,11 @@ class ManyFiles(forms.FileField):
         return [file for file in files if file]
 
 
-class Pairs(forms.CharField):
-    """One `name: value` to a line. A tab also parts them, as in cells pasted from a spreadsheet."""
-
-    def __init__(self, keys: tuple[str, str], *, example: str, value_needed: bool, most: int, **options: Any) -> None:
-        widget = forms.Textarea(attrs={"rows": 4, "placeholder": example})
-        super().__init__(required=False, widget=widget, **options)
-        self.keys, self.example, self.value_needed, self.most = keys, example, value_needed, most
-
-    def prepare_value(self, value: Any) -> Any:
-        if not isinstance(value, list):
-            return value
-        pairs = [(row[self.keys[0]], row[self.keys[1]]) for row in value]
-        return "\n".join(f"{name}\t{rest}" if ":" in name else f"{name}: {rest}".rstrip() for name, rest in pairs)
-
-    def clean(self, value: Any) -> list[dict[str, str]]:
-        super().clean(value)
-        rows = []
-        for number, line in enumerate((value or "").splitlines(), 1):
-            if not line.strip():
-                continue
-            parts = [part.strip() for part in re.split("\t" if "\t" in line else "[:：]", line.lstrip(), maxsplit=1)]
-            if len(parts) < 2 or not parts[0] or (self.value_needed and not parts[1]):
-                example = {"number": number, "example": self.example.splitlines()[0]}
-                raise forms.ValidationError(_("Line %(number)s should look like “%(example)s”.") % example)
-            if len(parts[0]) > 100 or len(parts[1]) > self.most:
-                raise forms.ValidationError(_("Line %(number)s is too long.") % {"number": number})
-            rows.append(dict(zip(self.keys, parts, strict=True)))
-        return rows
-
-
 class DraftForm(forms.Form):
     inspected_on = forms.DateField(label=_("Inspected on"), widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"))
     manufacturer = forms.CharField(max_length=100, required=False)
     model = forms.CharField(max_length=100, required=False)
-    serials = Pairs(
-        ("part", "serial"),
-        label=_("Serial numbers from labels"),
-        example="Chassis: S4821907\nPower supply 2:",
-        value_needed=False,
-        most=100,
-        help_text=_("One part to a line. Leave nothing after the colon where the label is missing."),
-    )
+    serials = labels_field(_("Serial numbers from labels"))
     power = forms.ChoiceField(label=_("Power-on"), choices=Inspection.Power.choices, widget=forms.RadioSelect)
     power_note = forms.CharField(
         label=_("Note on power-on"), max_length=500, required=False, help_text=_("Needed when it is not running.")
@@ -205,7 +168,10 @@ class ShareForm(forms.Form):
 
 class LiveForm(forms.Form):
     units = forms.ModelMultipleChoiceField(
-        Unit.objects.exclude(host=None).select_related("offer").order_by("name"), widget=forms.CheckboxSelectMultiple
+        Unit.objects.filter(pk__in=Server.objects.exclude(host=None).values("unit"))
+        .select_related("offer")
+        .order_by("name"),
+        widget=forms.CheckboxSelectMultiple,
     )
     depth = forms.ChoiceField(
         label=_("Depth"),

@@ -14,7 +14,18 @@ from accounts.models import HistoryEntry, Membership, User
 from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
 from common.search import Search, holding
-from orders.models import REFERENCE_PREFIX, Allocation, Delivery, Gpu, Offer, Order, OrderUserGrant, Reclaim, Unit
+from orders.models import (
+    REFERENCE_PREFIX,
+    Allocation,
+    Delivery,
+    Gpu,
+    Offer,
+    Order,
+    OrderUserGrant,
+    Reclaim,
+    Server,
+    Unit,
+)
 from orders.queues import all_reclaims
 from orders.stock import gpus_in, gpus_with_state, stock_by_offer
 
@@ -32,9 +43,9 @@ def orders_in_full(actor: User) -> QuerySet[Order]:
 @cache  # building these two took a tenth of a request; each use works on a copy
 def _every_order() -> Any:
     delivered = Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True).values("host__simulated")
-    held = Allocation.objects.filter(order=OuterRef("pk"), gpu__unit__host__simulated=True)
+    held = Allocation.objects.filter(order=OuterRef("pk"), gpu__server__host__simulated=True)
     # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
-    simulated = Coalesce(delivered[:1], held.values("gpu__unit__host__simulated")[:1], False)
+    simulated = Coalesce(delivered[:1], held.values("gpu__server__host__simulated")[:1], False)
     return Order.objects.annotate(simulated=simulated).select_related("team").order_by("-created_at", "-id")
 
 
@@ -78,8 +89,13 @@ def gpus_with_orders() -> QuerySet[Gpu]:
 def units_of(actor: User) -> QuerySet[Unit]:
     """For staff. Each unit's `gpus.all()` have their `state`."""
     require_staff(actor)
-    units = Unit.objects.select_related("offer", "host").order_by("name")
-    return units.prefetch_related(Prefetch("gpus", gpus_with_orders()), "smaller_offers")
+    units = Unit.objects.select_related("offer").order_by("name")
+    return units.prefetch_related(Prefetch("gpus", gpus_with_orders()), "smaller_offers", "servers")
+
+
+def servers_of(actor: User) -> QuerySet[Server]:
+    require_staff(actor)
+    return Server.objects.select_related("unit").prefetch_related(Prefetch("gpus", gpus_with_orders()))
 
 
 def gpu_states(unit: Any) -> dict[str, int]:
@@ -94,7 +110,9 @@ def reclaims_of(actor: User) -> QuerySet[Reclaim]:
 
 
 def unit_has_gpu(typed: str) -> Q:
-    return Q(pk__in=Gpu.objects.filter(holding(typed, "uuid", "serial")).values("unit"))
+    return Q(
+        pk__in=Gpu.objects.filter(holding(typed, "uuid", "serial", "server__name", "server__serial")).values("unit")
+    )
 
 
 def _in_reference(typed: str) -> Q:

@@ -8,7 +8,7 @@ from orders.api import ordering as ordering_api
 from orders.api import reclaims as reclaims_api
 from orders.api import rentals as rentals_api
 from orders.sockets import OrderSocket
-from orders.views import catalogue, extensions, importing, ordering, provisioning, reclaims, ssh_keys
+from orders.views import catalogue, extensions, importing, ordering, provisioning, reclaims, servers, ssh_keys
 
 ORDER = "orders/<str:reference>"
 EXTENSION = f"{ORDER}/extensions/<uuid:extension_id>"
@@ -24,6 +24,9 @@ pages: list[URLPattern] = [
     path("units/add/", catalogue.add_unit, name="unit-add"),
     path("units/<uuid:unit_id>/", catalogue.unit, name="unit"),
     path("units/<uuid:unit_id>/edit/", catalogue.change_unit, name="unit-edit"),
+    path("units/<uuid:unit_id>/servers/add/", servers.add, name="server-add"),
+    path("servers/<uuid:server_id>/edit/", servers.change, name="server-edit"),
+    path("servers/<uuid:server_id>/remove/", servers.remove, name="server-remove"),
     path("units/<uuid:unit_id>/gpus/add/", catalogue.add_gpu, name="gpu-add"),
     path("gpus/<uuid:gpu_id>/edit/", catalogue.change_gpu, name="gpu-edit"),
     path("gpus/<uuid:gpu_id>/remove/", catalogue.remove_gpu, name="gpu-remove"),
@@ -68,6 +71,8 @@ api: list[URLPattern] = [
     path("units/", catalogue_api.Units.as_view(), name="units"),
     path("units/<uuid:unit_id>/", catalogue_api.OneUnit.as_view(), name="unit"),
     path("units/<uuid:unit_id>/history/", catalogue_api.UnitHistory.as_view(), name="unit-history"),
+    path("units/<uuid:unit_id>/servers/", catalogue_api.UnitServers.as_view(), name="unit-servers"),
+    path("servers/<uuid:server_id>/", catalogue_api.OneServer.as_view(), name="server"),
     path("units/<uuid:unit_id>/gpus/", catalogue_api.UnitGpus.as_view(), name="unit-gpus"),
     path("gpus/<uuid:gpu_id>/", catalogue_api.OneGpu.as_view(), name="gpu"),
     path("orders/", ordering_api.Orders.as_view(), name="orders"),

@@ -49,7 +49,7 @@ def inspect_live(
     if not unit.host.host_key:
         raise Refused("host_key_not_pinned", f"Test the connection to {unit.host} first, so that its key is pinned.")
     # A burn loads every GPU that the login sees, including those of another unit on the same machine.
-    on_this_machine = Q(unit=unit) | Q(unit__host=unit.host) | Q(host=unit.host)
+    on_this_machine = Q(unit=unit) | Q(gpus__server__host=unit.host) | Q(host=unit.host)
     if burn_seconds and Delivery.objects.filter(on_this_machine, ended_at=None).exists():
         raise Refused("gpu_rented", f"GPUs of {unit} are rented out, so a burn is refused. Inspect it without one.")
     draft = open_draft_of(unit) or open_draft(actor=actor, unit=unit)

@@ -22,7 +22,7 @@ from inspections.models import Condition, Inspection, InspectionSchedule, LiveRu
 from inspections.reports import current_report, document
 from orders.actions import lock_unit
 from orders.actions.quarantining import put_in_quarantine
-from orders.models import Gpu, Unit
+from orders.models import Gpu, Server, Unit
 from orders.stock import gpus_with_state
 
 SCHEDULE = "the inspection schedule"
@@ -45,7 +45,8 @@ def due_units(days: int) -> QuerySet[Unit]:
     """All their GPUs are free, nobody has a draft open, and their report is that old."""
     this = OuterRef("pk")
     old = Report.objects.filter(superseded_by=None, created_at__lte=timezone.now() - timedelta(days=days))
-    return Unit.objects.exclude(host=None).filter(
+    return Unit.objects.filter(
+        ~Exists(Server.objects.filter(unit=this, host=None)),
         Exists(old.filter(unit=this)),
         ~Exists(gpus_with_state().filter(unit=this).exclude(state=Gpu.State.AVAILABLE)),  # type: ignore[misc]
         ~Exists(Inspection.objects.filter(unit=this, report=None)),

@@ -14,13 +14,9 @@ from inspections.depths import DEPTHS
 from inspections.live import MAX_BURN_SECONDS
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
 from inspections.reports import circumstances, document
+from orders.api.serializers import SerialLabelSerializer
 from orders.models import Unit
 from remote.models import Job
-
-
-class SerialLabelSerializer(serializers.Serializer):
-    part = serializers.CharField(max_length=100)
-    serial = serializers.CharField(max_length=100, allow_blank=True, help_text="Empty when the label is missing.")
 
 
 class StatedLimitSerializer(serializers.Serializer):

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
+from django.db.models import Q
 
 from common.text import printable
 from common.verdicts import Finding, Verdict, worst
@@ -40,8 +41,7 @@ def photo_files(inspection: Inspection) -> dict[str, Photo]:
 
 
 def is_simulated(inspection: Inspection) -> bool:
-    host = inspection.unit.host
-    return bool(inspection.simulated or settings.DEMO or (host and host.simulated))
+    return bool(inspection.simulated or settings.DEMO or inspection.unit.has_simulated_host)
 
 
 def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
@@ -218,7 +218,7 @@ def _limits(
 
 def _fit_to_publish(value: Any, unit: Unit) -> Any:
     """A host's words, without control characters and without the machine's address, which tools may quote."""
-    hosts = Host.objects.filter(pk__in=[unit.host_id, *unit.deliveries.values_list("host", flat=True)])
+    hosts = Host.objects.filter(Q(servers__unit=unit) | Q(deliveries__unit=unit))
     addresses = sorted(set(hosts.values_list("address", flat=True)), key=len, reverse=True)
     # A bare name such as "gpu" or "h100" would also match ordinary words, and tells an outsider nothing.
     pattern = "|".join(re.escape(address) for address in addresses if re.search("[.:]", address))

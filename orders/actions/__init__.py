@@ -1,15 +1,6 @@
 """One function per decision about offers, units and orders, shared by pages, the API and tasks."""
 
-from orders.actions.catalogue import (
-    add_gpu,
-    add_offer,
-    add_unit,
-    change_gpu,
-    change_offer,
-    change_ordering_settings,
-    change_unit,
-    remove_gpu,
-)
+from orders.actions.catalogue import add_offer, change_offer, change_ordering_settings
 from orders.actions.extensions import (
     cancel_extension,
     confirm_extension_payment,
@@ -25,3 +16,13 @@ from orders.actions.provisioning import cancel_order, deliver, end_rental, prepa
 from orders.actions.quarantining import quarantine, release_from_quarantine
 from orders.actions.reclaiming import InspectedGpu, clear_gpus, record_revocation, record_wipe, take_report
 from orders.actions.ssh_keys import add_ssh_keys, confirm_ssh_keys, remove_ssh_key
+from orders.actions.units import (
+    add_gpu,
+    add_server,
+    add_unit,
+    change_gpu,
+    change_server,
+    change_unit,
+    remove_gpu,
+    remove_server,
+)

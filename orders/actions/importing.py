@@ -1,6 +1,7 @@
 """Units and hosts from a spreadsheet. A preview is the import itself, rolled back, so the two cannot differ."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -12,7 +13,7 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput, Problem, TooLarge
 from common.text import counted, listed
-from orders.actions.catalogue import add_unit
+from orders.actions.units import add_server, add_unit
 from orders.models import Offer, Unit
 from orders.spreadsheets import Row, folded, intact, read_table, whole_number
 from remote.actions import ROUTE_FIELDS, add_host
@@ -21,6 +22,7 @@ from remote.models import Host
 UNIT_COLUMNS = {
     "unit": ("unit name", "name"),
     "offer": ("offer name",),
+    "server": ("server name",),
     "kind": (),
     "manufacturer": (),
     "model": (),
@@ -55,6 +57,7 @@ GPU-00000000-0000-4000-8000-000000000001 GPU-00000000-0000-4000-8000-00000000000
 class ImportedRow:
     row: int
     unit: str = ""
+    server: str = ""
     offer: str = ""
     serial: str = ""
     gpus: list[dict[str, str]] = field(default_factory=list)
@@ -74,7 +77,10 @@ class Import:
 
     @property
     def summary(self) -> str:
-        units, hosts = sum(bool(row.unit) for row in self.rows), sum(bool(row.connection) for row in self.rows)
+        units, hosts = (
+            len({folded(row.unit) for row in self.rows if row.unit}),
+            sum(bool(row.connection) for row in self.rows),
+        )
         gpus = sum(len(row.gpus) for row in self.rows)
         return f"{counted(units, 'unit')} with {counted(gpus, 'GPU')}, and {counted(hosts, 'host')}"
 
@@ -105,7 +111,8 @@ def import_fleet(*, actor: User, source: str) -> Import:
 
 def _import(actor: User, source: str) -> Import:
     require_staff(actor, StaffRole.OPERATIONS)
-    table, importer = read_table(source, COLUMNS), _Importer(actor)
+    table = read_table(source, COLUMNS)
+    importer = _Importer(actor, table.rows)
     results = [ImportedRow(row.number, errors=[row.fault] if row.fault else []) for row in table.rows]
     steps: tuple[Callable[[Row, ImportedRow], None], ...] = (importer.add_host, importer.add_unit)
     for step in steps:  # hosts first, so that a unit can name one from a later row
@@ -143,11 +150,19 @@ def _login(host: Host) -> tuple[str, ...]:
 
 
 class _Importer:
-    def __init__(self, actor: User) -> None:
+    def __init__(self, actor: User, rows: list[Row]) -> None:
         self.actor, self.gpu_count = actor, 0
+        self.server_counts = Counter(folded(row.cells.get("unit", "")) for row in rows if "server" in row.cells)
+        self.racks: dict[str, Unit] = {}
         self.offers, self.hosts = _by_name(Offer.objects.order_by("name")), _by_name(Host.objects.order_by("name"))
         self.units = set(_by_name(Unit.objects.all()))
         self.logins = {_login(host): host for rows in self.hosts.values() for host in rows}
+
+    def _is_server(self, cells: dict[str, str]) -> bool:
+        return "server" in cells and self.server_counts[folded(cells.get("unit", ""))] > 1
+
+    def _machine(self, cells: dict[str, str]) -> str:
+        return f"{cells.get('unit', '')} {cells['server']}".strip() if self._is_server(cells) else cells.get("unit", "")
 
     def add_host(self, row: Row, result: ImportedRow) -> None:
         cells = row.cells
@@ -161,7 +176,7 @@ class _Importer:
             if re.fullmatch(r"[\d,]+|[\d.,]+E\+\d+", fields.get(name, "")):
                 raise BadInput("invalid_cell", f"The address “{fields[name][:40]}” was turned into a number.")
         fields |= {name: whole_number(cells.get(name, "22"), name.replace("_", " ")) for name in ("port", "jump_port")}
-        result.host = name = result.host or cells.get("unit") or f"{fields['login']}@{fields['address']}"
+        result.host = name = result.host or self._machine(cells) or f"{fields['login']}@{fields['address']}"
         if folded(name) in self.hosts:
             raise BadInput("invalid_cell", f"There is already a host named {name}.")
         host = add_host(actor=self.actor, name=name, **fields)
@@ -175,30 +190,39 @@ class _Importer:
         if not cells.keys() & UNIT_COLUMNS.keys():
             return
         result.unit, result.offer = cells.get("unit", ""), cells.get("offer", "")
-        if not (result.unit and result.offer):
-            raise BadInput("invalid_cell", "A unit needs a name and an offer.")
-        if folded(result.unit) in self.units:
-            raise BadInput("invalid_cell", f"There is already a unit named {result.unit}.")
-        self.units.add(folded(result.unit))
-        offer = _one(self.offers, result.offer, "offer")
-        if (kind := folded(cells.get("kind", Unit.Kind.SERVER))) not in Unit.Kind.values:
-            raise BadInput("invalid_cell", f"The kind “{kind[:40]}” is not server, node or rack.")
-        result.offer, result.serial = offer.name, intact(cells.get("serial", ""), "serial")
-        unit = add_unit(
-            actor=self.actor,
-            offer=offer,
-            name=result.unit,
-            kind=kind,
-            manufacturer=cells.get("manufacturer", ""),
-            model=cells.get("model", ""),
-            serial=result.serial,
-            gpus=_gpus(cells),
-            host=_one(self.hosts, result.host, "host") if result.host and not result.errors else None,
-        )
-        result.gpus = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in unit.gpus.all()]
+        result.server = cells["server"] if self._is_server(cells) else ""
+        result.serial = intact(cells.get("serial", ""), "serial")
+        host = _one(self.hosts, result.host, "host") if result.host and not result.errors else None
+        machine: dict[str, Any] = {"serial": result.serial, "gpus": _gpus(cells), "host": host}
+        if result.server and (rack := self.racks.get(folded(result.unit))):
+            if result.offer and _one(self.offers, result.offer, "offer") != rack.offer:
+                raise BadInput("invalid_cell", f"An earlier row gives {rack} the offer “{rack.offer}”.")
+            gpus = add_server(actor=self.actor, unit=rack, name=result.server, **machine).gpus.all()
+        else:
+            gpus = self._add_unit(cells, result, machine).gpus.all()
+        result.gpus = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in gpus]
         self.gpu_count += len(result.gpus)
         if self.gpu_count > MAX_GPUS_AT_ONCE:
             raise TooLarge("too_many_gpus", f"One file imports at most {MAX_GPUS_AT_ONCE:,} GPUs. Split it.")
+
+    def _add_unit(self, cells: dict[str, str], result: ImportedRow, machine: dict[str, Any]) -> Unit:
+        if not (result.unit and result.offer):
+            raise BadInput("invalid_cell", "A unit needs a name and an offer.")
+        if (key := folded(result.unit)) in self.units:
+            raise BadInput("invalid_cell", f"There is already a unit named {result.unit}.")
+        self.units.add(key)
+        offer = _one(self.offers, result.offer, "offer")
+        result.offer, usual = offer.name, Unit.Kind.RACK if result.server else Unit.Kind.SERVER
+        if (kind := folded(cells.get("kind", usual))) not in Unit.Kind.values:
+            raise BadInput("invalid_cell", f"The kind “{kind[:40]}” is not server, node or rack.")
+        if result.server:
+            gpus = machine["gpus"] or max(1, offer.gpu_count // self.server_counts[key])
+            machine = {"servers": [machine | {"name": result.server, "gpus": gpus}]}
+        made: dict[str, Any] = {name: cells.get(name, "") for name in ("manufacturer", "model")}
+        unit = add_unit(actor=self.actor, offer=offer, name=result.unit, kind=kind, **made, **machine)
+        if result.server:
+            self.racks[key] = unit
+        return unit
 
 
 def _gpus(cells: dict[str, str]) -> int | list[dict[str, str]] | None:

@@ -27,7 +27,7 @@ def refuse_host_of_another_unit(order: Order, host: Host, unit: Unit) -> None:
     login, server = _entries_of(host)
     # A gateway leads each login to another machine, and then this unit is inspected through it too.
     for rows in (login, server):
-        if unit.host not in rows and (other := Unit.objects.filter(host__in=rows).first()):
+        if not set(unit.hosts) & set(rows) and (other := Unit.objects.filter(servers__host__in=rows).first()):
             message = f"{host} is on {other}, which is inspected at the same address. Choose a login on {unit}."
             raise Refused("host_of_another_unit", message)
     left = Delivery.objects.filter(host__in=login, order=order.continues, reclaim__wiped_at=None).order_by("created_at")

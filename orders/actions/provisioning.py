@@ -57,7 +57,7 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
     running = Job.objects.filter(state__in=Job.ACTIVE).exclude(
         team=order.team, host__in=order.deliveries.values("host")
     )
-    if unit.host_id and running.filter(host_id=unit.host_id).exists():
+    if running.filter(host__servers__gpus__in=gpus).exists():
         raise Refused("unit_busy", f"{unit} is running a job, such as a burn. Wait for it to end, or cancel it.")
     # A host that cannot be reached would hold its GPUs for ever, as when the old login is already revoked.
     stopping = running.filter(cancel_requested_at__isnull=False, team__isnull=False, trouble="")

@@ -1,4 +1,4 @@
-"""Calls on offers, units and GPUs."""
+"""Calls on offers, units, servers and GPUs."""
 
 from uuid import UUID
 
@@ -14,15 +14,18 @@ from accounts.models import HistoryEntry, StaffRole
 from accounts.roles import require_staff
 from orders import actions
 from orders.api.serializers import (
+    AddedGpuSerializer,
     GpuModelListSerializer,
     GpuSerializer,
+    NewServerSerializer,
     NewUnitSerializer,
     OfferSerializer,
+    ServerSerializer,
     UnitSerializer,
 )
 from orders.gpu_models import KNOWN_MODELS
-from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
-from orders.models import Gpu, Offer, Unit
+from orders.listings import OfferFilter, UnitFilter, provider_history, servers_of, units_of
+from orders.models import Gpu, Offer, Server, Unit
 
 
 class OfferView(ApiView):
@@ -118,11 +121,47 @@ class UnitHistory(ApiView):
 
 
 class UnitGpus(ApiView):
-    @extend_schema(summary="Add a GPU (operations)", request=GpuSerializer, responses={201: GpuSerializer})
+    @extend_schema(summary="Add a GPU (operations)", request=AddedGpuSerializer, responses={201: AddedGpuSerializer})
     def post(self, request: Request, unit_id: UUID) -> Response:
         require_staff(self.actor, StaffRole.OPERATIONS)
         unit = get_object_or_404(Unit, pk=unit_id)
-        return self.one(GpuSerializer, actions.add_gpu(actor=self.actor, unit=unit, **self.body(GpuSerializer)), 201)
+        gpu = actions.add_gpu(actor=self.actor, unit=unit, **self.body(AddedGpuSerializer))
+        return self.one(AddedGpuSerializer, gpu, 201)
+
+
+class UnitServers(ApiView):
+    queryset = Server.objects.none()
+
+    @extend_schema(summary="List a unit's servers (staff)", responses=ServerSerializer(many=True))
+    def get(self, request: Request, unit_id: UUID) -> Response:
+        servers = servers_of(self.actor).filter(unit=get_object_or_404(Unit, pk=unit_id))
+        return Response({"results": ServerSerializer(servers, many=True).data, "next": None})
+
+    @extend_schema(summary="Add a server (operations)", request=NewServerSerializer, responses={201: ServerSerializer})
+    def post(self, request: Request, unit_id: UUID) -> Response:
+        """A unit that was added as one machine gives the server its GPUs: those named, or else those with no UUID."""
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        unit = get_object_or_404(Unit, pk=unit_id)
+        server = actions.add_server(actor=self.actor, unit=unit, **self.body(NewServerSerializer))
+        return self.one(ServerSerializer, servers_of(self.actor).get(pk=server.pk), 201)
+
+
+@extend_schema(tags=["units"])
+class OneServer(ApiView):
+    def server(self, server_id: UUID) -> Server:
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        return get_object_or_404(servers_of(self.actor), pk=server_id)
+
+    @extend_schema(summary="Change a server (operations)", request=ServerSerializer, responses=ServerSerializer)
+    def patch(self, request: Request, server_id: UUID) -> Response:
+        server = self.server(server_id)
+        actions.change_server(actor=self.actor, server=server, **self.body(ServerSerializer, partial=True))
+        return self.one(ServerSerializer, self.server(server_id))
+
+    @extend_schema(summary="Remove a server with no history, and its GPUs (operations)", responses={204: None})
+    def delete(self, request: Request, server_id: UUID) -> Response:
+        actions.remove_server(actor=self.actor, server=self.server(server_id))
+        return Response(status=204)
 
 
 @extend_schema(tags=["units"])

@@ -39,6 +39,7 @@ class ImportedGpuSerializer(serializers.Serializer):
 class ImportedRowSerializer(serializers.Serializer):
     row = serializers.IntegerField(help_text="As the spreadsheet numbers it.")
     unit = serializers.CharField()
+    server = serializers.CharField(help_text="Empty unless several rows share the unit.")
     offer = serializers.CharField()
     serial = serializers.CharField()
     gpus = ImportedGpuSerializer(many=True)

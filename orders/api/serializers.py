@@ -10,11 +10,12 @@ from accounts.api.serializers import PersonSerializer
 from accounts.models import User
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MAX_GPUS
+from orders.actions.units import MAX_SERVERS
 from orders.api.turns import TurnsField
 from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
 from orders.listings import gpu_states
-from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Unit
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Server, Unit
 from orders.stock import Stock, stock_by_offer
 from orders.terms import Terms
 from orders.turns import order_turns
@@ -82,7 +83,12 @@ class GpuSerializer(serializers.Serializer):
     serial = serializers.CharField(max_length=80, required=False, allow_blank=True)
 
 
-class UnitGpuSerializer(GpuSerializer):
+class AddedGpuSerializer(GpuSerializer):
+    server = _row_by_id(Server.objects.all(), required=False, help_text="Needed in a unit of several servers.")
+
+
+class UnitGpuSerializer(AddedGpuSerializer):
+    number = serializers.IntegerField(help_text="In its server. `index` counts through the unit.")
     order = serializers.SerializerMethodField(help_text="The reference of the order that has it.")
     state = serializers.CharField(help_text="`available`, `reserved`, `rented`, `reclaiming` or `quarantined`.")
     quarantine_reason = serializers.CharField()
@@ -91,15 +97,32 @@ class UnitGpuSerializer(GpuSerializer):
         return gpu.live_allocations[0].order.code if gpu.live_allocations else None
 
 
+class SerialLabelSerializer(serializers.Serializer):
+    part = serializers.CharField(max_length=100)
+    serial = serializers.CharField(max_length=100, allow_blank=True, help_text="Empty when the label is missing.")
+
+
+class ServerSerializer(serializers.Serializer):
+    id = serializers.UUIDField(read_only=True)
+    name = serializers.CharField(max_length=100, help_text="A lone server has its unit's.")
+    host = _row_by_id(Host.objects.all(), required=False, allow_null=True)
+    serial = serializers.CharField(max_length=100, required=False, allow_blank=True)
+    labels = serializers.ListField(child=SerialLabelSerializer(), required=False, max_length=20)
+    gpus = UnitGpuSerializer(many=True, read_only=True)
+
+    def to_representation(self, server: Server) -> dict[str, Any]:
+        return {**super().to_representation(server), "name": str(server)}
+
+
 class UnitSerializer(serializers.ModelSerializer):
     name = serializers.CharField(max_length=100)
     offer = _row_by_id(Offer.objects.all())
-    host = _row_by_id(Host.objects.all(), required=False, allow_null=True)
+    host = _row_by_id(Host.objects.all(), required=False, allow_null=True, help_text="Of its first server.")
     smaller_offers = _row_by_id(Offer.objects.all(), many=True, required=False)
     gpus = UnitGpuSerializer(many=True, read_only=True)
     gpu_states = serializers.SerializerMethodField(help_text="How many of its GPUs are in each state.")
     report_verdict = serializers.SerializerMethodField(help_text="Of its current report. Null if it has none.")
-    simulated = serializers.SerializerMethodField()
+    simulated = serializers.BooleanField(read_only=True, source="has_simulated_host")
 
     class Meta:
         model = Unit
@@ -111,18 +134,29 @@ class UnitSerializer(serializers.ModelSerializer):
     def get_report_verdict(self, unit: Unit) -> str | None:
         return unit.report_verdict or None
 
-    def get_simulated(self, unit: Unit) -> bool:
-        return bool(unit.host and unit.host.simulated)
-
 
 class NewGpuSerializer(GpuSerializer):
     index = serializers.IntegerField(min_value=0, max_value=999, required=False)
 
 
+class NewServerSerializer(ServerSerializer):
+    gpus = serializers.ListField(  # type: ignore[assignment]
+        child=NewGpuSerializer(), required=False, max_length=MAX_GPUS, help_text="Each `index` is within the server."
+    )
+    gpu_count = serializers.IntegerField(min_value=1, max_value=MAX_GPUS, required=False, help_text="Or how many.")
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return {"gpus": count, **attrs} if (count := attrs.pop("gpu_count", None)) else attrs
+
+
 class NewUnitSerializer(UnitSerializer):
+    servers = serializers.ListField(child=NewServerSerializer(), required=False, max_length=MAX_SERVERS)
     gpus = serializers.ListField(  # type: ignore[assignment]
         child=NewGpuSerializer(), required=False, max_length=MAX_GPUS, help_text="Unless given, the offer's count."
     )
+
+    class Meta(UnitSerializer.Meta):
+        fields = [*UnitSerializer.Meta.fields, "servers"]
 
 
 class ConnectionSerializer(serializers.Serializer):

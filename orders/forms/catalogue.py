@@ -7,8 +7,10 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from orders.actions.catalogue import MAX_GPUS
-from orders.models import Offer, OrderingSettings, Unit
+from orders.forms.fields import labels_field
+from orders.models import Offer, OrderingSettings, Server, Unit
 from orders.terms import SPEEDS
+from remote.models import Host
 
 OFFER_FIELDS = [
     *("name", "description", "vendor", "gpu_model", "gpu_count", "memory_mib", "links", "ecc", "floors"),
@@ -52,19 +54,38 @@ class OfferForm(forms.ModelForm):
         return self.cleaned_data | {"floors": floors}
 
 
+def _host_field() -> forms.ModelChoiceField:
+    return forms.ModelChoiceField(
+        Host.objects.order_by("name"),
+        label=_("Inspection host"),
+        required=False,
+        help_text=_("The provider's own login on this machine. A customer's comes with the delivery."),
+    )
+
+
 class UnitForm(forms.ModelForm):
+    host = _host_field()
+    field_order = UNIT_FIELDS
+
     class Meta:
         model = Unit
-        fields = UNIT_FIELDS
+        fields = [name for name in UNIT_FIELDS if name != "host"]
         widgets = {"smaller_offers": forms.CheckboxSelectMultiple}
-        labels = {"host": _("Inspection host"), "smaller_offers": _("Also rented in parts as")}
+        labels = {"smaller_offers": _("Also rented in parts as")}
         help_texts = {
-            "host": _("The provider's own login on this unit. A customer's comes with the delivery."),
             "smaller_offers": _("Optional. Offers of the same GPU model; each rental gets its own GPUs and host."),
         }
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        servers = [] if self.instance._state.adding else list(self.instance.servers.all())
+        if len(servers) > 1:
+            del self.fields["host"]
+        elif servers:
+            self.initial = {**self.initial, "host": servers[0].host_id}
 
-class NewUnitForm(UnitForm):
+
+class _ListedGpus(forms.Form):
     gpus = forms.CharField(
         label=_("GPUs"),
         required=False,
@@ -72,7 +93,7 @@ class NewUnitForm(UnitForm):
         widget=forms.Textarea(attrs={"rows": 5, "class": "code-input"}),
         help_text=_(
             "How many, or a line for each with its UUID and serial; the output of nvidia-smi -L will do. "
-            "Left empty: as many as the offer has."
+            "Left empty: as many as the offer has, or for a server as the one before."
         ),
     )
 
@@ -93,10 +114,35 @@ class NewUnitForm(UnitForm):
         return gpus[: MAX_GPUS + 1]
 
 
+class NewUnitForm(_ListedGpus, UnitForm):
+    pass
+
+
+class ServerForm(forms.Form):
+    name = forms.CharField(
+        max_length=100, help_text=_("Buyers see it in reports. Output that names it is matched to it.")
+    )
+    host = _host_field()
+    serial = forms.CharField(max_length=100, required=False)
+    labels = labels_field(_("Other labels"))
+
+
+class NewServerForm(_ListedGpus, ServerForm):
+    pass
+
+
 class GpuForm(forms.Form):
     index = forms.IntegerField(label=_("Number"), min_value=0, max_value=999)
     uuid = forms.CharField(label=_("UUID"), required=False, max_length=80)
     serial = forms.CharField(label=_("Serial"), required=False, max_length=80)
+
+
+class RackGpuForm(GpuForm):
+    server = forms.ModelChoiceField(Server.objects.none())
+
+    def __init__(self, *args: Any, unit: Unit, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["server"].queryset = unit.servers.all()  # type: ignore[attr-defined]
 
 
 class OrderingSettingsForm(forms.ModelForm):

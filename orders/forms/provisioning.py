@@ -11,7 +11,7 @@ from common.text import counted, listed
 from orders.actions.renewals import gpus_to_keep
 from orders.forms.fields import choose_from, text_field
 from orders.listings import gpu_states, units_of
-from orders.models import Delivery, Gpu, Order, Reclaim, Unit
+from orders.models import Delivery, Gpu, Order, Reclaim, Server, Unit
 from orders.stock import available_gpus
 from remote.models import Host
 
@@ -91,7 +91,7 @@ class DeliveryForm(AllocationForm):
         owing = Reclaim.objects.filter(wiped_at=None, continued_by=None)
         unreclaimed = set(owing.values_list("delivery__host", flat=True))
 
-        inspects = dict(Unit.objects.exclude(host=None).values_list("host", "name"))
+        inspects = {server.host_id: server for server in Server.objects.exclude(host=None).select_related("unit")}
         if self.earlier and not self.order.starts_at and self.initial["unit"] == self.earlier.unit_id:
             self.initial["host"] = self.earlier.host_id
 

@@ -1,6 +1,6 @@
 """What is for rent, who rented it, what they were given, and how it comes back."""
 
-from orders.models.catalogue import DURATIONS, Gpu, Offer, OrderingSettings, StatedTerms, Unit
+from orders.models.catalogue import DURATIONS, Gpu, Offer, OrderingSettings, Server, StatedTerms, Unit
 from orders.models.reclaims import Reclaim, ReclaimedGpu
 from orders.models.rentals import (
     REFERENCE_PREFIX,
@@ -30,6 +30,7 @@ __all__ = [
     "OrderingSettings",
     "Reclaim",
     "ReclaimedGpu",
+    "Server",
     "SshKey",
     "StatedTerms",
     "Unit",

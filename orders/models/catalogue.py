@@ -74,7 +74,7 @@ class OfferQuerySet(models.QuerySet["Offer"]):
     def with_simulated(self) -> "OfferQuerySet":
         """Adds `simulated`: the host of some unit behind it is."""
         behind = models.Q(offer=models.OuterRef("pk")) | models.Q(smaller_offers=models.OuterRef("pk"))
-        return self.annotate(simulated=models.Exists(Unit.objects.filter(behind, host__simulated=True)))
+        return self.annotate(simulated=models.Exists(Unit.objects.filter(behind, servers__host__simulated=True)))
 
 
 class Offer(StatedTerms):
@@ -120,8 +120,6 @@ class Unit(Entity):
     manufacturer = models.CharField(max_length=100, blank=True)
     model = models.CharField(max_length=100, blank=True)
     serial = models.CharField(max_length=100, blank=True)
-    # The provider's own login, for inspections. A customer's comes with the delivery.
-    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="units")
     # Of its current report, since orders cannot import inspections. Empty until it has one.
     report_verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, blank=True, editable=False)
 
@@ -136,6 +134,48 @@ class Unit(Entity):
         """What to know before renting it out. Empty when it passed."""
         return CAVEATS.get(self.report_verdict, "")
 
+    @property
+    def hosts(self) -> list[Host]:
+        """Those of its servers. Prefetch `servers__host` for a list of units."""
+        return [server.host for server in self.servers.all() if server.host]
+
+    @property
+    def host(self) -> Host | None:
+        return next(iter(self.hosts), None)
+
+    @property
+    def has_simulated_host(self) -> bool:
+        return any(host.simulated for host in self.hosts)
+
+
+class ServerManager(models.Manager["Server"]):
+    def get_queryset(self) -> models.QuerySet["Server"]:
+        return super().get_queryset().select_related("host")
+
+
+class Server(Entity):
+    """One machine of a unit. Every unit has at least one, and pages do not show a lone one."""
+
+    unit = models.ForeignKey(Unit, models.PROTECT, related_name="servers")
+    position = models.PositiveSmallIntegerField(default=0)
+    name = models.CharField(max_length=100, blank=True)  # empty for the one that a unit starts with
+    serial = models.CharField(max_length=100, blank=True)
+    labels = models.JSONField(default=list, blank=True)  # [{"part", "serial"}]; an empty serial is a missing label
+    # The provider's own login, for inspections. A customer's comes with the delivery.
+    host = models.ForeignKey(Host, models.PROTECT, null=True, blank=True, related_name="servers")
+
+    objects = ServerManager()
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint(fields=["unit", "name"], name="server_name_once")]
+
+    def __str__(self) -> str:
+        return self.name or self.unit.name
+
+    def get_absolute_url(self) -> str:
+        return f"{self.unit.get_absolute_url()}#servers"
+
 
 class Gpu(Entity):
     class State(models.TextChoices):
@@ -148,7 +188,9 @@ class Gpu(Entity):
         QUARANTINED = "quarantined", _("Quarantined")
 
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="gpus")
-    index = models.PositiveSmallIntegerField()
+    server = models.ForeignKey(Server, models.PROTECT, related_name="gpus")
+    index = models.PositiveSmallIntegerField()  # in the unit
+    number = models.PositiveSmallIntegerField(default=0)  # in its server, as the vendor's tools count there
     uuid = models.CharField("UUID", max_length=80, blank=True)
     serial = models.CharField(max_length=80, blank=True)
     quarantined_at = models.DateTimeField(null=True, blank=True)

@@ -1,5 +1,7 @@
 """Offers, which anyone may read, and the staff's pages for offers, units and GPUs."""
 
+from collections import Counter
+from functools import partial
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
@@ -13,6 +15,7 @@ from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff, staff_actor
 from common.pages import button_press, form_page, page_of
 from orders import actions, forms
+from orders.forms.catalogue import RackGpuForm
 from orders.gpu_models import KNOWN_MODELS
 from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
 from orders.models import Gpu, Offer, OrderingSettings, Unit
@@ -115,9 +118,13 @@ def unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     unit = get_object_or_404(units_of(actor_of(request)), pk=unit_id)
     page = page_of(request, provider_history(unit), 15)
     reclaims = open_reclaims().filter(delivery__unit=unit)
-    return render(
-        request, "orders/unit.html", {"unit": unit, "gpus": unit.gpus.all(), "page": page, "reclaims": reclaims}
-    )
+    servers = {server.pk: server for server in unit.servers.all()}
+    for gpu in unit.gpus.all():
+        gpu.server = servers[gpu.server_id]
+    counts = Counter(gpu.server for gpu in unit.gpus.all())
+    divided = [(server, counts[server]) for server in servers.values()] if len(servers) > 1 else []
+    context = {"unit": unit, "gpus": unit.gpus.all(), "servers": divided, "page": page, "reclaims": reclaims}
+    return render(request, "orders/unit.html", context)
 
 
 def add_unit(request: HttpRequest) -> HttpResponse:
@@ -153,7 +160,7 @@ def add_gpu(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     unit = get_object_or_404(Unit, pk=unit_id)
     return form_page(
         request,
-        forms.GpuForm,
+        partial(RackGpuForm, unit=unit) if unit.servers.count() > 1 else forms.GpuForm,
         lambda data: actions.add_gpu(actor=actor, unit=unit, **data),
         title=_("Add a GPU to %(unit)s") % {"unit": unit},
         button=_("Add the GPU"),

@@ -125,8 +125,7 @@ def test_jobs_without_a_stored_plan_are_given_theirs_and_one_under_way_goes_on(r
     rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
     rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
     unit = rental.order.live_delivery().unit
-    unit.host = openssh.add_host(cast.operator, name="inspected")
-    unit.save()
+    unit.servers.update(host=openssh.add_host(cast.operator, name="inspected"))
     run_to_end(inspect_live(actor=cast.operator, unit=unit, burn_seconds=0).job_id)
     version = rental.version(run=f"echo once >> starts; until [ -e go ]; do sleep 0.05; done; {WORKLOAD}")
     under_way = rental.post(f"manifests/{version['id']}/runs/")

@@ -49,7 +49,7 @@ def test_good_looks_alone_are_no_pass(cast, draft):
 
 
 def test_all_of_a_unit_is_expected_even_when_the_offer_rents_out_part(draft, fill, unit):
-    unit.gpus.create(index=2)
+    unit.gpus.create(index=2, number=2, server=unit.servers.get())
     assert document.build(fill(draft))["verdict"] == "failed"
 
 

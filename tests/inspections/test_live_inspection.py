@@ -34,8 +34,7 @@ def machine(unit, openssh, ssh_host, simulated_gpus):
 
     ssh_host.simulated = True
     ssh_host.save()
-    unit.host = ssh_host
-    unit.save()
+    unit.servers.update(host=ssh_host)
     plug_in(SOUND)
     return plug_in
 
@@ -154,8 +153,7 @@ def test_an_interrupted_inspection_is_no_pass_until_a_later_one_completes(cast, 
 
 
 def test_a_burn_is_refused_on_rented_gpus_but_reading_them_is_not(cast, api, unit, delivered, closed_host):
-    unit.host = closed_host(name="own login", login="inspector")
-    unit.save()
+    unit.servers.update(host=closed_host(name="own login", login="inspector"))
     calls, url = api(cast.operator), reverse("api:live-inspections")
 
     refused = calls.post(url, {"units": [unit.pk], "burn_seconds": 60})
@@ -184,8 +182,7 @@ def test_many_units_start_at_once_and_a_refusal_holds_none_back(cast, api, signe
 
 
 def test_a_host_that_never_answers_leaves_no_pass_and_no_address(cast, signed_in, unit, closed_host, fill, issue):
-    unit.host = closed_host()
-    unit.save()
+    unit.servers.update(host=closed_host())
     run = inspect_live(actor=cast.operator, unit=unit, burn_seconds=60)
     Job.objects.update(deadline=timezone.now())
     assert not run_to_end(run.job_id).active

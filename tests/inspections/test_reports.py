@@ -239,8 +239,7 @@ def test_the_api_lists_reports_and_serves_each_file_it_names(cast, api, offer, r
 
 
 def test_what_a_tool_says_loses_the_hosts_address_and_its_control_characters(unit, closed_host, draft, fill, issue):
-    unit.host = closed_host(address="gpu7.example.com")
-    unit.save()
+    unit.servers.update(host=closed_host(address="gpu7.example.com"))
     card = {"gpu": 0, "asic": {"market_name": "MI300X at GPU7.example.com \ud800\x00"}, "vram": {"size": "196592 MB"}}
     unit.offer.vendor = "amd"
     unit.offer.save()

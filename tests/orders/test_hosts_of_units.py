@@ -22,7 +22,7 @@ def test_another_units_inspection_host_is_refused(call, cast, order, unit, their
     gpus = [gpu.pk for gpu in unit.gpus.all()]
     answer = call(f"orders/{order.code}/{verb}", host=host.pk, gpus=gpus, reason="Fan.")
     assert (answer["http"], answer.get("code")) == (409, "host_of_another_unit")
-    gpus = [gpu.pk for gpu in theirs.units.get().gpus.all()]
+    gpus = [gpu.pk for gpu in theirs.servers.get().unit.gpus.all()]
     assert call(f"orders/{order.code}/{verb}", host=host.pk, gpus=gpus, reason="Fan.")["http"] == 201
 
 
@@ -36,7 +36,7 @@ def test_a_gateway_may_lead_to_several_units(call, cast, order, unit, theirs, cl
 def test_a_rented_host_cannot_become_another_units_inspection_host(cast, delivered, unit, theirs):
     host = delivered.live_delivery().host
     with pytest.raises(Refused, match="server-01"):
-        actions.change_unit(actor=cast.operator, unit=theirs.units.get(), host=host)
+        actions.change_unit(actor=cast.operator, unit=theirs.servers.get().unit, host=host)
     with pytest.raises(Refused, match="server-01"):
         actions.add_unit(actor=cast.operator, offer=unit.offer, name="server-03", host=host)
     assert actions.change_unit(actor=cast.operator, unit=unit, host=host).host == host

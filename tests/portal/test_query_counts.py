@@ -78,6 +78,7 @@ QUERIES = {
     "api:offer-history": (None, 3),
     "api:units": (None, 5),
     "api:unit": (None, 5),
+    "api:unit-servers": (None, 5),
     "api:unit-history": (None, 6),
     "api:orders": (6, 6),
     "api:order": (12, 12),

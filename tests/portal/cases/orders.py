@@ -18,11 +18,12 @@ api:extension-cancel api:ssh-keys api:ssh-key api:order-confirm-ssh-keys
 STAFF = """
 offer-add offer-edit units unit-add unit unit-edit gpu-add gpu-edit gpu-remove ordering-settings units-import
 units-import-sample unit-quarantine unit-release reclaims reclaim reclaim-revoke-access reclaim-record-wipe
-reclaim-clear-gpus
+reclaim-clear-gpus server-add server-edit server-remove
 
 api:offer-history api:units api:unit api:unit-history api:unit-gpus api:gpu api:ordering-settings
 api:ordering-settings-history api:units-import api:units-import-preview api:units-import-sample api:unit-quarantine
 api:unit-release api:reclaims api:reclaim api:reclaim-revoke-access api:reclaim-record-wipe api:reclaim-clear-gpus
+api:unit-servers api:server
 """
 
 SHARED = """
@@ -37,6 +38,7 @@ def values(rental, world):
     [key] = actions.add_ssh_keys(actor=customer, order=order, keys=rental.server.host_key)
     return {
         "extension_id": actions.request_extension(actor=customer, order=order, days=3).pk,
+        "server_id": order.live_delivery().unit.servers.get().pk,
         "ssh_key_id": key.pk,
         "reclaim_id": Reclaim.objects.filter(delivery__order=order).first().pk,
     }
