@@ -8,6 +8,7 @@ from django.http import FileResponse, Http404, HttpResponse
 
 from acceptance.criteria import pixels
 from acceptance.models import Run
+from acceptance.steps.requirements import requirements_of
 from common.errors import BadInput
 from remote.jobs import attachments_of
 from remote.probe.limits import PART_PREFIX
@@ -33,6 +34,11 @@ def as_download(data: bytes, name: str, content_type: str = "application/octet-s
 
 def download(run: Run, name: str) -> FileResponse:
     return as_download(_file(run, name).read(), PurePosixPath(name).name)
+
+
+def requirements(run: Run) -> FileResponse:
+    inventory = run.job.judged_steps.filter(name="inventory").values_list("facts", flat=True).first()
+    return as_download(requirements_of(inventory or {}).encode(), "requirements.txt", "text/plain; charset=utf-8")
 
 
 def preview(run: Run, name: str) -> HttpResponse:

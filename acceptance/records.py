@@ -97,7 +97,7 @@ def _summary(
     packages = [f"package:{name}" for name in run.version.manifest.dependencies]
     surveyed = [
         f"{label(item)} {run.observed[item]}" if item not in ("gpu", "os") else run.observed[item]
-        for item in ("gpu", "driver", "cuda", "rocm", "os", "python", *packages[:8])
+        for item in ("gpu", "driver", "cuda", "rocm", "os", "image os", "python", *packages[:8])
         if item in run.observed
     ]
     resolutions = [one.resolution for one in standing.decidable]
@@ -120,6 +120,8 @@ def _summary(
         ["Decides next", f"{next_decider}, on adoption"],
         ["Limits", LIMITS],
     ]
+    if built := _built_from(run):
+        rows.insert(3, ["Built from", built])
     if disputes := _disputes(standing):
         rows.insert(7, ["Refused or reassigned", disputes])
     if standing.loosened:
@@ -128,6 +130,16 @@ def _summary(
     if way_back := standing.rollback_check:
         rows.insert(7, ["Rollback check", way_back.verdict.label if way_back.verdict else "Not checked"])
     return [*rows[:4], *coverage_rows(covered), *rows[4:]]
+
+
+def _built_from(run: Run) -> str:
+    manifest, seen = run.version.manifest, run.observed
+    parts = [
+        manifest.source and f"Commit {manifest.source.commit} of {manifest.source.git}",
+        manifest.container and f"Image {manifest.container.image}, {seen.get('image', 'not identified')}",
+        manifest.lock and f"Lock file {manifest.lock}, {seen.get('lock', 'not read')}",
+    ]
+    return "\n".join(str(part) for part in parts if part)
 
 
 def _gaps(standing: Standing) -> str:

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.urls import URLPattern, path
 
+from acceptance.api import builds as build_api
 from acceptance.api import environments as environment_api
 from acceptance.api import handover as handover_api
 from acceptance.api import questions as question_api
@@ -9,7 +10,18 @@ from acceptance.api import retrievals as retrievals_api
 from acceptance.api import runs as run_api
 from acceptance.api import surveys as survey_api
 from acceptance.sockets import RetrievalSocket, RunSocket, SurveySocket
-from acceptance.views import decisions, environments, handover, lists, questions, retrievals, rollbacks, runs, surveys
+from acceptance.views import (
+    builds,
+    decisions,
+    environments,
+    handover,
+    lists,
+    questions,
+    retrievals,
+    rollbacks,
+    runs,
+    surveys,
+)
 
 ORDER = "orders/<str:reference>"
 ENVIRONMENT = f"{ORDER}/environments/<slug:name>"
@@ -32,6 +44,9 @@ pages: list[URLPattern] = [
     path(f"{ENVIRONMENT}/decline-rollback/", rollbacks.decline, name="rollback-decline"),
     path(f"{ORDER}/ask/", questions.ask, name="question-ask"),
     path("questions/<uuid:pk>/", questions.question, name="question"),
+    path(f"{ENVIRONMENT}/rebuild/", builds.rebuild, name="environment-rebuild"),
+    path(f"{ENVIRONMENT}/remove-builds/", builds.remove, name="builds-remove"),
+    path(f"{RUN}/requirements/", builds.requirements, name="run-requirements"),
     path(f"{ENVIRONMENT}/survey/", surveys.new_survey, name="survey-new"),
     path(f"{ENVIRONMENT}/plan-retrieval/", retrievals.plan_retrieval, name="retrieval-plan"),
     path(f"{ENVIRONMENT}/retrieve/", retrievals.start_retrieval, name="retrieval-start"),
@@ -82,6 +97,9 @@ api: list[URLPattern] = [
     path(f"{ORDER}/questions/", question_api.Questions.as_view(), name="questions"),
     path("questions/<uuid:pk>/", question_api.OneQuestion.as_view(), name="question"),
     path("questions/<uuid:pk>/answer/", question_api.AnswerQuestion.as_view(), name="question-answer"),
+    path(f"{ENVIRONMENT}/rebuild/", build_api.Rebuild.as_view(), name="environment-rebuild"),
+    path(f"{ORDER}/remove-builds/", build_api.RemoveBuilds.as_view(), name="builds-remove"),
+    path(f"{RUN}/requirements/", build_api.Requirements.as_view(), name="run-requirements"),
     path(f"{ENVIRONMENT}/surveys/", survey_api.Surveys.as_view(), name="surveys"),
     path(f"{ENVIRONMENT}/plan-retrieval/", retrievals_api.PlanRetrieval.as_view(), name="retrieval-plan"),
     path(f"{ENVIRONMENT}/retrievals/", retrievals_api.Retrievals.as_view(), name="retrievals"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench import arrays, burn, crowd, example, hashing, ingest, lists, live, memory, survey, tenfold
+from bench import arrays, burn, crowd, example, hashing, ingest, lists, live, memory, reuse, survey, tenfold
 from bench.figures import Figure
 from bench.lab import Lab
 
@@ -25,6 +25,7 @@ SPEED = {
     "survey_vs_ansible": Target(survey.beside_ansible, 10, at_least=True),
     "survey_vs_pyinfra": Target(survey.beside_pyinfra, 1, at_least=True),
     "run_vs_ssh": Target(example.beside_ssh, 2),
+    "reused_setup_adds_s": Target(reuse.beside_no_setup, 1),
     "live_p95_ms": Target(live.to_watchers, 250),
     "ingest_vs_bulk_insert": Target(ingest.beside_bulk_insert, 0.3, at_least=True),
     "list_vs_bare_drf": Target(lists.beside_bare_drf, 3),

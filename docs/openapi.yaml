@@ -4091,6 +4091,60 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/environments/{name}/rebuild/:
+    post:
+      operationId: orders_environments_rebuild
+      description: Run the reference's manifest on today's host, and compare it with
+        its own earlier results.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: name
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Run'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/orders/{reference}/environments/{name}/request-rollback/:
     post:
       operationId: orders_environments_request_rollback
@@ -5264,6 +5318,55 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Order'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/remove-builds/:
+    post:
+      operationId: orders_remove_builds
+      description: Remove the builds that no reference, rollback or pending adoption
+        needs. The history has the outcome.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BuildRemoval'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -7559,6 +7662,43 @@ paths:
           $ref: '#/components/responses/TooLarge'
         '415':
           $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/runs/{id}/requirements/:
+    get:
+      operationId: runs_requirements_retrieve
+      description: The packages that the run found installed, as a requirements file.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            text/plain:
+              schema:
+                type: string
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -10049,6 +10189,14 @@ components:
       - answered_by
       - created_at
       - text
+    BuildRemoval:
+      type: object
+      properties:
+        builds:
+          type: integer
+          description: How many are being removed, beside those that no run completed.
+      required:
+      - builds
     CardHistory:
       type: object
       properties:
@@ -15630,9 +15778,14 @@ components:
         stale:
           type: string
           description: Why that version's acceptance is stale by now, or empty.
+        path:
+          type: string
+          nullable: true
+          description: The reference's `workdir` on the host, in full.
       required:
       - at
       - environment
+      - path
       - reference_version
       - stale
       - switch

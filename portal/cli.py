@@ -33,6 +33,8 @@ GROUPS = {
         "push": ("running.push", "Store a manifest as an environment's next version."),
         "start": ("running.start", "Start a run, and print its id."),
         "watch": ("running.watch", "Follow a run to its end, or show one that has ended."),
+        "rebuild": ("running.rebuild", "Run the reference again, as on a new host, against its own results."),
+        "remove-builds": ("running.remove_builds", "Remove the builds that nothing needs from the host."),
         "cancel": ("running.cancel", "Cancel a run."),
         "retrieve": ("retrieve.main", "Download a folder from the rented host, verified by hash."),
     },
@@ -50,6 +52,7 @@ GROUPS = {
         "runs": ("asking.runs", "List an environment's runs."),
         "reference": ("asking.reference", "Print a task's reference, now or at a date."),
         "record": ("fetching.record", "Download an accepted run's record."),
+        "requirements": ("fetching.requirements", "Print the packages that a run found, as a requirements file."),
         "signing-key": ("fetching.signing_key", "Download the public key that verifies records."),
     },
 }

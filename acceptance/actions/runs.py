@@ -7,14 +7,23 @@ from django.db import transaction
 
 from acceptance.actions.environments import lock_environment
 from acceptance.models import Environment, HostWork, ManifestVersion, Run
+from acceptance.steps.builds import SETUP
 from acceptance.steps.plan import plan_for, step_names
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
 from common.text import listed
 from orders.access import add_order_history
+from orders.models import Delivery, Order
 from remote.jobs import create_job, request_cancel
 from remote.steps import Plan, PlannedStep
+
+
+def live_delivery(order: Order) -> Delivery:
+    if (delivery := order.live_delivery()) is None:
+        state = "has ended" if order.starts_at else "has not been delivered yet"
+        raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
+    return delivery
 
 
 def on_delivered_host(
@@ -25,10 +34,7 @@ def on_delivered_host(
     With no plan, the job is one step that has its kind's name. `turn` is `queues` or `gives_way`, as for a job.
     """
     order = environment.order
-    delivery = order.live_delivery()
-    if delivery is None:
-        state = "has ended" if order.starts_at else "has not been delivered yet"
-        raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
+    delivery = live_delivery(order)
     plan = plan or [PlannedStep(kind)]
     job = create_job(kind=kind, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, **turn)
     return {"id": job.pk, "job": job, "environment": environment, "delivery": delivery, "started_by": actor}
@@ -42,11 +48,16 @@ def start_run(
     require_member(actor, version.environment.order.team_id)
     if unknown := sorted(set(steps) - set(step_names())):
         raise BadInput("unknown_step", f"There is no step {listed(unknown)}. The steps are {listed(step_names())}.")
+    if set(steps) == {SETUP} and not version.manifest.builds:
+        raise BadInput("unknown_step", "This version has no `source`, `setup` or `container`, and so no setup step.")
     diagnostic = bool(steps or only_input)
     if trial and diagnostic:
         raise BadInput("trial_is_full", "A trial is a full run. Leave out the steps and the input, or the trial.")
     environment = lock_environment(version.environment)
     reference = None if diagnostic else environment.reference_run
+    rebuilds = reference and reference.manifest_sha256 == version.sha256 and version.manifest.builds
+    if reference and rebuilds and reference.delivery.host_id != live_delivery(environment.order).host_id:
+        reference = None  # it is itself the way back, which this host does not have yet
     way_back = reference.version.manifest if reference else None
     plan = plan_for(version.manifest, way_back, compared=environment.baseline_run is not None)
     run = Run.objects.create(

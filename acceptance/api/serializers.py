@@ -282,6 +282,7 @@ class TaskReferenceSerializer(serializers.Serializer):
     reference_version = serializers.IntegerField(source="switch.run.version.number", allow_null=True)
     switch = SwitchSerializer(allow_null=True)
     stale = serializers.CharField(help_text="Why that version's acceptance is stale by now, or empty.")
+    path = serializers.CharField(allow_null=True, help_text="The reference's `workdir` on the host, in full.")
 
 
 class SignatureSerializer(serializers.Serializer):

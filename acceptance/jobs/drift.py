@@ -16,6 +16,7 @@ from remote.models import Job
 Difference = dict[str, str]  # item, before, after
 
 _LABELS = {"gpu": "GPUs", "gpu uuids": "GPU identities", "os": "system", "cuda": "CUDA", "rocm": "ROCm"}
+_LABELS |= {"image os": "image’s system", "lock": "lock file"}
 _OF_THE_HOST = {"gpu", "gpu uuids", "driver", "os"}  # the same from every folder and environment
 _OF_A_SHELL = {"python", "image"}
 _OF_THE_DRIVER = {"cuda", "rocm"}

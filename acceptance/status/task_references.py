@@ -4,13 +4,16 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from acceptance.models import Environment, Switch, Task
+from acceptance.models import Check, Environment, Switch, Task
 from acceptance.status.standing import Standing
+from acceptance.steps.kinds.access import MAIN as WORKDIR
 from common.text import printable
+from common.verdicts import Verdict
 from orders.models import Order
 
 
@@ -28,6 +31,7 @@ class TaskReference:
     at: datetime
     switch: Switch | None  # None when the reference of that moment was not adopted for this task
     stale: str = ""
+    path: str | None = None
 
 
 def task_for(order: Order, name: str) -> Task:
@@ -39,12 +43,19 @@ def references_of(tasks: Sequence[Task], at: datetime | None = None) -> list[Tas
     at = at or timezone.now()
     switches = {environment: _switch_at(environment, at) for environment in {task.environment for task in tasks}}
     stale = {switch: Standing(switch.run).stale for switch in switches.values() if switch}
+    paths = workdirs_of([switch.run_id for switch in stale])
     return [
-        TaskReference(task, at, switch, stale[switch])
+        TaskReference(task, at, switch, stale[switch], paths.get(switch.run_id))
         if (switch := switches[task.environment]) and task.name in switch.tasks
         else TaskReference(task, at, None)
         for task in tasks
     ]
+
+
+def workdirs_of(runs: Sequence[UUID]) -> dict[UUID, str]:
+    """Where each run's commands started, in full."""
+    checks = Check.objects.filter(job__in=runs, key=WORKDIR.key, verdict=Verdict.PASSED)
+    return dict(checks.values_list("job", "observed"))
 
 
 def _switch_at(environment: Environment, at: datetime) -> Switch | None:

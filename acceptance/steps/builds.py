@@ -30,7 +30,7 @@ def container_of(manifest: Manifest) -> dict[str, Any]:
     """For the probe, with the folders outside the workdir that the manifest names."""
     if manifest.container is None:
         return {}
-    patterns = [*(manifest.loading.inputs if manifest.loading else ()), *manifest.application.files]
+    patterns = manifest.loading.inputs if manifest.loading else ()
     mounts = {folder: "read" for pattern in patterns if (folder := _fixed_part(pattern))}
     mounts |= {folder: "write" for pattern in manifest.rollback.state if (folder := _fixed_part(pattern))}
     mounts |= manifest.access.paths

@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,7 +15,8 @@ from acceptance.manifest.changes import Loosening
 from acceptance.steps import plan
 from acceptance.steps.context import ROLLBACK_CHECK, WORKLOAD_FINISHED, Reference, StepResult
 from acceptance.steps.local_run import LocalRun, folder_of, manifest_in
-from common.errors import BadInput, Problem
+from acceptance.steps.requirements import requirements_of
+from common.errors import BadInput, Problem, Refused
 from common.text import decode
 from common.verdicts import Finding, Verdict
 from remote.steps import Attachment
@@ -85,6 +87,8 @@ def save(run: LocalRun, text: str) -> Path:
     kept.mkdir(mode=0o700, parents=True, exist_ok=True)
     for attachment in run.done["result"].attachments.values():
         (kept / attachment.sha256).write_bytes(attachment.read())
+    with suppress(Refused):
+        (run.folder / "requirements.txt").write_text(requirements_of(run.done["inventory"].facts))
     path = run.folder / "run.json"
     path.write_text(text + "\n")
     return path

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from acceptance import forms
 from acceptance.access import environment_for, survey_for, version_for
 from acceptance.actions.environments import add_environment, add_version
+from acceptance.jobs.builds import old_builds
 from acceptance.manifest import read_source
 from acceptance.manifest.source import MAX_SAVED_BYTES
 from acceptance.models import Environment, KeptOutput
@@ -20,6 +21,8 @@ from acceptance.status.handover import LaunchReview
 from acceptance.status.overview import runs_with_state, version_rows
 from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import Standing
+from acceptance.status.task_references import workdirs_of
+from acceptance.steps.builds import SETUP
 from acceptance.turns import environment_turns, switch_party
 from acceptance.views.drafts import first_draft, with_pasted_packages
 from accounts.roles import actor_of, require_member, works_in
@@ -61,18 +64,23 @@ def new_environment(request: HttpRequest, reference: str) -> HttpResponse:
 
 def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
-    reference_run = environment.reference_run
+    reference_run, runs = environment.reference_run, runs_with_state(environment.runs.all())[:LATEST]
     context = rights(request, environment) | {
         "next": banner_of(actor_of(request), environment_turns(environment), [environment]),
         "rows": [row for row in version_rows(environment, LATEST) if row.role != "reference"],
-        "runs": runs_with_state(environment.runs.all())[:LATEST],
+        "runs": runs,
         "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:LATEST],
         "retrieval": FinalRetrieval.of(environment),
         "rollback_request": environment.open_rollback_request(),
         "owns_switch": owns_switch(actor_of(request), environment.order),
         "switch_owner": switch_party(environment.order).name,
     }
+    builds = any(step.name == SETUP for run in runs for step in run.job.plan)
+    if builds and (delivery := environment.order.live_delivery()):
+        context["old_builds"] = len(set(old_builds(delivery).values()))
     if reference_run:
+        if reference_run.version.manifest.source:
+            context["folder"] = workdirs_of([reference_run.pk]).get(reference_run.pk)
         looks = reference_run.drift_checks.exclude(job__reason=GAVE_WAY)
         context |= {
             "reference": Standing(reference_run),

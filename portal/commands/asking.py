@@ -5,7 +5,7 @@ from datetime import datetime
 
 from portal.client.arguments import add_environment, add_order, environment_path, order_path, perform
 from portal.client.connection import Portal, segment
-from portal.client.exits import Exit
+from portal.client.exits import Declined, Exit
 from portal.client.output import one_line, say, show, show_json, show_table
 
 _PAGE = 200
@@ -65,7 +65,9 @@ def reference(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("task", metavar="TASK", help="as it was named at adoption")
     add_order(parser)
     parser.add_argument("--at", metavar="WHEN", help="an ISO 8601 time, or a date for the end of that day in UTC")
-    parser.add_argument("--manifest", action="store_true", help="print the manifest's text instead")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--manifest", action="store_true", help="print the manifest's text instead")
+    instead.add_argument("--path", action="store_true", help="print its working folder on the host instead")
     parser.add_argument("--allow-stale", action="store_true", help="exit 0 even if the host has changed since")
 
     def act(portal: Portal, options: Namespace) -> int:
@@ -73,8 +75,12 @@ def reference(parser: ArgumentParser, argv: list[str]) -> int:
         found = portal.get(f"{order_path(options)}tasks/{segment(options.task)}/", **when)
         if options.manifest and found["switch"]:
             found["source"] = portal.get(f"manifests/{found['switch']['manifest']}/")["source"]
+        if options.path and found["switch"] and not found.get("path"):
+            raise Declined("no_path", "The reference's run did not record its working folder.")
         if options.json:
             show_json(found)
+        elif options.path and found["switch"]:
+            show(found["path"])
         elif found["switch"]:
             show(found["source"].removesuffix("\n") if options.manifest else str(found["reference_version"]))
         if not found["switch"]:

@@ -1,4 +1,4 @@
-"""`rackproof record`, `signing-key` and `manifest-schema`: files to keep."""
+"""`rackproof record`, `requirements`, `signing-key` and `manifest-schema`: files to keep."""
 
 import hashlib
 import json
@@ -40,6 +40,23 @@ def record(parser: ArgumentParser, argv: list[str]) -> int:
             show_json(json.loads(data))
         else:
             sys.stdout.buffer.write(data)
+        return Exit.OK
+
+    return perform(parser, argv, act)
+
+
+def requirements(parser: ArgumentParser, argv: list[str]) -> int:
+    add_run(parser)
+    _add_output(parser)
+
+    def act(portal: Portal, options: Namespace) -> int:
+        data = portal.download(f"runs/{options.run}/requirements/", "text/plain")
+        if options.output:
+            _keep(options, data)
+        elif options.json:
+            show_json({"requirements": data.decode()})
+        else:
+            show(data.decode().removesuffix("\n"))
         return Exit.OK
 
     return perform(parser, argv, act)

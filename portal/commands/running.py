@@ -1,12 +1,13 @@
-"""`rackproof push`, `start`, `watch`, `run` and `cancel`: qualify a manifest on a portal."""
+"""The commands that qualify a manifest on a portal, from `rackproof push` to `rebuild`."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
 from acceptance.steps.plan import step_names
+from common.text import counted
 from portal.client import display, gate, junit, manifests, watching
-from portal.client.arguments import add_environment, add_run, environment_path, perform, seconds
+from portal.client.arguments import add_environment, add_order, add_run, environment_path, order_path, perform, seconds
 from portal.client.connection import Portal
 from portal.client.exits import Exit, Unreachable
 from portal.client.output import one_line, say, show, show_json
@@ -60,6 +61,34 @@ def run(parser: ArgumentParser, argv: list[str]) -> int:
         return _watch(portal, options, _start(portal, options)["id"])
 
     return perform(parser, argv, act, writes=True, first=_reserve)
+
+
+def rebuild(parser: ArgumentParser, argv: list[str]) -> int:
+    add_environment(parser)
+    _add_watching(parser)
+
+    def act(portal: Portal, options: Namespace) -> int:
+        environment = environment_path(options)
+        started = portal.post(f"{environment}rebuild/", once_for=f"{environment}runs/")
+        say(f"Run {started['number']} is at {portal.url}/runs/{started['id']}/")
+        return _watch(portal, options, started["id"])
+
+    return perform(parser, argv, act, writes=True, first=_reserve)
+
+
+def remove_builds(parser: ArgumentParser, argv: list[str]) -> int:
+    parser.epilog = "Keeps those of references, of what a rollback would restore, and of runs that may be adopted next."
+    add_order(parser)
+
+    def act(portal: Portal, options: Namespace) -> int:
+        asked = portal.post(f"{order_path(options)}remove-builds/")
+        if options.json:
+            show_json(asked)
+        else:
+            show(f"Removing {counted(asked['builds'], 'old build')}. The order's history will have the outcome.")
+        return Exit.OK
+
+    return perform(parser, argv, act, writes=True)
 
 
 def cancel(parser: ArgumentParser, argv: list[str]) -> int:

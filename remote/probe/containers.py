@@ -171,7 +171,9 @@ class Container:
         options = []
         for path, mode in sorted(self._mounts.items()):
             by_manifest = any(re.search(f"[:=]{re.escape(path)}/?([:,]|$)", option) for option in self._options)
-            if os.path.exists(path) and not by_manifest and not (mode == "read" and _covered(path, self._mounts)):
+            # A needless mount would keep files from being renamed across its edge.
+            enough = [other for other, may in self._mounts.items() if may in (mode, "write")]
+            if os.path.exists(path) and not by_manifest and not _covered(path, enough):
                 line = io.StringIO()  # both engines read it as CSV
                 csv.writer(line).writerow(["type=bind", f"source={path}", f"target={path}", *["ro"] * (mode == "read")])
                 options.append(f"--mount={line.getvalue().rstrip()}")

@@ -234,3 +234,18 @@ def test_a_folder_is_retrieved_through_the_portal(team, portal, rackproof, tmp_p
     assert rackproof("retrieve", "copy").code == 0
     copied = {str(path.relative_to("copy")): path.read_bytes() for path in Path("copy").rglob("*") if path.is_file()}
     assert copied == files
+
+
+def test_a_reference_is_found_rebuilt_and_exported_by_command(team, rackproof, repository):
+    assert rackproof("rebuild").code == 3
+    built = {"source": repository.commit({"note": "first"}), "workdir": None}
+    Path("m.json").write_text(json.dumps(json.loads(Path(team.manifest()).read_text()) | built))
+    first = team.answer("run", "m.json")
+    team.answer("accept", first["id"], "--reason", "Sound.")
+    team.answer("adopt", first["id"], "--reason", "Next.", "--task", team.task, *team.approver)
+    folder = rackproof("reference", team.task, "--path")
+    assert folder.code == 0 and Path(folder.out.strip(), "note").read_text() == "first"
+    again = team.answer("rebuild")
+    assert (again["verdict"], again["reference_run"]) == ("passed", first["id"])
+    assert rackproof("requirements", first["id"]).out.startswith("# As installed for Python 3")
+    assert "Removing 0 old builds" in rackproof("remove-builds").out

@@ -26,7 +26,8 @@ def test_everything_runs_inside_and_the_inventory_is_the_images(bench, podman, m
     line = f'echo "$FROM_IMAGE $ACTIVE $LINES ${{OF_THE_HOST-}}$OPTION ${{#TOKEN}} $(cat built "{data}/001")"'
     run = bench.run(
         container={"image": WITH_PYTHON, "options": "--env OPTION=given"},
-        setup={"run": "echo $FROM_IMAGE > built"},
+        setup={"run": "echo $FROM_IMAGE > new && mv new built"},
+        rollback={"state": bench.write("built", "").name},
         activate="echo >> activations; export ACTIVE=$(cat built) PYTHONPATH=site",
         env={"LINES": "a\nb 'c'", "PATH": "/bin:/usr/bin"},
         secrets="TOKEN",
@@ -138,6 +139,13 @@ def test_a_service_and_its_load_share_the_container(bench, podman):
         run=f'{fetch} > "$RACKPROOF_OUTPUT/001.txt"',
     )
     assert run.ended("execution-service", "passed") and (run.folder / "output/001.txt").read_text() == "reading 001\n"
+
+
+def test_what_one_repeat_leaves_running_cannot_write_the_next_ones_output(bench, podman):
+    writer = 'while sleep 0.05; do echo > "$RACKPROOF_OUTPUT/late"; done'
+    workload = f"if [ -e started ]; then sleep 0.3; else touch started; ({writer}) >/dev/null 2>&1 & fi"
+    run = bench.run("execution", container={"image": SHELL_ONLY}, execution={"run": workload, "gpus": 0, "repeat": 2})
+    assert run.ended("execution-finished", "passed") and not (run.folder / "output/late").exists()
 
 
 def test_a_set_up_that_installs_into_the_container_is_told_so(bench, podman):

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,14 @@ cgroup_manager = "cgroupfs"
 events_logger = "none"
 tmp_dir = "{folder}/tmp"
 """
-STORAGE_CONF = '[storage]\ndriver = "overlay"\ngraphroot = "{folder}/store"\nrunroot = "{folder}/run"\n'
+STORAGE_CONF = """
+[storage]
+driver = "overlay"
+graphroot = "{folder}/store"
+runroot = "{folder}/run"
+[storage.options.overlay]
+skip_mount_home = "true"
+"""
 SHELL_ONLY, WITH_PYTHON = "localhost/shell:1", "localhost/python:1"
 
 
@@ -75,13 +83,14 @@ class Podman:
 
 
 @pytest.fixture(scope="session")
-def podman_store(system_programs, tmp_path_factory):
-    podman = Podman(tmp_path_factory.mktemp("podman", numbered=False))
-    podman.make_image(SHELL_ONLY)
-    podman.make_image(WITH_PYTHON, python=True)
-    yield podman
-    podman("rm", "--all", "--force")
-    podman("rmi", "--all", "--force")
+def podman_store(system_programs):
+    with tempfile.TemporaryDirectory(prefix="podman-") as folder:  # Podman takes no long path
+        podman = Podman(Path(folder))
+        podman.make_image(SHELL_ONLY)
+        podman.make_image(WITH_PYTHON, python=True)
+        yield podman
+        podman("rm", "--all", "--force")
+        podman("rmi", "--all", "--force")
 
 
 @pytest.fixture

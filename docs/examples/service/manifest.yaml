@@ -13,5 +13,5 @@ result:
   - name: Every label is right
     number: {file: requests.csv, field: right, pick: min, min: 1}
   - name: Tail latency
-    number: {file: requests.csv, field: ms, pick: max, max: 250}
+    number: {file: requests.csv, field: ms, pick: p95, max: 250}
 export: {to: exports}

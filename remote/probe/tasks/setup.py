@@ -91,7 +91,9 @@ def _build(step: StepContext, build: Path | None, recipe: str, image: Mapping[st
         if finished.exit_code != 0:
             return
         _say_what_is_lost(step)
-        marker.write_text(_made_from(step, recipe, build))
+        made_from = _made_from(step, recipe, build)
+        with suppress(PermissionError):  # in a folder that is not the login's, it runs each time
+            marker.write_text(made_from)
     if build and (arguments["run"] or not intact):
         (build / "completed").write_text(_state(step, build))  # a set-up may patch tracked files
 

@@ -6,7 +6,9 @@ environment-rollback rollback-request rollback-decline question-ask question sur
 manifest run-start run-diagnose launch-ask launch-approve launch-hand-over launch-answer run run-cancel run-accept
 run-trial run-reject run-adopt run-decline run-drift run-record run-signed-record run-preview check check-review
 check-gap check-reassign check-ask survey survey-cancel retrieval retrieval-cancel
-run-load run-socket survey-socket retrieval-socket
+run-load
+environment-rebuild builds-remove run-requirements api:environment-rebuild api:builds-remove api:run-requirements
+run-socket survey-socket retrieval-socket
 
 api:environments api:tasks api:task api:environment api:manifests api:manifest-draft api:environment-runs api:switches
 api:environment-rollback api:rollback-request api:rollback-decline api:questions api:question api:question-answer
