@@ -1,10 +1,11 @@
 """The forms of environments, runs and the decisions on them."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from acceptance.steps.builds import SETUP
 from acceptance.steps.plan import step_names
 from common.pages import ReasonForm
 
@@ -15,7 +16,6 @@ class EnvironmentForm(forms.Form):
 
 class DiagnosticForm(forms.Form):
     steps = forms.MultipleChoiceField(
-        choices=[(step, step.capitalize()) for step in step_names()],
         initial=step_names,
         widget=forms.CheckboxSelectMultiple,
         help_text=_("Steps that these need run too."),
@@ -26,6 +26,11 @@ class DiagnosticForm(forms.Form):
         required=False,
         help_text=_("One match of loading.inputs, such as 057. Your command gets it as RACKPROOF_INPUT."),
     )
+
+    def __init__(self, *data: Any, builds: bool) -> None:
+        super().__init__(*data)
+        steps = cast(forms.MultipleChoiceField, self.fields["steps"])
+        steps.choices = [(step, step.capitalize()) for step in step_names() if builds or step != SETUP]
 
 
 class ReviewForm(ReasonForm):

@@ -63,6 +63,13 @@ def mark_drift(
             _tell(run, work, new)
 
 
+def packages_drifted(run: Run) -> bool:
+    """Whether its Python or one of its packages is still not as the run found it."""
+    drifts = run.drifts.filter(cleared=None).values_list("differences", flat=True)
+    changed = {row["item"] for rows in drifts for row in rows}
+    return any(label(item) in changed for item in run.observed if item == "python" or item.startswith("package:"))
+
+
 def _same_shell(one: Manifest, other: Manifest) -> bool:
     """Set-ups share their workdir, except in a checkout, where each has a folder of its own."""
     keys = ("workdir", "activate", "env", "container", "source", *["setup"] * bool(one.source))

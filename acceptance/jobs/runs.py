@@ -1,6 +1,6 @@
 """A run's job."""
 
-from acceptance.jobs.drift import mark_drift
+from acceptance.jobs.drift import mark_drift, packages_drifted
 from acceptance.jobs.gpu_errors import put_to_provider
 from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
 from acceptance.jobs.sign_offs import loosened_criteria
@@ -30,6 +30,7 @@ class RunJob(JudgedJob):
                 steps=stored_steps(baseline.job),
                 on_this_host=baseline.delivery.host_id == run.delivery.host_id,
                 live=run.baseline_switch_id is not None,
+                damaged=bool(run.version.manifest.setup) and packages_drifted(baseline),
                 kept=kept,
                 not_kept="" if kept else copy.detail,
             )

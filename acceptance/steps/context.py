@@ -56,6 +56,7 @@ class Reference:
     steps: Mapping[str, StepResult]
     on_this_host: bool  # False after a renewal or a replaced host: its output folder is not here
     live: bool = True  # False for a baseline carried over from an earlier order: nothing to roll back to
+    damaged: bool = False  # its Python or packages have since been found changed
     kept: bool = False  # the portal has a copy of its output
     not_kept: str = ""  # a sentence on why it has none
 

@@ -63,6 +63,7 @@ def diagnose(request: HttpRequest, pk: UUID) -> HttpResponse:
         title=_("Diagnose version %(number)s") % {"number": version.number},
         intro=_("A diagnostic run helps to find a fault. It can never be accepted."),
         button=_("Start the diagnostic run"),
+        builds=version.manifest.builds,
         back=version.get_absolute_url(),
     )
 

@@ -66,6 +66,8 @@ def test_the_reference_has_a_folder_a_requirements_file_and_a_record_of_its_comm
     assert "1 file" in next(one["observed"] for one in download["checks"] if one["key"] == "retrieval-listed")
     shutil.rmtree(path / "site")
     assert {"item": "decoder", "before": "1.0", "after": "absent"} in drift()
+    mended = rental.finish("runs", rental.post(f"{rental.environment}rebuild/"))
+    assert mended["verdict"] == "passed" and rental.reread(run)["stale"] == ""
 
 
 @pytest.mark.parametrize("event", ["replaced", "renewed"])
@@ -132,8 +134,11 @@ def test_the_next_team_finds_no_build_of_the_last(rental, built, cast):
     assert list((rental.server.home / ".rackproof/builds").iterdir()) == []
 
 
-def test_a_step_that_the_manifest_lacks_cannot_be_diagnosed(rental):
-    refusal = rental.post(f"manifests/{rental.version()['id']}/runs/", status=400, steps=["setup"])
+def test_a_step_that_the_manifest_lacks_cannot_be_diagnosed(rental, client, cast):
+    client.force_login(cast.customer)
+    plain, building = (f"manifests/{rental.version(setup=setup)['id']}" for setup in (None, {"run": "make"}))
+    assert ['value="setup"' in client.get(f"/{one}/diagnose/").text for one in (plain, building)] == [False, True]
+    refusal = rental.post(f"{plain}/runs/", status=400, steps=["setup"])
     assert refusal["code"] == "unknown_step"
 
 

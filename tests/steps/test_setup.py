@@ -1,5 +1,6 @@
 """`source` and `setup`, with real git."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -115,6 +116,8 @@ def test_an_edited_checkout_is_never_taken_for_its_commit(bench, repository, bui
     assert bench.run("setup", **sections).ended("setup-built", "passed", "Exited 0")
     assert (folder / "inputs/001/data").read_text() == "one\n" and (folder / "checkpoint").exists()
     assert "+edited" in repository.git("-C", str(folder), "stash", "show", "--patch")
+    shutil.rmtree(folder)
+    assert bench.run("setup", **sections).ended("setup-built", "passed", "Exited 0")
 
 
 @pytest.mark.parametrize(

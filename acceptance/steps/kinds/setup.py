@@ -60,6 +60,7 @@ def request(context: RunContext, done: Done) -> Step:
     manifest, rental = context.manifest, context.rental
     source, setup, container = manifest.source, manifest.setup, manifest.container
     timeout = setup.timeout if setup else DEFAULT_TIMEOUT
+    damaged = context.reference.manifest if context.reference and context.reference.damaged else None
     # All that a set-up can depend on, but for the image's id, which the host adds. Two teams never share a build.
     recipe = [
         rental and rental.team,
@@ -71,6 +72,7 @@ def request(context: RunContext, done: Done) -> Step:
         "source": source and {**source.model_dump(), "is_path": source.is_path},
         "workdir": manifest.workdir,
         "run": setup and setup.run,
+        "again": bool(damaged and (damaged.source, damaged.setup) == (source, setup)),
         "reads": [*manifest.application.files, *filter(None, [manifest.lock])],
         "timeout": timeout,
         "container": container_of(manifest),

@@ -79,7 +79,7 @@ def _build(step: StepContext, build: Path | None, recipe: str, image: Mapping[st
         return
     if arguments["run"]:
         marker = workdir / MARKER
-        reused = intact and _read(marker) == _made_from(step, recipe, build)
+        reused = intact and not arguments["again"] and _read(marker) == _made_from(step, recipe, build)
         step.observe("reuse", {"reused": reused})
         if reused:
             step.note(f"Reusing the set-up in {workdir}. To run it again, delete {MARKER} there.")
