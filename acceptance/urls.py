@@ -61,6 +61,7 @@ pages: list[URLPattern] = [
     path(f"{RUN}/", runs.run, name="run"),
     path(f"{RUN}/cancel/", runs.cancel_run, name="run-cancel"),
     path(f"{RUN}/accept/", decisions.accept, name="run-accept"),
+    path(f"{RUN}/accept-baseline/", decisions.accept_baseline, name="run-accept-baseline"),
     path(f"{RUN}/reject/", decisions.reject, name="run-reject"),
     path(f"{RUN}/adopt/", decisions.adopt, name="run-adopt"),
     path(f"{RUN}/decline/", decisions.decline, name="run-decline"),

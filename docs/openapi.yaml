@@ -6862,7 +6862,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/ReasonRequest'
+              $ref: '#/components/schemas/AcceptRequest'
         required: true
       security:
       - token: []
@@ -10058,6 +10058,18 @@ components:
           maxLength: 100
       required:
       - fingerprint
+      - reason
+    AcceptRequest:
+      type: object
+      properties:
+        reason:
+          type: string
+          minLength: 1
+          maxLength: 4000
+        baseline:
+          type: boolean
+          description: Also review a first run's values as passed, where it `can_be_baseline`.
+      required:
       - reason
     AddedGpu:
       type: object
@@ -15107,6 +15119,9 @@ components:
           nullable: true
           description: Why it cannot be accepted; or, between acceptance and adoption,
             why it no longer could be.
+        can_be_baseline:
+          type: boolean
+          description: Nothing is open but values that had no reference yet.
         drift:
           type: array
           items:
@@ -15128,6 +15143,7 @@ components:
       required:
       - acceptance
       - adoption
+      - can_be_baseline
       - cancel_requested_at
       - created_at
       - decisions

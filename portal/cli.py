@@ -23,6 +23,7 @@ GROUPS = {
     },
     "work with no portal": {
         "inspect": ("inspect.main", "Test this machine's GPUs, or judge saved tool output."),
+        "init": ("init.main", "Draft a manifest from the repository in this folder."),
         "check": ("check.main", "Run a manifest on this machine, with no server."),
         "read": ("read.main", "Read GPU tool output or a package list."),
         "verify": ("verify.main", "Check a signed record offline."),

@@ -146,6 +146,9 @@ class RunSerializer(RunFactsSerializer):
         allow_null=True,
         help_text="Why it cannot be accepted; or, between acceptance and adoption, why it no longer could be.",
     )
+    can_be_baseline = serializers.BooleanField(
+        source="standing.can_be_baseline", help_text="Nothing is open but values that had no reference yet."
+    )
     drift = DifferenceSerializer(source="standing.drift.differences", many=True, allow_null=True)
     decisions = DecisionSerializer(source="standing.decisions", many=True)
     adoption = SwitchSerializer(source="standing.adoption", allow_null=True)

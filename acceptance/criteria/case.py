@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from acceptance.manifest.values import MAX_FILES
+from acceptance.steps.context import BECOMES_BASELINE, FIRST_BASELINE
 from acceptance.steps.evidence import Shape, Unusable, read, whole_list
 from common.text import listed
 from common.verdicts import Verdict
@@ -29,8 +30,9 @@ class Case:
     no_reference_output: str = ""  # why a command that may compare with it had nothing sound to compare with
 
     def no_baseline(self) -> str:
-        why = "The reference has no value for this criterion" if self.has_reference else "There is no reference yet"
-        return f"{why}, so this result becomes the baseline once the run is adopted."
+        if self.has_reference:
+            return f"The reference has no value for this criterion, {BECOMES_BASELINE}"
+        return FIRST_BASELINE
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,31 @@ from acceptance.manifest.values import Mistake, Section, quoted
 
 Path = tuple[str | int, ...]
 
+# What other tools call these keys. Each counts only where its key is valid.
+_ALSO_KNOWN_AS = {
+    "abs_tol": "atol tol tolerance eps epsilon",
+    "rel_tol": "rtol",
+    "result": "criteria checks tests assertions outputs",
+    "dependencies": "requirements packages deps pip",
+    "execution": "job workload",
+    "setup": "install build before_script",
+    "source": "repo repository",
+    "git": "url repo repository remote",
+    "commit": "ref rev revision sha branch tag",
+    "container": "docker",
+    "activate": "venv conda virtualenv",
+    "env": "environment variables",
+    "workdir": "cwd dir directory working_directory working-directory",
+    "run": "command cmd script entrypoint",
+    "start": "run command cmd",
+    "ready": "health healthcheck",
+    "files": "path paths glob",
+    "field": "key column metric",
+    "max": "below at_most upper",
+    "min": "above at_least lower",
+    "to": "dest destination path",
+}
+
 
 def load_manifest(data: bytes | str) -> Manifest:
     """Raises ManifestError or TooLarge. Callers share the result, so they must not change its dicts."""
@@ -116,13 +141,18 @@ def _unknown_key(path: Path, nearest: str) -> str:
         return f"{start}. It belongs at the top level; check the indentation."
     if homes := [name for name in keys if key in _keys((*path[:-1], name))]:
         return f"{start}. It belongs under `{'` or `'.join(homes)}`; check the indentation."
+    if homes := [f"{name}.{inner}" for name in keys if (inner := _nearest((*path[:-1], name, key)))]:
+        return f"{start}. Did you mean `{'` or `'.join(homes[:3])}`?"
     closest = difflib.get_close_matches(key[:60].lower(), keys, n=1, cutoff=0)[0]
     return f"{start}. The nearest valid key is `{closest}`; the keys here are {', '.join(keys)}."
 
 
 def _nearest(path: Path) -> str:
     key = str(path[-1])[:60].lower()
-    return next(iter(difflib.get_close_matches(key, _keys(path[:-1]), n=1, cutoff=0.65)), "")
+    keys = _keys(path[:-1])
+    known = [name for name in keys if key in _ALSO_KNOWN_AS.get(name, "").split()]
+    belongs_below = key not in keys and any(key in _keys((*path[:-1], name)) for name in keys)
+    return next(iter(known or ([] if belongs_below else difflib.get_close_matches(key, keys, n=1, cutoff=0.65))), "")
 
 
 def _keys(path: Path) -> list[str]:

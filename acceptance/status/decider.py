@@ -56,6 +56,12 @@ class Decider:
     def why_not_accept(self) -> Problem | None:
         return self._lacks(require_acceptance_owner, self._order) or self._standing.why_unacceptable()
 
+    def why_not_accept_baseline(self) -> Problem | None:
+        if not self._standing.can_be_baseline:
+            return self.why_not_accept()
+        reviews = map(self.why_not_review, self._standing.open_checks)
+        return self._lacks(require_acceptance_owner, self._order) or next(filter(None, reviews), None)
+
     def why_not_reject(self) -> Problem | None:
         if refusal := self._lacks(require_acceptance_owner, self._order):
             return refusal

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
 from acceptance.status.other_runs import earlier_sign_offs, later_failure
-from acceptance.steps.context import LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED
+from acceptance.steps.context import FIRST_BASELINE, LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED
 from acceptance.steps.plan import counted_steps, kind_of
 from accounts.models import User
 from accounts.roles import ON_STAFF, WORKING_ROLES
@@ -66,6 +66,10 @@ class CheckStanding:
     @property
     def awaits_review(self) -> bool:
         return self.resolution == "open" and self.check.verdict == Verdict.NEEDS_REVIEW and not self.review
+
+    @property
+    def awaits_first_baseline(self) -> bool:
+        return self.awaits_review and (self.check.step, self.check.reason) == ("result", FIRST_BASELINE)
 
 
 @dataclass(frozen=True)
@@ -249,6 +253,12 @@ class Standing:
             message = f"This run cannot be accepted, with {counted(len(held), 'check')} open. {names}."
             return Refused("checks_open", message, checks=[one.check.key for one in held])
         return None
+
+    @property
+    def can_be_baseline(self) -> bool:
+        """Whether all that holds it back are values that had no reference to be compared with."""
+        held = self.open_checks
+        return bool(held) and all(one.awaits_first_baseline for one in held) and not self.why_undecidable()
 
     @property
     def refusal(self) -> Refused | None:

@@ -19,6 +19,10 @@ LOOSENED = "loosened"
 # Passed only when the workload ran to its end. No gap can stand in for it.
 WORKLOAD_FINISHED = "execution-finished"
 
+BECOMES_BASELINE = "so this result becomes the baseline once the run is adopted."
+# A criterion with exactly this reason has raised no doubt of its own. Stored checks are known by it, so it stays.
+FIRST_BASELINE = f"There is no reference yet, {BECOMES_BASELINE}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class StepResult:

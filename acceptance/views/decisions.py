@@ -1,6 +1,7 @@
 """The pages on which people decide. Each shows the evidence above its form."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -56,6 +57,20 @@ def accept(request: HttpRequest, pk: UUID) -> HttpResponse:
         decisions.accept_run,
         title=_("Accept run %(number)s") % {"number": standing.run.number},
         intro=_("Accepting signs a record. The switch owner then decides whether the team moves to this version."),
+        button=_("Accept"),
+        done=_("The run is accepted and its record is signed."),
+    )
+
+
+def accept_baseline(request: HttpRequest, pk: UUID) -> HttpResponse:
+    standing = _standing(request, pk)
+    return _about_run(
+        request,
+        standing,
+        Decider.why_not_accept_baseline,
+        partial(decisions.accept_run, baseline=True),
+        title=_("Accept run %(number)s as the baseline") % {"number": standing.run.number},
+        intro=_("You pass these first values and sign a record. Once it is adopted, later runs are held to them."),
         button=_("Accept"),
         done=_("The run is accepted and its record is signed."),
     )

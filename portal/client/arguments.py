@@ -10,8 +10,9 @@ from pathlib import Path
 
 from common.errors import BadInput, Problem
 from common.text import decode
+from portal.client import absent
 from portal.client.connection import FIRST_PATIENCE, PATIENCE, Portal, segment
-from portal.client.exits import exit_for
+from portal.client.exits import Declined, exit_for
 from portal.client.output import say, show_json
 
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -82,12 +83,21 @@ def perform(
             allow_http=options.allow_http,
         )
         with closing(portal):
-            return act(portal, options)
+            return _explaining(portal, options, act)
     except Problem as problem:
         say(f"{parser.prog}: {problem.message}")
         if options.json:
             show_json({"error": {"code": problem.code, "detail": problem.message, **problem.details}})
         return exit_for(problem)
+
+
+def _explaining(portal: Portal, options: Namespace, act: Callable[[Portal, Namespace], int]) -> int:
+    try:
+        return act(portal, options)
+    except Declined as problem:
+        if problem.details.get("status") == 404 and (message := absent.explained(portal, options)):
+            raise Declined(problem.code, message, **problem.details) from None
+        raise
 
 
 def _parse(parser: ArgumentParser, argv: list[str], writes: bool) -> Namespace:

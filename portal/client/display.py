@@ -156,6 +156,9 @@ def _summary(run: gate.Run, strict: bool) -> list[Text]:
     head.stylize("bold")
     count = f": {passed} of {counted(len(required), 'required check')} passed."
     lines = [Text.assemble(head, " ".join([count, *map(one_line, gate.reservations(run, strict=strict))]))]
+    if run.get("can_be_baseline"):
+        command = f'rackproof accept {run["id"]} --baseline --reason "..."'
+        lines.append(Text(f"Nothing is open but the first values. If they are right: {one_line(command)}"))
     if run.get("trial"):
         lines.append(Text("This was a trial: it cannot be accepted."))
     if (loosened := gate.unsigned(run)) and (run.get("trial") or not strict):

@@ -6,7 +6,7 @@ from typing import Any
 
 from acceptance.steps.plan import step_names
 from common.text import counted
-from portal.client import display, gate, junit, manifests, watching
+from portal.client import absent, display, gate, junit, manifests, watching
 from portal.client.arguments import add_environment, add_order, add_run, environment_path, order_path, perform, seconds
 from portal.client.connection import Portal
 from portal.client.exits import Exit, Unreachable
@@ -19,10 +19,10 @@ _GATE = """Exits 0 only for a full run that passed and that the portal would acc
 
 def push(parser: ArgumentParser, argv: list[str]) -> int:
     parser.add_argument("manifest", metavar="MANIFEST", help=_MANIFEST)
-    add_environment(parser)
+    _add_target(parser)
 
     def act(portal: Portal, options: Namespace) -> int:
-        version = manifests.push(portal, environment_path(options), options.manifest)
+        version = _push(portal, options)
         if options.json:
             show_json(version)
         else:
@@ -107,11 +107,23 @@ def cancel(parser: ArgumentParser, argv: list[str]) -> int:
     return perform(parser, argv, act, writes=True)
 
 
+def _add_target(parser: ArgumentParser) -> None:
+    add_environment(parser)
+    parser.add_argument("--create-environment", action="store_true", help="add it to the order if it is not there")
+
+
+def _push(portal: Portal, options: Namespace) -> dict[str, Any]:
+    if options.create_environment and options.environment not in absent.environment_names(portal, options.order):
+        portal.post(f"{order_path(options)}environments/", name=options.environment)
+        say(f"Added the environment {options.environment}.")
+    return manifests.push(portal, environment_path(options), options.manifest)
+
+
 def _add_starting(parser: ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("manifest", nargs="?", metavar="MANIFEST", help=_MANIFEST)
     what.add_argument("--manifest-version", type=int, metavar="N", help="a version that is already stored")
-    add_environment(parser)
+    _add_target(parser)
     parser.add_argument(
         "--step",
         action="append",
@@ -148,7 +160,7 @@ def _start(portal: Portal, options: Namespace) -> dict[str, Any]:
     if options.manifest is None:
         version = manifests.stored(portal, environment_path(options), options.manifest_version)
     else:
-        version = manifests.push(portal, environment_path(options), options.manifest)
+        version = _push(portal, options)
         say(_pushed(version))
     chosen = {"steps": options.step, "input": options.input, "trial": options.trial}
     selection = {name: value for name, value in chosen.items() if value}

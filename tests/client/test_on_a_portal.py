@@ -249,3 +249,19 @@ def test_a_reference_is_found_rebuilt_and_exported_by_command(team, rackproof, r
     assert (again["verdict"], again["reference_run"]) == ("passed", first["id"])
     assert rackproof("requirements", first["id"]).out.startswith("# As installed for Python 3")
     assert "Removing 0 old builds" in rackproof("remove-builds").out
+
+
+def test_a_wrong_name_leads_to_the_fix_and_one_command_accepts_a_first_run(team, rackproof, monkeypatch):
+    manifest = team.manifest(result=[{"name": "Same files", "identical": {"files": "*.txt"}}])
+    monkeypatch.setenv("RACKPROOF_ENVIRONMENT", "defaults")
+    refused = rackproof("push", manifest)
+    assert refused.code == 3
+    assert "Did you mean `default`? To start a new one, add --create-environment." in refused.err
+    assert "You have no order NONE." in rackproof("push", manifest, "--order", "NONE").err
+
+    first = rackproof("run", manifest, "--create-environment")
+    run = re.search(r"rackproof accept (\S+) --baseline", first.out)[1]
+    for typed in ("result-same-file", "Same files"):
+        refused = rackproof("review", run, typed, "--verdict", "passed", "--reason", "Seen.")
+        assert (refused.code, "Did you mean `result-same-files`?" in refused.err) == (3, True)
+    assert team.answer("accept", run, "--baseline", "--reason", "As on the old host.")["kind"] == "accept"

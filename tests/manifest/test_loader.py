@@ -341,3 +341,19 @@ def test_no_misplaced_value_crashes_the_loader(preset, steps, value):
             inner = holder[key]
     holder[key] = value
     loads_or_is_refused_at_a_line(json.dumps(document, indent=1))
+
+
+@pytest.mark.parametrize(
+    "lines, advice",
+    [
+        ("requirements: {torch: 2}", "Did you mean `dependencies`?"),
+        ("criteria: []", "Did you mean `result`?"),
+        ("gpu: 1", "`execution.gpus`"),
+        ("inputs: data/*", "It belongs under `change` or `loading`"),
+        ("result: [{name: A, arrays: {files: a, equals: reference, atol: 1}}]", "Did you mean `abs_tol`?"),
+        ("result: [{name: A, number: {file: a, metric: loss}}]", "Did you mean `field`?"),
+    ],
+)
+def test_another_tools_word_leads_to_the_key(lines, advice):
+    source = f"format: 1\napplication: {{name: a}}\nworkdir: .\nexecution: {{run: a}}\n{lines}\n"
+    assert advice in refusal(source).message

@@ -44,6 +44,10 @@ def filled(preset: str, login: str, blocks: Mapping[str, str]) -> str:
     return _read(preset).substitute(parts)
 
 
+def for_repository(**parts: str) -> str:
+    return _read("repository").substitute(parts, handover=_read("handover").substitute().rstrip("\n"))
+
+
 def in_quotes(text: str) -> str:
     """Any text as a scalar that YAML and JSON both read back unchanged."""
     escaped = UNREADABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
