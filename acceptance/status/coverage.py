@@ -22,12 +22,14 @@ def coverage_of(run: Run) -> dict[str, Any]:
         facts.get("execution", {}),
         facts.get("export", {}),
     )
+    times = execution.get("each_seconds") or ([execution["seconds"]] if "seconds" in execution else [])
     return {
         "input_files": inputs.get("count"),
         "input_bytes": inputs.get("size"),
         "output_files": export.get("count"),
         "output_bytes": export.get("size"),
-        "workload_seconds": execution.get("seconds"),
+        "workload_seconds": sum(times) if times else None,
+        "repeats": len(times),
         "gpu_load": execution.get("load"),
     }
 
@@ -39,7 +41,8 @@ def coverage_rows(covered: dict[str, Any]) -> list[list[str]]:
         if (files := covered[f"{side}_files"]) is not None
     ]
     seconds, load = covered["workload_seconds"], covered["gpu_load"]
-    ran = "" if seconds is None else f"The workload ran for {duration(seconds)}. "
+    repeats = f", over {covered['repeats']} repeats" * (covered["repeats"] > 1)
+    ran = "" if seconds is None else f"The workload ran for {duration(seconds)}{repeats}. "
     return [
         ["Volume", ", ".join(amounts) or "Not measured"],
         ["Time under load", ran + (f"{in_words(load)}." if load else "No GPU was watched.")],
