@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from acceptance.models import Run
 from acceptance.steps.evidence import duration
 from acceptance.steps.file_sets import size_in_words
+from acceptance.steps.kinds.gpu_errors import FOR_THE_PROVIDER
 from acceptance.steps.kinds.gpu_load import FIGURES, POINT, in_words, point_of
 from common.text import counted
 from remote.models import Event
@@ -31,6 +32,9 @@ def coverage_of(run: Run) -> dict[str, Any]:
         "workload_seconds": sum(times) if times else None,
         "repeats": len(times),
         "gpu_load": execution.get("load"),
+        "unwatched": list(
+            run.job.checks.filter(key__in=FOR_THE_PROVIDER, required=False).values_list("reason", flat=True)
+        ),
     }
 
 
@@ -43,9 +47,10 @@ def coverage_rows(covered: dict[str, Any]) -> list[list[str]]:
     seconds, load = covered["workload_seconds"], covered["gpu_load"]
     repeats = f", over {covered['repeats']} repeats" * (covered["repeats"] > 1)
     ran = "" if seconds is None else f"The workload ran for {duration(seconds)}{repeats}. "
+    watched = " ".join([f"{in_words(load)}.", *covered["unwatched"]]) if load else "No GPU was watched."
     return [
         ["Volume", ", ".join(amounts) or "Not measured"],
-        ["Time under load", ran + (f"{in_words(load)}." if load else "No GPU was watched.")],
+        ["Time under load", ran + watched],
     ]
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from acceptance.manifest import load_manifest
 from acceptance.manifest.dockerfiles import last_stage
+from tests.support.programs import need
 
 SCRIPT = """import argparse, pathlib
 parser = argparse.ArgumentParser()
@@ -20,11 +21,11 @@ UV_LOCK = (Path(__file__).parents[1] / "fields/invented/read-uv-lock/uv.lock").r
 
 def git(*arguments):
     who = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return subprocess.run(["git", *who, *arguments], check=True, capture_output=True, text=True).stdout.strip()
+    return subprocess.run([need("git"), *who, *arguments], check=True, capture_output=True, text=True).stdout.strip()
 
 
 @pytest.fixture
-def repository(tmp_path, monkeypatch):
+def repository(system_programs, tmp_path, monkeypatch):
     def make(files, remote=None):
         for name, content in files.items():
             (path := tmp_path / "my job" / name).parent.mkdir(parents=True, exist_ok=True)

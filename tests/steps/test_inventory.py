@@ -114,3 +114,14 @@ def test_every_layout_of_a_package_reads_as_importlib_reads_it(tmp_path):
     expected = {(found.name, found.version) for found in metadata.distributions(path=paths)}
     assert {name for name, _ in expected} > {*layouts.values(), "in_an_archive", "pytest"}
     assert {(found["name"], found["version"]) for found in packages.of_python(paths)} == expected
+
+
+def test_a_missing_package_names_the_python_that_lacks_it(bench):
+    python = bench.write("other/python3", f'#!/bin/sh\nexec {sys.executable} "$@"\n')
+    python.chmod(0o755)
+    where = f"The Python here is {python} ({platform.python_version()})."
+    activate = 'export PATH="$PWD/other:$PATH"'
+    declared = bench.run("inventory", activate=activate, dependencies={"absent": None})
+    assert declared.ended("Package absent", "failed", where)
+    imported = bench.run(activate=activate, execution={"run": "python3 -c 'import absent'", "gpus": 0})
+    assert imported.ended("The workload finishes", "failed", f"No module named 'absent'. {where}")

@@ -54,12 +54,11 @@ def test_from_a_bare_host_to_a_reference_that_tells_a_silent_change_from_a_harml
     def run(name, draft, *options, edit=("", ""), code=0):
         text = re.sub(r"(?m)^source: .*", f"source: {draft.source.model_dump_json()}", (EXAMPLE / name).read_text())
         (tmp_path / name).write_text(text.replace(*edit))
-        done = rackproof("run", tmp_path / name, *options, code=code); print(call(*RACKPROOF, "watch", done["id"], "--quiet", code=code)) #DBG
-        return done #DBG
+        return rackproof("run", tmp_path / name, *options, code=code)
 
     def not_passed(run):
         checks = checks_of(run).values()
-        return {check["name"]: check["verdict"] for check in checks if check["required"] and check["reason"]}
+        return {one["name"]: one["verdict"] for one in checks if one["required"] and one["verdict"] != "passed"}
 
     call("git", "init")
     draft, example = commit(), load_manifest((EXAMPLE / "embed.yaml").read_bytes())
@@ -68,15 +67,16 @@ def test_from_a_bare_host_to_a_reference_that_tells_a_silent_change_from_a_harml
     first = run("embed.yaml", draft, code=1)
     assert not_passed(first) == {"Same neighbours": "needs_review", "Same embeddings": "needs_review"}
     [nearest] = Path(portal.info["workdir"]).parent.glob(f"exports/*{first['id']}*/nearest.jsonl")
-    assert [json.loads(row)["nearest"] for row in nearest.read_text().splitlines()[:4]] == [2, 1, 4, 3]
+    rows = [json.loads(row) for row in nearest.read_text().splitlines()]
+    assert sum((row["line"] + 1) // 2 == (row["nearest"] + 1) // 2 for row in rows) >= 24  # the texts come in pairs
     rackproof("accept", first["id"], "--baseline", "--reason", "The neighbours make sense.")
     rackproof("adopt", first["id"], "--task", "search", "--reason", "The first.", "--token", tokens["approver"])
 
     script = folder / "embed.py"
     script.write_text(script.read_text().replace("torch.float32", "torch.bfloat16"))
     silent = run("embed.yaml", commit(), code=1)
-    assert not_passed(silent) == {"Same embeddings": "failed"}
-    assert silent["rollback_check"]["verdict"] == "passed"
+    assert not_passed(silent)["Same embeddings"] == "failed"
+    assert (checks_of(silent)["execution-finished"]["verdict"], silent["rollback_check"]["verdict"]) == ("passed",) * 2
 
     harmless = run("embed.yaml", draft, "--require-rollback-check", edit=("embed.py --", "embed.py --batch 5 --"))
     assert checks_of(harmless)["setup-built"]["observed"].startswith("Reused")

@@ -83,7 +83,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
         limit = duration(context.manifest.execution.timeout)
         finished = MAIN.failed(workload.failure(f"{subject}, whose `timeout` is {limit},"), observed)
     else:
-        finished = MAIN.failed(workload.failure(subject), observed)
+        finished = MAIN.failed(workload.failure(subject) + _which_python(workload, done), observed)
     findings = [*served, finished, judge_gpu_use(context, done, outcome)]
     if before := _loaded(done):
         findings.append(_inputs_kept(before, outcome))
@@ -91,6 +91,13 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     with suppress(Unusable):  # for later rollback checks, which are only the stricter without it
         facts["state"] = read_files(outcome, "left-state").as_fact()
     return StepResult(name="execution", findings=tuple(findings), facts=facts)
+
+
+def _which_python(workload: Command, done: Done) -> str:
+    where = done["inventory"].facts.get("where") if "inventory" in done else None
+    return (
+        f". {where}" if where and workload.tail.rstrip().rpartition("\n")[2].startswith("ModuleNotFoundError") else ""
+    )
 
 
 def _loaded(done: Done) -> FileSet | None:

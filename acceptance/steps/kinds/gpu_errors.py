@@ -103,9 +103,7 @@ def _xids(watched: WatchedGpus, gpus: dict[str, Gpu], outcome: Outcome) -> Findi
     heard = {"NVML": watched.uuids.keys() <= set(events.watched), "the kernel log": log.whole}
     if sources := [source for source, whole in heard.items() if whole and not any(one.cut for one in readings)]:
         return XIDS.passed(f"None, by {listed(sources)}")
-    return XIDS.recorded(
-        "", "This login can neither read the driver's kernel messages whole, nor hear of Xids from NVML."
-    )
+    return XIDS.recorded("", "The driver's errors could be heard neither from the kernel log nor from NVML.")
 
 
 def _meaning(code: int) -> str:

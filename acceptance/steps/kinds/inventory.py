@@ -29,6 +29,7 @@ class _System(Shape):
     shell_problems: dict[str, str]
     image: str = ""
     host_os: str = ""
+    python_path: str = ""
 
 
 class _Package(Shape):
@@ -51,6 +52,16 @@ class Installed:
     only_conda: list[str]  # no Python packages, so pip cannot install them
     image: str  # the id of the container's image, which all else here is of
     host_os: str
+    python_path: str
+
+    @property
+    def where(self) -> str:
+        """Which Python was asked, and how to have another asked."""
+        if not self.python_path:
+            return "Neither python3 nor python is on the PATH. `activate` can put one there."
+        python = f"{self.python_path} ({self.versions.get('python', 'of no known version')})"
+        inside = ", in the image" * bool(self.image)
+        return f"The Python here is {python}{inside}. Install there with `setup`, or choose another with `activate`."
 
     @property
     def doubt(self) -> str:
@@ -79,6 +90,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     facts: dict[str, Any] = {"system": dict(installed.versions), "packages": dict(installed.packages)}
     if installed.doubt:
         facts["doubt"] = installed.doubt
+    facts["where"] = installed.where
     if installed.only_conda:
         facts["only_conda"] = installed.only_conda
     if installed.image:
@@ -117,6 +129,7 @@ def read_installed(outcome: Outcome) -> Installed:
         only_conda=sorted(name for name, found in places.items() if set(found) == {"conda"}),
         image=system.image,
         host_os=system.host_os,
+        python_path=system.python_path,
     )
 
 
@@ -137,7 +150,7 @@ def judge_declared(manifest: Manifest, installed: Installed, outcome: Outcome) -
         if installed.doubt:
             yield check.not_checked(f"The environment's packages could not be listed. {installed.doubt}")
         elif not found:
-            yield check.failed(f"{name} is not installed.", "Not installed")
+            yield check.failed(f"{name} is not installed. {installed.where}", "Not installed")
         elif wanted and _EITHER in found:
             yield check.failed(f"{name} is installed more than once in one folder: {found}. Reinstall it.", found)
         else:

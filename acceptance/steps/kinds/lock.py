@@ -65,7 +65,8 @@ def _compare(check: Check, path: str, locked: "list[Locked]", installed: "Instal
     if others := sorted(installed.packages.keys() - by_name.keys() - _INSTALLERS):
         observed += f"; not in the file: {listed(others)}"
     if faults:
-        return check.failed(f"Against {path}: {listed(faults)}.", observed)
+        where = f" {installed.where}" * any(fault.endswith(" not installed") for fault in faults)
+        return check.failed(f"Against {path}: {listed(faults)}.{where}", observed)
     if not present:
         return check.failed(f"None of the packages in {path} is installed. Is the environment activated?", observed)
     return check.needs_review(f"Against {path}: {listed(doubts)}.", observed) if doubts else check.passed(observed)

@@ -1,4 +1,4 @@
-# The reference: a training job on NumPy 1.26. See docs/pytorch.md.
+# The reference: a training job on NumPy 1.26. See README.md.
 format: 1
 application:
   name: spirals

@@ -1,4 +1,4 @@
-# The candidate: the same job on NumPy 2, in a virtual environment of its own. See docs/pytorch.md.
+# The candidate: the same job on NumPy 2, in a virtual environment of its own. See README.md.
 format: 1
 application:
   name: spirals

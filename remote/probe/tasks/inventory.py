@@ -58,11 +58,11 @@ def _on_the_host(step: StepContext, drivers: Mapping[str, str | None]) -> Found:
     # A survey may come before the workdir exists.
     cwd = step.workdir if "workdir" not in step.shell_problems else Path("/")
     search = os.pathsep.join(str(cwd / folder) for folder in step.environment.get("PATH", os.defpath).split(os.pathsep))
-    python, paths, problem = _python(
-        step, shutil.which("python3", path=search) or shutil.which("python", path=search), cwd
-    )
+    program = shutil.which("python3", path=search) or shutil.which("python", path=search)
+    python, paths, problem = _python(step, program, cwd)
     installed = [*packages.of_conda(step.environment.get("CONDA_PREFIX", "")), *packages.of_python(paths)]
-    return {"versions": {"os": _host_os(), "python": python, **drivers}, "python_problem": problem}, installed
+    versions = {"os": _host_os(), "python": python, **drivers}
+    return {"versions": versions, "python_problem": problem, "python_path": files.shown(program or "")}, installed
 
 
 def _inside(step: StepContext, container: containers.Container, drivers: Mapping[str, str | None]) -> Found:
@@ -80,6 +80,7 @@ def _inside(step: StepContext, container: containers.Container, drivers: Mapping
         return {"versions": dict(drivers), "python_problem": "", "shell_problems": problems}, []
     versions = {"os": _os(release), "python": python, **drivers, "rocm": rocm.strip().partition("-")[0]}
     system = {"versions": versions, "python_problem": problem, "image": image, "host_os": _host_os()}
+    system["python_path"] = program.strip()
     return system, [*packages.of_conda_records(conda.splitlines()), *packages.of_listing(listing)]
 
 
