@@ -82,5 +82,7 @@ def test_from_a_bare_host_to_a_reference_that_tells_a_silent_change_from_a_harml
     assert checks_of(harmless)["setup-built"]["observed"].startswith("Reused")
     assert (harmless["reference_run"], harmless["qualified"]) == (first["id"], True)
 
-    served = run("serve.yaml", draft, "--environment", "served", "--create-environment", edit=("8421", str(free_port())))
+    served = run(
+        "serve.yaml", draft, "--environment", "served", "--create-environment", edit=("8421", str(free_port()))
+    )
     assert "median of 3 repeats" in checks_of(served)["result-tail-latency"]["observed"]
