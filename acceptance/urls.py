@@ -118,6 +118,7 @@ api: list[URLPattern] = [
     path(f"{RUN}/changes/", run_api.RunChanges.as_view(), name="run-changes"),
     path(f"{RUN}/cancel/", run_api.CancelRun.as_view(), name="run-cancel"),
     path(f"{RUN}/accept/", run_api.accept, name="run-accept"),
+    path(f"{RUN}/accept-baseline/", run_api.accept_baseline, name="run-accept-baseline"),
     path(f"{RUN}/reject/", run_api.reject, name="run-reject"),
     path(f"{RUN}/adopt/", run_api.Adopt.as_view(), name="run-adopt"),
     path(f"{RUN}/decline/", run_api.decline, name="run-decline"),

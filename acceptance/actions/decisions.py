@@ -39,14 +39,18 @@ def decide(actor: User, run: Run, action: str, summary: str, reason: str, **fiel
 
 
 @transaction.atomic
-def accept_run(*, actor: User, run: Run, reason: str, baseline: bool = False) -> Decision:
-    """With `baseline`, a first run's values are reviewed as passed on the way, if nothing else is open."""
+def accept_baseline(*, actor: User, run: Run, reason: str) -> Decision:
+    """Review a first run's values as passed and accept it, if nothing else is open."""
     standing = locked_standing(run)
-    if baseline and standing.can_be_baseline:
-        refuse(Decider(actor, standing).why_not_accept_baseline())
-        for one in standing.open_checks:
-            review_check(actor=actor, run=run, key=one.check.key, verdict=Verdict.PASSED, reason=reason)
-        standing = locked_standing(run)
+    refuse(Decider(actor, standing).why_not_accept_baseline())
+    for one in standing.open_checks:
+        review_check(actor=actor, run=run, key=one.check.key, verdict=Verdict.PASSED, reason=reason)
+    return accept_run(actor=actor, run=run, reason=reason)
+
+
+@transaction.atomic
+def accept_run(*, actor: User, run: Run, reason: str) -> Decision:
+    standing = locked_standing(run)
     run = standing.run
     refuse(Decider(actor, standing).why_not_accept())
     summary = f"Accepted run {run.number} on {run.version}"

@@ -42,12 +42,6 @@ class NewRunSerializer(NoMisspeltKeys):
     )
 
 
-class AcceptSerializer(ReasonSerializer):
-    baseline = serializers.BooleanField(
-        required=False, help_text="Also review a first run's values as passed, where it `can_be_baseline`."
-    )
-
-
 class ReviewSerializer(ReasonSerializer):
     verdict = serializers.ChoiceField(["passed", "failed"])
 
@@ -129,7 +123,10 @@ def decision_call(action: Callable[..., Decision], body: type[serializers.Serial
     return Decide.as_view()
 
 
-accept = decision_call(decisions.accept_run, AcceptSerializer, "Accept a run. For the acceptance owner.")
+accept = decision_call(decisions.accept_run, ReasonSerializer, "Accept a run. For the acceptance owner.")
+accept_baseline = decision_call(
+    decisions.accept_baseline, ReasonSerializer, "Accept a run that `can_be_baseline`, passing its first values."
+)
 reject = decision_call(decisions.reject_run, ReasonSerializer, "Reject a run. For the acceptance owner.")
 decline = decision_call(switches.decline_run, ReasonSerializer, "Decline to adopt a run. For the switch owner.")
 review = decision_call(decisions.review_check, ReviewSerializer, "Review a check, or sign off a loosened criterion.")

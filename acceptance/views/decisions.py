@@ -1,7 +1,6 @@
 """The pages on which people decide. Each shows the evidence above its form."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -68,7 +67,7 @@ def accept_baseline(request: HttpRequest, pk: UUID) -> HttpResponse:
         request,
         standing,
         Decider.why_not_accept_baseline,
-        partial(decisions.accept_run, baseline=True),
+        decisions.accept_baseline,
         title=_("Accept run %(number)s as the baseline") % {"number": standing.run.number},
         intro=_("You pass these first values and sign a record. Once it is adopted, later runs are held to them."),
         button=_("Accept"),

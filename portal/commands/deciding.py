@@ -37,13 +37,18 @@ def accept_gap(parser: ArgumentParser, argv: list[str]) -> int:
 
 
 def accept(parser: ArgumentParser, argv: list[str]) -> int:
+    add_run(parser)
     parser.add_argument(
         "--baseline",
         action="store_true",
-        default=None,
         help="for a first run: also pass your reviews of the values that had no reference to be compared with",
     )
-    return _decide_run(parser, argv, "accept", "Accepted", "baseline")
+    return _decide(
+        parser,
+        argv,
+        lambda options: f"runs/{options.run}/accept{'-baseline' * options.baseline}/",
+        lambda decision: f"Accepted run {decision['run']}.",
+    )
 
 
 def reject(parser: ArgumentParser, argv: list[str]) -> int:
@@ -82,14 +87,10 @@ def _switched(switch: Answer) -> str:
     return f"Version {switch['version']} is now the reference for {listed(switch['tasks'])}."
 
 
-def _decide_run(parser: ArgumentParser, argv: list[str], verb: str, done: str, *fields: str) -> int:
+def _decide_run(parser: ArgumentParser, argv: list[str], verb: str, done: str) -> int:
     add_run(parser)
     return _decide(
-        parser,
-        argv,
-        lambda options: f"runs/{options.run}/{verb}/",
-        lambda decision: f"{done} run {decision['run']}.",
-        *fields,
+        parser, argv, lambda options: f"runs/{options.run}/{verb}/", lambda decision: f"{done} run {decision['run']}."
     )
 
 

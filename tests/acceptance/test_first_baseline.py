@@ -17,7 +17,7 @@ def run_with(rental, *result, last="0.5"):
 def test_the_page_reviews_each_first_value_and_accepts(rental, client, cast):
     run = run_with(rental, SAME, LOSS)
     assert (run["can_be_baseline"], rental.refusal(run, "accept")) == (True, "checks_open")
-    rental.decide(run, "accept", "colleague", 403, baseline=True)
+    rental.decide(run, "accept-baseline", "colleague", 403)
     client.force_login(cast.customer)
     page = f"/runs/{run['id']}/accept-baseline/"
     assert page in client.get(f"/runs/{run['id']}/").text
@@ -27,7 +27,7 @@ def test_the_page_reviews_each_first_value_and_accepts(rental, client, cast):
 
     rental.decide(run, "adopt", "approver", tasks=["nightly"])
     renamed = run_with(rental, SAME, LOSS, LOSS | {"name": "Another"})
-    assert (renamed["can_be_baseline"], rental.refusal(renamed, "accept", baseline=True)) == (False, "checks_open")
+    assert (renamed["can_be_baseline"], rental.refusal(renamed, "accept-baseline")) == (False, "checks_open")
 
 
 @pytest.mark.parametrize("other", ["a review", "a doubt", "someone else's"])
@@ -35,5 +35,5 @@ def test_nothing_else_is_waved_through(rental, cast, other):
     criterion = {"a review": LOOKS_RIGHT, "a doubt": LOSS, "someone else's": LOSS | {"owner": cast.colleague.email}}
     run = run_with(rental, SAME, criterion[other], last="null" if other == "a doubt" else "0.5")
     status, code = (403, "not_check_owner") if other == "someone else's" else (409, "checks_open")
-    assert rental.decide(run, "accept", status=status, baseline=True)["code"] == code
+    assert rental.decide(run, "accept-baseline", status=status)["code"] == code
     assert rental.reread(run)["decisions"] == []

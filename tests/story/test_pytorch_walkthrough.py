@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def portal(pytorch, tmp_path):
-    """Its host has nothing of the job. It finds PyTorch as on an image that brings it, which spares a large download."""
+    """Its host has nothing of the job. It has PyTorch, as many images do, which spares a large download."""
     with running_demo(tmp_path) as demo:
         [packages] = pytorch.parents[1].glob("lib/*/site-packages")
         variables = {name: value for name, value in os.environ.items() if FOR_DOWNLOADS.match(name)}
