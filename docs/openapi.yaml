@@ -6862,7 +6862,62 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/AcceptRequest'
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Decision'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/runs/{id}/accept-baseline/:
+    post:
+      operationId: runs_accept_baseline
+      description: Accept a run that `can_be_baseline`, passing its first values.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
         required: true
       security:
       - token: []
@@ -10058,18 +10113,6 @@ components:
           maxLength: 100
       required:
       - fingerprint
-      - reason
-    AcceptRequest:
-      type: object
-      properties:
-        reason:
-          type: string
-          minLength: 1
-          maxLength: 4000
-        baseline:
-          type: boolean
-          description: Also review a first run's values as passed, where it `can_be_baseline`.
-      required:
       - reason
     AddedGpu:
       type: object
