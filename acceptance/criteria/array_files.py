@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, Any
@@ -72,21 +72,23 @@ class Array:
 Arrays = dict[str, Callable[[], Array]]  # by name; one that the criterion does not name is never opened
 
 
-def arrays_in(path: str, stack: ExitStack) -> Arrays:
+def arrays_in(file: IO[bytes], stack: ExitStack) -> Arrays:
     """By the file's content, whatever its name. The one array of a .npy file has no name."""
-    file = stack.enter_context(open(path, "rb"))  # noqa: SIM115
-    start, size = file.read(32), os.path.getsize(path)
+    start, size = file.read(32), file.seek(0, os.SEEK_END)
+    file.seek(0)
     if not start:
         raise Damaged("is empty (0 bytes)")
     if start.startswith(np.lib.format.MAGIC_PREFIX):
-        found: Arrays = {"": partial(_npy, lambda: open(path, "rb"), size)}  # noqa: SIM115
+        found: Arrays = {"": partial(_npy, lambda: nullcontext(file), size)}
     elif start.startswith(b"PK") and start[2:4] in (b"\3\4", b"\5\6"):
         found = _npz(file, stack)
     elif start.startswith(b"PAR1"):
         os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # its own pool reserves a third of the memory limit
         from acceptance.criteria.parquet_files import columns_in  # pyarrow is large
 
-        found = columns_in(file)
+        copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        shutil.copyfileobj(file, copy)  # each column is spread over all its parts
+        found = columns_in(copy)
     elif start[8:9] == b"{" and int.from_bytes(start[:8], "little") <= _MAX_HEADER:
         found = _safetensors(file, size)
     elif start[0] == 0x80 and start[1:2] in b"\2\3\4\5":
@@ -100,7 +102,7 @@ def arrays_in(path: str, stack: ExitStack) -> Arrays:
     return found
 
 
-def _npy(opened: Callable[[], IO[bytes]], size: int) -> Array:
+def _npy(opened: Callable[[], AbstractContextManager[IO[bytes]]], size: int) -> Array:
     with opened() as file:
         try:
             first = np.lib.format.read_magic(file) == (1, 0)
@@ -165,7 +167,6 @@ def _npz(file: IO[bytes], stack: ExitStack) -> Arrays:
 
 
 def _safetensors(file: IO[bytes], size: int) -> Arrays:
-    file.seek(0)
     start = 8 + int.from_bytes(file.read(8), "little")
     if start > size:
         raise Damaged("is cut short in its header")
@@ -178,7 +179,8 @@ def _safetensors(file: IO[bytes], size: int) -> Arrays:
     if size - start != end:
         fault = "is cut short" if size - start < end else "is damaged"
         raise Damaged(f"{fault}: it holds {size - start:,} bytes for its tensors' {end:,}")
-    return {name: partial(_tensor, file, start, tensor) for name, tensor in tensors.items()}
+    in_order = sorted(tensors, key=lambda name: tensors[name]["data_offsets"])
+    return {name: partial(_tensor, file, start, tensors[name]) for name in in_order}
 
 
 def _tensor(file: IO[bytes], start: int, tensor: dict[str, Any]) -> Array:

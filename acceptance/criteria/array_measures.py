@@ -1,17 +1,19 @@
 """Holds one file's arrays to a rule, and to the reference's. Only `arrays` calls this, confined."""
 
 import fnmatch
+import io
 import itertools
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from acceptance.criteria.array_files import BLOCK, Array, Damaged, Unsupported, arrays_in
+from acceptance.criteria.parts import Supplied
 from common.text import counted, listed
 
 Rule = Mapping[str, Any]  # the keys of an `ArraysRule`, and its `by_element`
@@ -36,12 +38,17 @@ class Measures:
     cosine: tuple[float, str] | None = None  # the lowest, and where
 
 
-def measure(name: str, path: str, reference_path: str, rule: Rule) -> dict[str, Any]:
-    """`reference_path` is empty when there is nothing to compare with."""
+def measure(name: str, sizes: list[int], reference_sizes: list[int], rule: Rule) -> dict[str, Any]:
+    """The sizes are those of each file's parts. The reference has none when there is nothing to compare with."""
+    ours, theirs = io.BufferedReader(Supplied(0, sizes)), io.BufferedReader(Supplied(1, reference_sizes))
+    return measure_files(name, ours, theirs if reference_sizes else None, rule)
+
+
+def measure_files(name: str, ours: IO[bytes], theirs: IO[bytes] | None, rule: Rule) -> dict[str, Any]:
     found = Measures()
     try:
         with ExitStack() as stack, np.errstate(all="ignore"), _readable():
-            _measure_file(found, name, _chosen(path, rule, stack), _theirs(reference_path, rule, stack), rule)
+            _measure_file(found, name, _chosen(ours, rule, stack), _theirs(theirs, rule, stack), rule)
     except Unsupported as problem:
         found.unchecked = f"{name} {problem}"
     except Damaged as problem:
@@ -70,8 +77,8 @@ def _of_the_reference() -> Iterator[None]:
         raise _ReferenceUnreadable(str(problem)) from None
 
 
-def _chosen(path: str, rule: Rule, stack: ExitStack) -> dict[str, Array]:
-    found = arrays_in(path, stack)
+def _chosen(file: IO[bytes], rule: Rule, stack: ExitStack) -> dict[str, Array]:
+    found = arrays_in(file, stack)
     if not rule["names"] or "" in found:
         return {name: opened() for name, opened in found.items()}
     chosen: dict[str, Array] = {}
@@ -82,9 +89,9 @@ def _chosen(path: str, rule: Rule, stack: ExitStack) -> dict[str, Array]:
     return chosen
 
 
-def _theirs(path: str, rule: Rule, stack: ExitStack) -> dict[str, Array] | None:
+def _theirs(file: IO[bytes] | None, rule: Rule, stack: ExitStack) -> dict[str, Array] | None:
     with _of_the_reference():
-        return _chosen(path, rule, stack) if path else None
+        return _chosen(file, rule, stack) if file else None
 
 
 def _their_blocks(array: Array) -> Iterator[NDArray[Any]]:

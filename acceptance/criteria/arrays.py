@@ -1,12 +1,11 @@
 """`arrays`: each is whole and finite and, if asked, close to the reference's. NumPy is never loaded in this process."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import IO, Any
+from typing import Any
 
 from acceptance.criteria import confined
 from acceptance.criteria.case import Case, File, Judgement, baseline_files, joined, matches, tolerance, unpaired
+from acceptance.criteria.parts import Lost, Supplier
 from acceptance.manifest import ArraysRule
 from acceptance.manifest.values import shown
 from common.text import counted, listed
@@ -53,35 +52,27 @@ def judge(rule: ArraysRule, case: Case) -> Judgement:
 def _measure(rule: ArraysRule, case: Case, file: File, reference: str) -> Measures:
     if file.unsent:
         return {"unchecked": f"{file.name} {file.unsent}"}
-    with tempfile.NamedTemporaryFile() as ours, tempfile.NamedTemporaryFile() as theirs, ThreadPoolExecutor(1) as pool:
-        their_copy = pool.submit(_put_together, reference.split(), case.reference_files, theirs)
-        if problem := _put_together(file.parts, case.outcome.attachments, ours):
-            return {"unchecked": f"{file.name} {problem}"}
-        if ours.tell() != file.size:
-            return {"unchecked": f"{file.name} changed while it was sent"}
-        lost = their_copy.result()
-        terms = {**rule.model_dump(), "by_element": rule.by_element}
-        paths = ours.name, theirs.name if reference and not lost else ""
-        try:
-            function = "acceptance.criteria.array_measures:measure"
-            measures: Measures = confined.call(function, file.name, *paths, terms, seconds=SECONDS)
-        except confined.Stopped as stopped:
-            return {"unchecked": f"{file.name} could not be read: its decoder {stopped}"}
-    return {**measures, "unchecked": f"the reference's copy of {file.name} {lost}"} if lost else measures
-
-
-def _put_together(parts: Sequence[str], stored: Mapping[str, Attachment], file: IO[bytes]) -> str:
-    """Why it could not be done; empty when it was."""
+    ours, theirs = _stored(file.parts, case.outcome.attachments), _stored(reference.split(), case.reference_files)
+    lost = [f"{file.name} is not available", f"the reference's copy of {file.name} is not available"]
+    if ours is None:
+        return {"unchecked": lost[0]}
+    if sum(part.size for part in ours) != file.size:
+        return {"unchecked": f"{file.name} changed while it was sent"}
+    sizes = [[part.size for part in parts] for parts in (ours, theirs or [])]
+    function, terms = "acceptance.criteria.array_measures:measure", {**rule.model_dump(), "by_element": rule.by_element}
     try:
-        for digest in parts:
-            part = stored.get(PART_PREFIX + digest)
-            if part is None or part.sha256 != digest:
-                return "is not available"
-            file.write(part.read())
-        file.flush()
-    except OSError as error:
-        return f"is not available: {(error.strerror or 'a stored part is damaged').lower()}"
-    return ""
+        with Supplier(ours, theirs or []) as supply:
+            measures: Measures = confined.call(function, file.name, *sizes, terms, seconds=SECONDS, supply=supply)
+    except confined.Stopped as stopped:
+        return {"unchecked": f"{file.name} could not be read: its decoder {stopped}"}
+    except Lost as part:
+        return {"unchecked": lost[part.file]}
+    return {**measures, "unchecked": lost[1]} if theirs is None else measures
+
+
+def _stored(digests: Sequence[str], attachments: Mapping[str, Attachment]) -> list[Attachment] | None:
+    parts = [part for digest in digests if (part := attachments.get(PART_PREFIX + digest)) and part.sha256 == digest]
+    return parts if len(parts) == len(digests) else None
 
 
 def _observed(whole: Sequence[Measures], files: int) -> str:

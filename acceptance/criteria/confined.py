@@ -14,16 +14,22 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
+
+from remote.probe.journal import write_all
 
 MEMORY = 3 * 2**30
 _AT_ONCE = 2
 _IDLE_SECONDS = 30  # a process is used again, because loading the decoders takes longer than decoding a frame
 _PATIENCE = 20  # on a busy machine, seconds on the clock for each second of processor time
 _ROOT = str(Path(__file__).parents[2])
+
+Supply = Callable[..., bytes]
+_caller: Connection  # in the other process
 
 
 class Stopped(Exception):
@@ -52,12 +58,16 @@ class _Process:
         self.connection = Connection(ours.detach())
         self.used = time.monotonic()
 
-    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float) -> Any:
+    def ask(self, function: str, arguments: tuple[Any, ...], seconds: float, supply: Supply | None) -> Any:
         try:
             self.connection.send_bytes(marshal.dumps((function, arguments, seconds)))
-            if not self.connection.poll(_PATIENCE * (seconds + 1)):
-                raise _out_of_time(seconds)
-            problem, answer = marshal.loads(self.connection.recv_bytes())
+            while True:
+                if not self.connection.poll(_PATIENCE * (seconds + 1)):
+                    raise _out_of_time(seconds)
+                problem, answer = marshal.loads(self.connection.recv_bytes())
+                if problem is not None or supply is None:
+                    break
+                write_all(self.connection.fileno(), supply(*answer))
         except (EOFError, OSError):
             if (code := self.process.wait()) == -signal.SIGPROF:
                 raise _out_of_time(seconds) from None
@@ -78,12 +88,15 @@ _turns = threading.BoundedSemaphore(_AT_ONCE)
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-def call(function: str, *arguments: Any, seconds: float) -> Any:
-    """`function` is `module:name`, and takes and returns plain data. `seconds` is processor time. Raises Stopped."""
+def call(function: str, *arguments: Any, seconds: float, supply: Supply | None = None) -> Any:
+    """`function` is `module:name`, and takes and returns plain data. `seconds` is processor time. Raises Stopped.
+
+    `supply` answers the function's calls of `fetch_into`, and must not raise OSError.
+    """
     with _turns:
         process = _take()
         try:
-            answer = process.ask(function, arguments, seconds)
+            answer = process.ask(function, arguments, seconds, supply)
         except BaseException:
             process.end()
             raise
@@ -114,9 +127,19 @@ def serve(descriptor: int) -> None:
             resource.setrlimit(limit, (most, most))
     with suppress(OSError):  # where memory runs out sooner, the kernel ends this process and not the portal
         Path("/proc/self/oom_score_adj").write_text("1000")
-    connection = Connection(descriptor)
+    global _caller
+    _caller = connection = Connection(descriptor)
     while connection.poll(2 * _IDLE_SECONDS):
         connection.send_bytes(marshal.dumps(_answer(*marshal.loads(connection.recv_bytes()))))
+
+
+def fetch_into(buffer: memoryview, *which: Any) -> None:
+    """In the other process: have the caller's `supply(*which)` fill the buffer, which is of just that size."""
+    _caller.send_bytes(marshal.dumps((None, which)))
+    while buffer:
+        if not (count := os.readv(_caller.fileno(), [buffer])):
+            os._exit(1)  # the caller is gone
+        buffer = buffer[count:]
 
 
 def _answer(function: str, arguments: tuple[Any, ...], seconds: float) -> tuple[str, Any]:

@@ -12,7 +12,7 @@ import pytest
 import safetensors.numpy
 
 from acceptance.criteria.array_files import BLOCK
-from acceptance.criteria.array_measures import measure
+from acceptance.criteria.array_measures import measure_files
 from acceptance.manifest import ArraysRule
 from remote.probe import limits
 
@@ -56,16 +56,17 @@ def changed(array, place, value):
 
 
 @pytest.fixture
-def held(tmp_path):
+def held():
     """What the confined process answers, without a host around it."""
 
     def run(ours, theirs=None, **rule):
-        paths = [tmp_path / "ours", tmp_path / "theirs"]
-        for path, content in zip(paths, (ours, theirs), strict=True):
-            path.write_bytes(npy(content) if isinstance(content, np.ndarray) else content or b"")
+        files = [
+            one if one is None else io.BytesIO(npy(one) if isinstance(one, np.ndarray) else one)
+            for one in (ours, theirs)
+        ]
         stated = ArraysRule(files="*", **({} if theirs is None else {"equals": "reference"}), **rule)
         terms = {**stated.model_dump(), "by_element": stated.by_element}
-        found = measure("f", str(paths[0]), "" if theirs is None else str(paths[1]), terms)
+        found = measure_files("f", *files, terms)
         return "; ".join(filter(None, [*found["faults"], found["unchecked"]]))
 
     return run
@@ -220,11 +221,11 @@ def test_a_large_file_travels_in_parts_and_a_lost_part_is_no_pass(check):
     assert (
         f"at [{len(large) - 1}]" in check({"a.npy": npy(changed(large, -1, 0))}, rule, reference=first).finding.reason
     )
+    unavailable = ("not_checked", "the reference's copy of a.npy is not available.")
+    (first.output.parent / "steps" / "result" / "attachment-3").write_bytes(b"damaged")
+    assert check({"a.npy": npy(large)}, rule, reference=first).said == unavailable
     first.step.attachments.popitem()
-    assert check({"a.npy": npy(large)}, rule, reference=first).said == (
-        "not_checked",
-        "the reference's copy of a.npy is not available.",
-    )
+    assert check({"a.npy": npy(large)}, rule, reference=first).said == unavailable
 
 
 def test_both_sides_need_the_same_files(check):

@@ -9,6 +9,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.faults.provider import PATIENCE, until
 from tests.support.portal import Api
+from tests.support.programs import wait_for
 from tests.support.qualifying import WORKLOAD
 
 
@@ -66,6 +67,7 @@ def test_a_host_that_is_rented_again_shows_nothing_of_its_last_team(provider, re
     assert rental.ended(run)["verdict"] == "passed"
     first.write(f"{run}accept/", reason="All three.")
     provider.approver.write(f"{run}adopt/", reason="The first reference.", tasks=["nightly"])
+    wait_for(lambda: first.read(rental.environment)["kept_output"]["state"] == "kept", "the output to be kept")
     show_reference = f'echo "reference: ${{RACKPROOF_REFERENCE_OUTPUT-none}}"; {WORKLOAD}'
     candidate = rental.start(show_reference)
     rental.ended(candidate)
