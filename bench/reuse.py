@@ -23,6 +23,8 @@ def beside_no_setup(lab: Lab) -> Figure:
     judged = {"result": [{"name": "There", "files": {"files": "out"}}], "export": {"to": str(folder / "exports")}}
     setup = {"run": f"echo >> {folder}/builds; echo export BUILT=yes > env.sh"}
 
+    setup_step: list[float] = []
+
     def side(text: str) -> Callable[[], float]:
         version = site.add_manifest(rental, text)
 
@@ -32,6 +34,7 @@ def beside_no_setup(lab: Lab) -> Figure:
             site.wait_for_end([run])
             seconds = time.perf_counter() - started
             confirm(site.customer.read(f"runs/{run}/")["verdict"] == "passed", "The run did not pass.")
+            setup_step.extend(length for name, length in site.step_seconds(run).items() if name == "setup")
             return seconds
 
         return once
@@ -41,6 +44,8 @@ def beside_no_setup(lab: Lab) -> Figure:
         "no_setup_s": side(manifest(repository.path, workload, **sections, **judged)),
     }
     interleaved(sides, 1)
+    setup_step.clear()
     raw = interleaved(sides, 2 * lab.sizes.rounds - 1)
     confirm((folder / "builds").read_text() == "\n", "The set-up did not run exactly once.")
-    return Figure(statistics.median(raw["reused_s"]) - statistics.median(raw["no_setup_s"]), raw)
+    added = statistics.median(raw["reused_s"]) - statistics.median(raw["no_setup_s"])
+    return Figure(added, raw | {"setup_step_s": setup_step})
