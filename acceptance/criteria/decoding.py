@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,9 @@ from acceptance.criteria.pixels import MAX_BYTES, MAX_PIXELS, Unreadable, Unsupp
 # A frame is blank when at most one pixel in FLAT_OUTLIERS is over FLAT_LEVELS (of 255) from the median colour.
 FLAT_LEVELS = 4
 FLAT_OUTLIERS = 10_000
-# Depth and labels use little of their 16 bits. There the levels are the file's own, if clear of its noise.
+# Depth and labels use little of full scale, or go past it. There the levels are the file's own, if clear of its noise.
 NOISE_FACTOR = 8
+MAX_LABEL = 63  # 8-bit grey that stays this dark may be a mask
 # A region is a square of two by two cells: 1/32 of the shorter side, and at least 8 pixels.
 _CELLS_ACROSS = 64
 _SMALLEST_CELL = 4
@@ -34,7 +36,7 @@ _DAMAGED = "does not decode: it is cut short, damaged or not an image"
 @dataclass(frozen=True)
 class Picture:
     levels: NDArray[Any]  # height x width x (1 or 3), of 8 or 16 bits
-    may_be_data: bool = False  # one channel of integers, which need not be brightness
+    values: NDArray[Any] | None = None  # height x width as stored, where they may be depth or labels and not brightness
 
     @property
     def size(self) -> tuple[int, int]:
@@ -62,18 +64,18 @@ def answer(question: str, *arguments: Any) -> tuple[str, Any]:
 def measure(data: bytes, reference: bytes | None) -> dict[str, Any]:
     """The fields of `pixels.Measures`."""
     picture = decode(data)
-    found = {"size": picture.size, "flat_colour": flat_colour(picture)}
+    found: dict[str, Any] = {"size": picture.size, "flat_colour": flat_colour(picture)}
     try:
         theirs = None if reference is None else decode(reference)
     except Unreadable:
         theirs = None
     if theirs is None:
         return found
-    return {
-        **found,
-        "reference_size": theirs.size,
-        **(difference(picture, theirs) if theirs.size == picture.size else {}),
-    }
+    if theirs.size == picture.size:
+        found |= difference(picture, theirs)
+        if picture.values is not None and theirs.values is not None:
+            found["as_data"] = _difference_as_data(picture.values, theirs.values)
+    return {**found, "reference_size": theirs.size}
 
 
 def decode(data: bytes) -> Picture:
@@ -98,21 +100,43 @@ def flat_colour(picture: Picture) -> str:
     width, height = picture.size
     step = max(1, min(width, height) // 200)  # a sample finds the colour of a frame that has only one
     median = np.median(picture.levels[::step, ::step], axis=(0, 1)) * (65535 // picture.scale)
-    allowed, outliers = width * height // FLAT_OUTLIERS, 0
-    near = FLAT_LEVELS * 257.0
-    if picture.may_be_data and min(width, height) > 1:
-        near = min(near, max(FLAT_LEVELS, NOISE_FACTOR * _noise(picture.levels, step)))
-    for strip in picture.strips():
-        outliers += int((np.abs(strip - median) > near).any(axis=1).sum())
-        if outliers > allowed:
+    allowed = width * height // FLAT_OUTLIERS
+    if _more_than(allowed, ((np.abs(strip - median) > FLAT_LEVELS * 257).any(axis=1) for strip in picture.strips())):
+        return ""
+    if (values := picture.values) is not None and picture.levels.shape[2] == 1 and min(width, height) > 1:
+        middle = float(np.median(values[::step, ::step].astype(np.float64)))
+        least = FLAT_LEVELS * (max(abs(middle), 1) / 65535 if values.dtype.kind == "f" else 1)
+        near = max(least, NOISE_FACTOR * _noise(values, step))
+        if _more_than(allowed, (np.abs(row.astype(np.float64) - middle) > near for row in values)):
             return ""
     return "#" + "".join(f"{round(level / 257):02x}" for level in np.broadcast_to(median, 3))
 
 
-def _noise(levels: NDArray[Any], step: int) -> float:
+def _more_than(allowed: int, parts: Iterator[NDArray[np.bool_]]) -> bool:
+    return any(total > allowed for total in accumulate(int(part.sum()) for part in parts))
+
+
+def _noise(values: NDArray[Any], step: int) -> float:
     """The mean difference between neighbours, across or down, in a sample."""
-    here = levels[:-1:step, :-1:step].astype(np.int32)
-    return max(float(np.abs(here - other).mean()) for other in (levels[:-1:step, 1::step], levels[1::step, :-1:step]))
+    here = values[:-1:step, :-1:step].astype(np.float64)
+    return max(float(np.abs(here - other).mean()) for other in (values[:-1:step, 1::step], values[1::step, :-1:step]))
+
+
+def _difference_as_data(ours: NDArray[Any], theirs: NDArray[Any]) -> dict[str, Any]:
+    """The fields of `pixels.AsData`: full scale is the range of the reference's own values."""
+    step = max(1, min(theirs.shape) // 500)
+    sample = theirs[::step, ::step].astype(np.float64)
+    low, high = sample.min(), sample.max()
+    # The extremes often stand for "no reading" or for the sky, and would dwarf the rest.
+    inner = sample[(low < sample) & (sample < high)]
+    if inner.size and inner.min() < inner.max():
+        low, high = inner.min(), inner.max()
+    scale = high - low or abs(high) or 1
+    apart = np.empty((*ours.shape, 1), np.uint16)
+    for row, (one, other) in enumerate(zip(ours, theirs, strict=True)):
+        apart[row, :, 0] = np.rint(np.minimum(np.abs(one.astype(np.float64) - other) / scale, 1) * 65535)
+    nothing = np.broadcast_to(np.uint16(0), apart.shape)
+    return {**difference(Picture(apart), Picture(nothing)), "low": float(low), "high": float(high)}
 
 
 def difference(one: Picture, other: Picture) -> dict[str, Any]:
@@ -165,10 +189,13 @@ def _decode_with_pillow(data: bytes) -> Picture:
         if image.format == "PNG" and _PNG_END not in data:
             raise Unreadable(_DAMAGED)
         if image.mode == "F":
-            return Picture(_from_linear(np.asarray(image))[:, :, None])
+            values = np.asarray(image)
+            return Picture(_from_linear(values)[:, :, None], values)
         if image.mode.startswith("I"):
-            return Picture(np.asarray(image).clip(0, 65535).astype(np.uint16)[:, :, None], may_be_data=True)
-        return Picture(np.asarray(image.convert("RGB")))
+            values = np.asarray(image)
+            return Picture(values.clip(0, 65535).astype(np.uint16)[:, :, None], values)
+        levels = np.asarray(image.convert("RGB"))
+        return Picture(levels, levels[:, :, 0] if image.mode == "L" and levels.max() <= MAX_LABEL else None)
 
 
 def _decode_exr(data: bytes) -> Picture:
@@ -187,10 +214,17 @@ def _decode_exr(data: bytes) -> Picture:
     layers = [name[:-1] for name in channels if name.split(".")[-1] == "R"]
     # The plain layer first, then the one that a renderer calls Combined.
     layers.sort(key=lambda layer: (layer != "", not layer.endswith("Combined."), layer))
-    for names in [*([layer + colour for colour in "RGB"] for layer in layers), ["Y"], ["V"]]:
+    for names in [*([layer + colour for colour in "RGB"] for layer in layers), ["Y"], ["V"], ["Z"]]:
         if all(name in channels for name in names):
-            return Picture(np.dstack([_in_frame(channels[name], name) for name in names]))
-    raise Unsupported("is an OpenEXR image with no R, G and B or Y channel")
+            return _from_planes([_in_frame(channels[name], name) for name in names])
+    raise Unsupported("is an OpenEXR image with no R, G and B, Y or Z channel")
+
+
+def _from_planes(planes: list[NDArray[Any]]) -> Picture:
+    """Renderers also write depth as a grey that is mostly past white."""
+    first, *others = planes
+    is_data = not others or (all(np.array_equal(first, other) for other in others) and (first > 1).mean() > 0.5)
+    return Picture(np.dstack([_from_linear(plane) for plane in planes]), first if is_data else None)
 
 
 def _window(part: Any, name: str) -> tuple[int, int, int, int]:
@@ -199,13 +233,14 @@ def _window(part: Any, name: str) -> tuple[int, int, int, int]:
     return left, top, right - left + 1, bottom - top + 1
 
 
-def _in_frame(part: Any, channel: str) -> NDArray[np.uint16]:
+def _in_frame(part: Any, channel: str) -> NDArray[Any]:
     """The frame is the display window. A renderer may store less, which leaves black, or more, which is not shown."""
-    levels = _from_linear(part.channels[channel].pixels)
+    levels = part.channels[channel].pixels
+    _require_finite(levels)
     frame_left, frame_top, width, height = _window(part, "displayWindow")
     left, top, _, _ = _window(part, "dataWindow")
     x, y = left - frame_left, top - frame_top
-    frame = np.zeros((height, width), np.uint16)
+    frame = np.zeros((height, width), levels.dtype)
     place = frame[max(y, 0) :, max(x, 0) :]
     shown = levels[max(-y, 0) :, max(-x, 0) :][: place.shape[0], : place.shape[1]]
     place[: shown.shape[0], : shown.shape[1]] = shown
@@ -216,10 +251,14 @@ def _exr_parts(data: bytes, **options: bool) -> list[Any]:
     return list(OpenEXR.File(io.BytesIO(data), **options).parts)
 
 
-def _from_linear(light: NDArray[Any]) -> NDArray[np.uint16]:
-    """Linear light, clipped to 0..1 and encoded as sRGB, so that a tolerance means the same as for a PNG."""
+def _require_finite(light: NDArray[Any]) -> None:
     if broken := int(light.size - np.isfinite(light).sum()):
         raise Unreadable(f"has pixels that are NaN or infinite ({broken:,})")
+
+
+def _from_linear(light: NDArray[Any]) -> NDArray[np.uint16]:
+    """Linear light, clipped to 0..1 and encoded as sRGB, so that a tolerance means the same as for a PNG."""
+    _require_finite(light)
     light = light.astype(np.float32).clip(0, 1)
     encoded = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
     return np.rint(encoded * 65535).astype(np.uint16)

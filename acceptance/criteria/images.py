@@ -104,14 +104,25 @@ def _compare(rule: ImagesRule, case: Case, name: str, picture: pixels.Measures) 
     if difference > _allowed(rule):
         why = f"{name} differs from the reference's by {difference:.3g}, where {_allowed(rule):g} is allowed"
         return Verdict.FAILED, why, difference
-    if picture.region_difference > max(REGION_FLOOR, REGION_FACTOR * _allowed(rule)):
-        left, top, width, height = picture.region
-        why = (
-            f"{name} is close to the reference's overall, but differs by {picture.region_difference:.3g} "
-            f"in the {width}x{height} pixels at x={left}, y={top}"
-        )
-        return Verdict.NEEDS_REVIEW, why, difference
+    if region := _damaged_region(rule, picture):
+        return Verdict.NEEDS_REVIEW, f"{name} is close to the reference's overall, but differs by {region}", difference
+    # Only a person knows whether it is a dark picture, which is close, or depth, which is not.
+    if data := picture.as_data:
+        amount = f"{data.difference:.3g}" if data.difference > _allowed(rule) else _damaged_region(rule, data)
+        if amount:
+            why = (
+                f"{name} looks like the reference's, but if it holds depth or labels it differs by {amount}, "
+                f"as a fraction of the reference's range of {data.low:g} to {data.high:g}"
+            )
+            return Verdict.NEEDS_REVIEW, why, max(difference, data.difference)
     return Verdict.PASSED, "", difference
+
+
+def _damaged_region(rule: ImagesRule, found: pixels.Measures | pixels.AsData) -> str:
+    if found.region_difference <= max(REGION_FLOOR, REGION_FACTOR * _allowed(rule)):
+        return ""
+    left, top, width, height = found.region
+    return f"{found.region_difference:.3g} in the {width}x{height} pixels at x={left}, y={top}"
 
 
 def _allowed(rule: ImagesRule) -> float:

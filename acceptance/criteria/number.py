@@ -14,6 +14,7 @@ from acceptance.manifest import NumberRule
 from acceptance.steps.evidence import Shape, Unusable, read
 from common.text import listed
 from common.verdicts import Verdict
+from remote.probe.metrics.numbers import AN_ERROR
 
 _PICKED = {"last": "last", "min": "lowest", "max": "highest"}
 
@@ -115,16 +116,19 @@ def _read(rule: NumberRule, case: Case) -> _Found | Judgement:
     observed = _shown(value)
     if reading.count > 1:
         observed += f"{picked.place}, the {_picked(rule).removesuffix(' of')} of {reading.count:,} values"
-    nan = "which is how some tools write NaN"
     if null := reading.trailing_null:
-        doubts.append(f"{null.file} ends with {null.text} for {rule.field}{null.place}, {nan}.")
+        doubts.append(f"{null.file} ends with {null.text} for {rule.field}{_why_null(null)}.")
     elif (null := reading.null) and rule.pick not in _PICKED:
-        doubts.append(f"{null.file} has {null.text} for {rule.field}{null.place}, {nan}. That row is left out.")
+        doubts.append(f"{null.file} has {null.text} for {rule.field}{_why_null(null)}. That row is left out.")
     if zero := reading.suspect_zero:
         doubts.append(f"{rule.field} is exactly 0{zero.place} in {zero.file}, which is how some trainers write NaN.")
     subject = rule.field if rule.pick in _PICKED else f"The {_picked(rule)} {rule.field}"
     clause = f"{subject} is {_shown(value)}{picked.place} in {picked.file or where}"
     return _Found(value, observed, clause, tuple(doubts))
+
+
+def _why_null(null: _Sample) -> str:
+    return null.place + ("" if null.text == AN_ERROR else ", which is how some tools write NaN")
 
 
 def _hold(rule: NumberRule, case: Case, found: _Found) -> Judgement:

@@ -19,6 +19,17 @@ class Unsupported(Unreadable):
 
 
 @dataclass(frozen=True)
+class AsData:
+    """The differences of `Measures`, as fractions of the range of the reference's own values."""
+
+    low: float
+    high: float
+    difference: float
+    region_difference: float
+    region: tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
 class Measures:
     size: tuple[int, int]
     flat_colour: str  # of a blank frame, such as `#000000`; empty when it shows something
@@ -27,10 +38,13 @@ class Measures:
     difference: float | None = None
     region_difference: float = 0.0
     region: tuple[int, int, int, int] = (0, 0, 0, 0)  # where they differ most: left, top, width, height
+    as_data: AsData | None = None  # where both may hold depth or labels
 
 
 def measure(data: bytes, reference: bytes | None = None) -> Measures:
-    return Measures(**_ask("measure", data, reference))
+    found = _ask("measure", data, reference)
+    as_data = found.pop("as_data", None)
+    return Measures(**found, as_data=as_data and AsData(**as_data))
 
 
 def preview(data: bytes, longest_side: int = 1024) -> bytes:

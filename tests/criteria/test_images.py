@@ -200,3 +200,49 @@ def test_16_bits_of_data_are_blank_only_when_they_hold_nothing_but_noise(kind):
         name for name, each in pictures.items() if pixels.measure(encoded(each.astype(np.uint16), kind)).flat_colour
     ]
     assert blank == ["grain", "dark"]
+
+
+def one_channel_exr(values, name):
+    OpenEXR.File({"type": OpenEXR.scanlineimage}, {name: values.astype(np.float32, "C")}).write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def with_sky(metres):
+    return np.where(np.arange(len(metres))[:, None] < 8, 1e10, metres)
+
+
+DEPTH_FILES = {
+    "millimetres.png": lambda metres: encoded((metres * 1000).astype(np.uint16)),
+    "micrometres.tiff": lambda metres: encoded((metres * 1e6).astype(np.int32), "TIFF"),
+    "negative.tiff": lambda metres: encoded((metres * -1000).astype(np.int32), "TIFF"),
+    "metres.tiff": lambda metres: encoded(metres.astype(np.float32), "TIFF"),
+    "z.exr": lambda metres: one_channel_exr(metres, "Z"),
+    "sky.exr": lambda metres: one_channel_exr(with_sky(metres), "V"),
+    "grey.exr": lambda metres: exr(np.dstack([with_sky(metres)] * 3)),
+}
+
+
+def test_depth_is_compared_on_its_own_scale(check):
+    metres = np.broadcast_to(np.linspace(2, 4, 64), (36, 64))
+    dented = metres - np.pad(np.full((6, 6), 0.6), ((20, 10), (28, 30)))
+    rule = {"images": CLOSE["images"] | {"not_blank": False}}
+    first = check({name: write(metres) for name, write in DEPTH_FILES.items()}, rule)
+    near = check({name: write(metres + 0.002) for name, write in DEPTH_FILES.items()}, rule, reference=first)
+    assert near.said == ("passed", "")
+    for wrong in (metres + 0.4, dented):
+        found = check({name: write(wrong) for name, write in DEPTH_FILES.items()}, rule, reference=first).finding
+        assert (found.verdict, found.observed[:13]) == ("needs_review", "0 of 7 images")
+        assert "if it holds depth or labels it differs by 0." in found.reason
+
+
+@pytest.mark.parametrize("name", [name for name in DEPTH_FILES if name != "grey.exr"])
+def test_depth_past_full_scale_is_not_blank(name):
+    assert not pixels.measure(DEPTH_FILES[name](np.broadcast_to(np.linspace(2, 4, 64), (36, 64)))).flat_colour
+    assert bool(pixels.measure(DEPTH_FILES[name](np.full((36, 64), 3.0))).flat_colour) is (name != "sky.exr")
+
+
+def test_a_mask_with_other_labels_is_not_the_same_mask(check):
+    mask = np.pad(np.full((20, 20), 7, np.uint8), 10)
+    first = check({"m.png": encoded(mask)}, CLOSE)
+    assert check({"m.png": encoded(mask)}, CLOSE, reference=first).finding.verdict == "passed"
+    assert check({"m.png": encoded(mask // 7 * 9)}, CLOSE, reference=first).finding.verdict == "needs_review"

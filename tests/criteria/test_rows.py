@@ -122,3 +122,30 @@ def test_rows_may_name_the_inputs_in_any_usual_way(check):
     files = {f"{name}.jsonl": lines("clip", values) for name, values in forms.items()}
     judged = check(files, *({"identifiers": rule} for rule in rules), inputs=inputs, loading={"inputs": "clips/*"})
     assert said(judged) == [("passed", "")] * 4
+
+
+def test_the_last_of_numbered_files_is_the_highest_number(check):
+    files = {f"epoch{n}.csv": f"loss\n{7 if n == 10 else 0.1}\n" for n in (1, 9, 10)}
+    assert check(files, number("loss", max=0.5)).said == (
+        "failed",
+        "loss is 7 on line 2 in epoch10.csv, above the maximum of 0.5.",
+    )
+
+
+def test_a_row_that_reports_an_error_in_place_of_its_value_is_not_skipped(check):
+    failed = {
+        "text.jsonl": '{"ms": 9}\n{"id": 2, "error": "timed out"}\n{"ms": 9}\n',
+        "object.json": '[{"ms": 9}, {"error": {"code": 500}}, {"ms": 9}]',
+        "column.csv": "id,ms,Exception\n1,9,\n2,,ReadTimeout\n3,9,\n",
+    }
+    sound = {
+        "metric.jsonl": '{"ms": 9}\n{"error": 0.05}\n{"error": null}\n{"error": false}\n{"error": ""}\n',
+        "metric.csv": "id,ms,error\n1,9,\n2,,0.05\n3,,None\n",
+    }
+    judged = check(failed | sound, *(number(file=name, pick="p95", max=50) for name in failed | sound))
+    assert [verdict for verdict, _ in said(judged)] == ["needs_review"] * 3 + ["passed"] * 2
+    assert said(judged)[0][1] == "text.jsonl has an error for ms on line 2. That row is left out."
+    files = {"a.json": '[{"ok": true, "ms": 9}, {"error": "boom"}]'}
+    each = {"value": {"file": "a.json", "field": "ok", "equals": True}}
+    judged = check(files, each, number("0.ms", file="a.json", max=50))
+    assert [verdict for verdict, _ in said(judged)] == ["failed", "passed"]

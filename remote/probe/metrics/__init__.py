@@ -37,9 +37,9 @@ codecs.register_error("as_windows_1252", _as_windows_1252)
 def read_number(paths: Mapping[str, Path], field: str, pick: str) -> dict[str, Any]:
     """Of the files' rows together, the value `picked` and those that cast doubt; or the `problem` of a `file`."""
     summary = _Summary(field, pick)
-    for name, path in paths.items():
+    for name in sorted(paths, key=_counting_order):
         try:
-            text = _text_of(path)
+            text = _text_of(path := paths[name])
             names: list[str] = []
             reader = json_rows if _is_json(path, text) else csv_rows
             summary.add(name, reader.samples(text, field, names), names, text)
@@ -74,6 +74,11 @@ def shortened(text: str) -> str:
     if len(text) <= _LONGEST_TEXT:
         return text
     return f"{text[: _LONGEST_TEXT - 32]}\u2026{hashlib.sha256(text.encode()).hexdigest()[:32]}"
+
+
+def _counting_order(name: str) -> list[Any]:
+    """epoch9 comes before epoch10."""
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", name))]
 
 
 def _problem(name: str, trouble: BaseException) -> dict[str, Any]:

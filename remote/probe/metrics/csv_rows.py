@@ -8,7 +8,7 @@ import itertools
 import re
 from typing import Iterator
 
-from .numbers import Sample, Undecided, Unreadable, decimal_marks, is_numeric, quoted, sample
+from .numbers import AN_ERROR, Sample, Undecided, Unreadable, decimal_marks, is_numeric, quoted, sample, tells_of_error
 
 # The first also reads a table of one column, where a comma can only be part of a number.
 DELIMITERS = ("\t", ",", ";", "|")
@@ -60,6 +60,9 @@ def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
     if not marks:
         marks = decimal_marks(cell for _, row in _rows(text, delimiter, skipped) for cell in row)
     for line, cell in cells:
+        if cell == AN_ERROR:
+            yield Sample(line, cell, None)
+            continue
         usual = "." if delimiter != ";" and "," not in cell and (delimiter == "," or not marks) else ""
         yield sample(cell, line, field, next(iter(marks)) if len(marks) == 1 else usual)
 
@@ -95,6 +98,7 @@ class _Blanks:
     """Tells a blank that pandas wrote for NaN from a row of a sparse log, which is there for other metrics."""
 
     def __init__(self, header: list[str]) -> None:
+        self.header = header
         self.counters = {index for index, name in enumerate(header) if _NO_METRIC.fullmatch(name[:200])}
         self.valued: frozenset[int] = frozenset()  # the filled columns of the last row with a value
         self.recent: set[frozenset[int]] = set()  # those of the blank rows since
@@ -144,6 +148,8 @@ def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tupl
                 raise Undecided(f"has a summary row, {quoted(row[0])}, on line {line}. Keep it in another file")
             blanks.after_value(row)
             yield line, row[column]
+        elif any(map(tells_of_error, blanks.header, row)):
+            yield line, AN_ERROR
         elif column < len(row) and blanks.is_nan(row):
             yield line, ""
         numbered = numbered or (row[0][:1].isdigit() or not row[0])

@@ -6,10 +6,11 @@ import json
 import re
 from typing import Any, Iterator
 
-from .numbers import Sample, Undecided, Unreadable, at, sample
+from .numbers import AN_ERROR, Sample, Undecided, Unreadable, at, sample, tells_of_error
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _REPEATED = object()
+_FAILED = object()  # a row with an error and without the field
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -26,8 +27,8 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, 
 def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
     """Every value of `field`, in order. The fields that the file does have are added to `names`."""
     for line, item in _items(text, field, names):
-        if item is None:
-            yield Sample(line, "null", None)
+        if item is None or item is _FAILED:
+            yield Sample(line, "null" if item is None else AN_ERROR, None)
         elif isinstance(item, str):
             yield sample(item, line, field, "" if "," in item else ".")
         else:
@@ -39,7 +40,7 @@ def texts(text: str, field: str, names: list[str]) -> Iterator[str | None]:
     for line, item in _items(text, field, names):
         if isinstance(item, (list, dict)):
             raise Unreadable(f"has {_what(item)} for {field}{at(line)}, which is not a single value")
-        yield _what(item) if isinstance(item, bool) else item
+        yield None if item is _FAILED else _what(item) if isinstance(item, bool) else item
 
 
 def _items(text: str, field: str, names: list[str]) -> Iterator[tuple[int, Any]]:
@@ -85,7 +86,11 @@ def _find(node: Any, path: str) -> list[Any]:
     if isinstance(node, list):
         head, _, rest = path.partition(".")
         rows = [value for row in node for value in _find(row, path)]
-        if not rows and re.fullmatch("-?[0-9]{1,9}", head) and -len(node) <= int(head) < len(node):
+        if (
+            all(row is _FAILED for row in rows)
+            and re.fullmatch("-?[0-9]{1,9}", head)
+            and -len(node) <= int(head) < len(node)
+        ):
             return _find(node[int(head)], rest) if rest else [node[int(head)]]
         return rows
     if not isinstance(node, dict):
@@ -96,7 +101,7 @@ def _find(node: Any, path: str) -> list[Any]:
         found = _find(node[path[:dot]], path[dot + 1 :]) if path[:dot] in node else []
         if found:
             return found
-    return []
+    return [_FAILED] if any(value and tells_of_error(key, str(value)[:99]) for key, value in node.items()) else []
 
 
 def _names(node: Any, prefix: str, depth: int) -> Iterator[str]:

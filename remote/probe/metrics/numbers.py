@@ -13,6 +13,10 @@ _EITHER = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _GROUPED = re.compile(r"([+-]?[1-9][0-9]{0,2}([,. '\u2019\xa0\u202f])[0-9]{3}(?:\2[0-9]{3})*)(?:(?!\2)[.,]([0-9]+))?")
 _NOT_FINITE = re.compile(r"[+-]?(?:\.?[sq]?nan(?:\(\w*\))?|\.?inf(?:inity)?|\u221e|1\.#\w+)", re.IGNORECASE)
 _NULLS = {"null", "none", "na", "n/a", "<na>", "#n/a", "-"}
+_ERROR_KEY = re.compile(r"(?:err|error|exception|traceback)(?:_?(?:msg|message))?", re.IGNORECASE)
+_NO_ERROR = _NULLS | {"", "false", "no", "ok"}
+
+AN_ERROR = "an error"  # the text of a row that reports one in place of its value
 
 
 class Unreadable(Exception):
@@ -39,6 +43,11 @@ def quoted(text: str) -> str:
 
 def is_numeric(text: str) -> bool:
     return any(form.fullmatch(text) for form in (_PLAIN, _COMMA, _GROUPED, _NOT_FINITE))
+
+
+def tells_of_error(key: str, text: str) -> bool:
+    """An `error` that is a number is a metric."""
+    return bool(_ERROR_KEY.fullmatch(key)) and text.lower() not in _NO_ERROR and not is_numeric(text)
 
 
 def decimal_marks(cells: Iterable[str]) -> set[str]:
