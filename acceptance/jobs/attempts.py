@@ -3,6 +3,7 @@
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Coalesce, Concat
 
+from acceptance.manifest.sameness import same_application
 from acceptance.models import Check, Decision, ManifestVersion, Run
 
 
@@ -18,11 +19,10 @@ def attempts(version: ManifestVersion, baseline: Run | None) -> list[Run]:
         first = Subquery(adopted.order_by("created_at").values("created_at")[:1])
         runs = runs.filter(Q(created_at__gt=first) | Q(manifest_sha256=version.sha256))
     # A new environment is no way round: the same application's failures follow it there.
-    name = version.manifest.application.name.casefold()
     return [
         run
         for run in runs.select_related("version__environment", "job").defer("observed").order_by("-created_at")
-        if run.version.environment in lineage or run.version.manifest.application.name.casefold() == name
+        if run.version.environment in lineage or same_application(run.version.manifest, version.manifest)
     ]
 
 

@@ -1,6 +1,7 @@
 """Whether two versions do the same work, and ask the same of it, in whatever words."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Any
 
 from acceptance.manifest.loosening import loosened
@@ -16,6 +17,11 @@ def same_work(one: Manifest, other: Manifest) -> bool:
     return bool(_work(one) == _work(other))
 
 
+def same_application(one: Manifest, other: Manifest) -> bool:
+    """By its name or, since that is only a label, by running the same command in the same place."""
+    return one.application.name.casefold() == other.application.name.casefold() or _command(one) == _command(other)
+
+
 def asks_as_much(manifest: Manifest, other: Manifest, key: str) -> bool:
     """Whether an output that fails the other's check would fail one of this manifest's."""
     if criterion := next((one for one in other.result if one.key == key), None):
@@ -25,7 +31,14 @@ def asks_as_much(manifest: Manifest, other: Manifest, key: str) -> bool:
 
 
 def _work(manifest: Manifest) -> Any:
-    return _without_comments(manifest.model_dump(exclude=_BESIDE_THE_WORK))
+    work = manifest.model_dump(exclude=_BESIDE_THE_WORK)
+    del work["application"]["name"]
+    return _without_comments(work)
+
+
+def _command(manifest: Manifest) -> Any:
+    words = " ".join(_without_comments(manifest.execution.run)).split()
+    return words, PurePosixPath(manifest.workdir or "."), manifest.source and manifest.source.git
 
 
 def _without_comments(value: Any) -> Any:

@@ -18,7 +18,6 @@ def later_failure(run: Run, failed: Collection[str], sign_offs: Sequence[Check])
     beside = Q(environment__order=run.environment.order_id, baseline_run=run.baseline_run_id)
     later = Run.objects.filter(
         Q(environment=run.environment_id) | beside,
-        version__application=run.version.application,
         diagnostic=False,
         created_at__gt=run.created_at,
     )

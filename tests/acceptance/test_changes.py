@@ -67,5 +67,11 @@ def test_a_failure_follows_its_application_into_a_new_environment(rental):
     rental.post(f"orders/{rental.order.code}/environments/", name="fresh")
     rental.environment = rental.environment.replace("default", "fresh")
     assert rental.refusal(rental.run(run=DROPS_ONE, result=[ANY_FILE]), "accept") == "checks_open"
+    rental.post(f"orders/{rental.order.code}/environments/", name="renamed")
+    rental.environment = rental.environment.replace("fresh", "renamed")
+    renamed = rental.run(application={"name": "final"}, run=f"{DROPS_ONE}  # again", result=[ANY_FILE])
+    assert rental.refusal(renamed, "accept") == "checks_open"
+    rental.environment = rental.environment.replace("renamed", "other")
+    rental.post(f"orders/{rental.order.code}/environments/", name="other")
     other = rental.version(application={"name": "render"}, result=[ANY_FILE])
     assert rental.get(f"manifests/{other['id']}/changes/")["loosened"] == []

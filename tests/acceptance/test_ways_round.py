@@ -142,7 +142,7 @@ def test_a_later_runs_failed_review_stops_adoption_until_it_is_withdrawn(rental)
     adoption(rental, first, 201)
 
 
-@pytest.mark.parametrize("difference", ["comment", "shell comment", "notes", "renamed", "environment"])
+@pytest.mark.parametrize("difference", ["comment", "shell comment", "notes", "renamed", "environment", "label"])
 def test_a_failure_of_the_same_work_in_other_words_stops_adoption(rental, difference):
     first = rental.run(run=FLAKY)
     rental.decide(first, "accept")
@@ -154,6 +154,7 @@ def test_a_failure_of_the_same_work_in_other_words_stops_adoption(rental, differ
     sections = {
         "shell comment": {"run": f"# again\n{FLAKY}  # it's flaky\n"},
         "notes": {"change": {"reason": "Again."}, "launch": "Run it.", "export": {"to": "elsewhere"}},
+        "label": {"application": {"name": "final", "version": "A"}},
         "renamed": {"result": [ALL_THREE | COLLEAGUES | {"name": "Complete"}]},
     }.get(difference, {})
     source = "# again\n" + rental.source(**{"run": FLAKY} | sections)
