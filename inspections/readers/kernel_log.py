@@ -22,6 +22,7 @@ _KERNEL_LINE = re.compile(
     re.MULTILINE,
 )
 _AMDGPU = re.compile(rf"amdgpu {_ADDRESS}: ")
+_OF_A_GPU = re.compile(r"NVRM:|Xid ?\(|amdgpu[ :]")
 _COMMAND = re.compile(r"\b(?:dmesg|journalctl)\b")
 _REFUSED = re.compile(r"not permitted|[Pp]ermission|not found|No journal files|not seeing messages|password|dmesg: ")
 _ONE_SERVICE = re.compile(
@@ -72,14 +73,27 @@ def read(passage: Passage) -> values.Found:
     last = text[text.rfind("\n") + 1 :]
     if last.strip() and re.search(r"NVRM:?\s*(?:X|Xi|Xid)?\s*$", last[-40:]):
         values.mark_cut(reading, "The last line is cut short.")
+    if _has_gap(text, command):
+        values.mark_cut(reading, "Lines were left out of the log.")
     reading.driver_events = driver_events.read(text, "nvidia")
     found = [(max(first, 0), reading)]
     if amd := driver_events.read(text, "amd"):
         if reading.vendor == "nvidia" or reading.driver_events:  # each vendor's lines count only for its own GPUs
-            found.append((max(first, 0), Reading(format="kernel-log", vendor="amd", xids=[], driver_events=amd)))
+            theirs = Reading(format="kernel-log", vendor="amd", xids=[], driver_events=amd, cut=reading.cut)
+            found.append((max(first, 0), theirs))
         else:
             reading.vendor, reading.driver_events = "amd", amd
     return found
+
+
+def _has_gap(text: str, command: str) -> bool:
+    """With no command the text may hold other outputs too, so only a gap beside a kernel line counts."""
+    for gap in values.GAP.finditer(text):
+        before = text[max(gap.start() - 1000, 0) : gap.start()].rstrip().rpartition("\n")[2]
+        after = text[gap.end() : gap.end() + 1000].lstrip().partition("\n")[0]
+        if _COMMAND.search(command) or any(_KERNEL_LINE.match(one) or _OF_A_GPU.search(one) for one in (before, after)):
+            return True
+    return False
 
 
 def _prints_the_log(command: str) -> bool:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from inspections import readers
 from tests.readers import samples as s
 
 
@@ -129,3 +130,16 @@ def test_a_command_that_would_not_show_an_xid_proves_nothing(command):
 def test_a_search_for_xids_says_nothing_of_amd_gpus():
     counts = [log_counts(f"dmesg | grep {word}", "", s.AMD_TERMS, s.amd_static()) for word in ("Xid", "amdgpu")]
     assert counts == [False, True]
+
+
+@pytest.mark.parametrize("gap", ["...", "[...]", "…", "<snip>", "... 212 more lines ..."])
+@pytest.mark.parametrize("command", ["", "$ sudo dmesg\n"])
+@pytest.mark.parametrize("line", ["[    9.100000] NVRM: loading", "[    9.100000] amdgpu 0000:05:00.0: amdgpu: ready"])
+def test_a_log_with_lines_left_out_is_cut(gap, command, line):
+    for text in (f"{line}\n{gap}\n{line}\n", f"{gap}\n{line}\n", f"{line}\n\n{gap}\n"):
+        assert [bool(one.cut) for one in readers.read(command + text)] == [True]
+    assert not readers.read(f"{command}{line} ...\n[    9.200000] ... version: 5\n")[0].cut
+
+
+def test_dots_in_the_words_around_a_log_do_not_cut_it():
+    assert not readers.read("...and then I rebooted.\nHere is the log:\n[    9.100000] NVRM: loading\n")[0].cut
