@@ -18,6 +18,7 @@ from inspections.observations import Reading, known
 from inspections.readers import saved
 from inspections.readers.merging import merge
 from inspections.verdicts import Evidence, Limit, assess
+from inspections.verdicts.checks.identity import FoundTerms
 from orders.gpu_models import GpuModel, known_model
 from orders.terms import Terms
 from remote.local import LocalProbe
@@ -96,15 +97,21 @@ def terms_for(readings: list[Reading], model: GpuModel | None, count: int | None
     count = count or max([len(gpus), *(each.attached or 0 for each in own), 1])
     names = Counter(name for gpu in gpus if (name := known(gpu.model))).most_common(1)
     name = names[0][0] if names else "CPU" if vendor == "cpu" else "unknown"
+    make = partial(Terms if model else FoundTerms, vendor=vendor, gpu_count=count)
+    alike = [gpu for gpu in gpus if known(gpu.model) == name]
+    active = [gpu.links.active if gpu.links else 0 for gpu in (gpus if model else alike)]
     if model := model or known_model(name):
         # A GPU that is lent by itself has no other to link to.
-        linked = count > 1 or any(gpu.links and gpu.links.active for gpu in gpus)
-        stated = {"memory_mib": model.memory_mib, "links": model.links if linked else 0}
-        return Terms(vendor=vendor, gpu_model=model.name, gpu_count=count, **stated), []  # type: ignore[arg-type]
-    memory = max((known(gpu.memory_mib) or 0 for gpu in gpus), default=0)
-    reason = f"There are no known figures for {name}, so its memory and links are recorded and not judged."
+        linked = max(count, len(gpus)) - (len(gpus) - len(active)) > 1 or any(active)
+        reason = f"A lone {model.name} has no other to link to, so its {model.links} links are not judged."
+        limits = [Limit(check="Links", reason=reason)] if model.links and gpus and not linked else []
+        return make(gpu_model=model.name, memory_mib=model.memory_mib, links=model.links * linked), limits
+    memory = min(filter(None, (known(gpu.memory_mib) for gpu in alike)), default=0)
+    links = max(active) if len(active) > 1 and all(active) else 0  # where all are linked, each should have as many
+    judged = "is not judged, and its links only against its siblings'" if links else "and links are not judged"
+    reason = f"There are no known figures for {name}, so its memory {judged}."
     limits = [Limit(check="Model and memory", reason=reason)] if names else []
-    return Terms(vendor=vendor, gpu_model=name, gpu_count=count, memory_mib=memory, links=0), limits
+    return make(gpu_model=name, memory_mib=memory, links=links), limits
 
 
 def judge(gathered: saved.Gathered, model: GpuModel | None, count: int | None) -> dict[str, Any]:

@@ -61,3 +61,20 @@ def report(result: dict[str, Any]) -> None:
         if lines:
             show("\n".join(["", heading, *(f"  {one_line(line)}" for line in lines)]))
     show(f"\n{content['headline']}. {one_line(result['summary'])}")
+    if advice := _advice(result):
+        show(advice)
+
+
+def _advice(result: dict[str, Any]) -> str:
+    """The options that would let the next try show more."""
+    limits = {one["check"]: one["reason"] for one in result["evidence"]["limits"]}
+    if "Identification" in limits and not result["gpus"] and result["verdict"] != Verdict.FAILED:
+        return (
+            "This needs NVIDIA's driver or amd-smi; in a container, pass the GPUs in. With no GPU, --from FILE judges "
+            "saved output, and --device cpu tries the built-in tests."
+        )
+    if "could not run" in limits.get("Built-in tests", ""):
+        return (
+            "The built-in tests need PyTorch: --python PATH names a Python that has it, and --install torch builds one."
+        )
+    return ""

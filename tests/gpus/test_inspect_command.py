@@ -174,3 +174,48 @@ def test_bad_input_is_refused_before_anything_runs(capsys, arguments, says):
     except SystemExit as stop:
         code = stop.code
     assert (code, says in capsys.readouterr().err) == (2, True)
+
+
+def verdicts(result):
+    return [gpu["verdict"] for gpu in result["gpus"]]
+
+
+@pytest.mark.slow
+def test_another_model_fails_only_where_one_was_named(simulated_gpus, judge):
+    display = {"model": "NVIDIA L4", "memory_mib": 23034, "links": 0, "gflops": 9000}
+    code, result = inspect(simulated_gpus(sound("unit", 3).with_gpu(2, **display)), "--json")
+    assert (code, result["verdict"], verdicts(result)) == (1, "needs_review", ["passed", "passed", "needs_review"])
+    assert verdicts(judge(result, "--model", "H100 SXM")[1]) == ["passed", "passed", "failed"]
+
+
+def links_listed(model, *active):
+    return "".join(
+        f"GPU {at}: {model} (UUID: GPU-{at + 1:08}-aaaa-bbbb-cccc-0123456789ab)\n"
+        + "".join(f"\t Link {n}: {'26.562 GB/s' if n < up else '<inactive>'}\n" for n in range(18))
+        for at, up in enumerate(active)
+    ).encode()
+
+
+@pytest.mark.parametrize(
+    "model, active, arguments, failed",
+    [
+        ("NVIDIA H800", (8, 8, 6), [], [2]),
+        ("NVIDIA RTX A5000", (4, 4, 0), [], []),
+        ("NVIDIA H100 80GB HBM3", (0, 0), ["--count", "1"], [0, 1]),
+        ("NVIDIA H100 80GB HBM3", (0,), [], []),
+    ],
+    ids=["unknown model", "one bridge", "too low a count", "lone"],
+)
+def test_links_that_nobody_stated(judge, model, active, arguments, failed):
+    _, result = judge(links_listed(model, *active), *arguments)
+    assert [gpu["index"] for gpu in result["gpus"] if gpu["verdict"] == "failed"] == failed
+    assert any("A lone H100" in one["reason"] for one in result["limits"]) is (len(active) == 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "missing, advice", [("nvidia-smi", "--device cpu tries"), ("simulated-pytorch", "--install torch builds")]
+)
+def test_what_is_missing_comes_with_its_cure(simulated_gpus, missing, advice):
+    code, printed = inspect(simulated_gpus(replace(geforce("unit", 1), without=("gpu_burn", missing))))
+    assert code == 1 and advice in printed.splitlines()[-1]

@@ -9,9 +9,19 @@ from inspections.observations import known
 from inspections.verdicts.check import Check, Found, Metric, Outcome, limit_on
 from inspections.verdicts.unit import VENDORS, SeenGpu, Unit
 from orders.gpu_models import enough_memory, same_model, shares_memory
+from orders.terms import Terms
 
 RECOGNISED = "recognised"  # the key of the finding on the unit
 ON_CPU = "The tests ran on the CPU, which proves nothing about a GPU."
+
+
+class FoundTerms(Terms):
+    """Nobody named a model, so these describe the commonest one that was found."""
+
+
+def is_odd_one_out(gpu: SeenGpu, unit: Unit) -> bool:
+    """Of another model than the rest, on a machine that nobody said should have only one."""
+    return isinstance(unit.terms, FoundTerms) and same_model(unit.terms.gpu_model, known(gpu.seen.model)) is False
 
 
 def describe(model: object, memory_mib: object) -> str:
@@ -33,7 +43,10 @@ def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
     models = {look.gpu.model: same_model(terms.gpu_model, look.gpu.model) for look in gpu.looks if look.gpu.model}
     memory = min((look.gpu.memory_mib for look in gpu.looks if isinstance(look.gpu.memory_mib, int)), default=None)
     verdict, reason = Verdict.PASSED, ""
-    if others := [model for model, same in models.items() if same is False]:
+    if is_odd_one_out(gpu, unit):
+        verdict = Verdict.NEEDS_REVIEW
+        reason = f"It is no {terms.gpu_model}, and only one model's memory and links are judged at a time."
+    elif others := [model for model, same in models.items() if same is False]:
         verdict, reason = Verdict.FAILED, f"The GPU is named {others[0]}, and the offer is for {terms.gpu_model}."
     elif memory is not None and not enough_memory(terms.memory_mib, memory):
         verdict, reason = Verdict.FAILED, f"The GPU has {memory:,} MiB, and the offer says {terms.memory_mib:,} MiB."

@@ -4,6 +4,7 @@ from common.text import counted, listed
 from common.verdicts import Verdict
 from inspections.observations import NA, Links
 from inspections.verdicts.check import Check, Outcome
+from inspections.verdicts.checks.identity import is_odd_one_out
 from inspections.verdicts.unit import Look, SeenGpu, Unit
 from orders.gpu_models import link_speed
 
@@ -13,11 +14,12 @@ _RANK = (Verdict.FAILED, Verdict.PASSED, Verdict.NOT_CHECKED)
 
 
 def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
-    wanted = unit.terms.links
+    wanted = 0 if is_odd_one_out(gpu, unit) else unit.terms.links
     outcomes = [look_at_links(look, unit) for look in gpu.looks if look.gpu.links is not None]
     unread = (Verdict.NOT_CHECKED, "Not checked", f"No evidence gives the state of the GPU's {unit.link_name} links.")
     verdict, cell, reason = min(outcomes, key=lambda outcome: _RANK.index(outcome[0]), default=unread)
     if not wanted:
+        verdict = Verdict.PASSED if outcomes else verdict
         cell = "None offered"
         reason = "" if verdict is Verdict.PASSED else "The offer includes no links."
     return Outcome(verdict, reason, counted(wanted, "active link"), cell, required=wanted > 0)
