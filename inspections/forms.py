@@ -128,7 +128,7 @@ def _digest(value: Any) -> str:
 
 
 class ImportForm(forms.Form):
-    uploads = ManyFiles(label=_("Files"), required=False, help_text=_("Up to 32 MiB each."))
+    uploads = ManyFiles(label=_("Files"), required=False, help_text=_("Up to 32 MiB each; also a zip or tar archive."))
     text = forms.CharField(
         label=_("Or paste the output"),
         required=False,
@@ -146,6 +146,20 @@ class ImportForm(forms.Form):
         if not self.errors and not data["uploads"] and not data["text"].strip():
             raise forms.ValidationError(_("Choose a file or paste some output."))
         return data
+
+
+class RackImportForm(ImportForm):
+    server = forms.ChoiceField(
+        label=_("From the server"),
+        required=False,
+        help_text=_("An archive can have a folder for each server, with its name."),
+    )
+    field_order = ["uploads", "text", "server"]
+
+    def __init__(self, *args: Any, servers: list[Server], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        by_itself = ("", _("Tell from its UUIDs, or from the host's name in it"))
+        self.fields["server"].choices = [by_itself, *((str(one.pk), str(one)) for one in servers)]  # type: ignore[attr-defined]
 
 
 class PhotoForm(forms.Form):

@@ -9,7 +9,7 @@ from inspections import live, readers, verdicts
 from inspections.actions.drafts import new_evidence, save_draft
 from inspections.actions.gpus import learn_gpus
 from inspections.models import Evidence, Inspection, LiveRun
-from inspections.reports.document import terms_of
+from inspections.reports.assessing import terms_of_server
 from orders.actions import lock_unit
 from remote.models import Event, Job
 from remote.steps import Ending, Outcome, Step
@@ -26,11 +26,11 @@ class Gathered:
 
 def run_of(job: Job) -> LiveRun:
     """Corrections copy a run only once it has ended, so while its job is driven there is one."""
-    return LiveRun.objects.select_related("inspection__unit__offer").get(job=job)
+    return LiveRun.objects.select_related("inspection__unit__offer", "server__unit__offer").get(job=job)
 
 
 def options_of(run: LiveRun) -> live.Options:
-    terms = terms_of(run.inspection.unit)
+    terms = terms_of_server(run.machine)
     chosen = {name: getattr(run, name) for name in ("burn_seconds", "depth", "python", "install")}
     return live.Options(vendor=terms.vendor, count=terms.gpu_count, **chosen)
 
@@ -66,7 +66,7 @@ class InspectionJob:
             gathered.evidence.append(new_evidence(item.name, item.data, formats, **origin))
             read.append(verdicts.Evidence(name=item.name, readings=readings))
         if live.STEPS[step.name].identifies:
-            gathered.gpus = verdicts.assess(terms_of(run_of(job).inspection.unit), read).gpus
+            gathered.gpus = verdicts.assess(terms_of_server(run_of(job).machine), read).gpus
         return gathered
 
     def store(self, job: Job, step: Step, judged: Gathered) -> None:
@@ -74,9 +74,9 @@ class InspectionJob:
         run = run_of(job)  # read again under the lock: staff may be editing the draft
         draft = run.inspection
         for row in judged.evidence:
-            row.inspection, row.live_run = draft, run
+            row.inspection, row.live_run, row.server = draft, run, run.server
             row.save()
-        differences = learn_gpus(unit, judged.gpus)
+        differences = learn_gpus(run.machine, judged.gpus)
         for difference in differences:
             add_history(None, "gpu.differs", difference, subject=unit.pk, link=run.get_absolute_url())
         compared = differences if any(gpu.present for gpu in judged.gpus) else None
@@ -103,7 +103,8 @@ class InspectionJob:
         if not any(step["name"] == live.BURN for step in run.steps):
             run.burn_errors = gpus_with_errors(job)
             run.save()
-        save_draft(run.inspection, None, "inspection.ended", f"The live inspection ended: {job.state}.")
+        of = f" of {run.server}" if run.server else ""
+        save_draft(run.inspection, None, "inspection.ended", f"The live inspection{of} ended: {job.state}.")
 
 
 def gpus_with_errors(job: Job) -> list[int]:

@@ -30,7 +30,7 @@ Hear = Callable[[str, str, Mapping[str, Any]], None]  # a step, the kind of even
 class Gathering:
     def __init__(self, home: Path, hear: Hear) -> None:
         self.home, self.hear = home, hear
-        self.gathered = saved.Gathered(outputs=[], limits=[], complete=True)
+        self.gathered = saved.Gathered.empty()
 
     def run(self, options: live.Options) -> saved.Gathered:
         """Finds the vendor and the count for itself, but for a trial on the CPU."""
@@ -46,7 +46,7 @@ class Gathering:
     def _identify(self, options: live.Options) -> live.Options:
         tries = []
         for vendor in ("nvidia", "amd"):
-            self.gathered = saved.Gathered(outputs=[], limits=[], complete=True)
+            self.gathered = saved.Gathered.empty()
             self._walk(["identification"], replace(options, vendor=vendor))
             readings = [each for each in read(self.gathered) if each.error != "tool-missing"]
             count = max((len(each.gpus) for each in readings), default=0)

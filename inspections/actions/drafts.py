@@ -1,5 +1,6 @@
 """Open a draft report and work on it."""
 
+from collections import Counter
 from typing import Any
 from uuid import UUID
 
@@ -10,13 +11,14 @@ from django.utils import timezone
 from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
-from common import images
+from common import archives, images
 from common.errors import BadInput, Refused, TooLarge
 from common.live import announce
 from common.text import printable
 from inspections import readers
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored
 from inspections.observations import Reading
+from inspections.placing import Output, Placer
 from inspections.reports.circumstances import PART_NAMES
 from orders.actions import lock_unit
 from orders.models import Unit
@@ -150,28 +152,47 @@ def readings_of(data: bytes) -> list[Reading]:
     return readings
 
 
-def import_evidence(
-    *, actor: User, inspection: Inspection, files: list[tuple[str, bytes]], moment: str = "", simulated: bool = False
-) -> list[Evidence]:
-    """Keep all of these named files or pastes, or none."""
-    require_staff(actor, StaffRole.OPERATIONS)
-    rows = []
+def _outputs(files: list[tuple[str, bytes]]) -> list[Output]:
+    outputs = []
     for name, data in files:
         try:
-            readings = readings_of(data)
+            inside = archives.files_in(data) if archives.is_archive(data) else None
+            if inside is not None and not (inside := [file for file in inside if file[1].strip()]):
+                raise BadInput("bad_archive", "The archive holds no output.")  # a grep that finds nothing leaves none
+            for name, content in inside or [(name, data)]:  # noqa: B020
+                outputs.append((name, content, readings_of(content)))
         except (BadInput, TooLarge) as problem:
             raise type(problem)(problem.code, f"{printable(name)}: {problem.message}", **problem.details) from None
-        simulated |= any(reading.simulated for reading in readings)
-        rows.append(new_evidence(name, data, list(dict.fromkeys(each.format for each in readings)), moment=moment))
+    return outputs
+
+
+def import_evidence(
+    *,
+    actor: User,
+    inspection: Inspection,
+    files: list[tuple[str, bytes]],
+    moment: str = "",
+    simulated: bool = False,
+    server: str = "",
+) -> list[Evidence]:
+    """Keep all of these named files, archives or pastes, or none. `server` is an id or a name."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    placer, outputs = Placer(inspection.unit), _outputs(files)
+    simulated |= any(reading.simulated for _, _, readings in outputs for reading in readings)
+    rows = [
+        new_evidence(name, data, list(dict.fromkeys(each.format for each in readings)), moment=moment, server=place)
+        for (name, data, readings), place in zip(outputs, placer.place(outputs, placer.named(server)), strict=True)
+    ]
     with transaction.atomic():
         draft = lock_draft(actor, inspection)
-        if draft.evidence.filter(live_run=None).count() + len(rows) > MAX_IMPORTS:
-            raise TooLarge("too_much_evidence", f"A report takes at most {MAX_IMPORTS} imported files.")
-        names = dict(draft.evidence.filter(moment=moment).values_list("sha256", "name"))
+        earlier = list(draft.evidence.all())
+        if max(Counter(row.server_id for row in (*earlier, *rows) if not row.live_run_id).values()) > MAX_IMPORTS:
+            raise TooLarge("too_much_evidence", f"A report takes at most {MAX_IMPORTS} imported files for a server.")
+        names = {_sameness(row): row.name for row in earlier if row.moment == moment}
         for row in rows:  # before any file is written, since a rollback would not remove it
-            if row.sha256 in names:
-                raise Refused("evidence_twice", f"{row.name} is already in this draft, as {names[row.sha256]}.")
-            names[row.sha256] = row.name
+            if twin := names.get(_sameness(row)):
+                raise Refused("evidence_twice", f"{row.name} is already in this draft, as {twin}.")
+            names[_sameness(row)] = row.name
         for row in rows:
             seen_simulated = Evidence.objects.filter(sha256=row.sha256, live_run__job__host__simulated=True).exists()
             draft.simulated |= simulated or seen_simulated
@@ -179,6 +200,11 @@ def import_evidence(
             row.save()
             save_draft(draft, actor, "evidence.imported", f"Imported {row.name} into {draft}.", sha256=row.sha256)
     return rows
+
+
+def _sameness(row: Evidence) -> tuple[str, UUID | None]:
+    """Two servers can list their links in the same words, but no two burns go alike."""
+    return row.sha256, None if {"gpu-burn", "built-in-tests"} & set(row.formats) else row.server_id
 
 
 def new_evidence(name: str, data: bytes, formats: list[str], **fields: Any) -> Evidence:

@@ -6,12 +6,12 @@ from django.db import IntegrityError, transaction
 
 from common.text import printable
 from inspections.verdicts import GpuResult
-from orders.models import Gpu, Unit
+from orders.models import Gpu, Server
 
 
-def learn_gpus(unit: Unit, seen: Sequence[GpuResult]) -> list[str]:
+def learn_gpus(server: Server, seen: Sequence[GpuResult]) -> list[str]:
     """Fill blank UUIDs and serials. What is on record is never overwritten: each difference is returned in words."""
-    slots = {gpu.index: gpu for gpu in unit.gpus.all()}
+    slots = {gpu.number: gpu for gpu in server.gpus.all()}
     by_uuid = {gpu.uuid.lower(): gpu for gpu in slots.values() if gpu.uuid}
     differences = []
     for gpu in seen:
@@ -26,7 +26,9 @@ def learn_gpus(unit: Unit, seen: Sequence[GpuResult]) -> list[str]:
         elif slot.serial and gpu.serial and slot.serial != gpu.serial:
             differences.append(f"GPU {gpu.index} reports the serial {gpu.serial}; {slot.serial} is on record.")
         elif not _fill(slot, gpu.uuid, gpu.serial or ""):
-            differences.append(f"GPU {gpu.index} ({gpu.uuid}) is on record in another unit.")
+            twin = server.unit.gpus.filter(uuid=gpu.uuid).first()
+            where = twin.server if twin else "another unit"  # buyers read this
+            differences.append(f"GPU {gpu.index} ({gpu.uuid}) is on record in {where}.")
     return [printable(difference) for difference in differences]
 
 

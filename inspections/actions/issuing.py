@@ -62,10 +62,7 @@ def issue_report(*, actor: User, inspection: Inspection, revision: int | None = 
         actor=actor,
         unit=draft.unit,
         verdict=report.verdict,
-        inspected=[
-            InspectedGpu(index=gpu["index"], uuid=gpu["uuid"] or "", verdict=gpu["verdict"], reason=gpu["reason"])
-            for gpu in content["gpus"]
-        ],
+        inspected=_inspected(content),
         gathered_at=document.gathered_at(draft),
         reference=report.code,
         link=report.get_absolute_url(),
@@ -93,11 +90,30 @@ def _refuse_older(draft: Inspection) -> None:
         raise Refused("older_inspection", message)
 
 
+def _inspected(content: dict[str, Any]) -> list[InspectedGpu]:
+    """A server that failed through no one GPU's fault takes all of its own with it, and no other's."""
+    blamed = {gpu["server"] for gpu in content["gpus"] if gpu["verdict"] == Verdict.FAILED}
+    faults = {
+        check["server"]: f"{check['name']} failed. {check['reason']}"
+        for check in content["checks"]
+        if check["verdict"] == Verdict.FAILED and check.get("server") and check["server"] not in blamed
+    }
+    return [
+        InspectedGpu(
+            index=gpu["index"],
+            uuid=gpu["uuid"] or "",
+            verdict=Verdict.FAILED if gpu["server"] in faults else gpu["verdict"],
+            reason=faults.get(gpu["server"], gpu["reason"]),
+        )
+        for gpu in content["gpus"]
+    ]
+
+
 def _fault_of_unit(content: dict[str, Any]) -> str:
     """Why it failed, where that is not, or not only, the fault of single GPUs."""
-    failed = [check for check in content["checks"] if check["verdict"] == Verdict.FAILED]
+    failed = [check for check in content["checks"] if check["verdict"] == Verdict.FAILED and "server" not in check]
     if content["verdict"] != Verdict.FAILED or any(gpu["verdict"] == Verdict.FAILED for gpu in content["gpus"]):
-        failed = [check for check in failed if check["key"] in ("condition", "power")]
+        failed = [check for check in failed if check["key"] in ("condition", "power", "too-few")]
     return " ".join(check["reason"] or f"{check['name']} failed." for check in failed)
 
 

@@ -15,7 +15,7 @@ from inspections.live import MAX_BURN_SECONDS
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, Report, ShareLink
 from inspections.reports import circumstances, document
 from orders.api.serializers import SerialLabelSerializer
-from orders.models import Unit
+from orders.models import Server, Unit
 from remote.models import Job
 
 
@@ -70,7 +70,14 @@ class InspectionEvidenceSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Evidence
-        fields = ["id", "name", "formats", "size", "sha256", "live_run", "created_at"]
+        fields = ["id", "name", "formats", "size", "sha256", "live_run", "server", "created_at"]
+
+
+class ImportedEvidenceSerializer(InspectionEvidenceSerializer):
+    others = InspectionEvidenceSerializer(many=True, help_text="The further files of an archive.")
+
+    class Meta(InspectionEvidenceSerializer.Meta):
+        fields = [*InspectionEvidenceSerializer.Meta.fields, "others"]
 
 
 class InspectionPhotoSerializer(serializers.ModelSerializer):
@@ -108,9 +115,12 @@ class InspectionSerializer(InspectionSummarySerializer, DraftFieldsSerializer):
 
 class NewEvidenceSerializer(serializers.Serializer):
     text = serializers.CharField(default="", trim_whitespace=False, help_text="Pasted output.")
-    file = serializers.FileField(required=False, help_text="Or a file, as multipart/form-data.")
+    file = serializers.FileField(required=False, help_text="Or a file or an archive, as multipart/form-data.")
     moment = serializers.ChoiceField(Evidence.Moment.choices, default="", allow_blank=True)
     simulated = serializers.BooleanField(default=False)
+    server = serializers.CharField(
+        default="", allow_blank=True, max_length=100, help_text="Its id or name, where the output does not tell."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if bool(attrs["text"].strip()) == ("file" in attrs):
@@ -154,6 +164,13 @@ class NewLiveInspectionsSerializer(_TestPythonSerializer):
         list(DEPTHS), required=False, help_text="`quick` when only `burn_seconds` is given."
     )
 
+    servers = serializers.ListField(
+        child=serializers.PrimaryKeyRelatedField(queryset=Server.objects.all(), pk_field=serializers.UUIDField()),
+        required=False,
+        max_length=500,
+        help_text="Only these servers of the units.",
+    )
+
     def validate(self, data: dict[str, Any]) -> dict[str, Any]:
         if not data.keys() & {"burn_seconds", "depth"}:
             raise serializers.ValidationError({"burn_seconds": "Give this or a depth."}, "required")
@@ -170,6 +187,7 @@ class LiveInspectionSerializer(serializers.Serializer):
     id = serializers.UUIDField()
     inspection = serializers.UUIDField(source="inspection_id")
     unit = serializers.UUIDField(source="inspection.unit_id")
+    server = serializers.UUIDField(source="server_id", allow_null=True, help_text="Null in a unit of one server.")
     state = serializers.ChoiceField(Job.State.choices, source="job.state")
     reason = serializers.CharField(source="job.reason")
     trouble = serializers.CharField(source="job.trouble")

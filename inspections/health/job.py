@@ -29,7 +29,7 @@ def options_of(check: HealthCheck) -> live.Options:
 
 
 def gathered_by(job: Job) -> saved.Gathered:
-    gathered = saved.Gathered(outputs=[], limits=[], complete=True)
+    gathered = saved.Gathered.empty()
     for row in job.steps.exclude(ending="").order_by("created_at"):
         local.add_step(gathered, step_of(row.spec), outcome_of(job, row))
     return gathered

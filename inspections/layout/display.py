@@ -2,11 +2,14 @@
 
 from collections import Counter
 from datetime import date, datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from common.text import counted, gpus_numbered, listed
 from common.verdicts import Verdict
 from inspections.depths import burn_time
+from inspections.layout import racks
 from inspections.layout.released import keyed
 
 DISCLAIMER = (
@@ -26,8 +29,16 @@ HEADLINES = {
 }
 
 
-def display(content: dict[str, Any]) -> dict[str, Any]:
-    content = keyed(content)
+def display(content: dict[str, Any], server: str | None = None) -> dict[str, Any]:
+    """With `server`, the results of that one alone."""
+    whole = content = keyed(content)
+    server = next((each["name"] for each in racks.servers_of(whole) if each["name"] == server), None)
+    if server:
+        content = racks.one_server(whole, server)
+    rack = bool(racks.servers_of(content))
+    rows = racks.exceptions(content) if rack else content["gpus"] or [_untested(content)]
+    files = {row["file"] for row in content["evidence"] if row.get("server") == server}
+    others = len(content["evidence"]) - len(files)
     item, gpus, columns = content["item"], content["gpus"], content["legend"]["columns"]
     made = " ".join(filter(None, [item["manufacturer"], item["model"]]))
     hardware = f"{item['gpu_count']} × {item['gpu_model']}"
@@ -53,25 +64,37 @@ def display(content: dict[str, Any]) -> dict[str, Any]:
     if content["driver"]:
         power.append(("Driver", content["driver"]))
     for run in content["live_runs"]:
+        if server and run["server"] != server:
+            continue
         burns = run["burn_seconds"] and (offered["vendor"] != "amd" or "depth" in run)  # 1.0.0 had none for AMD
         burn = f"burn set to {burn_time(run['burn_seconds'])}" if burns else "no burn"
         power.append(("Live inspection", f"{_moment(run['started_at'])}, {burn}, {run['state']}"))
+    power = list(dict.fromkeys(power))  # a rack's servers start together
     origins = Counter(row["origin"] for row in content["evidence"] if "origin" in row)
     kinds = {"live": "gathered live", "imported": "imported by staff"}
     if origins:
         power.append(("Evidence", ", ".join(f"{counted(n, 'file')} {kinds[kind]}" for kind, n in origins.items())))
-    limits_note = f" The report states {counted(len(content['limits']), 'limit')}." if content["limits"] else ""
+    limits_note = f" The report states {counted(len(whole['limits']), 'limit')}." if whole["limits"] else ""
     return {
         "subtitle": " · ".join(filter(None, [item["name"], made, hardware])),
         "summary": content["summary"] + limits_note,
         "facts": facts,
         "power": power,
         "columns": [column["name"] for column in columns],
-        "rows": gpus or [_untested(content)],
-        "measured": _tables(content) if any(gpu["present"] for gpu in gpus) else [],
+        "grid": racks.grid(whole),
+        "server": server,
+        "title": "GPUs that did not pass" if rack else f"Results per GPU{f' of {server}' if server else ''}",
+        "rows": rows[: racks.MAX_EXCEPTIONS] if rack else rows,
+        "more_rows": f"And {more} more." if rack and (more := len(rows) - racks.MAX_EXCEPTIONS) > 0 else "",
+        "measured": _tables(content) if not rack and any(gpu["present"] for gpu in gpus) else [],
+        "ranges": _ranges(content) if rack else [],
+        "files": sorted(files),
+        "other_files": f"The servers' {counted(others, 'file')} are listed with each, and in the JSON."
+        * rack
+        * bool(others),
         "unit": _about_the_unit(content),
         "findings": _findings(content),
-        "limits": [{"check": _scoped(row["check"], row["gpus"]), "reason": row["reason"]} for row in content["limits"]],
+        "limits": [{"check": _scoped(row, content), "reason": row["reason"]} for row in content["limits"]],
     }
 
 
@@ -156,26 +179,48 @@ def _about_the_unit(content: dict[str, Any]) -> list[tuple[str, str]]:
 
 def _findings(content: dict[str, Any]) -> list[dict[str, str]]:
     """Faults and remarks in words, worst first. What several GPUs share is said once."""
-    said: dict[tuple[str, str], list[int]] = {}
+    said: dict[tuple[str, str], list[dict[str, Any]]] = {}
     for gpu in content["gpus"]:
         for finding in gpu["checks"]:
             if finding["verdict"] in (Verdict.FAILED, Verdict.NEEDS_REVIEW):
-                said.setdefault((finding["verdict"], finding["reason"]), []).append(gpu["index"])
+                said.setdefault((finding["verdict"], finding["reason"]), []).append(gpu)
         for flag in gpu["flags"]:
-            said.setdefault(("needs_review" if flag["needs_review"] else "note", flag["text"]), []).append(gpu["index"])
+            said.setdefault(("needs_review" if flag["needs_review"] else "note", flag["text"]), []).append(gpu)
+
+    def about(gpus: list[dict[str, Any]]) -> str:
+        if not racks.servers_of(content):
+            return gpus_numbered(gpu["index"] for gpu in gpus)
+        by_server = groupby(gpus, itemgetter("server"))
+        return listed([f"{name} {gpus_numbered(gpu['number'] for gpu in own)}" for name, own in by_server], 4)
+
     rows = [
         {"about": check["name"], "verdict": check["verdict"], "text": check["reason"]}
         for check in content["checks"]
         if check["verdict"] in (Verdict.FAILED, Verdict.NEEDS_REVIEW)
     ]
-    rows += [
-        {"about": gpus_numbered(indexes), "verdict": verdict, "text": text} for (verdict, text), indexes in said.items()
-    ]
+    rows += [{"about": about(gpus), "verdict": verdict, "text": text} for (verdict, text), gpus in said.items()]
     return sorted(rows, key=lambda row: ["failed", "needs_review", "note"].index(row["verdict"]))
 
 
-def _scoped(check: str, indexes: list[int]) -> str:
-    return f"{check} ({gpus_numbered(indexes)})" if indexes else check
+def _scoped(limit: dict[str, Any], content: dict[str, Any]) -> str:
+    if servers := limit.get("servers"):
+        where = "every server" if len(servers) == len(content["servers"]) else listed(servers, 6)
+    else:
+        where = gpus_numbered(limit["gpus"]) if limit["gpus"] else ""
+    return f"{limit['check']} ({where})" if where else str(limit["check"])
+
+
+def _ranges(content: dict[str, Any]) -> list[list[str]]:
+    """Each speed's lowest, median and highest in a rack, and where the lowest is."""
+    values = [(values_of(gpu["measurements"]), gpu) for gpu in content["gpus"]]
+    rows = []
+    for metric in (m for m in content["legend"]["gpu_metrics"] if m["bar"] or m["table"]):
+        if held := sorted(
+            ((own[metric["key"]], gpu) for own, gpu in values if metric["key"] in own), key=itemgetter(0)
+        ):
+            figures = [figure(held[place][0], metric["decimals"]) for place in (0, len(held) // 2, -1)]
+            rows.append([heading(metric), *figures, f"{held[0][1]['server']} · {held[0][1]['number']}"])
+    return rows
 
 
 def _day(day: date) -> str:

@@ -60,6 +60,7 @@ def measurements_of(gpu: dict[str, Any]) -> list[dict[str, Any]]:
 
 def csv_columns(content: dict[str, Any], gpu: dict[str, Any]) -> dict[str, Any]:
     limits = [row for row in content["limits"] if not row["gpus"] or gpu["index"] in row["gpus"]]
+    limits = [row for row in limits if "servers" not in row or gpu["server"] in row["servers"]]
     cells = {cell["key"]: cell["text"] for cell in gpu["row"]}
     return {
         "Report": content["reference"],

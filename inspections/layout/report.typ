@@ -16,15 +16,40 @@
   facts(shown.facts.slice(1), label-width: 22mm), facts(shown.power, label-width: 24mm),
 )
 
-= Results per GPU
+#let square(state) = {
+  let tone = if state == "not_checked" { "idle" } else { tone-of(state) }
+  let (ink, ground) = if tone == "bad" { (white, tones.bad.first()) } else { tones.at(tone) }
+  box(width: 8pt, height: 8pt, radius: 1pt, fill: ground, align(center + horizon, text(size: 6.5pt, fill: ink, sign-of(tone))))
+}
+#if shown.grid != () [
+  = Servers
+  #grid(columns: (1fr,) * 6, gutter: 3pt, ..shown.grid.map(server => block(
+    width: 100%, breakable: false, inset: 3pt, radius: 2pt,
+    stroke: if server.verdict == "failed" { 1pt + tones.bad.first() } else { 0.4pt + rule },
+    {
+      set par(leading: 0.35em)
+      text(size: 8pt, weight: "bold", plain(server.name))
+      if server.serial != "" { linebreak(); text(size: 7pt, fill: muted, plain(server.serial)) }
+      linebreak()
+      server.gpus.map(gpu => square(gpu.verdict)).join(h(0.8pt))
+    },
+  )))
+  #quiet[A square for each GPU, from GPU 0: #square("passed") passed, #square("failed") failed, #square("needs_review") needs review,
+    #square("not_checked") not checked. The CSV and the JSON have every GPU's identity and figures.]
+]
+
 // A cell that did not pass says so by weight as well as colour.
 #let cell(words, state) = if state == "passed" { plain(words) } else {
   text(fill: tones.at(tone-of(state)).first(), weight: "bold", plain(words))
 }
-#listing(
-  (auto, ..shown.columns.map(_ => 1fr), auto), ("GPU", ..shown.columns, "Result"),
-  shown.rows.map(gpu => (strong(str(gpu.index)), ..gpu.row.map(each => cell(each.text, each.verdict)), verdict(gpu.verdict))),
-)
+#if shown.rows != () [
+  = #shown.title
+  #listing(
+    (auto, ..shown.columns.map(_ => 1fr), auto), ("GPU", ..shown.columns, "Result"),
+    shown.rows.map(gpu => (strong(plain(gpu.index)), ..gpu.row.map(each => cell(each.text, each.verdict)), verdict(gpu.verdict))),
+  )
+  #if shown.more_rows != "" { quiet(shown.more_rows) }
+]
 
 #if shown.findings != () [
   = Findings
@@ -56,6 +81,11 @@
 #if report.notes != "" [
   = Inspector's notes
   #plain(report.notes)
+]
+
+#if shown.ranges != () [
+  = Speeds across the servers
+  #listing((2fr, 1fr, 1fr, 1fr, auto), ("Speed", "Lowest", "Median", "Highest", "Lowest is"), shown.ranges)
 ]
 
 #let bar(share) = box(width: 26mm, height: 5pt, fill: rule, radius: 2pt, box(width: share * 1%, height: 100%, fill: brand, radius: 2pt))
@@ -98,8 +128,9 @@
 ]
 
 = Evidence
-#if report.evidence == () [No tool output belongs to this report.] else {
-  listing((auto, 1fr, auto), ("File", "Content and SHA-256", "Origin"), report.evidence.map(row => (
+#shown.other_files
+#if report.evidence == () [No tool output belongs to this report.] else if shown.files != () {
+  listing((auto, 1fr, auto), ("File", "Content and SHA-256", "Origin"), report.evidence.filter(row => row.file in shown.files).map(row => (
     row.file, [#if row.formats != () [#plain(row.formats.join(", ")) \ ]#text(fill: muted, mono(row.sha256))],
     if "origin" not in row [] else if row.origin == "live" [Live: #row.step] else { "Imported" },
   )))

@@ -1,5 +1,6 @@
 """An inspection is the draft that staff work on. Once its report is issued, nothing of it changes."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from django.db import models
@@ -7,10 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import User
+from common.errors import Refused
 from common.models import Entity, HistoryRewritten
 from common.references import new_reference
 from inspections.models.files import StoredFile
-from orders.models import Unit
+from orders.models import Server, Unit
 from remote.models import Job
 
 REFERENCE_PREFIX = "QR"
@@ -121,6 +123,7 @@ class LiveRun(Entity):
 
     inspection = models.ForeignKey(Inspection, models.PROTECT, related_name="live_runs")
     job = models.ForeignKey(Job, models.PROTECT, related_name="live_runs")  # a correction refers to it again
+    server = models.ForeignKey(Server, models.PROTECT, null=True, related_name="+")  # None in a unit of one
     started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     burn_seconds = models.PositiveIntegerField()  # 0 puts no GPU under load
     depth = models.CharField(max_length=10, default="quick")
@@ -130,6 +133,8 @@ class LiveRun(Entity):
     # GPUs that showed errors in a burn whose log never came back, so that cancelling cannot hide them.
     burn_errors = models.JSONField(default=list)
 
+    left_out: Sequence[Refused] = ()  # when it has just started: why other servers did not
+
     class Meta:
         ordering = ["created_at"]
 
@@ -138,6 +143,18 @@ class LiveRun(Entity):
 
     def get_absolute_url(self) -> str:
         return reverse("live-inspection", args=[self.pk])
+
+    @property
+    def machine(self) -> Server:
+        return self.server or self.inspection.unit.servers.all()[0]
+
+    @property
+    def title(self) -> str:
+        return f"{self.server} of {self.inspection.unit}" if self.server else str(self.inspection.unit)
+
+    def with_the_others(self) -> list["LiveRun"]:
+        """Those that were started together, one for each server."""
+        return list(self.inspection.live_runs.filter(created_at=self.created_at).order_by("server__position"))
 
 
 class Evidence(Drafted, StoredFile):
@@ -150,6 +167,8 @@ class Evidence(Drafted, StoredFile):
 
     inspection = models.ForeignKey(Inspection, models.CASCADE, related_name="evidence")
     live_run = models.ForeignKey(LiveRun, models.PROTECT, null=True, related_name="evidence")  # None when imported
+    # None in a unit of one server, and for what was measured between servers.
+    server = models.ForeignKey(Server, models.PROTECT, null=True, related_name="+")
     step = models.CharField(max_length=60, blank=True)
     moment = models.CharField(max_length=6, choices=Moment, blank=True)
     pci_order = models.BooleanField(default=False)  # a burn log whose columns are known to be in nvidia-smi's order

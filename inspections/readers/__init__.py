@@ -35,6 +35,7 @@ from inspections.readers.scrollback import GPU_TOOLS, MAX_BYTES, Passage, clean,
 
 __all__ = ["FORMATS", "MAX_BYTES", "is_output", "merge", "read", "read_packages"]
 
+BETWEEN_SERVERS = ("nccl-tests",)  # formats whose one output can be about several servers
 FORMATS = {
     "nvidia-smi-csv": "nvidia-smi CSV",
     "nvidia-smi-xml": "nvidia-smi XML",

@@ -32,7 +32,7 @@ _RECORD = re.compile(
     rf"temps:(?P<temps>(?:(?:{_TEMPERATURE})(?:-(?:{_TEMPERATURE}))*)?)"
 )
 _EACH_WORK, _EACH_ERRORS, _EACH_TEMPERATURE = (re.compile(rf"(?:{p})-?") for p in (_WORK, _ERRORS, _TEMPERATURE))
-_MAX_RECORD = 10_000
+_MAX_RECORD = 100 * 1024  # characters: a hundred for each GPU that one output may hold
 _ALARM = re.compile(r"\(WARNING|WARNING!|\(DIED|DIED!|FAULTY")
 
 Entry = tuple[int, int, str, Sample]  # work done, errors, alarm

@@ -35,6 +35,10 @@ class Gathered(_Shape):
     limits: Annotated[list[Limit], Field(max_length=500)]  # of the gathering itself
     complete: bool  # every step ran to its end
 
+    @classmethod
+    def empty(cls) -> "Gathered":
+        return cls(outputs=[], limits=[], complete=True)
+
 
 def take_out(text: str) -> tuple[list[Gathered], str]:
     """Each saved inspection in the text, and the text that is left."""

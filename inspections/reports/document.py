@@ -1,33 +1,24 @@
 """Turn a draft into the one document that its page, PDF, JSON and CSV all show."""
 
-import hashlib
 import re
 from dataclasses import asdict, replace
 from datetime import datetime
 from typing import Any
 
-from django.conf import settings
-from django.core.cache import cache
 from django.db.models import Q
 
-from common.text import printable
+from common.text import counted, gpus_numbered, listed, printable
 from common.verdicts import Finding, Verdict, worst
-from inspections import live, readers, verdicts
+from inspections import live, readers
 from inspections.layout.display import DISCLAIMER, HEADLINES, NOT_CHECKED
 from inspections.models import Evidence, Inspection, LiveRun, Photo
-from inspections.reports import circumstances, current_report, past
-from inspections.verdicts.checks import CHECKS
-from orders.models import Unit
-from orders.terms import Terms
+from inspections.reports import circumstances, current_report
+from inspections.reports.assessing import assess_draft, is_simulated, terms_of
+from orders.models import Server, Unit
 from remote.models import Host
 
 FORMAT = "rackproof-inspection-report/1"
 TITLE = "Hardware quality report"
-
-
-def terms_of(unit: Unit) -> Terms:
-    """An offer may rent out part of a unit; an inspection is of all of it."""
-    return replace(unit.offer.terms, gpu_count=max(unit.offer.gpu_count, unit.gpus.count()))
 
 
 def evidence_files(inspection: Inspection) -> dict[str, Evidence]:
@@ -40,26 +31,28 @@ def photo_files(inspection: Inspection) -> dict[str, Photo]:
     return {f"photo-{number:02}.jpg": row for number, row in enumerate(inspection.photos.all(), 1)}
 
 
-def is_simulated(inspection: Inspection) -> bool:
-    return bool(inspection.simulated or settings.DEMO or inspection.unit.has_simulated_host)
-
-
 def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     """The draft as it stands. `fresh` reads all the evidence again rather than trusting a recent assessment."""
     unit, evidence = inspection.unit, evidence_files(inspection)
     terms = terms_of(unit)
     runs = list(inspection.live_runs.select_related("job"))
-    assessment = _fit_to_publish(_assess(inspection, terms, evidence, fresh=fresh), unit)
+    servers = {server.pk: server for server in unit.servers.all()}
+    names = {key: str(server) for key, server in servers.items()} if len(servers) > 1 else {}
+    by_server: dict[str, list[LiveRun]] = {}
+    for run in runs:
+        by_server.setdefault(names.get(run.server_id, ""), []).append(run)
+    assessment = _fit_to_publish(assess_draft(inspection, terms, evidence, fresh=fresh), unit)
     power = circumstances.judge_power(inspection)
     own = [
         power,
         circumstances.judge_condition(inspection),
         *circumstances.judge_lot(inspection),
-        *circumstances.judge_live_runs(runs),
+        *(_of_server(each, name) for name, own in by_server.items() for each in circumstances.judge_live_runs(own)),
     ]
     verdict = worst([assessment["verdict"], *(finding.verdict for finding in own)])
     untested = "" if evidence else _why_untested(inspection)
     previous = current_report(unit)
+    serials = [*inspection.serials, *(row for server in servers.values() for row in _labels_of(server))]
     return {
         "format": FORMAT,
         "title": TITLE,
@@ -82,17 +75,20 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
             "as_lot": inspection.as_lot,
         },
         "offered": {name: getattr(terms, name) for name in ("vendor", "gpu_model", "memory_mib", "links")},
-        "serials": inspection.serials,
+        "serials": serials,
         "condition": circumstances.condition_rows(inspection),
         "power": {"state": inspection.power, "label": inspection.get_power_display(), "note": inspection.power_note},
         "recognised": assessment["recognised"] if evidence else "",
         "driver": assessment["driver"],
         "link_name": assessment["link_name"],
-        "checks": [_check(finding) for finding in [*map(asdict, own), *(assessment["findings"] if evidence else [])]],
+        "checks": [
+            _check(finding) for finding in [*map(_with_server, own), *(assessment["findings"] if evidence else [])]
+        ],
         "gpus": assessment["gpus"],
+        "servers": assessment["servers"],
         "measurements": assessment["measurements"],
         "legend": assessment["legend"],
-        "limits": _limits(inspection, assessment, own, runs, untested),
+        "limits": _limits(inspection, assessment, own, by_server, serials, untested),
         "notes": inspection.notes,
         "live_runs": [
             {
@@ -100,6 +96,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
                 "burn_seconds": run.burn_seconds,
                 "depth": run.depth,
                 "state": run.job.state,
+                "server": names.get(run.server_id),
             }
             for run in runs
         ],
@@ -113,6 +110,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
                 "formats": [readers.FORMATS.get(key, key) for key in row.formats],
                 "origin": "live" if row.live_run_id else "imported",
                 "step": live.LABELS.get(row.step),
+                "server": names.get(row.server_id),
                 "added_at": _moment(row.created_at),
                 "size": row.size,
                 "sha256": row.sha256,
@@ -125,47 +123,35 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     }
 
 
-def _assess(inspection: Inspection, terms: Terms, evidence: dict[str, Evidence], *, fresh: bool) -> dict[str, Any]:
-    known = [uuid for uuid in inspection.unit.gpus.values_list("uuid", flat=True) if uuid]
-    files = [(row.sha256, row.moment, row.pci_order) for row in evidence.values()]
-    inputs = (inspection.pk, terms, known, files, [check.key for check in CHECKS])
-    key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
-    if fresh or (assessment := cache.get(key)) is None:
-        read = [
-            verdicts.Evidence(
-                name=name,
-                readings=readers.read(row.read()),
-                moment=row.moment,  # type: ignore[arg-type]
-                pci_order=row.pci_order,
-            )
-            for name, row in evidence.items()
-            if row.formats  # live output that no reader knew is kept, and its step states that limit
-        ]
-        seen = {gpu.uuid.lower() for each in read for reading in each.readings for gpu in reading.gpus if gpu.uuid}
-        reported = past.errors(inspection, seen)
-        models = {gpu.model for each in read for reading in each.readings for gpu in reading.gpus if gpu.model}
-        earlier = past.speeds(inspection, seen, models, simulated=is_simulated(inspection))
-        assessment = verdicts.assess(
-            terms, read, known_uuids=known, reported_errors=reported, earlier=earlier
-        ).as_json()
-        cache.set(key, assessment, 600)
-    return dict(assessment)
-
-
 def gathered_at(inspection: Inspection) -> datetime | None:
     """When the oldest evidence that the verdicts rest on was gathered. A correction keeps its original's times."""
     evidence, unit = evidence_files(inspection), inspection.unit
-    if run := inspection.live_runs.last():
-        own = {name: row for name, row in evidence.items() if row.live_run_id == run.pk}
+    if last := {run.server_id: run for run in inspection.live_runs.all()}:
+        latest = {run.pk for run in last.values()}
+        own = {name: row for name, row in evidence.items() if row.live_run_id in latest}
         if (
             len(own) < len(evidence)
-            and _assess(inspection, terms_of(unit), own, fresh=True)["verdict"] == Verdict.PASSED
+            and assess_draft(inspection, terms_of(unit), own, fresh=True)["verdict"] == Verdict.PASSED
         ):
-            return run.created_at  # it proves all by itself; older evidence can only have lowered the result
+            # They prove all by themselves; older evidence can only have lowered the result.
+            return min(run.created_at for run in last.values())
     # A burn log that was imported before is as old as it was then.
     burns = [row.sha256 for row in evidence.values() if not row.live_run_id and "gpu-burn" in row.formats]
     times = [row.live_run.created_at if row.live_run else row.created_at for row in evidence.values()]
     return min([*times, *Evidence.objects.filter(sha256__in=burns).values_list("created_at", flat=True)], default=None)
+
+
+def _of_server(finding: Finding, name: str) -> Finding:
+    return replace(finding, key=f"{name}/{finding.key}", name=f"{name}: {finding.name}") if name else finding
+
+
+def _with_server(finding: Finding) -> dict[str, Any]:
+    name = finding.key.rpartition("/")[0]
+    return asdict(finding) | ({"server": name} if name else {})
+
+
+def _labels_of(server: Server) -> list[dict[str, str]]:
+    return [{"part": f"{server}: {row['part']}", "serial": row["serial"]} for row in server.labels]
 
 
 def _why_untested(inspection: Inspection) -> str:
@@ -181,18 +167,24 @@ def _summary(about_gpus: str, own: list[Finding]) -> str:
     ]
     if any(finding.verdict is Verdict.FAILED for finding in own):
         about_gpus = about_gpus.removeprefix("No check failed. ")  # true only of the GPUs' checks
-    open_ = [finding.name.lower() for finding in own if finding.verdict is Verdict.NOT_CHECKED]
+    open_ = dict.fromkeys(f.name.rpartition(": ")[2].lower() for f in own if f.verdict is Verdict.NOT_CHECKED)
     return " ".join(
-        [*failed, circumstances.sentence(about_gpus), *([f"Not completed: {', '.join(open_)}."] if open_ else [])]
+        [*failed[:5], circumstances.sentence(about_gpus), *([f"Not completed: {', '.join(open_)}."] if open_ else [])]
     )
 
 
 def _check(finding: dict[str, Any]) -> dict[str, str]:
-    return {name: str(finding[name]) for name in ("key", "name", "verdict", "expected", "observed", "reason")}
+    names = ("key", "name", "verdict", "expected", "observed", "reason", "server")
+    return {name: str(finding[name]) for name in names if name in finding}
 
 
 def _limits(
-    inspection: Inspection, assessment: dict[str, Any], own: list[Finding], runs: list[LiveRun], untested: str
+    inspection: Inspection,
+    assessment: dict[str, Any],
+    own: list[Finding],
+    by_server: dict[str, list[LiveRun]],
+    serials: list[dict[str, str]],
+    untested: str,
 ) -> list[dict[str, Any]]:
     stated = [(finding.name, finding.reason) for finding in own if finding.verdict is Verdict.NOT_CHECKED]
     if untested:
@@ -200,20 +192,40 @@ def _limits(
         stated += [(name, untested) for name in names]
     if carried := circumstances.carried_forward(inspection):
         stated.append(("Visual condition", carried))
-    if not inspection.serials:
+    if not (serials or any(server["serial"] for server in assessment["servers"])):
         stated.append(("Serial numbers", "No label was recorded."))
-    stated += [(f"Serial number: {row['part']}", "No label.") for row in inspection.serials if not row["serial"]]
-    for run in runs:
-        if reason := circumstances.unfinished(run):
-            stated.append(("Live inspection", reason))
-    # What an earlier run could not do, the last one either did or says again.
-    for step in runs[-1].steps if runs else []:
-        if inspection.unit.offer.vendor == "amd" and step["name"] == "kernel-log" and assessment["gpus"]:
-            continue  # the assessment already says so
-        stated += [(limit["check"], limit["reason"]) for limit in _fit_to_publish(step["limits"], inspection.unit)]
+    stated += [(f"Serial number: {row['part']}", "No label.") for row in serials if not row["serial"]]
+    if inspection.as_lot and not untested:
+        stated.append(("Sample", _sample(assessment)))
+    of_runs: dict[tuple[str, str], list[str]] = {}
+    for name, runs in by_server.items():
+        own_limits = [("Live inspection", reason) for run in runs if (reason := circumstances.unfinished(run))]
+        # What an earlier run could not do, the last one either did or says again.
+        own_limits += [
+            (limit["check"], limit["reason"])
+            for step in runs[-1].steps
+            if not (inspection.unit.offer.vendor == "amd" and step["name"] == "kernel-log" and assessment["recognised"])
+            for limit in step["limits"]
+        ]
+        for limit in dict.fromkeys(own_limits):
+            if not (name and (f"{name}: {limit[0]}", limit[1]) in stated) and limit not in stated:
+                of_runs.setdefault(limit, []).append(name)
     stated += [(limit["check"], limit["reason"]) for limit in inspection.limits]
     limits = [{"check": check, "reason": reason, "gpus": []} for check, reason in dict.fromkeys(stated)]
+    from_hosts = [
+        {"check": check, "reason": reason, "gpus": [], **({"servers": names} if any(names) else {})}
+        for (check, reason), names in of_runs.items()
+    ]
+    limits += _fit_to_publish(from_hosts, inspection.unit) if from_hosts else []
     return limits if untested else [*limits, *assessment["limits"]]
+
+
+def _sample(assessment: dict[str, Any]) -> str:
+    gpus, servers = assessment["gpus"], assessment["servers"]
+    seen = [gpu for gpu in gpus if gpu["present"]]
+    which = listed([server["name"] for server in servers if server["examined"]], 30)
+    where = f"in {which}" if len(servers) > 1 else gpus_numbered(gpu["index"] for gpu in seen)
+    return f"{len(seen)} of {counted(len(gpus), 'GPU')} examined ({where}). The checks stopped there."
 
 
 def _fit_to_publish(value: Any, unit: Unit) -> Any:

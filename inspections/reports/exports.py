@@ -27,7 +27,7 @@ def report_file(report: Report, name: str, *, staff: bool) -> HttpResponse:
     if name == "report.json":
         return _file(report.source.encode(), "application/json", saved_as)
     if name == "report.csv":
-        return _file(as_csv(content), "text/csv; charset=utf-8", saved_as)
+        return _file(as_csv(content, superseded=hasattr(report, "superseded_by")), "text/csv; charset=utf-8", saved_as)
     if name == "report.dsse.json":
         return _file(json.dumps(report.envelope, indent=2).encode(), "application/json", saved_as)
     photos, evidence = document.photo_files(report.inspection), document.evidence_files(report.inspection)
@@ -60,10 +60,13 @@ def _file(content: bytes, content_type: str, name: str, *, inline: bool = False)
     return HttpResponse(content, content_type=content_type, headers=headers)
 
 
-def as_csv(content: dict[str, Any]) -> bytes:
+def as_csv(content: dict[str, Any], *, superseded: bool = False) -> bytes:
     """One line per GPU. Each repeats what is true of the whole report, so a line copied elsewhere keeps it."""
     content = released.keyed(content)
-    rows = [_csv_row(content, gpu) for gpu in display(content)["rows"]]
+    rows = [
+        [*_csv_row(content, gpu), *_whereabouts(content, gpu), ("Superseded", "yes" if superseded else "no")]
+        for gpu in content["gpus"] or display(content)["rows"]
+    ]
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(name for name, _ in rows[0])
@@ -82,6 +85,19 @@ def _csv_row(content: dict[str, Any], gpu: dict[str, Any]) -> list[tuple[str, An
         *((heading(m), own.get(m["key"])) for m in legend["gpu_metrics"] if m["key"] not in released.CSV_METRICS),
         *((f"Unit: {c['name']}", c["verdict"]) for c in content["checks"] if c["key"] in legend["unit_checks"]),
         *((f"Unit: {heading(m)}", shared.get(m["key"])) for m in legend["unit_metrics"]),
+    ]
+
+
+def _whereabouts(content: dict[str, Any], gpu: dict[str, Any]) -> list[tuple[str, Any]]:
+    """The cause is the GPU's own, or else its server's, or else the report's."""
+    server = next((each for each in content.get("servers", ()) if each["name"] == gpu.get("server")), {})
+    causes = [(gpu["verdict"], gpu["reason"]), (server.get("verdict", "passed"), server.get("summary"))]
+    causes.append((content["verdict"], content["summary"] if len(content.get("servers", ())) < 2 else ""))
+    return [
+        ("Server", server.get("name", content["item"]["name"])),
+        ("Server serial", server.get("serial")),
+        ("GPU in server", gpu.get("number", gpu["index"])),
+        ("Cause", next((cause for verdict, cause in causes if verdict != "passed"), "")),
     ]
 
 

@@ -35,14 +35,15 @@ def assess(
     known_uuids: Iterable[str] = (),
     reported_errors: Mapping[str, int] | None = None,
     earlier: Sequence[Earlier] = (),
+    sampled: bool = False,
 ) -> Assessment:
     """`known_uuids` are the GPUs registered for the unit; each must be found.
 
     `reported_errors` has each GPU's aggregate count of uncorrected errors in its last report, by UUID.
-    `earlier` gives the baselines, oldest first.
+    `earlier` gives the baselines, oldest first. With `sampled`, a GPU that no evidence shows was only not examined.
     """
     reported = {uuid.lower(): count for uuid, count in (reported_errors or {}).items()}
-    unit = gather(terms, evidence, list(known_uuids), reported, earlier)
+    unit = replace(gather(terms, evidence, list(known_uuids), reported, earlier), sampled=sampled)
     checks = [check for check in CHECKS if check.applies(unit)]
     surveyed = [found for check in checks for found in check.survey(unit)]
     about: dict[int, list[Finding | Flag]] = defaultdict(list)
@@ -138,8 +139,9 @@ def _absent(index: int, uuid: str | None, unit: Unit, checks: list[Check]) -> Gp
     def outcome(check: Check) -> Outcome:
         if check is identity.CHECK:
             return Outcome(verdict, reason)
-        cells = (("Not found", Verdict.NOT_CHECKED),) * len(check.columns_for(unit))
-        return Outcome(Verdict.NOT_CHECKED, "It was not found.", cells=cells)
+        word = "examined" if unit.sampled else "found"
+        cells = ((f"Not {word}", Verdict.NOT_CHECKED),) * len(check.columns_for(unit))
+        return Outcome(Verdict.NOT_CHECKED, f"It was not {word}.", cells=cells)
 
     judged, row = _judged(index, unit, [(check, outcome(check)) for check in checks if check.judge])
     return GpuResult(
@@ -174,7 +176,7 @@ def _unfinished(rows: list[GpuResult], findings: Sequence[Finding]) -> Iterator[
             if finding.required and finding.verdict is Verdict.NOT_CHECKED:
                 groups.setdefault((finding.name, finding.reason), []).append(row.index)
         if not row.present:
-            groups.setdefault(("All checks", "The GPU was not found."), []).append(row.index)
+            groups.setdefault(("All checks", row.burn.reason.replace("It", "The GPU", 1)), []).append(row.index)
     for (check, reason), numbers in groups.items():
         yield Limit(check=check, reason=reason, gpus=tuple(numbers))
     for finding in findings:

@@ -34,6 +34,7 @@ def tests_of(gpu: SeenGpu, name: str) -> list[BuiltInTest]:
 def ending(name: str, test: BuiltInTest) -> tuple[Verdict, str, str]:
     """The verdict, a word for the report's table, and the reason."""
     what = NAMES[name]
+    first = what[0].upper() + what[1:]
     if test.wrong:
         return Verdict.FAILED, "Faulty", f"{counted(test.wrong, 'result')} of {what} came back wrong."
     if test.state == "hung":
@@ -41,8 +42,8 @@ def ending(name: str, test: BuiltInTest) -> tuple[Verdict, str, str]:
     if test.state == "done" and test.checked:
         return Verdict.PASSED, "OK", ""
     if test.state != "error":
-        return Verdict.NOT_CHECKED, "Incomplete", f"{what.capitalize()} did not come to an end."
-    broke_off = f"{what[0].upper()}{what[1:]} broke off. {test.error}"
+        return Verdict.NOT_CHECKED, "Incomplete", f"{first} did not come to an end."
+    broke_off = f"{first} broke off. {test.error}"
     if _HARDWARE.search(test.error):
         return Verdict.FAILED, "Faulty", broke_off
     for pattern, reason in _HARMLESS.items():
@@ -52,7 +53,7 @@ def ending(name: str, test: BuiltInTest) -> tuple[Verdict, str, str]:
         return Verdict.FAILED, "Faulty", broke_off
     if test.checked or _SUSPICIOUS.search(test.error):
         return Verdict.NEEDS_REVIEW, "Broke off", broke_off
-    return Verdict.NOT_CHECKED, "Not run", f"{what[0].upper()}{what[1:]} could not start. {test.error}"
+    return Verdict.NOT_CHECKED, "Not run", f"{first} could not start. {test.error}"
 
 
 def worst_ending(name: str, tests: list[BuiltInTest]) -> tuple[Verdict, str, str]:

@@ -53,6 +53,7 @@ class Unit:
     strays: list[Look]  # cannot be tied to a GPU
     reported_errors: Mapping[str, int]
     earlier: Sequence[Earlier]  # oldest first
+    sampled: bool = False
 
     @property
     def link_name(self) -> str:

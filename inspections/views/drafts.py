@@ -1,5 +1,6 @@
 """The list of inspections, and the pages on which staff prepare a report."""
 
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -13,6 +14,7 @@ from django.views.decorators.http import require_POST
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
 from common.pages import NextAction, button_press, form_page, page_of
+from common.text import listed
 from common.verdicts import VERDICT_CHOICES
 from inspections import forms
 from inspections.access import inspection_for, unit_for
@@ -29,7 +31,9 @@ def inspections(request: HttpRequest) -> HttpResponse:
     reports = Report.objects.select_related("unit", "superseded_by").defer("envelope").order_by("-created_at")
     found = ReportFilter(request.GET, reports)
     unissued = Inspection.objects.filter(report=None).select_related("unit", "opened_by").order_by("-created_at")
-    running = LiveRun.objects.filter(job__state__in=Job.ACTIVE).select_related("job", "inspection__unit__offer")
+    running = LiveRun.objects.filter(job__state__in=Job.ACTIVE).select_related(
+        "job", "server", "inspection__unit__offer"
+    )
     if not found.is_valid():
         reports, unissued = reports.none(), unissued.none()
     else:
@@ -56,24 +60,28 @@ def draft(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
     if inspection.issued:
         return redirect(inspection.report)
     content = document.build(inspection)
-    runs = list(inspection.live_runs.select_related("job"))
+    runs = list(inspection.live_runs.select_related("job", "server"))
+    shown = display(content, request.GET.get("server"))
+    evidence = zip(content["evidence"], document.evidence_files(inspection).values(), strict=False)
     photos = inspection.photos.all()
     context = {
         "inspection": inspection,
         "report": content,
-        "shown": display(content),
-        "runs": runs,
+        "shown": shown,
+        "runs": [run for run in runs if not shown["server"] or str(run.server) == shown["server"]],
         "discardable": not drafts.holds_live_evidence(inspection),
         "next": _next_action(inspection, content, runs, mine=actor.is_operations),
-        "evidence": list(zip(content["evidence"], document.evidence_files(inspection).values(), strict=False)),
+        "evidence": [(row, stored) for row, stored in evidence if row["file"] in shown["files"]],
         "photos": [(photo, reverse("draft-photo", args=[inspection.pk, photo.pk])) for photo in photos],
     }
     return render(request, "inspections/draft.html", context)
 
 
 def _next_action(inspection: Inspection, content: dict[str, Any], runs: list[LiveRun], *, mine: bool) -> NextAction:
-    if runs and runs[-1].job.active:
-        return NextAction(text=_("A live inspection is under way"), url=runs[-1].get_absolute_url())
+    if active := [run for run in runs if run.job.active]:
+        silent = listed([str(run.server) for run in active if run.server and run.job.trouble])
+        detail = _("Not reached: %s. Cancel there, to go on without.") % silent if silent else ""
+        return NextAction(text=_("A live inspection is under way"), detail=detail, url=active[0].get_absolute_url())
     page = "inspection-issue"
     text, button = _("Read the draft, then issue it"), _("Issue the report")
     running = inspection.power in (Inspection.Power.ON, Inspection.Power.NOT_TRIED) and not inspection.as_lot
@@ -109,15 +117,17 @@ def edit(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
 
 def import_output(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
     inspection = _to_change(request, inspection_id)
+    servers = list(inspection.unit.servers.all())
     return form_page(
         request,
-        forms.ImportForm,
+        partial(forms.RackImportForm, servers=servers) if servers[1:] else forms.ImportForm,
         lambda data: drafts.import_evidence(
             actor=actor_of(request),
             inspection=inspection,
             files=forms.uploaded_output(data["uploads"], data["text"]),
             moment=data["moment"],
             simulated=data["simulated"],
+            server=data.get("server", ""),
         ),
         title=_("Import tool output for %(unit)s") % {"unit": inspection.unit},
         intro=_(

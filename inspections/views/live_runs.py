@@ -34,6 +34,8 @@ def start(request: HttpRequest) -> HttpResponse:
         started, refused = inspect_many(actor=actor, **data)
         for _unit, refusal in refused:
             messages.warning(request, refusal.message)
+        if len(started) > 1 and len(data["units"]) == 1:
+            return started[0].inspection.get_absolute_url()
         return started[0] if len(started) == 1 else reverse("inspections")
 
     return form_page(

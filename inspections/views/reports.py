@@ -53,14 +53,16 @@ def _page(request: HttpRequest, issued: Report, url_of: Callable[[str], str], **
     content = issued.document
     current = current_report(issued.unit) if hasattr(issued, "superseded_by") else None
     raw = request.user.is_staff or content["evidence_published"]
+    shown = display(content, request.GET.get("server"))
+    evidence = [row for row in content["evidence"] if row["file"] in shown["files"]]
     context = {
         "issued": issued,
         "report": content,
-        "shown": display(content),
+        "shown": shown,
         "files": {kind: url_of(f"report.{kind}") for kind in ("pdf", "json", "csv")},
         "envelope": url_of("report.dsse.json"),
         "photos": [(photo, url_of(photo["file"])) for photo in content["photos"]],
-        "evidence": [(row, url_of(row["file"]) if raw else "") for row in content["evidence"]],
+        "evidence": [(row, url_of(row["file"]) if raw else "") for row in evidence],
         "current": current,
         "current_readable": current and reports_for(request.user).filter(pk=current.pk).exists(),
         "site_url": settings.SITE_URL,

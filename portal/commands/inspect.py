@@ -88,7 +88,7 @@ def _check_writable(path: Path) -> None:
 
 
 def _saved(files: list[str]) -> saved.Gathered:
-    gathered = saved.Gathered(outputs=[], limits=[], complete=True)
+    gathered = saved.Gathered.empty()
     for name in files:
         data = read_file(name, readers.MAX_BYTES)
         try:

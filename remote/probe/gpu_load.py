@@ -37,6 +37,8 @@ def in_use(step: StepContext) -> list[int]:
         source = "amd-smi" if vendor == "amd" else "NVML"
         sampler.send({"source": source, "timeout": patience, "root": os.getpid(), "mark": step.job_id})
         gpus = (sampler.receive(3 * patience) or {}).get("gpus", [])
+    if not gpus:
+        limit(step, "Whether another program was using the GPUs could not be read.", check="Load")
     busy = []
     for gpu in gpus:
         # Utilisation lags, so with no process behind it, it is that of the step before.

@@ -63,7 +63,7 @@ def _judge(gpu: SeenGpu, unit: Unit) -> Outcome:
 
 def absent_gpus(unit: Unit) -> list[str | None]:
     """One entry for each GPU that should be there and is in no evidence: its UUID, if that is known."""
-    if not unit.gpus:
+    if not (unit.gpus or unit.sampled):
         return []
     seen = {uuid for gpu in unit.gpus for uuid in gpu.uuids}
     unseen: list[str | None] = [uuid for key, uuid in unit.registered.items() if key not in seen]
@@ -75,6 +75,8 @@ def absent_gpus(unit: Unit) -> list[str | None]:
 
 def absence(unit: Unit) -> tuple[Verdict, str]:
     """A GPU that is not listed has failed, unless no evidence could have listed it."""
+    if unit.sampled:
+        return Verdict.NOT_CHECKED, "It was not examined."
     lists = [source.reading for source in unit.sources if source.reading.gpus]
     if any(not reading.cut and (reading.attached or 0) <= len(reading.gpus) for reading in lists):
         partial = any((reading.attached or 0) >= unit.expected > len(unit.gpus) for reading in lists)
@@ -94,7 +96,9 @@ def _recognition(unit: Unit) -> Finding:
             problems.append((Verdict.FAILED, f"The evidence shows {found} GPUs, and the offer is for {wanted}."))
         else:
             problems.append((Verdict.NOT_CHECKED, "No evidence lists the GPUs."))
-    if absent:
+    if absent and unit.sampled:
+        problems.append((Verdict.NOT_CHECKED, f"{len(unit.gpus)} of {counted(unit.expected, 'GPU')} examined."))
+    elif absent:
         shown = f"{unit.expected - min(len(absent), unit.expected)} of {counted(unit.expected, 'GPU')} found"
         problems.append((absence(unit)[0], f"{shown}; {len(absent)} {'is' if len(absent) == 1 else 'are'} missing."))
     if len(unit.gpus) > max([unit.expected, *(len(source.reading.gpus) for source in unit.sources)]):

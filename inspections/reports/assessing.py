@@ -1,0 +1,120 @@
+"""Judge a draft's evidence, server by server."""
+
+import hashlib
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from django.conf import settings
+from django.core.cache import cache
+
+from common.verdicts import Verdict
+from inspections import readers, verdicts
+from inspections.models import Evidence, Inspection
+from inspections.reports import past
+from inspections.verdicts import rack
+from inspections.verdicts.checks import CHECKS
+from orders.models import Gpu, Server, Unit
+from orders.terms import Terms
+
+Files = dict[str, Evidence]  # by the names that readers see
+
+
+def terms_of(unit: Unit) -> Terms:
+    """An offer may rent out part of a unit; an inspection is of all of it."""
+    return replace(unit.offer.terms, gpu_count=max(unit.offer.gpu_count, unit.gpus.count()))
+
+
+def terms_of_server(server: Server) -> Terms:
+    terms = terms_of(server.unit)
+    return replace(terms, gpu_count=server.gpus.count()) if server.unit.servers.count() > 1 else terms
+
+
+def is_simulated(inspection: Inspection) -> bool:
+    return bool(inspection.simulated or settings.DEMO or inspection.unit.has_simulated_host)
+
+
+def assess_draft(inspection: Inspection, terms: Terms, evidence: Files, *, fresh: bool) -> dict[str, Any]:
+    """`fresh` reads all the evidence again rather than trusting a recent assessment."""
+    unit = inspection.unit
+    servers = list(unit.servers.all())
+    gpus: dict[Any, list[Gpu]] = defaultdict(list)
+    files: dict[Any, Files] = defaultdict(dict)
+    for gpu in unit.gpus.all():
+        gpus[gpu.server_id].append(gpu)
+    for name, row in evidence.items():
+        files[row.server_id if len(servers) > 1 else servers[0].pk][name] = row
+
+    def part(server: Server, own: Terms) -> rack.Part:
+        known = [gpu.uuid for gpu in gpus[server.pk] if gpu.uuid]
+        return rack.Part(
+            name=server.name or unit.name,
+            serial=server.serial,
+            indexes={gpu.number: gpu.index for gpu in gpus[server.pk]},
+            examined=bool(files[server.pk]),
+            assessment=_assess(inspection, own, known, files[server.pk], fresh=fresh),
+        )
+
+    if len(servers) == 1:
+        return rack.lone(part(servers[0], terms))
+    parts = [part(server, replace(terms, gpu_count=len(gpus[server.pk]))) for server in servers]
+    return rack.joined(parts, [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, files[None])])
+
+
+def _finding(key: str, name: str, verdict: Verdict, reason: str) -> dict[str, Any]:
+    said = {"key": key, "name": name, "verdict": verdict.value, "reason": reason}
+    return said | {"expected": "", "observed": "", "required": True}
+
+
+def _too_few(terms: Terms, count: int) -> list[dict[str, Any]]:
+    reason = f"Its servers have {count} GPUs on record, and the offer is for {terms.gpu_count}."
+    return [_finding("too-few", "Number of GPUs", Verdict.FAILED, reason)] if count < terms.gpu_count else []
+
+
+def _between(terms: Terms, files: Files) -> list[dict[str, Any]]:
+    """Of the files that belong to no one server."""
+    read = _read(files)
+    shared = [each for each in read if all(reading.format in readers.BETWEEN_SERVERS for reading in each.readings)]
+    findings = [
+        each | {"key": f"between/{each['key']}", "name": f"Between servers: {each['name']}"}
+        for each in (verdicts.assess(terms, shared).as_json()["findings"] if shared else ())
+        if each["key"] != "recognised"
+    ]
+    if len(shared) < len(read):
+        reason = "Some output was added before the unit was divided into servers. Import it again, for its server."
+        findings.append(_finding("unplaced", "Evidence of no server", Verdict.NOT_CHECKED, reason))
+    return findings
+
+
+def _read(files: Files) -> list[verdicts.Evidence]:
+    return [
+        verdicts.Evidence(
+            name=name,
+            readings=readers.read(row.read()),
+            moment=row.moment,  # type: ignore[arg-type]
+            pci_order=row.pci_order,
+        )
+        for name, row in files.items()
+        if row.formats  # live output that no reader knew is kept, and its step states that limit
+    ]
+
+
+def _assess(inspection: Inspection, terms: Terms, known: list[str], files: Files, *, fresh: bool) -> dict[str, Any]:
+    sampled = inspection.as_lot or not files
+    stored = [(name, row.sha256, row.moment, row.pci_order) for name, row in files.items()]
+    inputs = (inspection.pk, terms, known, stored, sampled, [check.key for check in CHECKS])
+    key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
+    if fresh or (assessment := cache.get(key)) is None:
+        read = _read(files)
+        gpus = [gpu for each in read for reading in each.readings for gpu in reading.gpus]
+        seen, models = {gpu.uuid.lower() for gpu in gpus if gpu.uuid}, {gpu.model for gpu in gpus if gpu.model}
+        assessment = verdicts.assess(
+            terms,
+            read,
+            known_uuids=known,
+            reported_errors=past.errors(inspection, seen) if seen else {},
+            earlier=past.speeds(inspection, seen, models, simulated=is_simulated(inspection)) if gpus else (),
+            sampled=sampled,
+        ).as_json()
+        cache.set(key, assessment, 600)
+    return dict(assessment)
