@@ -41,6 +41,9 @@ class Sizes:
     imported_kib: int = 10 * 1024
     most_files: int = 250_000
     burn_seconds: int = 2
+    servers: int = 16
+    report_servers: int = 72
+    rack_burn_seconds: int = 30
     rounds: int = 3
 
 
@@ -61,6 +64,9 @@ QUICK = Sizes(
     imported_kib=100,
     most_files=200,
     burn_seconds=0,
+    servers=2,
+    report_servers=2,
+    rack_burn_seconds=1,
     rounds=1,
 )
 

@@ -27,7 +27,7 @@ class Full:
     api_list: Side
 
 
-def _getter(stack: ExitStack, url: str, headers: dict[str, str], is_right: Callable[[httpx.Response], bool]) -> Side:
+def getter(stack: ExitStack, url: str, headers: dict[str, str], is_right: Callable[[httpx.Response], bool]) -> Side:
     client = stack.enter_context(httpx.Client(headers=headers, timeout=60, trust_env=False))
 
     def get() -> float:
@@ -64,7 +64,7 @@ def _full(lab: Lab, orders: int) -> Full:
     )[0]
 
     def page(who: dict[str, str], path: str, text: str) -> Side:
-        return _getter(site, site.portal.url + path, {"Cookie": who["Cookie"]}, lambda answer: text in answer.text)
+        return getter(site, site.portal.url + path, {"Cookie": who["Cookie"]}, lambda answer: text in answer.text)
 
     pages = {
         "customer_orders": page(customer, "/orders/", newest),
@@ -74,7 +74,7 @@ def _full(lab: Lab, orders: int) -> Full:
         "run": page(customer, f"/runs/{run}/", "Mean brightness"),
     }
     token = {"Authorization": customer["Authorization"]}
-    api_list = _getter(site, f"{site.portal.url}/api/v1/orders/", token, lambda got: len(got.json()["results"]) == 50)
+    api_list = getter(site, f"{site.portal.url}/api/v1/orders/", token, lambda got: len(got.json()["results"]) == 50)
     lab.kept[f"{orders} orders"] = full = Full(site, rows, pages, api_list)
     return full
 
@@ -91,7 +91,7 @@ def beside_bare_drf(lab: Lab) -> Figure:
         server = stack.enter_context(subprocess.Popen(command, env=full.site.environment, cwd=ROOT))
         stack.callback(server.terminate)
         until(lambda: server.poll() is not None or listening(port), "the bare server", pause=0.1)
-        bare = _getter(stack, f"http://127.0.0.1:{port}/orders/", {}, lambda answer: len(answer.json()) == 50)
+        bare = getter(stack, f"http://127.0.0.1:{port}/orders/", {}, lambda answer: len(answer.json()) == 50)
         raw = _in_turns(lab, {"rackproof_ms": full.api_list, "bare_drf_ms": bare})
     return Figure(ratio(raw["rackproof_ms"], raw["bare_drf_ms"]), raw, {"rows": full.rows})
 

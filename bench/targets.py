@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench import arrays, burn, crowd, example, hashing, ingest, lists, live, memory, reuse, survey, tenfold
+from bench import arrays, burn, crowd, example, hashing, ingest, lists, live, memory, racks, reuse, survey, tenfold
 from bench.figures import Figure
 from bench.lab import Lab
 
@@ -39,6 +39,8 @@ SCALE = {
     "tenfold_log_lines": Target(tenfold.log_lines, 12),
     "tenfold_imported_output": Target(tenfold.imported_output, 12),
     "tenfold_rows": Target(tenfold.rows, 12),
+    "rack_vs_server": Target(racks.beside_one_server, 1.5),
+    "rack_page_vs_server": Target(racks.page_beside_one_server, 10),
     "arrays_peak_mb": Target(arrays.memory, 300),
     "probe_peak_mb": Target(memory.probe, 150),
     "embedded_portal_mb": Target(memory.embedded_portal, 250),

@@ -1447,7 +1447,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/InspectionEvidence'
+                $ref: '#/components/schemas/ImportedEvidence'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -11394,6 +11394,51 @@ components:
       - offered_jump_fingerprint
       - port
       - public_key
+    ImportedEvidence:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        name:
+          type: string
+          maxLength: 200
+        formats:
+          type: array
+          items:
+            type: string
+        size:
+          type: integer
+          description: In bytes.
+        sha256:
+          type: string
+          maxLength: 64
+        live_run:
+          type: string
+          format: uuid
+          nullable: true
+        server:
+          type: string
+          format: uuid
+          nullable: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        others:
+          type: array
+          items:
+            $ref: '#/components/schemas/InspectionEvidence'
+          description: The further files of an archive.
+      required:
+      - created_at
+      - formats
+      - id
+      - name
+      - others
+      - sha256
+      - size
     ImportedGpu:
       type: object
       properties:
@@ -11655,6 +11700,10 @@ components:
           type: string
           maxLength: 64
         live_run:
+          type: string
+          format: uuid
+          nullable: true
+        server:
           type: string
           format: uuid
           nullable: true
@@ -12039,6 +12088,11 @@ components:
         unit:
           type: string
           format: uuid
+        server:
+          type: string
+          format: uuid
+          nullable: true
+          description: Null in a unit of one server.
         state:
           enum:
           - queued
@@ -12079,6 +12133,7 @@ components:
       - id
       - inspection
       - reason
+      - server
       - simulated
       - state
       - steps
@@ -12369,7 +12424,7 @@ components:
         file:
           type: string
           format: binary
-          description: Or a file, as multipart/form-data.
+          description: Or a file or an archive, as multipart/form-data.
         moment:
           enum:
           - before
@@ -12386,6 +12441,11 @@ components:
         simulated:
           type: boolean
           default: false
+        server:
+          type: string
+          default: ''
+          description: Its id or name, where the output does not tell.
+          maxLength: 100
     NewExtensionRequest:
       type: object
       properties:
@@ -12526,6 +12586,13 @@ components:
             * `quick` - quick
             * `standard` - standard
             * `long` - long
+        servers:
+          type: array
+          items:
+            type: string
+            format: uuid
+          description: Only these servers of the units.
+          maxItems: 500
       required:
       - units
     NewOrderRequest:
@@ -12989,6 +13056,18 @@ components:
         floors:
           title: Speed floors
           description: The least of each measurement, by key.
+        network_ports:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: InfiniBand or RoCE ports per server
+        network_gbits:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: Rate per port (Gb/s)
         cpu_cores:
           type: integer
           maximum: 2147483647
@@ -13106,6 +13185,18 @@ components:
         floors:
           title: Speed floors
           description: The least of each measurement, by key.
+        network_ports:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: InfiniBand or RoCE ports per server
+        network_gbits:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: Rate per port (Gb/s)
         cpu_cores:
           type: integer
           maximum: 2147483647
@@ -13223,6 +13314,18 @@ components:
           nullable: true
           title: ECC memory
           description: 'Empty: as the model usually has it.'
+        network_ports:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: InfiniBand or RoCE ports per server
+        network_gbits:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: Rate per port (Gb/s)
         floors:
           title: Speed floors
           description: The least of each measurement, by key.
@@ -14282,6 +14385,18 @@ components:
         floors:
           title: Speed floors
           description: The least of each measurement, by key.
+        network_ports:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: InfiniBand or RoCE ports per server
+        network_gbits:
+          type: integer
+          maximum: 32767
+          minimum: 0
+          nullable: true
+          title: Rate per port (Gb/s)
         cpu_cores:
           type: integer
           maximum: 2147483647

@@ -1,6 +1,11 @@
 """Drive a live inspection step by step, and keep what each step brings back."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from celery import current_app
+from django.db import transaction
 
 from accounts.history import add_history
 from common.errors import BadInput, TooLarge
@@ -10,6 +15,7 @@ from inspections.actions.drafts import new_evidence, save_draft
 from inspections.actions.gpus import learn_gpus
 from inspections.models import Evidence, Inspection, LiveRun
 from inspections.reports.assessing import terms_of_server
+from inspections.verdicts import between_servers
 from orders.actions import lock_unit
 from remote.models import Event, Job
 from remote.steps import Ending, Outcome, Step
@@ -22,6 +28,7 @@ class Gathered:
     limits: list[dict[str, str]]
     evidence: list[Evidence] = field(default_factory=list)
     gpus: tuple[verdicts.GpuResult, ...] = ()
+    all_reduce: dict[str, Any] | None = None
 
 
 def run_of(job: Job) -> LiveRun:
@@ -32,7 +39,8 @@ def run_of(job: Job) -> LiveRun:
 def options_of(run: LiveRun) -> live.Options:
     terms = terms_of_server(run.machine)
     chosen = {name: getattr(run, name) for name in ("burn_seconds", "depth", "python", "install")}
-    return live.Options(vendor=terms.vendor, count=terms.gpu_count, **chosen)
+    network = {"ports": bool(terms.network_ports), "among": run.group_test.get("among")}
+    return live.Options(vendor=terms.vendor, count=terms.gpu_count, **chosen, **network)
 
 
 def burn_samples(job: Job, after: int = 0) -> list[tuple[int, live.Sample]]:
@@ -63,6 +71,9 @@ class InspectionJob:
                 gathered.limits.append({"check": live.LABELS[step.name], "reason": reason})
             formats = list(dict.fromkeys(reading.format for reading in readings))
             origin = {"step": step.name, "moment": item.moment, "pci_order": item.pci_order}
+            if step.name == live.BETWEEN and formats == ["built-in-tests"]:
+                # It is kept, but says nothing of this server alone: any of the others may be at fault.
+                gathered.all_reduce, formats = asdict(between_servers.ending_of(readings[0])), []
             gathered.evidence.append(new_evidence(item.name, item.data, formats, **origin))
             read.append(verdicts.Evidence(name=item.name, readings=readings))
         if live.STEPS[step.name].identifies:
@@ -89,6 +100,8 @@ class InspectionJob:
                 "cards": compared,
             }
         )
+        if judged.all_reduce:
+            run.group_test["ending"] = judged.all_reduce
         whole = judged.ending is Ending.COMPLETED and all(row.formats for row in judged.evidence)
         if step.name == live.BURN and not whole:
             run.burn_errors = gpus_with_errors(job)
@@ -103,6 +116,11 @@ class InspectionJob:
         if not any(step["name"] == live.BURN for step in run.steps):
             run.burn_errors = gpus_with_errors(job)
             run.save()
+        if run.server:  # a sweep repeats this, should the message be lost
+            task = "inspections.tasks.test_between_servers"
+            transaction.on_commit(partial(current_app.send_task, task, retry=False, ignore_result=True), robust=True)
+        if run.group_test:
+            return save_draft(run.inspection, None)
         of = f" of {run.server}" if run.server else ""
         save_draft(run.inspection, None, "inspection.ended", f"The live inspection{of} ended: {job.state}.")
 

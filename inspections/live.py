@@ -35,6 +35,8 @@ class Options:
     depth: str = "quick"
     python: str = ""
     install: str = ""  # pip's arguments, to build a Python with
+    ports: bool = False  # whether the offer states a network
+    among: Mapping[str, Any] | None = None  # where the servers of an all-reduce meet, and this one's first rank
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ STEPS = {
     "links": LiveStep("Links between GPUs", "after", "inspect_gpus", ("links",)),
     "kernel-log": LiveStep("Kernel log", "after", "inspect_kernel_log"),
 }
+BETWEEN = "between-servers"  # a job of its own, once the servers have been tested alone
+STEPS[BETWEEN] = LiveStep("All-reduce between servers", "", "inspect_between_servers", loads=True, on_pytorch=True)
 LABELS = {name: step.label for name, step in STEPS.items()}
 _MAY_BE_SILENT = ("python", "vendor-tools")
 
@@ -122,7 +126,7 @@ def check_python(python: str, install: str) -> None:
 
 def plan_for(options: Options) -> Plan:
     names = [name for name, step in STEPS.items() if options.burn_seconds or not step.loads]
-    return [PlannedStep(name) for name in names if options.install or name != "python"]
+    return [PlannedStep(name) for name in names if name != BETWEEN and (options.install or name != "python")]
 
 
 def request(name: str, options: Options) -> Step:
@@ -134,7 +138,11 @@ def request(name: str, options: Options) -> Step:
             python=options.python, install=options.install, count=options.count, rounds=depth.memory_rounds
         )
         seconds += _TESTS_SECONDS
-    if name == BURN:
+    if options.ports and name in ("ecc-before", "ecc-after", BETWEEN):
+        arguments["ports"] = True
+    if name == BETWEEN:
+        arguments["among"] = options.among
+    elif name == BURN:
         limit = options.burn_seconds + BURN_ALLOWANCE
         arguments.update(seconds=options.burn_seconds, timeout=limit, measuring_seconds=MEASURING_SECONDS)
         seconds += 2 * limit  # the built-in burn takes over from a gpu-burn that broke off

@@ -229,6 +229,16 @@ class Diagnostic:
 
 
 @dataclass(kw_only=True)
+class Port:
+    """An InfiniBand or RoCE port."""
+
+    name: str  # its device and number, as in "mlx5_0/1"
+    active: bool | None = None
+    gbits: float | None = None
+    errors: dict[str, int] | None = None  # by counter
+
+
+@dataclass(kw_only=True)
 class Reading:
     """The output of one command."""
 
@@ -252,6 +262,8 @@ class Reading:
     wrong: int | NotAvailable | None = None  # NA: nccl-tests ran with validation off
     failure: str | None = None  # the line with which a test run broke off
     could_not_run: bool | None = None  # that failure came of the set-up, and says nothing of the hardware
+    ports: list[Port] | None = None
+    rdma_gbits: float | None = None  # ib_write_bw's best average, with messages of 64 KiB or more
     packages: dict[str, str | None] | None = None
     simulated: bool | None = None  # the output says so
     # From the JSON of `rackproof inspect`, which knows how each output was gathered.

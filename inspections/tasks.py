@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from common.errors import Refused
-from inspections.actions import unattended
+from inspections.actions import between_servers, unattended
 from inspections.actions.health import check_health
 from inspections.models import HealthCheck, Inspection, LiveRun
 from orders.models import Delivery
@@ -34,7 +34,14 @@ def inspect_idle_units() -> None:
 
 
 @shared_task(every=30)
+def test_between_servers() -> None:
+    for draft in Inspection.objects.filter(tests_between=True, report=None):
+        between_servers.carry_on(draft)
+
+
+@shared_task(every=30)
 def conclude_unattended_inspections() -> None:
     under_way = LiveRun.objects.filter(inspection=OuterRef("pk"), job__state__in=Job.ACTIVE)
-    for draft in Inspection.objects.filter(~Exists(under_way), unattended=Inspection.Unattended.RUNNING, report=None):
+    ended = Inspection.objects.filter(~Exists(under_way), tests_between=False, report=None)
+    for draft in ended.filter(unattended=Inspection.Unattended.RUNNING):
         unattended.conclude(draft)

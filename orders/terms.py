@@ -30,6 +30,8 @@ class Terms:
     ram_gib: int | None = None
     disk_gib: int | None = None
     ecc: bool | None = None  # None: as the model usually has it
+    network_ports: int | None = None  # active InfiniBand or RoCE ports in each server
+    network_gbits: int | None = None  # the rate of each
     floors: Mapping[str, float] = field(default_factory=dict, hash=False)  # by keys of SPEEDS
 
     @property

@@ -54,7 +54,7 @@ def lock_draft(actor: User, inspection: Inspection) -> Inspection:
 
 
 def require_idle(draft: Inspection) -> None:
-    if draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
+    if draft.tests_between or draft.live_runs.filter(job__state__in=Job.ACTIVE).exists():
         raise Refused("inspection_running", "A live inspection of this unit is under way. Wait for it or cancel it.")
 
 

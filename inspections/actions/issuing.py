@@ -112,7 +112,8 @@ def _inspected(content: dict[str, Any]) -> list[InspectedGpu]:
 def _fault_of_unit(content: dict[str, Any]) -> str:
     """Why it failed, where that is not, or not only, the fault of single GPUs."""
     failed = [check for check in content["checks"] if check["verdict"] == Verdict.FAILED and "server" not in check]
-    if content["verdict"] != Verdict.FAILED or any(gpu["verdict"] == Verdict.FAILED for gpu in content["gpus"]):
+    parts = (*content["gpus"], *(check for check in content["checks"] if "server" in check))
+    if content["verdict"] != Verdict.FAILED or any(each["verdict"] == Verdict.FAILED for each in parts):
         failed = [check for check in failed if check["key"] in ("condition", "power", "too-few")]
     return " ".join(check["reason"] or f"{check['name']} failed." for check in failed)
 

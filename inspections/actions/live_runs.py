@@ -21,7 +21,7 @@ from inspections.models import LiveRun
 from orders.actions import lock_unit
 from orders.models import Delivery, Server, Unit
 from remote.jobs import create_job, request_cancel
-from remote.models import Job
+from remote.models import Host, Job
 
 KIND = "inspection"
 PATIENCE = timedelta(hours=1)  # with an unreachable host, on top of the steps' own timeouts
@@ -65,6 +65,7 @@ def inspect_live(
             refusals.append(refusal)
     if not runs:
         raise refusals[0] if refusals else BadInput("server_of_another_unit", f"These servers are not in {unit}.")
+    draft.tests_between |= bool(burn_seconds and every[1:])
     draft.simulated |= unit.has_simulated_host
     draft.inspected_on = timezone.localdate()
     burn = f"a burn of {burn_time(burn_seconds)}" if burn_seconds else "no burn"
@@ -74,14 +75,19 @@ def inspect_live(
     return runs[0]
 
 
+def refuse_rented(server: Server, host: Host) -> None:
+    """A burn loads every GPU that the login sees, including those of another unit on the same machine."""
+    if Delivery.objects.filter(Q(gpus__server__host=host) | Q(host=host), ended_at=None).exists():
+        raise Refused("gpu_rented", f"GPUs of {server} are rented out, so a burn is refused. Inspect it without one.")
+
+
 def _start(run: LiveRun, server: Server) -> LiveRun:
     if (host := server.host) is None:
         raise Refused("no_host", f"{server} has no host. Give it one, or import its tool output instead.")
     if not host.host_key:
         raise Refused("host_key_not_pinned", f"Test the connection to {host} first, so that its key is pinned.")
-    # A burn loads every GPU that the login sees, including those of another unit on the same machine.
-    if run.burn_seconds and Delivery.objects.filter(Q(gpus__server__host=host) | Q(host=host), ended_at=None).exists():
-        raise Refused("gpu_rented", f"GPUs of {server} are rented out, so a burn is refused. Inspect it without one.")
+    if run.burn_seconds:
+        refuse_rented(server, host)
     options = options_of(run)
     plan = live.plan_for(options)
     seconds = sum(live.request(step.name, options).timeout for step in plan)

@@ -24,7 +24,11 @@ _NOT_LOADED = Limit(
 def options_of(check: HealthCheck) -> live.Options:
     terms = check.order.terms
     return live.Options(
-        vendor=terms.vendor, count=terms.gpu_count, burn_seconds=check.burn_seconds, python=check.python
+        vendor=terms.vendor,
+        count=terms.gpu_count,
+        burn_seconds=check.burn_seconds,
+        python=check.python,
+        ports=bool(terms.network_ports),
     )
 
 

@@ -89,7 +89,7 @@ def display(content: dict[str, Any], server: str | None = None) -> dict[str, Any
         "measured": _tables(content) if not rack and any(gpu["present"] for gpu in gpus) else [],
         "ranges": _ranges(content) if rack else [],
         "files": sorted(files),
-        "other_files": f"The servers' {counted(others, 'file')} are listed with each, and in the JSON."
+        "other_files": f"The servers' {counted(others, 'file')} are listed on the page of each, and in the JSON."
         * rack
         * bool(others),
         "unit": _about_the_unit(content),

@@ -85,6 +85,7 @@ class Inspection(Drafted):
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="inspections")
     opened_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     corrects = models.ForeignKey("Report", models.PROTECT, null=True, related_name="+")
+    tests_between = models.BooleanField(default=False)  # its servers are still to be tested together
     rule = models.CharField(max_length=100, blank=True)  # that started it, in the name of `opened_by`
     unattended = models.CharField(max_length=10, choices=Unattended, blank=True)
     revision = models.PositiveIntegerField(default=1)  # counts changes, so nobody issues what they have not seen
@@ -129,6 +130,8 @@ class LiveRun(Entity):
     depth = models.CharField(max_length=10, default="quick")
     python = models.CharField(max_length=200, blank=True)  # for the built-in tests
     install = models.CharField(max_length=500, blank=True)  # pip's arguments, to build that Python instead
+    # For a server's part in an all-reduce: its "round", the "servers" that take part, "among", and at last "ending".
+    group_test = models.JSONField(default=dict)
     steps = models.JSONField(default=list)  # [{"name", "ending", "detail", "limits", "cards"}], as each is stored
     # GPUs that showed errors in a burn whose log never came back, so that cancelling cannot hide them.
     burn_errors = models.JSONField(default=list)

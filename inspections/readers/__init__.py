@@ -16,6 +16,7 @@ from inspections.readers import (
     gpu_burn,
     kernel_log,
     nccl,
+    network,
     nvbandwidth,
     nvidia_csv,
     nvidia_list,
@@ -35,7 +36,7 @@ from inspections.readers.scrollback import GPU_TOOLS, MAX_BYTES, Passage, clean,
 
 __all__ = ["FORMATS", "MAX_BYTES", "is_output", "merge", "read", "read_packages"]
 
-BETWEEN_SERVERS = ("nccl-tests",)  # formats whose one output can be about several servers
+BETWEEN_SERVERS = ("nccl-tests", "ib-write-bw")  # formats whose one output can be about several servers
 FORMATS = {
     "nvidia-smi-csv": "nvidia-smi CSV",
     "nvidia-smi-xml": "nvidia-smi XML",
@@ -60,6 +61,9 @@ FORMATS = {
     "kernel-log": "kernel log",
     "nccl-tests": "nccl-tests log",
     "nvbandwidth": "nvbandwidth log",
+    "network-ports": "network ports",
+    "ibstat": "ibstat",
+    "ib-write-bw": "ib_write_bw log",
     "pip-freeze": "pip package list",
     "conda-env": "conda package list",
     "scrollback": "several outputs",
@@ -67,7 +71,7 @@ FORMATS = {
 UNDERSTOOD = (
     "Rackproof reads nvidia-smi (the table, -q, -q -x, -L, --query-gpu CSV, nvlink -s and -e, and its failure "
     "messages), gpu-burn logs, amd-smi, rocm-smi, dcgmi diag, kernel logs with Xid lines, nccl-tests and "
-    "nvbandwidth logs, the JSON of rackproof inspect, and pip and conda package lists."
+    "nvbandwidth logs, ibstat, ib_write_bw, the JSON of rackproof inspect, and pip and conda package lists."
 )
 _READERS = (
     documents.read,
@@ -84,6 +88,8 @@ _READERS = (
     kernel_log.read,
     nccl.read,
     nvbandwidth.read,
+    network.read_ibstat,
+    network.read_bandwidth,
 )
 _PACKED = (b"PK\x03\x04", b"\x1f\x8b", b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\xd0\xcf\x11\xe0")
 

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from inspections.observations import Reading
-from inspections.readers import amd_smi, dcgm, gpu_tests, nvml, packages, rocm_smi, values
+from inspections.readers import amd_smi, dcgm, gpu_tests, network, nvml, packages, rocm_smi, values
 from inspections.readers.scrollback import Passage
 
 # Each is given every parsed document, and returns None for one that is not its own.
 JSON_READERS: tuple[Callable[[Any], Reading | None], ...] = (
     nvml.read,
     gpu_tests.read,
+    network.read_json,
     dcgm.read,
     rocm_smi.read,
     amd_smi.read,

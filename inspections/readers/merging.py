@@ -170,9 +170,10 @@ def merge(readings: Sequence[Reading]) -> Reading:
         merged.cut |= reading.cut
         for name in ("vendor", "driver", "error", "attached", "failure", "could_not_run", "bus_bandwidth_gbs", "ranks"):
             setattr(merged, name, _worse(name, getattr(merged, name), getattr(reading, name)))
+        merged.rdma_gbits = min(filter(None, (merged.rdma_gbits, reading.rdma_gbits)), default=None)
         merged.simulated = merged.simulated or reading.simulated
         merged.wrong = _worse("uncorrected", merged.wrong, reading.wrong)
-        for name in ("notes", "unread", "lost", "xids", "switch_xids", "driver_events", "tests"):
+        for name in ("notes", "unread", "lost", "xids", "switch_xids", "driver_events", "tests", "ports"):
             if getattr(reading, name) is not None:
                 setattr(merged, name, (getattr(merged, name) or []) + getattr(reading, name))
         if reading.packages is not None:

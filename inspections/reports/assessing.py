@@ -2,17 +2,19 @@
 
 import hashlib
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
 
-from common.verdicts import Verdict
+from common.verdicts import Finding, Verdict
 from inspections import readers, verdicts
-from inspections.models import Evidence, Inspection
+from inspections.models import Evidence, Inspection, LiveRun
 from inspections.reports import past
-from inspections.verdicts import rack
+from inspections.verdicts import between_servers, rack
+from inspections.verdicts.between_servers import Ending, GroupTest
 from inspections.verdicts.checks import CHECKS
 from orders.models import Gpu, Server, Unit
 from orders.terms import Terms
@@ -58,7 +60,36 @@ def assess_draft(inspection: Inspection, terms: Terms, evidence: Files, *, fresh
     if len(servers) == 1:
         return rack.lone(part(servers[0], terms))
     parts = [part(server, replace(terms, gpu_count=len(gpus[server.pk]))) for server in servers]
-    return rack.joined(parts, [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, files[None])])
+    shared = [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, files[None])]
+    if not any(each["key"] == "between/nccl" for each in shared) or inspection.live_runs.exclude(group_test={}):
+        shared += _all_reduce(inspection, terms, parts, {str(s.pk): str(s) for s in servers})
+    return rack.joined(parts, shared)
+
+
+def group_tests(runs: Iterable[LiveRun], names: Mapping[str, str] | None = None) -> list[GroupTest]:
+    """Each all-reduce, from its servers' parts. Servers go by id unless `names` are given."""
+    endings: dict[tuple[Any, ...], list[Ending]] = {}
+    for run in (run for run in runs if run.group_test):
+        own = endings.setdefault((run.created_at, *run.group_test["servers"]), [])
+        own += [Ending(**run.group_test["ending"])] if "ending" in run.group_test else []
+    return [
+        GroupTest(tuple(names[each] if names else each for each in servers), tuple(own))
+        for (_, *servers), own in endings.items()
+    ]
+
+
+def _all_reduce(
+    inspection: Inspection, terms: Terms, parts: list[rack.Part], names: dict[str, str]
+) -> list[dict[str, Any]]:
+    tests = group_tests(inspection.live_runs.all(), names)
+    return [
+        asdict(finding) | {"verdict": finding.verdict.value} | (_about(server, finding) if server else {})
+        for server, finding in between_servers.judge(terms, [part.name for part in parts], tests)
+    ]
+
+
+def _about(server: str, finding: Finding) -> dict[str, str]:
+    return {"key": f"{server}/{finding.key}", "name": f"{server}: {finding.name}", "server": server}
 
 
 def _finding(key: str, name: str, verdict: Verdict, reason: str) -> dict[str, Any]:
@@ -77,7 +108,9 @@ def _between(terms: Terms, files: Files) -> list[dict[str, Any]]:
     shared = [each for each in read if all(reading.format in readers.BETWEEN_SERVERS for reading in each.readings)]
     findings = [
         each | {"key": f"between/{each['key']}", "name": f"Between servers: {each['name']}"}
-        for each in (verdicts.assess(terms, shared).as_json()["findings"] if shared else ())
+        for each in (
+            verdicts.assess(replace(terms, network_ports=None), shared).as_json()["findings"] if shared else ()
+        )
         if each["key"] != "recognised"
     ]
     if len(shared) < len(read):

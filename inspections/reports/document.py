@@ -35,7 +35,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     """The draft as it stands. `fresh` reads all the evidence again rather than trusting a recent assessment."""
     unit, evidence = inspection.unit, evidence_files(inspection)
     terms = terms_of(unit)
-    runs = list(inspection.live_runs.select_related("job"))
+    runs = [run for run in inspection.live_runs.select_related("job") if not run.group_test]
     servers = {server.pk: server for server in unit.servers.all()}
     names = {key: str(server) for key, server in servers.items()} if len(servers) > 1 else {}
     by_server: dict[str, list[LiveRun]] = {}
@@ -126,7 +126,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
 def gathered_at(inspection: Inspection) -> datetime | None:
     """When the oldest evidence that the verdicts rest on was gathered. A correction keeps its original's times."""
     evidence, unit = evidence_files(inspection), inspection.unit
-    if last := {run.server_id: run for run in inspection.live_runs.all()}:
+    if last := {run.server_id: run for run in inspection.live_runs.all() if not run.group_test}:
         latest = {run.pk for run in last.values()}
         own = {name: row for name, row in evidence.items() if row.live_run_id in latest}
         if (

@@ -22,7 +22,11 @@ class Part:
 
 
 def _server(part: Part) -> Json:
-    facts = {name: part.assessment[name] for name in ("verdict", "summary", "recognised", "driver", "measurements")}
+    facts = {name: part.assessment[name] for name in ("verdict", "recognised", "driver", "measurements")}
+    # Something else of the unit may have failed.
+    facts["summary"] = (
+        part.assessment["summary"].removeprefix("No check failed. ") if part.examined else "Not examined."
+    )
     return {"name": part.name, "serial": part.serial, "examined": part.examined, **facts}
 
 
@@ -45,9 +49,11 @@ def joined(parts: Sequence[Part], between: Sequence[Json] = ()) -> Json:
     legend["unit_checks"] = [each["key"] for each in findings if "server" not in each]
     servers = [_server(part) for part in parts]
     for server in servers:
-        own = [gpu["verdict"] for gpu in gpus if gpu["server"] == server["name"]]
-        if (verdict := worst([server["verdict"], *own])) != server["verdict"]:
-            server.update(verdict=verdict.value, summary=next(each["reason"] for each in shared if each["reason"]))
+        own = [each for each in (*shared, *gpus) if each.get("server") == server["name"]]
+        if (verdict := worst([server["verdict"], *(each["verdict"] for each in own)])) != server["verdict"]:
+            server.update(
+                verdict=verdict.value, summary=next(each["reason"] for each in own if each["verdict"] == verdict)
+            )
     verdict = worst([*(each["verdict"] for each in servers), *(each["verdict"] for each in shared if each["required"])])
     examined = [part.assessment for part in parts if part.examined]
     models = Counter(gpu["model"] or "unnamed GPU" for gpu in gpus if gpu["present"])
@@ -60,7 +66,12 @@ def joined(parts: Sequence[Part], between: Sequence[Json] = ()) -> Json:
         "findings": findings,
         "gpus": gpus,
         "servers": servers,
-        "limits": _limits(parts, gpus),
+        "limits": _limits(parts, gpus)
+        + [
+            {"check": one["name"], "reason": one["reason"], "gpus": []}
+            for one in shared
+            if one["verdict"] == "not_checked"
+        ],
         "measurements": [],
         "legend": legend,
         "guide": list({row["term"]: row for each in examined for row in each["guide"]}.values()),
@@ -160,5 +171,9 @@ def _summary(servers: list[Json], shared: list[Json], gpu_count: int) -> str:
         said = [f"All {len(servers)} servers and their {gpu_count} GPUs passed."]
     elif passed:
         said.append(f"{passed} of {len(servers)} passed.")
-    doubts = [f"{each['name']}: {each['reason']}" for each in shared if each["required"] and each["reason"]]
+    doubts = [
+        f"{each['name']}: {each['reason']}"
+        for each in shared
+        if each["required"] and each["reason"] and "server" not in each
+    ]
     return " ".join([*said, *doubts[:2]])

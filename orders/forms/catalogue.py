@@ -14,6 +14,7 @@ from remote.models import Host
 
 OFFER_FIELDS = [
     *("name", "description", "vendor", "gpu_model", "gpu_count", "memory_mib", "links", "ecc", "floors"),
+    *("network_ports", "network_gbits"),
     *("cpu_cores", "ram_gib", "disk_gib", "currency", "price_3_days", "price_7_days", "price_30_days", "listed"),
 ]
 UNIT_FIELDS = ["name", "offer", "kind", "manufacturer", "model", "serial", "host", "smaller_offers"]

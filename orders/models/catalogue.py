@@ -42,6 +42,10 @@ class StatedTerms(Entity):
     ram_gib = models.PositiveIntegerField("RAM (GiB)", null=True, blank=True, validators=_USUAL)
     disk_gib = models.PositiveIntegerField("disk (GiB)", null=True, blank=True, validators=_USUAL)
     ecc = models.BooleanField("ECC memory", null=True, blank=True, help_text="Empty: as the model usually has it.")
+    network_ports = models.PositiveSmallIntegerField(
+        "InfiniBand or RoCE ports per server", null=True, blank=True, validators=_SMALL
+    )
+    network_gbits = models.PositiveSmallIntegerField("rate per port (Gb/s)", null=True, blank=True, validators=_SMALL)
     floors = models.JSONField(
         "speed floors", default=dict, blank=True, help_text="The least of each measurement, by key."
     )

@@ -55,6 +55,13 @@ OFFERS = (
         powered=False,
     ),
 )
+RACK = SampleOffer(
+    "H100 small rack",
+    "Two servers with two H100s each, for training across machines.",
+    (760, 1640, 6200),
+    Unit.Kind.RACK,
+    (gpus.sound("node-01", count=2), gpus.sound("node-02", count=2)),
+)
 
 
 @dataclass(frozen=True)
@@ -74,13 +81,40 @@ class Fleet:
         for sample in OFFERS:
             for machine in sample.machines:
                 self._add(sample, machine)
+        self.rack = self._add_rack()
+
+    @transaction.atomic
+    def _add_rack(self) -> Unit:
+        servers = [
+            {
+                "name": machine.name,
+                "serial": f"SAMPLE-{machine.name.upper()}",
+                "host": self._host(machine.name, "provider", self._tools(machine))[0],
+                "gpus": [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in machine.gpus],
+            }
+            for machine in RACK.machines
+        ]
+        made = {"manufacturer": "Sample Systems", "model": "SS-R2", "serial": "SAMPLE-RACK-01", "kind": RACK.kind}
+        unit = Unit.objects.filter(gpus__uuid=RACK.machines[0].uuids[0]).first() or add_unit(
+            actor=self._operator,
+            offer=self._offer(RACK, gpu_count=sum(machine.gpu_count for machine in RACK.machines)),
+            name="rack-01",
+            gpus=None,
+            servers=servers,
+            **made,
+        )
+        self.units.append(unit)
+        return unit
+
+    def _tools(self, machine: gpus.Machine) -> dict[str, str]:
+        return gpus.install(self._folder / machine.name / "tools", machine)
 
     @transaction.atomic
     def _add(self, sample: SampleOffer, machine: gpus.Machine) -> None:
         unit = (
             Unit.objects.filter(gpus__uuid=machine.uuids[0]).first() or Unit.objects.filter(name=machine.name).first()
         )
-        tools = gpus.install(self._folder / machine.name / "tools", machine) if sample.powered else {}
+        tools = self._tools(machine) if sample.powered else {}
         own_host = self._host(machine.name, "provider", tools)[0] if sample.powered else None
         identities = [{"uuid": gpu.uuid, "serial": gpu.serial} for gpu in machine.gpus] if sample.powered else None
         unit = unit or add_unit(
@@ -98,10 +132,14 @@ class Fleet:
         if sample.powered:
             self.rentable[machine.name] = Rentable(unit, *self._host(machine.name, "customer", tools))
 
-    def _offer(self, sample: SampleOffer) -> Offer:
+    def _offer(self, sample: SampleOffer, **stated: int) -> Offer:
         prices = dict(zip(("price_3_days", "price_7_days", "price_30_days"), sample.prices, strict=True))
         return Offer.objects.filter(name=sample.name).first() or add_offer(
-            actor=self._operator, name=sample.name, description=sample.description, **sample.machines[0].terms, **prices
+            actor=self._operator,
+            name=sample.name,
+            description=sample.description,
+            **sample.machines[0].terms | stated,
+            **prices,
         )
 
     def _host(self, machine: str, user: str, tools: dict[str, str]) -> tuple[Host, Path]:

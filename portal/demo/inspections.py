@@ -7,6 +7,7 @@ from typing import Any
 from PIL import Image, ImageDraw, ImageFont
 
 from accounts.models import User
+from inspections.actions.between_servers import carry_on
 from inspections.actions.drafts import add_photos, edit_draft, open_draft, open_draft_of
 from inspections.actions.issuing import issue_report
 from inspections.actions.live_runs import inspect_live
@@ -20,11 +21,11 @@ BURN_SECONDS = 1
 
 def issue_sample_reports(operator: User, units: Sequence[Unit]) -> None:
     """Carries on from wherever an earlier start stopped."""
-    waiting = [unit for unit in units if not unit.reports.exists()]
+    waiting = [unit for unit in units if unit.reports.count() <= (unit.servers.count() > 1)]  # the rack has a past
     runs = {unit: _live_run(operator, unit) for unit in waiting if unit.host}
     for unit in waiting:
         if unit in runs:
-            ended(runs[unit].job)
+            _wait_for(runs[unit])
         draft = open_draft_of(unit) or open_draft(actor=operator, unit=unit)
         edit_draft(actor=operator, inspection=draft, **(_as_found(unit) if unit.host else _unpowered_lot()))
         if not draft.photos.exists():
@@ -37,6 +38,14 @@ def issue_sample_reports(operator: User, units: Sequence[Unit]) -> None:
 def _live_run(operator: User, unit: Unit) -> LiveRun:
     begun = LiveRun.objects.filter(inspection__unit=unit, job__state__in=[*Job.ACTIVE, Job.State.FINISHED]).last()
     return begun or inspect_live(actor=operator, unit=unit, burn_seconds=BURN_SECONDS)
+
+
+def _wait_for(run: LiveRun) -> None:
+    ended(run.job)
+    while Inspection.objects.get(pk=run.inspection_id).tests_between:
+        for job in Job.objects.active().filter(live_runs__inspection=run.inspection):
+            ended(job)
+        carry_on(run.inspection)
 
 
 def _condition(**seen: tuple[Condition, str]) -> dict[str, dict[str, str]]:

@@ -5,6 +5,7 @@ from django.conf import settings
 from portal.demo.fleet import Fleet
 from portal.demo.inspections import issue_sample_reports
 from portal.demo.people import People, sample_tokens, sign_in_link, write_privately
+from portal.demo.rack import fail_one_server
 from portal.demo.story import play, rented
 from portal.demo.unfinished import leave_work
 
@@ -30,6 +31,7 @@ def welcome(people: People) -> None:
 
 def fill(people: People, fleet: Fleet) -> None:
     say("\nInspecting the sample units.")
+    fail_one_server(people.operator, fleet.rack)
     issue_sample_reports(people.operator, fleet.units)
     story_host, free_host = fleet.rentable["pair-01"], fleet.rentable["pair-02"]
     story = rented(people, story_host, paid=True)

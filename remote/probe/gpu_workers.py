@@ -129,10 +129,10 @@ class Tests:
     ) -> None:
         """Tests that run `together` need each other, so the first to break off ends them all."""
         chosen = [index for index in range(self.count) if index not in skip]
-        options.update(tests=tests, ranks=len(chosen), meeting=str(self.step.job_folder / "meeting"))
+        options = {"tests": tests, "ranks": len(chosen), "meeting": str(self.step.job_folder / "meeting"), **options}
         self.workers = {
             index: self._start({**options, "rank": rank, "ordinal": self._gpus[index][0]})
-            for rank, index in enumerate(chosen)
+            for rank, index in enumerate(chosen, options.get("first_rank", 0))
         }
         self._follow(list(self.workers.values()), together, on_tick)
         for index, worker in self.workers.items():

@@ -26,6 +26,8 @@ def answer(machine: dict[str, Any], request: dict[str, Any]) -> None:
     }
     for test in request["tests"]:
         wrong = {"burn": gpu["burn_errors"], "memory": gpu["memory_errors"]}.get(test, 0)
+        if "address" in request:
+            wrong, figures[test] = machine["network_errors"], {"all_reduce_gbs": 0.95 * link}
         say(test=test, state="running", checked=1000, wrong=wrong, covered=0.89, method="made-up figures")
         for half_seconds in range(1, 2 * request["seconds"] + 1) if test == "burn" else ():
             time.sleep(0.5)

@@ -59,6 +59,7 @@ class Machine:
     driver: str
     runtime: str  # the CUDA or ROCm version
     container: bool = False  # the tools print the host's process ids, which match nothing
+    network_errors: int = 0  # wrong sums in an all-reduce with other servers
     without: tuple[str, ...] = ()  # tools that are not installed
 
     @property

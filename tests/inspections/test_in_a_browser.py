@@ -17,6 +17,7 @@ def test_the_demo_reports_on_a_sound_a_faulty_an_amd_and_an_unpowered_unit(demo)
     assert verdicts == ["passed", "failed", "passed", "not_checked"]
     assert [gpu["ecc_counts"]["aggregate_corrected"] for gpu in reports["h100-01"]["gpus"]] == [0, 0, 0, 0, 0, 2, 0, 0]
     assert [gpu["index"] for gpu in reports["h100-02"]["gpus"] if gpu["verdict"] != "passed"] == [1, 3, 4, 6]
+    assert (reports["rack-01"]["verdict"], reports["rack-01"]["supersedes"]["verdict"]) == ("passed", "failed")
     assert reports["mi300-01"]["link_name"] == "XGMI"
     assert reports["mi300-01"]["gpus"][0]["burn"]["name"] == "Built-in burn"
 

@@ -32,6 +32,7 @@ from tests.releases import SAMPLES
 
 POWER = "$ nvidia-smi --query-gpu=index,power.limit --format=csv,noheader\n0, 700 W\n1, 412.5 W\n"
 REASON = "It may draw too little power."
+WHEREABOUTS = ",Server,Server serial,GPU in server,Cause,Superseded"
 RELEASED_CSV = (
     "Report,Simulated,Date,Item,Manufacturer,Model,Report result,GPU,gpu-burn,NVLink,ECC corr.,ECC uncorr.,GPU result,"
     "Reason,Flags,GPU model,UUID,Serial,PCI address,Memory (MiB),Gflop/s,Peak temperature (C),ECC volatile corrected,"
@@ -110,8 +111,8 @@ def test_a_new_check_shows_everywhere_and_an_older_report_stays(cast, api, staff
     assert HEADROOM.guide in forms["page"]
 
     header, _, row = csv.reader(io.StringIO(forms["csv"].decode("utf-8-sig")))
-    assert ",".join(header) == RELEASED_CSV + ",Headroom,Cap (W),Unit: Supply,Unit: Budget (W)"
-    assert (row[header.index("Reason")], *row[-4:]) == (REASON, "Starved", "412.5", "passed", "1450")
+    assert ",".join(header) == RELEASED_CSV + ",Headroom,Cap (W),Unit: Supply,Unit: Budget (W)" + WHEREABOUTS
+    assert (row[header.index("Reason")], *row[-9:-5]) == (REASON, "Starved", "412.5", "passed", "1450")
 
     calls, cap = api(cast.operator), {"key": "cap_w", "value": 412.5, "unit": "W"}
     signed = open_envelope(json.loads(forms["dsse.json"]), current_key().public_key_pem)
@@ -175,7 +176,7 @@ def test_a_report_of_the_first_release_shows_its_own_figures_and_no_later_check(
     assert [(display(content), as_csv(content)) for content in reports] == before
     content = next(each for each in reports if each["verdict"] == "failed" and each["gpus"])
     shown = display(content)
-    assert as_csv(content).decode("utf-8-sig").splitlines()[0] == RELEASED_CSV
+    assert as_csv(content).decode("utf-8-sig").splitlines()[0] == RELEASED_CSV + WHEREABOUTS
     assert shown["columns"] == ["gpu-burn", "NVLink", "ECC corr.", "ECC uncorr."]
     for gpu, row, measured in zip(content["gpus"], shown["rows"], shown["measured"][0]["rows"], strict=True):
         assert {cell["key"]: cell["text"] for cell in row["row"]} == gpu["cells"]

@@ -13,7 +13,7 @@ from django.urls import reverse
 
 from common import archives
 from common.errors import Problem
-from inspections import readers
+from inspections import readers, tasks
 from inspections.actions import drafts
 from inspections.actions.live_runs import cancel_live, inspect_live
 from inspections.reports import document, exports
@@ -235,6 +235,7 @@ def test_servers_are_inspected_at_once_and_one_out_of_reach_holds_no_other_back(
     again = inspect_live(actor=cast.operator, unit=unit, burn_seconds=0, servers=[here.server])
     run_to_end(again.job_id)
     cancel_live(actor=cast.operator, run=away)
+    tasks.test_between_servers()
 
     content = issue(
         drafts.edit_draft(actor=cast.operator, inspection=here.inspection, condition=GOOD_CONDITION)

@@ -12,6 +12,7 @@ from inspections.verdicts.checks import (
     identity,
     links,
     nccl,
+    network,
     set_up,
     speed,
     state,
@@ -36,6 +37,7 @@ CHECKS = [
     burn_coverage.CHECK,
     dcgm.CHECK,
     nccl.CHECK,
+    network.CHECK,
     unplaced.CHECK,
 ]
 

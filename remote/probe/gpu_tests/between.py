@@ -19,9 +19,14 @@ def _join(gpu: Device) -> tuple[int, int, int]:
     """This GPU's rank, how many take part, and the bytes of a message."""
     rank, count = gpu.request["rank"], gpu.request["ranks"]
     if not distributed.is_initialized():
-        for name in ("NCCL_SOCKET_IFNAME", "GLOO_SOCKET_IFNAME"):
-            os.environ[name] = "lo"  # all are on this machine, so nothing need listen to the network
-        store = distributed.FileStore(gpu.request["meeting"], count)
+        if "address" in gpu.request:
+            # Under the patience with a silent process, so that a server which never joins is no hang of this one.
+            waiting = timedelta(seconds=gpu.request["wait"])
+            store = distributed.TCPStore(gpu.request["address"], gpu.request["port"], count, rank == 0, waiting)
+        else:
+            for name in ("NCCL_SOCKET_IFNAME", "GLOO_SOCKET_IFNAME"):
+                os.environ[name] = "lo"  # all are on this machine, so nothing need listen to the network
+            store = distributed.FileStore(gpu.request["meeting"], count)
         backend = "gloo" if gpu.on_cpu else "nccl"
         distributed.init_process_group(backend, store=store, rank=rank, world_size=count, timeout=timedelta(minutes=9))
         distributed.all_reduce(torch.zeros(1, device=gpu.place))  # NCCL wants every rank in its first call
