@@ -53,7 +53,7 @@ def display(content: dict[str, Any], server: str | None = None) -> dict[str, Any
         ("GPUs offered", f"{hardware}, each with {offered['memory_mib']:,} MiB and {links}"),
     ]
     if not content["power"]:  # no portal: nobody has described the item or looked at it
-        facts = [*facts[:2], ("Judged as", facts[-1][1])]
+        facts = [facts[0], ("Judged on", facts[1][1]), ("Judged as", facts[-1][1])]
     if content["issued_at"]:
         facts.append(("Issued", f"{_moment(content['issued_at'])} by {content['issued_by']}"))
     if earlier:

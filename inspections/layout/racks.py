@@ -14,7 +14,7 @@ def servers_of(content: Json) -> list[Json]:
 
 
 def grid(content: Json) -> list[Json]:
-    rows = {server["name"]: server | {"gpus": []} for server in servers_of(content)}
+    rows: dict[str, Json] = {server["name"]: server | {"gpus": []} for server in servers_of(content)}
     for gpu in content["gpus"] if rows else ():
         rows[gpu["server"]]["gpus"].append({"number": gpu["number"], "verdict": gpu["verdict"]})
     return list(rows.values())

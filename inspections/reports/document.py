@@ -12,7 +12,7 @@ from common.verdicts import Finding, Verdict, worst
 from inspections import live, readers
 from inspections.layout.display import DISCLAIMER, HEADLINES, NOT_CHECKED
 from inspections.models import Evidence, Inspection, LiveRun, Photo
-from inspections.reports import circumstances, current_report
+from inspections.reports import circumstances, current_report, past
 from inspections.reports.assessing import assess_draft, is_simulated, terms_of
 from orders.models import Server, Unit
 from remote.models import Host
@@ -47,6 +47,9 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
         power,
         circumstances.judge_condition(inspection),
         *circumstances.judge_lot(inspection),
+        *past.judge_whereabouts(
+            unit, {gpu["uuid"].lower() for gpu in assessment["gpus"] if gpu["present"] and gpu["uuid"]}
+        ),
         *(_of_server(each, name) for name, own in by_server.items() for each in circumstances.judge_live_runs(own)),
     ]
     verdict = worst([assessment["verdict"], *(finding.verdict for finding in own)])

@@ -3,10 +3,14 @@
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Lower
 
+from common.text import listed
+from common.verdicts import Finding, Verdict
 from inspections.layout.display import values_of
 from inspections.models import Inspection, Report, ReportedGpu
 from inspections.verdicts.results import Earlier
+from orders.models import Gpu, Unit
 
 MAX_FLEET = 1000  # the newest are enough for a median
 
@@ -48,3 +52,15 @@ def in_report(report: Report) -> dict[str, Any]:
 def _earlier(row: ReportedGpu, *, sound: bool) -> Earlier:
     values, methods = values_of(row.result["measurements"]), row.result["methods"]
     return Earlier(uuid=row.uuid, model=row.result["model"], sound=sound, values=values, methods=methods)
+
+
+def judge_whereabouts(unit: Unit, uuids: set[str]) -> list[Finding]:
+    """One machine's output must not pass two units. A GPU that was moved is cleared by recording it here."""
+    new = uuids - {uuid.lower() for uuid in unit.gpus.values_list("uuid", flat=True)}
+    reported = ReportedGpu.objects.filter(uuid__in=new, present=True, report__superseded_by=None)
+    recorded = Gpu.objects.annotate(lower=Lower("uuid")).filter(lower__in=new).values_list("lower", flat=True)
+    elsewhere = sorted({*reported.exclude(report__unit=unit).values_list("uuid", flat=True), *recorded})
+    reason = f"Last seen in another unit: {listed(elsewhere, 4)}. If they were moved, record them in this one."
+    return [Finding(key="elsewhere", name="GPUs of another unit", verdict=Verdict.NEEDS_REVIEW, reason=reason)] * bool(
+        elsewhere
+    )

@@ -145,7 +145,7 @@ def _limits(parts: Sequence[Part], gpus: list[Json]) -> list[Json]:
     """What many servers share is said once."""
     index_of = {(gpu["server"], gpu["number"]): gpu["index"] for gpu in gpus}
     limits: dict[tuple[str, str], Json] = {}
-    not_examined = [{"check": "All checks", "reason": "The server was not examined.", "gpus": []}]
+    not_examined: list[Json] = [{"check": "All checks", "reason": "The server was not examined.", "gpus": []}]
     for part in parts:
         for limit in part.assessment["limits"] if part.examined else not_examined:
             row = limits.setdefault((limit["check"], limit["reason"]), limit | {"gpus": [], "servers": []})

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from inspections.actions import drafts
 from inspections.reports import document
-from orders.actions import add_unit, change_offer
+from orders.actions import add_unit, change_gpu, change_offer
 from portal import cli
 from tests.inspections.samples import UUIDS, scrollback
 
@@ -99,3 +99,12 @@ def test_the_json_of_the_command_is_evidence_for_a_draft(draft, fill, tmp_path, 
     content = document.build(fill(draft, capsys.readouterr().out))
     assert content["verdict"] == "passed"
     assert {"key": "matmul_tflops", "value": 690, "unit": "TFLOP/s"} in content["gpus"][1]["measurements"]
+
+
+def test_one_machines_output_does_not_pass_a_second_unit(cast, offer, report, fill):
+    second = add_unit(actor=cast.operator, offer=offer, name="second")
+    draft = fill(drafts.open_draft(actor=cast.operator, unit=second))
+    assert (report.verdict, document.build(draft)["verdict"]) == ("passed", "needs_review")
+    for gpu, uuid in zip(second.gpus.all(), UUIDS, strict=True):
+        change_gpu(actor=cast.operator, gpu=gpu, uuid=uuid)
+    assert document.build(draft)["verdict"] == "passed"
