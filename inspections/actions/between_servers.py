@@ -40,7 +40,7 @@ def carry_on(inspection: Inspection) -> None:
     ready.sort(key=lambda run: run.machine.position)
     rounds: list[list[tuple[str, ...]]] = [[tuple(str(run.server_id) for run in ready)]] if len(ready) > 1 else []
     if together and any(test.fault(terms_of(draft.unit)) for test in group_tests(together)):
-        rounds += map(list, pairings(together[0].group_test["servers"]))  # type: ignore[arg-type]
+        rounds += map(list, pairings(together[0].group_test["servers"]))
     number = max((run.group_test["round"] + 1 for run in together), default=0)
     draft.tests_between = False
     if number < len(rounds) and not any(run.job.state == Job.State.CANCELLED for run in together):

@@ -37,7 +37,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     terms = terms_of(unit)
     runs = [run for run in inspection.live_runs.select_related("job") if not run.group_test]
     servers = {server.pk: server for server in unit.servers.all()}
-    names = {key: str(server) for key, server in servers.items()} if len(servers) > 1 else {}
+    names: dict[Any, str] = {key: str(server) for key, server in servers.items()} if len(servers) > 1 else {}
     by_server: dict[str, list[LiveRun]] = {}
     for run in runs:
         by_server.setdefault(names.get(run.server_id, ""), []).append(run)

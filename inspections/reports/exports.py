@@ -90,7 +90,9 @@ def _csv_row(content: dict[str, Any], gpu: dict[str, Any]) -> list[tuple[str, An
 
 def _whereabouts(content: dict[str, Any], gpu: dict[str, Any]) -> list[tuple[str, Any]]:
     """The cause is the GPU's own, or else its server's, or else the report's."""
-    server = next((each for each in content.get("servers", ()) if each["name"] == gpu.get("server")), {})
+    server: dict[str, Any] = next(
+        (each for each in content.get("servers", ()) if each["name"] == gpu.get("server")), {}
+    )
     causes = [(gpu["verdict"], gpu["reason"]), (server.get("verdict", "passed"), server.get("summary"))]
     causes.append((content["verdict"], content["summary"] if len(content.get("servers", ())) < 2 else ""))
     return [
