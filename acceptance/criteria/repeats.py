@@ -30,7 +30,7 @@ def of_each(judgements: Sequence[Judgement]) -> Judgement:
     if verdict is Verdict.PASSED:
         observed, reason = f"All {count} repeats pass. The last: {chosen[-1].observed}", ""
     elif len(numbers) == count and len({one.reason for one in chosen}) == 1:
-        observed, reason = f"Repeat {count} of {count}: {chosen[-1].observed}", chosen[-1].reason
+        observed, reason = f"All {count} repeats end alike. The last: {chosen[-1].observed}", chosen[-1].reason
     else:
         observed = f"Repeat {numbers[0]} of {count}: {chosen[0].observed}"
         reasons: dict[str, list[str]] = {}

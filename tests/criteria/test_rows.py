@@ -35,6 +35,11 @@ def test_one_bad_file_among_several_is_named(check):
         ("id,time\n3,1\n", "failed", "b.csv has no field ms; it has id, time."),
         ("", "failed", "b.csv is empty."),
         (
+            "id,ms\n3,\n4,20\n",
+            "needs_review",
+            "b.csv has a blank for ms on line 2, which is how some tools write NaN. That row is left out.",
+        ),
+        (
             "id,ms\n3,NA\n4,20\n",
             "needs_review",
             "b.csv has NA for ms on line 2, which is how some tools write NaN. That row is left out.",

@@ -41,8 +41,11 @@ def read_number(paths: Mapping[str, Path], field: str, pick: str) -> dict[str, A
         try:
             text = _text_of(path := paths[name])
             names: list[str] = []
-            reader = json_rows if _is_json(path, text) else csv_rows
-            summary.add(name, reader.samples(text, field, names), names, text)
+            if _is_json(path, text):
+                samples = json_rows.samples(text, field, names)
+            else:  # a request that failed has no latency, and leaving it out would flatter a percentile
+                samples = csv_rows.samples(text, field, names, from_start=pick not in _OF_ONE_ROW)
+            summary.add(name, samples, names, text)
         except _TROUBLE as trouble:
             return _problem(name, trouble)
     return summary.observation()

@@ -50,12 +50,12 @@ def texts(text: str, field: str, names: list[str]) -> Iterator[str | None]:
         yield row[column] or None
 
 
-def samples(text: str, field: str, names: list[str]) -> Iterator[Sample]:
-    """Every value in the column `field`, in order."""
+def samples(text: str, field: str, names: list[str], from_start: bool) -> Iterator[Sample]:
+    """Every value in the column `field`, in order. With `from_start`, a blank before the first value is a null."""
     if not (found := _header(text, field, names)):
         return
     delimiter, skipped = found
-    cells = list(_cells(text, delimiter, skipped, field))
+    cells = list(_cells(text, delimiter, skipped, field, from_start))
     marks = decimal_marks(cell for _, cell in cells)
     if not marks:
         marks = decimal_marks(cell for _, row in _rows(text, delimiter, skipped) for cell in row)
@@ -117,7 +117,7 @@ class _Blanks:
         return filled <= self.valued and not (filled in self.usual and filled - self.counters - {0})
 
 
-def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tuple[int, str]]:
+def _cells(text: str, delimiter: str, skipped: int, field: str, from_start: bool) -> Iterator[tuple[int, str]]:
     open_line = 0 if text.endswith("\n") else text.count("\n") + 1
     column, width, ragged, numbered = 0, 0, False, False
     blanks = _Blanks([])
@@ -150,6 +150,6 @@ def _cells(text: str, delimiter: str, skipped: int, field: str) -> Iterator[tupl
             yield line, row[column]
         elif any(map(tells_of_error, blanks.header, row)):
             yield line, AN_ERROR
-        elif column < len(row) and blanks.is_nan(row):
+        elif (from_start and not blanks.valued) or (column < len(row) and blanks.is_nan(row)):
             yield line, ""
         numbered = numbered or (row[0][:1].isdigit() or not row[0])
