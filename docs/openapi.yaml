@@ -1412,8 +1412,8 @@ paths:
   /api/v1/inspections/{id}/evidence/:
     post:
       operationId: inspections_evidence_create
-      description: Import tool output of up to 32 MiB. Its format is recognised by
-        content.
+      description: Import tool output of up to 32 MiB, recognised by content. An archive
+        answers with its first file.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -1447,7 +1447,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/ImportedEvidence'
+                $ref: '#/components/schemas/InspectionEvidence'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -9270,7 +9270,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/AddedGpuRequest'
+              $ref: '#/components/schemas/GpuRequest'
         required: true
       security:
       - token: []
@@ -9280,7 +9280,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/AddedGpu'
+                $ref: '#/components/schemas/Gpu'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -10114,49 +10114,6 @@ components:
       required:
       - fingerprint
       - reason
-    AddedGpu:
-      type: object
-      properties:
-        id:
-          type: string
-          format: uuid
-          readOnly: true
-        index:
-          type: integer
-          maximum: 999
-          minimum: 0
-        uuid:
-          type: string
-          maxLength: 80
-        serial:
-          type: string
-          maxLength: 80
-        server:
-          type: string
-          format: uuid
-          description: Needed in a unit of several servers.
-      required:
-      - id
-      - index
-    AddedGpuRequest:
-      type: object
-      properties:
-        index:
-          type: integer
-          maximum: 999
-          minimum: 0
-        uuid:
-          type: string
-          maxLength: 80
-        serial:
-          type: string
-          maxLength: 80
-        server:
-          type: string
-          format: uuid
-          description: Needed in a unit of several servers.
-      required:
-      - index
     AddedSshKeys:
       type: object
       properties:
@@ -11092,6 +11049,10 @@ components:
         serial:
           type: string
           maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
       required:
       - id
       - index
@@ -11155,6 +11116,25 @@ components:
       required:
       - next
       - results
+    GpuRequest:
+      type: object
+      properties:
+        index:
+          type: integer
+          maximum: 999
+          minimum: 0
+        uuid:
+          type: string
+          maxLength: 80
+        serial:
+          type: string
+          maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
+      required:
+      - index
     GpuResult:
       type: object
       description: Null is not measured.
@@ -11394,51 +11374,6 @@ components:
       - offered_jump_fingerprint
       - port
       - public_key
-    ImportedEvidence:
-      type: object
-      properties:
-        id:
-          type: string
-          format: uuid
-          readOnly: true
-        name:
-          type: string
-          maxLength: 200
-        formats:
-          type: array
-          items:
-            type: string
-        size:
-          type: integer
-          description: In bytes.
-        sha256:
-          type: string
-          maxLength: 64
-        live_run:
-          type: string
-          format: uuid
-          nullable: true
-        server:
-          type: string
-          format: uuid
-          nullable: true
-        created_at:
-          type: string
-          format: date-time
-          readOnly: true
-        others:
-          type: array
-          items:
-            $ref: '#/components/schemas/InspectionEvidence'
-          description: The further files of an archive.
-      required:
-      - created_at
-      - formats
-      - id
-      - name
-      - others
-      - sha256
-      - size
     ImportedGpu:
       type: object
       properties:
@@ -14230,6 +14165,10 @@ components:
         serial:
           type: string
           maxLength: 80
+        server:
+          type: string
+          format: uuid
+          description: Needed in a unit of several servers.
     PatchedHostChangeRequest:
       type: object
       properties:
@@ -16160,6 +16099,7 @@ components:
           description: Needed in a unit of several servers.
         number:
           type: integer
+          readOnly: true
           description: In its server. `index` counts through the unit.
         order:
           type: string
@@ -16195,9 +16135,6 @@ components:
           type: string
           format: uuid
           description: Needed in a unit of several servers.
-        number:
-          type: integer
-          description: In its server. `index` counts through the unit.
         state:
           type: string
           minLength: 1
@@ -16207,7 +16144,6 @@ components:
           minLength: 1
       required:
       - index
-      - number
       - quarantine_reason
       - state
     VisualCondition:

@@ -84,15 +84,16 @@ class ImportEvidence(DraftView):
     parser_classes = [ObjectParser, MultiPartParser]
     max_json_bytes = 48 * 2**20
 
-    @extend_schema(tags=TAGS, request=shapes.NewEvidenceSerializer, responses={201: shapes.ImportedEvidenceSerializer})
+    @extend_schema(
+        tags=TAGS, request=shapes.NewEvidenceSerializer, responses={201: shapes.InspectionEvidenceSerializer}
+    )
     def post(self, request: Request, inspection_id: UUID) -> Response:
-        """Import tool output of up to 32 MiB. Its format is recognised by content."""
+        """Import tool output of up to 32 MiB, recognised by content. An archive answers with its first file."""
         draft = self.to_change(inspection_id)
         body = self.body(shapes.NewEvidenceSerializer)
         files = forms.uploaded_output([body.pop("file")] if "file" in body else [], body.pop("text"))
-        first, *others = drafts.import_evidence(actor=self.actor, inspection=draft, files=files, **body)
-        vars(first)["others"] = others
-        return self.one(shapes.ImportedEvidenceSerializer, first, 201)
+        first, *_ = drafts.import_evidence(actor=self.actor, inspection=draft, files=files, **body)
+        return self.one(shapes.InspectionEvidenceSerializer, first, 201)
 
 
 class OneEvidence(DraftView):

@@ -73,13 +73,6 @@ class InspectionEvidenceSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "formats", "size", "sha256", "live_run", "server", "created_at"]
 
 
-class ImportedEvidenceSerializer(InspectionEvidenceSerializer):
-    others = InspectionEvidenceSerializer(many=True, help_text="The further files of an archive.")
-
-    class Meta(InspectionEvidenceSerializer.Meta):
-        fields = [*InspectionEvidenceSerializer.Meta.fields, "others"]
-
-
 class InspectionPhotoSerializer(serializers.ModelSerializer):
     class Meta:
         model = Photo

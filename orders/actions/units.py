@@ -261,6 +261,8 @@ def change_gpu(*, actor: User, gpu: Gpu, **fields: Any) -> Gpu:
     lock_unit(gpu.unit_id)
     gpu = Gpu.objects.get(pk=gpu.pk)
     was = str(gpu)
+    if fields.get("server", gpu.server) != gpu.server:
+        raise Refused("other_server", f"To move {was} to another server, remove it and add it there.")
     if changes := apply_changes(gpu, fields):
         # Runs are judged against these; rewriting them to match the host would earn a pass for the wrong GPU.
         if gpu.allocations.filter(released_at=None, order__provisioning="delivered").exists():

@@ -14,7 +14,6 @@ from accounts.models import HistoryEntry, StaffRole
 from accounts.roles import require_staff
 from orders import actions
 from orders.api.serializers import (
-    AddedGpuSerializer,
     GpuModelListSerializer,
     GpuSerializer,
     NewServerSerializer,
@@ -121,12 +120,12 @@ class UnitHistory(ApiView):
 
 
 class UnitGpus(ApiView):
-    @extend_schema(summary="Add a GPU (operations)", request=AddedGpuSerializer, responses={201: AddedGpuSerializer})
+    @extend_schema(summary="Add a GPU (operations)", request=GpuSerializer, responses={201: GpuSerializer})
     def post(self, request: Request, unit_id: UUID) -> Response:
         require_staff(self.actor, StaffRole.OPERATIONS)
         unit = get_object_or_404(Unit, pk=unit_id)
-        gpu = actions.add_gpu(actor=self.actor, unit=unit, **self.body(AddedGpuSerializer))
-        return self.one(AddedGpuSerializer, gpu, 201)
+        gpu = actions.add_gpu(actor=self.actor, unit=unit, **self.body(GpuSerializer))
+        return self.one(GpuSerializer, gpu, 201)
 
 
 class UnitServers(ApiView):

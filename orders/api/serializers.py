@@ -81,14 +81,11 @@ class GpuSerializer(serializers.Serializer):
     index = serializers.IntegerField(min_value=0, max_value=999)
     uuid = serializers.CharField(max_length=80, required=False, allow_blank=True)
     serial = serializers.CharField(max_length=80, required=False, allow_blank=True)
-
-
-class AddedGpuSerializer(GpuSerializer):
     server = _row_by_id(Server.objects.all(), required=False, help_text="Needed in a unit of several servers.")
 
 
-class UnitGpuSerializer(AddedGpuSerializer):
-    number = serializers.IntegerField(help_text="In its server. `index` counts through the unit.")
+class UnitGpuSerializer(GpuSerializer):
+    number = serializers.IntegerField(read_only=True, help_text="In its server. `index` counts through the unit.")
     order = serializers.SerializerMethodField(help_text="The reference of the order that has it.")
     state = serializers.CharField(help_text="`available`, `reserved`, `rented`, `reclaiming` or `quarantined`.")
     quarantine_reason = serializers.CharField()
@@ -136,6 +133,7 @@ class UnitSerializer(serializers.ModelSerializer):
 
 
 class NewGpuSerializer(GpuSerializer):
+    server = None  # type: ignore[assignment]
     index = serializers.IntegerField(min_value=0, max_value=999, required=False)
 
 

@@ -91,7 +91,7 @@ def test_a_sound_rack_passes_from_one_archive(cast, api, rack, issue, pack):
     files = outputs(1) | outputs(2) | outputs(3) | {"__MACOSX/._rack": b"\0", "rack/.DS_Store": b"\0"}
     upload = {"file": SimpleUploadedFile("rack", pack(files))}
     answer = api(cast.operator).post(reverse("api:inspection-import", args=[draft.pk]), upload, format="multipart")
-    assert (answer.status_code, len(answer.json()["others"])) == (201, 8)
+    assert (answer.status_code, draft.evidence.count()) == (201, 9)
     content = issue(draft).document
     assert (content["verdict"], content["summary"]) == ("passed", "All 3 servers and their 6 GPUs passed.")
     assert [(gpu["index"], gpu["server"], gpu["uuid"]) for gpu in content["gpus"]][3] == (3, "node-2", uuid(2, 1))
