@@ -108,8 +108,8 @@ QUERIES = {
     "api:report-links": (None, 3),
     "api:order-report": (5, 5),
     "api:environments": (13, 13),
-    "api:tasks": (6, 6),
-    "api:task": (7, 7),
+    "api:tasks": (7, 7),
+    "api:task": (8, 8),
     "api:environment": (23, 23),
     "api:manifests": (4, 4),
     "api:manifest-draft": (4, 4),
@@ -146,6 +146,7 @@ api:retrieval api:retrieval-events api:notice-settings api:webhook
 """
 # Files, and documents that ship with the portal.
 UNPINNED_CALLS = """
+api:run-requirements
 api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
 api:health-check-evidence api:report-file api:run-file api:retrieval-files api:retrieval-content
 """
