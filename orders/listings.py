@@ -66,7 +66,11 @@ def _every_order_in_full() -> Any:
         )
         .prefetch_related(
             Prefetch("grants", owners.annotate(owns=F("permission__codename")), "owners"),
-            Prefetch("allocations", held.only("order", "gpu__index", "gpu__uuid", "gpu__serial"), "live_allocations"),
+            Prefetch(
+                "allocations",
+                held.only("order", "gpu__server", "gpu__index", "gpu__uuid", "gpu__serial"),
+                "live_allocations",
+            ),
             Prefetch("deliveries", delivered.only("order", *(f"host__{name}" for name in reaching)), "live_deliveries"),
         )
     )

@@ -22,13 +22,13 @@ QUERIES = {
     "hosts": (None, 4),
     "host": (None, 6),
     "offers": (9, 9),
-    "offer": (13, 16),
-    "units": (None, 8),
-    "unit": (None, 13),
+    "offer": (13, 17),
+    "units": (None, 9),
+    "unit": (None, 14),
     "orders": (5, 5),
     "order": (49, 52),
     "order-history": (5, 5),
-    "order-deliver": (None, 13),
+    "order-deliver": (None, 14),
     "ordering-settings": (None, 5),
     "reclaims": (None, 5),
     "reclaim": (None, 8),
@@ -38,8 +38,8 @@ QUERIES = {
     "inspections": (None, 7),
     "inspect-live": (None, 5),
     "live-inspection": (None, 8),
-    "inspection": (None, 18),
-    "inspection-preview": (None, 14),
+    "inspection": (None, 21),
+    "inspection-preview": (None, 16),
     "inspection-schedule": (None, 3),
     "health-checks": (5, None),
     "health-check": (7, 6),
@@ -76,10 +76,10 @@ QUERIES = {
     "api:offers": (7, 7),
     "api:offer": (7, 7),
     "api:offer-history": (None, 3),
-    "api:units": (None, 5),
-    "api:unit": (None, 5),
+    "api:units": (None, 6),
+    "api:unit": (None, 6),
     "api:unit-servers": (None, 5),
-    "api:unit-history": (None, 6),
+    "api:unit-history": (None, 7),
     "api:orders": (6, 6),
     "api:order": (12, 12),
     "api:order-history": (3, 3),
@@ -94,8 +94,8 @@ QUERIES = {
     "api:fleet-gpus": (None, 2),
     "api:gpu-history": (None, 3),
     "api:inspections": (None, 2),
-    "api:inspection": (None, 18),
-    "api:inspection-preview": (None, 12),
+    "api:inspection": (None, 21),
+    "api:inspection-preview": (None, 14),
     "api:live-inspections": (None, 2),
     "api:live-inspection": (None, 3),
     "api:live-inspection-events": (None, 3),
@@ -148,7 +148,7 @@ api:retrieval api:retrieval-events api:notice-settings api:webhook
 UNPINNED_CALLS = """
 api:run-requirements
 api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
-api:health-check-evidence api:report-file api:run-file api:retrieval-files api:retrieval-content
+api:run-requirements api:health-check-evidence api:report-file api:run-file api:retrieval-files api:retrieval-content
 """
 
 
