@@ -65,7 +65,7 @@ def expected(rule: NumberRule) -> str:
 
 
 def judge_repeats(rule: NumberRule, cases: Sequence[Case]) -> Judgement:
-    each, case = [_find(rule, case) for case in cases], cases[-1]
+    each, case = [repeats.attempt(_read, rule, case) for case in cases], cases[-1]
     found = [one for one in each if isinstance(one, _Found)]
     if len(found) < len(each):
         judged = [
@@ -86,13 +86,6 @@ def judge_repeats(rule: NumberRule, cases: Sequence[Case]) -> Judgement:
 
 def _unbounded(found: _Found) -> Judgement:
     return Judgement(Verdict.PASSED, found.observed)
-
-
-def _find(rule: NumberRule, case: Case) -> _Found | Judgement:
-    try:
-        return _read(rule, case)
-    except Unusable as why:
-        return Judgement(Verdict.NOT_CHECKED, "", str(why))
 
 
 def _read(rule: NumberRule, case: Case) -> _Found | Judgement:

@@ -11,11 +11,13 @@ from common.text import listed
 from common.verdicts import Verdict, worst
 
 Amount = TypeVar("Amount", float, Decimal)
+Rule = TypeVar("Rule")
+Found = TypeVar("Found")
 
 
-def attempt(judge: Callable[[Case], Judgement], case: Case) -> Judgement:
+def attempt(judge: Callable[[Rule, Case], Found], rule: Rule, case: Case) -> Found | Judgement:
     try:
-        return judge(case)
+        return judge(rule, case)
     except Unusable as why:
         return Judgement(Verdict.NOT_CHECKED, "", str(why))
 

@@ -24,7 +24,7 @@ class Unsound(Exception):
 
 def seal(step: StepContext) -> dict[str, Any]:
     """Index this run's output. Its `sha256` is that of the stream, or only of the index when it is `unkept`."""
-    output, name = files.output_folder(step), "."
+    output = files.output_folder(step)
     try:
         index = _index(output)
     except Unsound as problem:

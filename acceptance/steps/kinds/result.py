@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -45,9 +44,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
             if hasattr(kind, "judge_repeats"):
                 judgement = kind.judge_repeats(criterion.rule, cases)
             else:
-                judgement = repeats.of_each(
-                    [repeats.attempt(partial(kind.judge, criterion.rule), one) for one in cases]
-                )
+                judgement = repeats.of_each([repeats.attempt(kind.judge, criterion.rule, one) for one in cases])
         except Unusable as why:
             judgement = Judgement(Verdict.NOT_CHECKED, "", str(why))
         if judgement.baseline:
