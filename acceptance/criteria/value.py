@@ -19,9 +19,10 @@ def judge(rule: ValueRule, case: Case) -> Judgement:
     read = texts_in(case, [name])
     if isinstance(read, Judgement):
         return read
-    rows = read[name][-1:] if rule.pick == "last" else read[name]
+    picked = slice(-1 if rule.pick == "last" else None, None)
+    rows = read[name][picked]
     observed = _shown(rows[0]) if len(rows) == 1 else f"{len(rows):,} values, {len(set(rows)):,} distinct"
-    baseline = {"values": rows}
+    baseline = {"values": read[name]}  # every row, since a later version may pick others
     if None in rows:
         return Judgement(
             Verdict.FAILED, observed, f"{rule.field} is null or blank{_place(rows.index(None), len(rows))}."
@@ -31,7 +32,7 @@ def judge(rule: ValueRule, case: Case) -> Judgement:
     elif "values" not in case.baseline:
         return Judgement(Verdict.NEEDS_REVIEW, observed, case.no_baseline(), baseline)
     else:
-        wanted, whose = case.baseline["values"], "the reference's "
+        wanted, whose = case.baseline["values"][picked], "the reference's "
     if len(wanted) != len(rows):
         reason = f"{name} has {counted(len(rows), 'value')} of {rule.field}, and the reference's has {len(wanted):,}."
         return Judgement(Verdict.NOT_CHECKED if case.one_input else Verdict.FAILED, observed, reason, baseline)

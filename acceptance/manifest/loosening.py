@@ -171,7 +171,7 @@ def _setup(before: Manifest, after: Manifest) -> Sentences:
     """Another commit or image is a change. No longer naming exactly one is a loosening."""
     if before.source and not after.source:
         yield "`source` was removed, so nothing shows which commit runs."
-    if before.container and before.container.is_pinned and after.container and not after.container.is_pinned:
+    if before.container and before.container.is_pinned and not (after.container and after.container.is_pinned):
         yield "`container.image` is no longer pinned to a digest."
 
 

@@ -117,6 +117,8 @@ class NumberRule(Section):
         """Speed varies from one repeat to the next, and content must not. Unless stated, the field's name tells."""
         if self.repeats:
             return self.repeats == "median"
+        if self.equals is not None and not (self.abs_tol or self.rel_tol):  # no speed is ever exact
+            return False
         words = f" {' '.join(re.findall('[a-z]+|[0-9]+', re.sub('(?<=[a-z])(?=[A-Z])', ' ', self.field).lower()))} "
         return bool(_SPEED.search(words) and not _CONTENT.search(words))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Callable
 
 from . import files
@@ -20,8 +22,17 @@ def run(step: StepContext, on_tick: Callable[[], None]) -> None:
         )
         if ended.exit_code != 0 or output.is_symlink() or number == count:
             return
-        aside = files.repeat_folder(step, number, count)
-        aside.parent.mkdir(exist_ok=True)
-        output.mkdir(exist_ok=True)  # a workload may have removed it
-        output.rename(aside)
-        output.mkdir()
+        _set_aside(output, files.repeat_folder(step, number, count))
+
+
+def _set_aside(output: Path, aside: Path) -> None:
+    aside.parent.mkdir(exist_ok=True)
+    output.mkdir(exist_ok=True)  # a workload may have removed it
+    output.rename(aside)
+    output.mkdir()
+    # A link that names its neighbour by the full path would now show the last repeat's file.
+    for parent, folders, names in os.walk(aside):
+        for link in filter(os.path.islink, (os.path.join(parent, name) for name in (*folders, *names))):
+            if (target := os.readlink(link)).startswith(f"{output}/"):
+                os.unlink(link)
+                os.symlink(target.replace(str(output), str(aside), 1), link)

@@ -69,6 +69,7 @@ def test_a_mistake_is_named(sections, message):
         ({"setup": {"run": "uv sync"}}, "Set-up", None),
         ({"container": {"image": f"tool@sha256:{'1' * 64}"}}, "Container", None),
         ({"container": {"image": "tool:latest"}}, "Container", "setup"),
+        ({"container": None}, "Container", "setup"),
         ({"lock": "next.lock"}, "Lock file", None),
         ({"lock": None}, "Lock file", "inventory"),
         ({"service": {"start": "serve --faster", "ready": "ask"}}, "Service", None),

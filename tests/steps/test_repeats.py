@@ -37,6 +37,29 @@ def test_every_repeat_must_meet_the_criteria_on_content(bench):
     assert flaky.done["result"].attachments[shown].read() == (bench.workdir / "blank").read_bytes()
 
 
+def test_an_exact_value_is_content_whatever_its_name(bench):
+    lines = [f"""echo '{{"latency": {{"count": {count}}}}}' > m.json""" for count in (100, 37, 100)]
+    run = repeated(bench, lines, {"number": {"file": "m.json", "field": "latency.count", "equals": 100}})
+    assert run.ended("c0", "failed", "Repeat 2 of 3: latency.count is 37")
+
+
+def test_a_link_by_its_full_path_stays_with_its_own_repeat(bench):
+    lines = [f'echo {word} > ep5; ln -s "$RACKPROOF_OUTPUT/ep5" best' for word in ("bad", "good")]
+    criteria = [{"files": {"files": "best"}}, {"command": {"run": 'grep good "$RACKPROOF_OUTPUT/best"'}}]
+    run = repeated(bench, lines, *criteria)
+    assert run.ended("c0", "passed")
+    assert run.ended("c1", "failed", "Repeat 1 of 2: ")
+
+
+@pytest.mark.parametrize("before, after", [("last", "all"), ("all", "last")])
+def test_a_value_keeps_its_baseline_when_other_rows_are_picked(bench, before, after):
+    def run(pick, reference=None):
+        rule = {"file": "l.csv", "field": "label", "pick": pick, "equals": "reference"}
+        return repeated(bench, [r"printf 'label\ncat\ndog\n' > l.csv"], {"value": rule}, reference=reference)
+
+    assert run(after, run(before).adopted()).ended("c0", "passed", "as in the reference")
+
+
 def test_a_repeat_that_crashes_ends_the_run(bench):
     run = repeated(bench, ["true", "echo out of memory; exit 3", "touch $here/third"], {"duration": {"max": "1h"}})
     assert run.ended("execution-finished", "failed", "Repeat 2 of 3 of the workload exited 3")
