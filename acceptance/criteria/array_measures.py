@@ -108,6 +108,13 @@ def _measure_file(
         found.faults.append(f"{file} has {listed(added, 5)}, which the reference's lacks")
     if not any(array.size for array in ours.values()):
         found.faults.append(f"{file} holds no values")
+    # Each column would be taken for one long row, in which a wrong row of the table is lost.
+    if rule["min_cosine"] is not None and sum(bool(one.table) and "float" in one.dtype for one in ours.values()) > 1:
+        found.unchecked = (
+            f"{file} has its numbers in separate columns, so `min_cosine` has no rows to compare. "
+            "Write each vector as a list in one column, or use `abs_tol` instead"
+        )
+        rule = {**rule, "min_cosine": None}
     only_labels = all(array.label for array in ours.values())
     for name, array in ours.items():
         where, other = f"{name[:100]} in {file}" if name else file, (theirs or {}).get(name)
@@ -139,7 +146,7 @@ def _measure_array(found: Measures, where: str, array: Array, other: Array | Non
     # A list of ids or classes has no direction, so under `min_cosine` alone it must be equal.
     directed = not array.label and (len(array.shape) > 1 or (len(array.shape) == 1 and "float" in array.dtype))
     rows = _Rows(array.shape[-1], rule["min_cosine"]) if other and directed and rule["min_cosine"] is not None else None
-    elements = _Elements(rule) if other and (rule["by_element"] or not rows) else None
+    elements = _Elements(rule) if other and (rule["by_element"] or not directed) else None
     broken, first_broken = 0, (0, "")
     pairs = zip(array.blocks(), _their_blocks(other) if other else itertools.repeat(np.empty(0)), strict=bool(other))
     for number, (ours, theirs) in enumerate(pairs):
@@ -225,7 +232,7 @@ class _Rows:
         self.width, self.least = width, least
         self.seen = self.below = 0
         self.open: NDArray[Any] = np.zeros(3)  # the sums of the row that the last block left unfinished
-        self.lowest = (math.inf, 0)
+        self.lowest = (math.inf, 0, "")  # the cosine, its row, and which side's row is all zeros
 
     def add(self, ours: NDArray[Any], theirs: NDArray[Any]) -> None:
         # Wide enough that no square overflows or vanishes.
@@ -244,7 +251,8 @@ class _Rows:
         cosines = np.where((mine == 0) & (other == 0), 1, np.nan_to_num(dot / np.sqrt(mine * other), nan=-1))
         self.below += int(np.count_nonzero(cosines < self.least))
         at = int(cosines.argmin())
-        self.lowest = min(self.lowest, (float(cosines[at]), first + at))
+        zeros = "" if (mine[at] == 0) == (other[at] == 0) else "It" if mine[at] == 0 else "The reference's"
+        self.lowest = min(self.lowest, (float(cosines[at]), first + at, zeros))
 
     def report(self, found: Measures, where: str, array: Array) -> None:
         if not self.seen:
@@ -252,7 +260,9 @@ class _Rows:
         cosine, row = self.lowest[0], _at(self.lowest[1], array.shape[:-1], "in row")
         found.cosine = min(found.cosine or (math.inf, ""), (cosine, f"{where}{row and ','}{row}"))
         if self.below:
+            zeros = self.lowest[2]
+            worst = f"{zeros} is all zeros{row}" if zeros else f"The lowest is {cosine:.9g}{row}"
             found.faults.append(
                 f"{where} has a cosine under {self.least} with the reference's in {self.below:,} of "
-                f"{counted(self.seen // self.width, 'row')}. The lowest is {cosine:.9g}{row}"
+                f"{counted(self.seen // self.width, 'row')}. {worst}"
             )

@@ -210,6 +210,17 @@ def test_a_row_of_zeros_agrees_only_with_another(held):
     assert held(zeros, zeros, min_cosine=0.9) == ""
     assert "2 of 2 rows" in held(zeros, ones, min_cosine=0.9)
     assert "2 of 2 rows" in held(ones * 1e-200, ones * -1e-200, min_cosine=0.9)
+    assert held(changed(ones, 1, 0), ones, min_cosine=0.9).endswith("1 of 2 rows. It is all zeros in row [1]")
+    assert held(ones, changed(ones, 1, 0), min_cosine=0.9).endswith("The reference's is all zeros in row [1]")
+
+
+def test_a_wrong_row_is_not_lost_in_the_cosines_of_a_tables_columns(held):
+    sound = np.random.default_rng(0).normal(size=(5000, 4))
+    ours, theirs = (parquet(**dict(zip("abcd", one.T, strict=True))) for one in (changed(sound, 7, -sound[7]), sound))
+    assert held(ours, theirs, min_cosine=0.99).startswith("f has its numbers in separate columns")
+    assert "Write each vector as a list" in held(theirs, min_cosine=0.99)
+    assert "The worst is at [7]" in held(ours, theirs, min_cosine=0.99, abs_tol=1e-3)
+    assert held(theirs, theirs, min_cosine=0.99, names="a") == ""
 
 
 @pytest.mark.slow
