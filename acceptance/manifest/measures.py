@@ -170,6 +170,8 @@ class ArraysRule(Section):
         for key in ("abs_tol", "rel_tol"):
             if getattr(self, key) is not None and not self.compares:
                 raise Mistake(f"`{key}` does nothing without `equals: reference`.", key)
+        if (self.rel_tol or 0) >= 1:
+            raise Mistake("`rel_tol` is a fraction, such as 0.1 for 10%. At 1 or more, zeros would pass.", "rel_tol")
         if self.min_cosine is not None and not -1 < self.min_cosine <= 1:
             raise Mistake("`min_cosine` is above -1 and at most 1, such as 0.999.", "min_cosine")
         return self

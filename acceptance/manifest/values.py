@@ -96,6 +96,8 @@ def number(value: Any) -> float:
 
 
 def _tolerance(value: Any) -> float:
+    if (typed := text(value).strip()).endswith("%"):
+        raise ValueError(f"cannot be {quoted(typed)}: write a share as a fraction, such as `rel_tol: 0.1` for 10%")
     if (amount := number(value)) < 0:
         raise ValueError("cannot be negative")
     return amount

@@ -81,6 +81,8 @@ def test_fewer_repeats_ask_less_of_the_workload_and_of_each_criterion():
     [
         (ARRAYS % "abs_tol: 1", "`abs_tol` does nothing without `equals: reference`"),
         (ARRAYS % "min_cosine: 99", "at most 1"),
+        (ARRAYS % "equals: reference, rel_tol: 1", "zeros would pass"),
+        (ARRAYS % "equals: reference, rel_tol: 10%", "as a fraction"),
         (ARRAYS % "shape: 1000x384", "such as [1000, 384]"),
         (ARRAYS % "dtype: fp16", "`float16`"),
         (NUMBER % "min: 1", "either `file`, or `files`"),
