@@ -37,7 +37,7 @@ class Locked:
 
 def read_lock(content: bytes, python: str) -> list[Locked]:
     """A name may come several times, as when its version depends on Python's. Raises Unreadable."""
-    text = decode(content).replace("\r\n", "\n")
+    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
     try:
         if re.search(r"^\[\[packages?\]\]", text, re.MULTILINE):
             locked = list(_toml(tomllib.loads(text), python))

@@ -121,7 +121,7 @@ def test_other_platforms_and_groups_need_not_be_installed(bench, kind):
 
 
 @pytest.mark.parametrize("kind", LOCKS)
-@pytest.mark.parametrize("encoding, newline", [("utf-16", "\r\n"), ("utf-8-sig", "\r\n")])
+@pytest.mark.parametrize("encoding, newline", [("utf-16", "\r\n"), ("utf-8-sig", "\r\n"), ("utf-8", "\r")])
 def test_it_reads_the_same_however_it_was_saved(kind, encoding, newline):
     saved = LOCKS[kind].replace("\n", newline).encode(encoding)
     assert read_lock(saved, "3.11.2") == read_lock(LOCKS[kind].encode(), "3.11.2")
