@@ -76,8 +76,15 @@ def matches(case: Case, patterns: Sequence[str]) -> Matches:
     if unmatched := matching.unmatched or ([] if files or faults else list(patterns)):
         folders = matching.folders
         only = f", only the folder{'s' * (len(folders) > 1)} {listed(folders, 3)}" if folders and not files else ""
-        faults.append(f"no file matches {listed(unmatched)}{only}")
+        empty = ": the workload wrote no file into $RACKPROOF_OUTPUT" if not only and _wrote_nothing(case) else ""
+        faults.append(f"no file matches {listed(unmatched)}{only}{empty}")
     return Matches(files, faults)
+
+
+def _wrote_nothing(case: Case) -> bool:
+    """Only the last repeat's output is sealed, and so counted."""
+    sealed = case.outcome.all("output")
+    return not case.prefix and any(one.get("count") == 0 and not one.get("unkept") for one in sealed)
 
 
 def one_file(case: Case, pattern: str) -> str | Judgement:

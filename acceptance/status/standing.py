@@ -251,6 +251,8 @@ class Standing:
         if held := self.open_checks:
             names = "; ".join(f"{one.check.name}: {one.check.reason.rstrip('.')}" for one in held[:5])
             message = f"This run cannot be accepted, with {counted(len(held), 'check')} open. {names}."
+            if self.can_be_baseline:
+                message += " If these first values are right, accept it as the baseline (`accept --baseline`)."
             return Refused("checks_open", message, checks=[one.check.key for one in held])
         return None
 

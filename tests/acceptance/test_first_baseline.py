@@ -17,6 +17,7 @@ def run_with(rental, *result, last="0.5"):
 def test_the_page_reviews_each_first_value_and_accepts(rental, client, cast):
     run = run_with(rental, SAME, LOSS)
     assert (run["can_be_baseline"], rental.refusal(run, "accept")) == (True, "checks_open")
+    assert "accept --baseline" in rental.decide(run, "accept", status=409)["detail"]
     rental.decide(run, "accept-baseline", "colleague", 403)
     client.force_login(cast.customer)
     page = f"/runs/{run['id']}/accept-baseline/"
@@ -28,6 +29,7 @@ def test_the_page_reviews_each_first_value_and_accepts(rental, client, cast):
     rental.decide(run, "adopt", "approver", tasks=["nightly"])
     renamed = run_with(rental, SAME, LOSS, LOSS | {"name": "Another"})
     assert (renamed["can_be_baseline"], rental.refusal(renamed, "accept-baseline")) == (False, "checks_open")
+    assert "--baseline" not in rental.decide(renamed, "accept", status=409)["detail"]
 
 
 @pytest.mark.parametrize("other", ["a review", "a doubt", "someone else's"])

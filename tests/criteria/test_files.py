@@ -34,6 +34,11 @@ def test_every_glob_must_match_a_file(check):
     )
 
 
+def test_a_workload_that_wrote_elsewhere_is_told_where_results_go(check):
+    reason = "no file matches frames/*: the workload wrote no file into $RACKPROOF_OUTPUT."
+    assert check({}, TWO).said == ("failed", reason)
+
+
 def test_a_run_of_one_input_cannot_judge_the_count(check):
     assert check({"frames/1.png": "abc"}, TWO, one_input="1").finding.verdict == "not_checked"
 
