@@ -15,6 +15,8 @@ from acceptance.models import Decision, Drift, Environment, KeptOutput, Run, Sur
 from acceptance.status.retrieval import FinalRetrieval
 from common.errors import Refused
 from remote.jobs import GAVE_WAY
+from remote.models import Attachment
+from remote.probe.limits import PART_PREFIX
 
 
 @shared_task(every=300)
@@ -63,3 +65,16 @@ def keep_output(pk: str) -> None:
 def keep_due_outputs() -> None:
     for pk in KeptOutput.objects.due().values_list("pk", flat=True):
         kept_outputs.send(pk)
+
+
+@shared_task(every=600)
+def drop_unneeded_arrays() -> None:
+    """Only an adopted run's arrays are compared with again, and each run may have brought gigabytes."""
+    turned_down = Q(decisions__kind__in=[Decision.Kind.REJECT, Decision.Kind.DECLINE])
+    accepted = Exists(Decision.objects.filter(run=OuterRef("pk"), kind=Decision.Kind.ACCEPT))
+    past = Q(trial=True) | Q(diagnostic=True) | Q(~accepted, delivery__ended_at__isnull=False) | turned_down
+    runs = Run.objects.filter(past, job__ended_at__isnull=False, switches=None)
+    for part in Attachment.objects.filter(job__in=runs.values("job"), name__startswith=PART_PREFIX)[:1000]:
+        part.delete()
+        if not Attachment.objects.filter(job=part.job_id, file=part.file.name).exists():
+            part.file.delete(save=False)

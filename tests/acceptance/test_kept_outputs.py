@@ -10,10 +10,11 @@ from django.utils import timezone
 
 from acceptance.actions import kept_outputs
 from acceptance.models import KeptOutput
-from acceptance.tasks import keep_due_outputs
+from acceptance.tasks import drop_unneeded_arrays, keep_due_outputs
 from accounts.models import HistoryEntry
 from orders.actions import add_unit, deliver, end_rental, place_order, replace_host
 from remote.models import Attachment, Host, JobStep
+from remote.probe.limits import PART_PREFIX
 from remote.simulated.gpus import sound
 from tests.support.programs import free_port
 from tests.support.qualifying import Rental, checks_of
@@ -141,7 +142,13 @@ def test_arrays_and_speed_outlive_the_host_and_reach_the_signed_record(rental, r
     for key in ("same", "quick"):
         rental.decide(first, f"checks/result-{key}/review", verdict="passed")
     rental.adopt(first)
+    other = run(rental, 2.0)
+    parts = Attachment.objects.filter(name__startswith=PART_PREFIX)
+    drop_unneeded_arrays()
+    dropped = parts.get(job=other["id"]).file
     renewed = renew()
+    drop_unneeded_arrays()
+    assert ([str(part.job_id) for part in parts], dropped.storage.exists(dropped.name)) == ([first["id"]], False)
     assert "The worst is at [0, 0], 1.5 against 1.0" in same(run(renewed, 1.5))[1]
     close = renewed.adopt(run(renewed, 1.005))
     evidence = json.loads(

@@ -66,6 +66,7 @@ def test_missing_tools_are_stated_limits(probe, simulated_gpus):
     assert assessment.verdict is Verdict.NOT_CHECKED
     limits = {limit.partition(". PyTorch could not start")[0] for limit in limits}
     assert limits == {
+        "Whether another program was using the GPUs could not be read.",
         NO_LIBRARY,
         "The built-in tests could not run",
         "Neither NVML nor nvidia-smi is installed.",

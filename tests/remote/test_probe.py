@@ -179,7 +179,10 @@ def test_every_module_of_the_probe_loads_on_the_oldest_python_here(tmp_path):
     found = [*glob.glob(f"{pyenv}/versions/3.8*/bin/python"), shutil.which("python3.8"), sys.executable]
     oldest = next(path for path in found if path and not subprocess.run([path, "-V"], capture_output=True).returncode)
     modules = [name[:-3].replace("/", ".") for name in bundle.sources() if name.endswith(".py")]
-    code = f"import importlib\nfor name in {modules}: importlib.import_module(name)"
+    # The built-in tests run in a Python with PyTorch, which this one need not have: a stand-in lets them load.
+    code = f"""import importlib, sys, unittest.mock
+sys.modules["torch"] = sys.modules["torch.distributed"] = unittest.mock.MagicMock()
+for name in {modules}: importlib.import_module(name)"""
     with LocalProbe(tmp_path, "job", python=oldest) as probe:
         outcome = probe.run(python(code))
         assert (outcome.ending, outcome.detail) == ("completed", "")

@@ -26,6 +26,7 @@ def tmp_path():
 @pytest.fixture
 def bench(bench, monkeypatch, system_programs):
     if os.geteuid() == 0:
+        shutil.rmtree(os.environ["RACKPROOF_HOME"])  # it is made ready as root; `nobody` needs its own
         # The interpreter that runs the tests may lie in root's home.
         system_python = shutil.which("python3", path="/usr/bin:/usr/local/bin") or sys.executable
         as_nobody = f"{need('setpriv')} --reuid=65534 --regid=65534 --clear-groups"

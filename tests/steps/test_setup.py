@@ -76,6 +76,10 @@ def test_a_set_up_that_did_not_complete_is_started_afresh(bench, repository, bui
     assert bench.run("setup", setup=setup, **sections).ended("setup-built", "passed", "Exited 0")
 
 
+def test_a_set_up_stops_at_the_first_line_that_fails(bench):
+    assert bench.run("setup", setup={"run": "false\ntrue"}).ended("setup-built", "failed", "exited 1")
+
+
 def test_an_interrupted_set_up_never_counts(bench, builds):
     def interrupt(step, kind, data):
         if step == "setup" and kind == "log":

@@ -86,7 +86,8 @@ def _build(step: StepContext, build: Path | None, recipe: str, image: Mapping[st
             return
         builds.remove(marker)
         variables = {"RACKPROOF_SOURCE": source} if source else {}
-        finished = step.run(arguments["run"], env=variables, timeout=deadline - time.monotonic(), stated=not image)
+        script = f"set -e; {arguments['run']}"  # or an install that failed before the last line would be reused
+        finished = step.run(script, env=variables, timeout=deadline - time.monotonic(), stated=not image)
         step.observe("setup", ending_of(finished))
         if finished.exit_code != 0:
             return
