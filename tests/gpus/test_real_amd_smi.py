@@ -20,7 +20,13 @@ PACKAGES = sorted(path.parents[2] for path in Path(sys.prefix).glob("amd-smi/*/u
 
 def entry(number, partition=0, **changes):
     gpu = MACHINE.gpus[number]
-    names = {"bus": 0x18 + number, "partition": partition, "uuid": gpu.uuid, "model": gpu.model, "mode": "SPX"}
+    names = {
+        "bus": int(gpu.pci.split(":")[1], 16),
+        "partition": partition,
+        "uuid": gpu.uuid,
+        "model": gpu.model,
+        "mode": "SPX",
+    }
     health = {"uncorrected": 0, "bad_pages": [], "processes": [], "links": "XUUUUUUU"}
     return names | {"memory_mib": gpu.memory_mib} | health | changes
 
