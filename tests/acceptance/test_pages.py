@@ -86,7 +86,7 @@ def test_a_survey_a_diagnostic_run_and_a_retrieval_start_from_pages(rental, cast
     client.post(f"{environment}plan-retrieval/", {"folder": "inputs"})
     assert "Planned, not checked" in client.get(rental.order.get_absolute_url()).text
     assert "3 files" in started(f"{environment}retrieve/")[1]
-    assert "</span> Checked</span>" in client.get(rental.order.get_absolute_url()).text
+    assert "</span> Checked</span>" not in client.get(rental.order.get_absolute_url()).text  # the copy is on the host
 
 
 def test_the_lists_have_search_filters_and_paging(rental, cast, signed_in):
