@@ -74,7 +74,9 @@ def drop_unneeded_arrays() -> None:
     accepted = Exists(Decision.objects.filter(run=OuterRef("pk"), kind=Decision.Kind.ACCEPT))
     past = Q(trial=True) | Q(diagnostic=True) | Q(~accepted, delivery__ended_at__isnull=False) | turned_down
     runs = Run.objects.filter(past, job__ended_at__isnull=False, switches=None)
-    for part in Attachment.objects.filter(job__in=runs.values("job"), name__startswith=PART_PREFIX)[:1000]:
+    arrays = Q(job__in=runs.values("job"), name__startswith=PART_PREFIX)
+    handed_over = Q(job__leader__ended_at__isnull=False)  # another server's output, on its way to the first
+    for part in Attachment.objects.filter(arrays | handed_over)[:1000]:
         part.delete()
         if not Attachment.objects.filter(job=part.job_id, file=part.file.name).exists():
             part.file.delete(save=False)

@@ -267,7 +267,10 @@ def _stale(accepted: Standing, newest: Standing) -> Iterator[Turn]:
     standing = accepted if run == accepted.run else Standing(run)
     if standing.declined or not standing.stale:
         return
-    since = min(filter(None, [standing.drift.created_at if standing.drift else None, run.delivery.ended_at]))
+    since = min(
+        filter(None, [standing.drift.created_at if standing.drift else None, run.delivery.ended_at]),
+        default=run.created_at,
+    )
     if newest.acceptance == "undecided" and not newest.stale and (newest.run.job.ended_at or since) >= since:
         return  # the run that replaces it is under way, or has turns of its own
     yield from _run(

@@ -3482,7 +3482,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/NewDeliveryRequest'
-        required: true
       security:
       - token: []
       - cookieAuth: []
@@ -10549,6 +10548,11 @@ components:
           type: string
         unit_name:
           type: string
+        server:
+          type: string
+          format: uuid
+          nullable: true
+          description: Null unless the order has several.
         gpus:
           type: array
           items:
@@ -10568,6 +10572,7 @@ components:
       - gpus
       - id
       - order
+      - server
       - simulated
       - unit_name
     Difference:
@@ -12331,14 +12336,18 @@ components:
         host:
           type: string
           format: uuid
+        hosts:
+          type: array
+          items:
+            $ref: '#/components/schemas/ServerLoginRequest'
+          description: Or one for each server.
+          maxItems: 144
         gpus:
           type: array
           items:
             type: string
             format: uuid
           description: Unless given, those that the order already has.
-      required:
-      - host
     NewEnvironmentRequest:
       type: object
       properties:
@@ -13359,6 +13368,13 @@ components:
           - $ref: '#/components/schemas/Connection'
           readOnly: true
           nullable: true
+          description: The first of `connections`.
+        connections:
+          type: array
+          items:
+            $ref: '#/components/schemas/Connection'
+          readOnly: true
+          description: One for each server, by rank.
         simulated:
           type: boolean
         continues:
@@ -13392,6 +13408,7 @@ components:
       required:
       - acceptance_owner
       - connection
+      - connections
       - continues
       - created_at
       - days
@@ -14823,6 +14840,10 @@ components:
             type: string
             format: uuid
           description: Unless given, those that the order already has.
+        server:
+          type: string
+          format: uuid
+          description: Of several, the one to replace.
         reason:
           type: string
           minLength: 1
@@ -15491,6 +15512,18 @@ components:
       - gpus
       - id
       - name
+    ServerLoginRequest:
+      type: object
+      properties:
+        server:
+          type: string
+          format: uuid
+        host:
+          type: string
+          format: uuid
+      required:
+      - host
+      - server
     ShareLink:
       type: object
       properties:

@@ -25,7 +25,7 @@ def check_due_health() -> None:
     )
     for delivery in deliveries.select_related("order"):
         with suppress(Refused):  # a busy host gets its turn at a later sweep
-            check_health(actor=None, order=delivery.order)
+            check_health(actor=None, order=delivery.order, rank=delivery.rank)
 
 
 @shared_task(every=600)

@@ -55,7 +55,7 @@ def _every_order_in_full() -> Any:
     owners = OrderUserGrant.objects.alias(role=Subquery(role)).filter(user__is_active=True, role__in=WORKING_ROLES)
     owners = owners.select_related("user").only("content_object", "user__email", "user__name")
     held = Allocation.objects.filter(released_at=None).select_related("gpu").order_by("gpu__index")
-    delivered = Delivery.objects.filter(ended_at=None).select_related("host")
+    delivered = Delivery.objects.filter(ended_at=None).select_related("host").order_by("rank")
     reaching = ("address", "port", "login", "host_key", "jump_address", "jump_port", "jump_login")
     return (
         _every_order()

@@ -36,6 +36,21 @@ def append(job: Job, step: str, entries: Entries) -> None:
         announce(job.group)
 
 
+def append_from_host(job: Job, step: str, entries: Entries) -> None:
+    """Says who printed what. A follower's row is always locked before its leader's."""
+    if job.label:
+        entries = [(kind, _labelled(data, job.label) if kind == Event.Kind.LOG else data) for kind, data in entries]
+    append(job, step, entries)
+    if job.leader_id and (lines := [entry for entry in entries if entry[0] == Event.Kind.LOG]):
+        leader = Job.objects.select_for_update(no_key=True).get(pk=job.leader_id)
+        if leader.active:
+            append(leader, step, lines)
+
+
+def _labelled(data: Mapping[str, Any], label: str) -> Mapping[str, Any]:
+    return {**data, "text": "".join(f"[{label}] {line}\n" for line in data["text"].splitlines())}
+
+
 def _for_sockets(step: str, entries: Entries, last: int, at: datetime) -> str:
     """A few log events, as the API gives them. Empty for anything else, which a page has to fetch."""
     if len(entries) > _MAX_SENT_AT_ONCE or any(kind != Event.Kind.LOG for kind, _ in entries):

@@ -7,6 +7,10 @@ from remote.models import Job
 from remote.steps import Outcome, Step
 
 
+class NotYet(Exception):
+    """From `request` or `judge`: the job waits for one on another host. The text, if any, is that one's trouble."""
+
+
 class JobKind(Protocol):
     """`request`, `store` and `job_ended` run in a transaction that holds the job's lease, so each lands once.
 

@@ -18,6 +18,7 @@ from remote.probe import limits
 logger = logging.getLogger(__name__)
 
 STEP = "output"  # under which the parts are stored, as the job's attachments
+MAX_BYTES = 2 * limits.KEPT  # with its index, whatever size a host claims
 _MAX_SECONDS = 3600
 
 

@@ -98,6 +98,8 @@ class Job(Entity):
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+")  # None for the provider's own
     state = models.CharField(max_length=12, choices=State, default=State.QUEUED)
     waiting = models.BooleanField(default=False)  # behind another job of its host
+    leader = models.ForeignKey("self", models.PROTECT, null=True, related_name="followers")  # has its log too
+    label = models.CharField(max_length=100, blank=True)  # before each line of its log, where several hosts print
     gives_way = models.BooleanField(default=False)  # a routine look, which any other job cancels
     reason = models.TextField(blank=True)  # why it was cancelled or interrupted
     trouble = models.TextField(blank=True)  # why the host cannot be reached just now

@@ -18,7 +18,7 @@ from common.encryption import CannotDecrypt
 from common.live import announce
 from remote import connections, events, jobs, kept_outputs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
-from remote.job_kinds import JOB_KINDS
+from remote.job_kinds import JOB_KINDS, NotYet
 from remote.journal import Entry, JournalChecker, RefusedEntry
 from remote.leases import Lease, LeaseLost
 from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
@@ -72,6 +72,8 @@ class _Visit:
             return self._work()
         except (LeaseLost, *jobs.DATABASE_TROUBLE):
             raise
+        except NotYet as other:
+            self._wait_for(other)
         except Unreachable as trouble:
             self._retry_later(trouble)
         except (HostFailed, CannotDecrypt) as failure:
@@ -217,7 +219,7 @@ class _Visit:
         if news.ending:
             entries.append((Event.Kind.STEP_ENDED, {"ending": news.ending.value, "detail": news.detail}))
         with self._lease.held() as job:
-            events.append(job, step.name, entries)
+            events.append_from_host(job, step.name, entries)
             if files:
                 Attachment.objects.bulk_create(
                     files.values(),
@@ -240,6 +242,12 @@ class _Visit:
         rest = timedelta(seconds=min(Job.objects.active().count() / _QUIET_VISITS_A_SECOND, 5))
         self._lease.release(due_at=now + rest)
         return False
+
+    def _wait_for(self, other: NotYet) -> None:
+        if self._connection:
+            connections.keep(self._connection)
+            self._connection = None
+        self._lease.release(trouble=str(other), failed_visits=0, due_at=timezone.now())  # the next sweep looks again
 
     def _retry_later(self, trouble: Unreachable) -> None:
         if self._connection:

@@ -6,16 +6,19 @@ from typing import Any
 from django.db import transaction
 
 from acceptance.actions.environments import lock_environment
-from acceptance.models import Environment, HostWork, ManifestVersion, Run
+from acceptance.jobs.racks import PART
+from acceptance.models import Environment, HostWork, ManifestVersion, Run, RunPart
+from acceptance.steps import servers
 from acceptance.steps.builds import SETUP
 from acceptance.steps.plan import plan_for, step_names
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
-from common.text import listed
+from common.text import counted, listed
 from orders.access import add_order_history
 from orders.models import Delivery, Order
 from remote.jobs import create_job, request_cancel
+from remote.models import Job
 from remote.steps import Plan, PlannedStep
 
 
@@ -60,6 +63,12 @@ def start_run(
         reference = None  # it is itself the way back, which this host does not have yet
     way_back = reference.version.manifest if reference else None
     plan = plan_for(version.manifest, way_back, compared=environment.baseline_run is not None)
+    deliveries = environment.order.current_deliveries()
+    working = version.manifest.execution.host_count(len(deliveries))
+    if deliveries and working > len(deliveries):
+        has = counted(len(deliveries), "server")
+        raise Refused("too_few_servers", f"`execution.hosts` asks for {working} servers, and this order has {has}.")
+    plan = servers.plan_of_leader(plan, working)
     run = Run.objects.create(
         **on_delivered_host(actor, environment, "run", plan, queues=True),
         version=version,
@@ -72,10 +81,24 @@ def start_run(
         only_steps=[step for step in step_names() if step in steps],
         only_input=only_input,
     )
+    if deliveries[1:]:
+        _start_on_the_others(run, deliveries, working)
     verb = "Queued" if run.job.waiting else "Started"
     summary = f"{verb} {'diagnostic ' * diagnostic}{'trial ' * trial}run {run.number} on {version}."
     add_order_history(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
     return run
+
+
+def _start_on_the_others(run: Run, deliveries: list[Delivery], working: int) -> None:
+    order = run.order
+    Job.objects.filter(pk=run.pk).update(label=str(deliveries[0].server))
+    for delivery in deliveries[1:]:
+        plan = servers.plan_of_follower(run.version.manifest, works=delivery.rank < working)
+        job = create_job(kind=PART, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, queues=True)
+        Job.objects.filter(pk=job.pk).update(leader=run.job, label=str(delivery.server))
+        RunPart.objects.create(
+            id=job.pk, job=job, run=run, environment=run.environment, delivery=delivery, started_by=run.started_by
+        )
 
 
 @transaction.atomic

@@ -150,6 +150,7 @@ def _stated(manifest: Manifest) -> dict[str, tuple[str, str | None]]:
         "Service": _settings(manifest.service),
         "Command": manifest.execution.run,
         "Timeout": f"{shown(manifest.execution.timeout)} s",
+        "Servers": str(manifest.execution.hosts) if manifest.execution.hosts else None,
         "Repeats": str(manifest.execution.repeat) if manifest.execution.repeat > 1 else None,
         "GPUs that must work": str(manifest.execution.gpus),
         "Export": _settings(manifest.export),

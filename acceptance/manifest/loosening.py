@@ -42,6 +42,7 @@ def loosened(before: Manifest, after: Manifest) -> list[Loosening]:
         ("access", "Access", None, _access(before, after)),
         ("loading", "Inputs", None, _loading(before, after)),
         ("execution-finished", "Repeats", None, _repeats(before, after)),
+        ("execution-hosts", "Servers", None, _hosts(before, after)),
         ("execution-service", "The service", None, _service(before, after)),
         ("execution-gpus", "GPU use", None, _floor("gpus", before.execution.gpus, after.execution.gpus)),
         ("export", "Export", None, _export(before, after)),
@@ -98,6 +99,12 @@ def _criterion(old: Criterion, new: Criterion | None, before: Manifest, after: M
         case was, now:
             for key, value in was:
                 yield from _same(key, value, getattr(now, key))
+
+
+def _hosts(before: Manifest, after: Manifest) -> Sentences:
+    was, now = before.execution, after.execution
+    if now.host_count(2**20) < was.host_count(2**20):
+        yield f"`execution.hosts` is lowered from {was.hosts} to {now.hosts or 1}."
 
 
 def _repeats(before: Manifest, after: Manifest) -> Sentences:

@@ -118,6 +118,18 @@ class Execution(Section):
     timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
     gpus: Annotated[int, values.whole(0, 1024)] = 1
     repeat: Annotated[int, values.whole(1, values.MAX_REPEATS)] = 1
+    hosts: Annotated[int | Literal["all"] | None, values.whole_or_all(1, 144)] = None
+
+    @model_validator(mode="after")
+    def _once_on_several(self) -> Self:
+        if self.repeat > 1 and self.hosts not in (None, 1):
+            raise Mistake(
+                "`repeat` does not go with `hosts`, since the servers' repeats would not keep in step.", "repeat"
+            )
+        return self
+
+    def host_count(self, rented: int) -> int:
+        return rented if self.hosts == "all" else self.hosts or 1
 
 
 class Export(Section):

@@ -113,6 +113,16 @@ def whole(least: int, most: int) -> BeforeValidator:
     return BeforeValidator(convert)
 
 
+def whole_or_all(least: int, most: int) -> BeforeValidator:
+    def convert(value: Any) -> int | str:
+        try:
+            return "all" if text(value).strip().lower() == "all" else int(whole(least, most).func(value))  # type: ignore[call-arg]
+        except ValueError as error:
+            raise ValueError(str(error).replace("must be", "must be `all` or", 1)) from None
+
+    return BeforeValidator(convert)
+
+
 def _flag(value: Any) -> bool:
     typed = text(value).strip()
     if typed.lower() not in ("true", "yes", "on", "false", "no", "off"):

@@ -5,7 +5,7 @@ from acceptance.models.environments import DEFAULT_ENVIRONMENT, Environment, Man
 from acceptance.models.handover import LaunchNote, Receipt, Retrieval, RetrievalPlan
 from acceptance.models.kept_outputs import KeptOutput
 from acceptance.models.questions import Answer, Question
-from acceptance.models.runs import Check, Drift, DriftCleared, HostWork, JudgedStep, Run, Survey
+from acceptance.models.runs import Check, Drift, DriftCleared, HostWork, JudgedStep, Run, RunPart, Survey
 
 __all__ = [
     "DEFAULT_ENVIRONMENT",
@@ -28,6 +28,7 @@ __all__ = [
     "RollbackRefusal",
     "RollbackRequest",
     "Run",
+    "RunPart",
     "Survey",
     "Switch",
     "Task",

@@ -149,3 +149,12 @@ class DriftCleared(AppendOnly):
     @property
     def run(self) -> Run:
         return self.drift.run
+
+
+class RunPart(HostWork):
+    """What a run does on one of its order's other servers."""
+
+    run = models.ForeignKey(Run, models.PROTECT, related_name="parts")
+
+    def __str__(self) -> str:
+        return f"{self.run} on {self.delivery.server}"

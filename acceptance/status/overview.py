@@ -16,9 +16,7 @@ def runs_with_state(runs: QuerySet[Run]) -> QuerySet[Run]:
     def decided(kind: Decision.Kind) -> Exists:
         return Exists(Decision.objects.filter(run=OuterRef("pk"), kind=kind))
 
-    later_deliveries = Delivery.objects.filter(
-        order=OuterRef("delivery__order"), created_at__gt=OuterRef("delivery__created_at")
-    )
+    later_deliveries = Delivery.objects.filter(order=OuterRef("delivery__order"), created_at__gt=OuterRef("created_at"))
     return (
         runs.select_related("job", "version", "started_by")
         .defer("observed", "version__source")

@@ -20,7 +20,7 @@ class FinalRetrieval:
         if plan is None:
             return cls(None, None)
         # What was retrieved from a host that has since been replaced says nothing of the new one.
-        last_host = environment.order.deliveries.order_by("created_at").last()
+        last_host = environment.order.deliveries.filter(rank=0).order_by("created_at").last()
         copies = plan.retrievals.filter(delivery=last_host, rechecks=None)
         return cls(plan, copies.select_related("job", "receipt").order_by("created_at").last())
 

@@ -209,7 +209,8 @@ class Standing:
     def stale(self) -> str:
         """Why this run no longer speaks for the host; empty while it does."""
         run = self.run
-        if run.delivery.ended_at and run.order.deliveries.filter(created_at__gt=run.delivery.created_at).exists():
+        replaceable = run.delivery.ended_at or run.delivery.server_id  # of several, any one may have been
+        if replaceable and run.order.deliveries.filter(created_at__gt=run.created_at).exists():
             return "The host was replaced after this run."
         if drift := self.drift:
             return f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."

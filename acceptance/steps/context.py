@@ -80,6 +80,15 @@ class Selection:
     input: str = ""  # one match of `loading.inputs`, by name or stem
 
 
+@dataclass(frozen=True)
+class Place:
+    """Of this host, among those that run the workload together."""
+
+    rank: int = 0
+    count: int = 1
+    main_address: str = "127.0.0.1"
+
+
 @dataclass(frozen=True, kw_only=True)
 class RunContext:
     run_id: str  # also the job's id
@@ -88,3 +97,4 @@ class RunContext:
     rental: Rental | None = None  # None for `rackproof check`
     reference: Reference | None = None
     selection: Selection | None = None  # None for a full run
+    place: Place = Place()

@@ -42,7 +42,7 @@ KINDS = [
 ]
 
 # A fact of a step that was skipped or gave no usable evidence. What needs that step is skipped too.
-_NOT_DONE = "not_done"
+NOT_DONE = "not_done"
 
 
 def kind_of(name: str) -> StepKind:
@@ -74,8 +74,8 @@ def request(context: RunContext, done: Done, name: str) -> Step | StepResult:
     if context.selection and context.selection.steps and name not in _with_needs(context.selection.steps, context.plan):
         return _not_done(context, name, "This diagnostic run leaves the step out.")
     for needed in needs[name]:
-        if obstacle := _obstacle(done[needed]):
-            return _not_done(context, name, f"Skipped, because {needed} {obstacle}.")
+        if why := obstacle(done[needed]):
+            return _not_done(context, name, f"Skipped, because {needed} {why}.")
     if SETUP in done:
         context = replace(context, manifest=as_built(context.manifest, done[SETUP].facts, pinned=True))
     try:
@@ -128,9 +128,9 @@ def _with_needs(names: tuple[str, ...], plan: Plan) -> set[str]:
     return wanted | {kind.name for kind in KINDS if kind.needs_reference and "execution" in wanted}
 
 
-def _obstacle(needed: StepResult) -> str:
+def obstacle(needed: StepResult) -> str:
     """Why a step that needs this one cannot run: the rest of a sentence that starts with its name."""
-    if needed.facts.get(_NOT_DONE):
+    if needed.facts.get(NOT_DONE):
         return "was not done"
     blocking = kind_of(needed.name).blocking
     telling = [finding for finding in needed.findings if not blocking or finding.key in blocking]
@@ -140,4 +140,4 @@ def _obstacle(needed: StepResult) -> str:
 def _not_done(context: RunContext, name: str, reason: str) -> StepResult:
     kind = kind_of(name)
     findings = kind.not_done(context.manifest, reason) if kind.not_done else [kind.main.not_checked(reason)]
-    return StepResult(name=name, findings=tuple(findings), facts={_NOT_DONE: True})
+    return StepResult(name=name, findings=tuple(findings), facts={NOT_DONE: True})

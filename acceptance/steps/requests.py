@@ -34,6 +34,14 @@ def within_rental(context: RunContext, seconds: float) -> float:
     return min(seconds, context.rental.seconds_left) if context.rental else seconds
 
 
+def _placed(shell: Shell, context: RunContext) -> Shell:
+    if context.manifest.execution.hosts is None:
+        return shell
+    place = context.place
+    variables = {"HOST_RANK": place.rank, "HOST_COUNT": place.count, "MAIN_ADDRESS": place.main_address}
+    return replace(shell, env={**shell.env, **{f"RACKPROOF_{name}": str(value) for name, value in variables.items()}})
+
+
 def step_for(
     context: RunContext, name: str, arguments: Mapping[str, Any], *, task: str = "", timeout: float = DEFAULT_TIMEOUT
 ) -> Step:
@@ -48,6 +56,6 @@ def step_for(
             "input": context.selection.input if context.selection else "",
             **arguments,
         },
-        shell=shell_of(context.manifest),
+        shell=_placed(shell_of(context.manifest), context),
         timeout=within_rental(context, timeout),
     )

@@ -19,21 +19,27 @@ MAX_BURN_SECONDS = 3600
 
 
 @transaction.atomic
-def check_health(*, actor: User | None, order: Order, burn_seconds: int = 0, python: str = "") -> HealthCheck:
-    """`actor` is None on the schedule. Only the team may put its GPUs under load, or name what is run."""
+def check_health(
+    *, actor: User | None, order: Order, burn_seconds: int = 0, python: str = "", rank: int | None = None
+) -> HealthCheck:
+    """A check of each server, or of one, and the first is given. `actor` is None on the schedule.
+
+    Only the team may put its GPUs under load, or name what is run.
+    """
     if actor and (burn_seconds or python or not actor.is_operations):
         require_member(actor, order.team_id)
     if not 0 <= burn_seconds <= MAX_BURN_SECONDS:
         raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MAX_BURN_SECONDS:,} seconds.")
-    delivery = lock_order(order).live_delivery()
-    if delivery is None:
+    deliveries = [each for each in lock_order(order).current_deliveries() if rank in (None, each.rank)]
+    if not deliveries:
         raise Refused("no_live_delivery", "The rental is not running, so there are no GPUs to check.")
-    check = HealthCheck(delivery=delivery, started_by=actor, burn_seconds=burn_seconds, python=python)
-    plan = live.plan_for(options_of(check))
-    check.job = create_job(
-        kind=KIND, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, gives_way=actor is None
-    )
-    check.save()
+    for delivery in reversed(deliveries):
+        check = HealthCheck(delivery=delivery, started_by=actor, burn_seconds=burn_seconds, python=python)
+        plan = live.plan_for(options_of(check))
+        check.job = create_job(
+            kind=KIND, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, gives_way=actor is None
+        )
+        check.save()
     if actor:
         what = f"a test of the GPUs, with a burn of {burn_time(burn_seconds)}" if burn_seconds else "a health check"
         add_order_history(order, actor, "health.started", f"Started {what}.", link=check.get_absolute_url())

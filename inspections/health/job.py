@@ -22,7 +22,7 @@ _NOT_LOADED = Limit(
 
 
 def options_of(check: HealthCheck) -> live.Options:
-    terms = check.order.terms
+    terms = check.delivery.terms
     return live.Options(
         vendor=terms.vendor,
         count=terms.gpu_count,
@@ -56,13 +56,13 @@ class HealthJob:
         check = _check_of(job)
         if live.STEPS[step.name].identifies and check.burn_seconds:
             seen = max((len(reading.gpus) for reading in local.read(gathered_by(job))), default=0)
-            return {"may_load": 0 < seen <= check.order.gpu_count}
+            return {"may_load": 0 < seen <= check.delivery.terms.gpu_count}
         if step.name != job.plan[-1].name:
             return {}
         report = pinned_report(check.delivery)
         result = local.assessed(
             gathered_by(job),
-            check.order.terms,
+            check.delivery.terms,
             [_NOT_LOADED] if check.burn_seconds and not check.may_load else [],
             known_uuids=_rented(check),
             **(past.in_report(report) if report else {}),

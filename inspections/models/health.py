@@ -26,7 +26,8 @@ class HealthCheck(Entity):
         indexes = [models.Index(fields=["delivery", "-created_at"])]
 
     def __str__(self) -> str:
-        return "GPU test" if self.burn_seconds else "Health check"
+        what = "GPU test" if self.burn_seconds else "Health check"
+        return f"{what} of {self.delivery.server}" if self.delivery.server_id else what
 
     def get_absolute_url(self) -> str:
         return reverse("health-check", args=[self.pk])

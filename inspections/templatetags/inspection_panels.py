@@ -54,7 +54,7 @@ def order_health(context: Context, order: Order) -> dict[str, Any]:
     checks = HealthCheck.objects.filter(delivery__order=order).exclude(started_by=None, job__state=Job.State.CANCELLED)
     return {
         "order": order,
-        "checks": checks.select_related("job").defer("result").order_by("-created_at")[:3],
+        "checks": checks.select_related("job", "delivery__server").defer("result").order_by("-created_at")[:3],
         "faults": Fault.objects.filter(delivery__order=order).reverse()[:20],
         "hours": settings.DRIFT_HOURS,
         "may_test": order.time_left and works_in(context["request"].user, order.team_id),

@@ -56,9 +56,8 @@ def _of_others(order: Order, path: str) -> Q:
 def unreclaimed_gpus(order: Order, gpus: list[Gpu]) -> list[ReclaimedGpu]:
     owing = ReclaimedGpu.objects.filter(gpu__in=gpus, released_at=None).select_related("gpu__unit")
     # Only what the earlier order had to its end: a GPU that was swapped out of it failed for some reason.
-    last = order.continues.deliveries.order_by("created_at").last() if order.continues else None
-    if last:
-        theirs = Q(gpu__in=last.gpus.all()) & ~_of_others(order, "reclaim__delivery__")
+    if order.continues:
+        theirs = Q(gpu__in=order.continues.last_gpus()) & ~_of_others(order, "reclaim__delivery__")
         owing = owing.exclude(theirs & ~Q(result=ReclaimedGpu.Result.FAILED))
     return list(owing)
 

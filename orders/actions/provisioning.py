@@ -1,7 +1,8 @@
 """Giving an order its GPUs and its host, and taking them back. None of this sets the payment, or waits for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q
@@ -11,7 +12,7 @@ from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_member, require_staff
 from common.errors import BadInput, Refused
-from common.text import counted
+from common.text import counted, listed
 from orders.access import add_order_history
 from orders.actions import checklists, holds
 from orders.actions.extensions import lapse_extensions
@@ -20,7 +21,7 @@ from orders.actions.machines import refuse_host_of_another_unit, same_server
 from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.actions.renewals import gpus_to_keep, keys_to_install, lock_waiting_renewal
 from orders.actions.ssh_keys import set_keys_pending
-from orders.models import Allocation, Delivery, Gpu, Order, Unit
+from orders.models import Allocation, Delivery, Gpu, Order, Server, Unit
 from orders.stock import named_gpus
 from remote.jobs import request_cancel
 from remote.models import Host, Job
@@ -103,10 +104,25 @@ def _free_host(order: Order, host: Host, unit: Unit) -> Host:
     return host
 
 
-def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: list[Gpu]) -> tuple[Delivery, str]:
+def _logins(gpus: list[Gpu], host: Host | None, hosts: Mapping[Server, Host]) -> dict[Server, Host]:
+    """A host for each server that these GPUs are in, in the servers' order."""
+    servers = list(Server.objects.filter(pk__in={gpu.server_id for gpu in gpus}))
+    logins = {servers[0]: host, **hosts} if host and len(servers) == 1 else hosts
+    if strays := [str(server) for server in logins if server not in servers]:
+        raise BadInput("server_without_gpus", f"The order has no GPU in {listed(strays)}.")
+    if missing := [str(server) for server in servers if server not in logins]:
+        raise BadInput("host_needed", f"Give a host for {listed(missing)}.")
+    if len(set(logins.values())) < len(logins):
+        raise BadInput("host_listed_twice", "Each server needs a host of its own.")
+    return {server: logins[server] for server in servers}
+
+
+def _start_delivery(
+    actor: User, order: Order, unit: Unit, host: Host, gpus: list[Gpu], **place: Any
+) -> tuple[Delivery, str]:
     try:
         with transaction.atomic():
-            delivery = order.deliveries.create(unit=unit, host=host, delivered_by=actor)
+            delivery = order.deliveries.create(unit=unit, host=host, delivered_by=actor, **place)
     except IntegrityError:
         raise Refused("host_rented", f"{host} is already delivered to another order.") from None
     delivery.gpus.set(gpus)
@@ -118,8 +134,8 @@ def _start_delivery(actor: User, order: Order, unit: Unit, host: Host, gpus: lis
     return delivery, f"{host.login}@{host.address}{simulated}, with {named_gpus(gpus)}"
 
 
-def _end_delivery(actor: User | None, order: Order, why: str) -> None:
-    for delivery in order.deliveries.filter(ended_at=None):
+def _end_delivery(actor: User | None, order: Order, why: str, **which: Any) -> None:
+    for delivery in order.deliveries.filter(ended_at=None, **which).order_by("-rank"):  # a leader's job is locked last
         delivery.ended_at = timezone.now()
         delivery.save(update_fields=["ended_at"])
         for job in Job.objects.filter(host_id=delivery.host_id, team=order.team, state__in=Job.ACTIVE):
@@ -142,19 +158,31 @@ def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
 
 
 @transaction.atomic
-def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None = None) -> Delivery:
-    """Hand over a host and start the clock. Without `gpus`, it has those held or set aside for it."""
+def deliver(
+    *,
+    actor: User,
+    order: Order,
+    host: Host | None = None,
+    hosts: Mapping[Server, Host] | None = None,
+    gpus: Iterable[Gpu] | None = None,
+) -> Delivery:
+    """Hand over a host, or one on each server, and start the clock. Without `gpus`, it keeps those that it has."""
     require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.WAITING, State.PREPARING)
     if (
         gpus is None
         and order.provisioning == State.WAITING
         and (last := order.delivery_to_keep())
-        and last.host == host
+        and last.host in (host, *(hosts or {}).values())
     ):
         gpus = gpus_to_keep(order) or None
     unit, allocated = _allocate(actor, order, gpus)
-    delivery, described = _start_delivery(actor, order, unit, _free_host(order, host, unit), allocated)
+    logins, now, started = _logins(allocated, host, hosts or {}), timezone.now(), []
+    for rank, (server, login) in enumerate(logins.items()):
+        own = [gpu for gpu in allocated if gpu.server_id == server.pk]
+        place = {"rank": rank, "server": server if len(logins) > 1 else None, "created_at": now}
+        started.append(_start_delivery(actor, order, unit, _free_host(order, login, unit), own, **place))
+    delivery, described = started[0][0], "; ".join(words for _, words in started)
     order.provisioning = State.DELIVERED
     order.starts_at = delivery.created_at
     order.ends_at = delivery.created_at + timedelta(days=order.days)
@@ -165,23 +193,42 @@ def deliver(*, actor: User, order: Order, host: Host, gpus: Iterable[Gpu] | None
 
 @transaction.atomic
 def replace_host(
-    *, actor: User, order: Order, host: Host, reason: str, gpus: Iterable[Gpu] | None = None, quarantine: bool = False
+    *,
+    actor: User,
+    order: Order,
+    host: Host,
+    reason: str,
+    gpus: Iterable[Gpu] | None = None,
+    quarantine: bool = False,
+    server: Server | None = None,
 ) -> Delivery:
-    """A new delivery, with the same GPUs unless others are named. Those left behind are reclaimed, or quarantined."""
+    """A new delivery, with the same GPUs unless others are named. Those left behind are reclaimed, or quarantined.
+
+    Of several servers, only `server` is replaced, and `gpus` are those that take the place of its own.
+    """
     require_staff(actor, StaffRole.OPERATIONS)
     _require_state(lock_order(order), State.DELIVERED)
-    old = order.live_delivery()
-    if old is None:
+    if not (current := order.current_deliveries()):
         raise Refused("order_ended", "This rental has ended.")
-    gpus = None if gpus is None else list(gpus)
+    old = next((each for each in current if each.server in (None, server)), None)
+    if old is None:
+        raise BadInput("server_needed", f"Say which to replace: {listed([str(each.server) for each in current])}.")
+    staying = list(Gpu.objects.filter(deliveries__in=[each for each in current if each != old]))
+    gpus = None if gpus is None else [*gpus, *staying]
     for unit_id in sorted({old.unit_id, *(gpu.unit_id for gpu in gpus or ())}):
         lock_unit(unit_id)
     unit, allocated = _allocate(actor, order, gpus)
+    allocated = [gpu for gpu in allocated if gpu not in staying]
+    if len({gpu.server_id for gpu in allocated}) > 1 or allocated[0].server_id in {gpu.server_id for gpu in staying}:
+        raise BadInput(
+            "several_servers", "The new GPUs must all be in one server that the order has no other login on."
+        )
     if old.host == host and set(old.gpus.all()) == set(allocated):
         raise Refused("nothing_replaced", "The order already has this host and these GPUs.")
     host = _free_host(order, host, unit)
-    _end_delivery(actor, order, "The host was replaced.")
-    delivery, described = _start_delivery(actor, order, unit, host, allocated)
+    _end_delivery(actor, order, "The host was replaced.", pk=old.pk)
+    place = {"rank": old.rank, "server": allocated[0].server if staying else None}
+    delivery, described = _start_delivery(actor, order, unit, host, allocated, **place)
     if quarantine:
         if not (left := [gpu for gpu in old.gpus.all() if gpu not in allocated]):
             raise BadInput("nothing_to_quarantine", "The order keeps all its GPUs, so none can be quarantined.")

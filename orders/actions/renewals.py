@@ -14,10 +14,12 @@ def lock_waiting_renewal(earlier: Order) -> Order | None:
 
 def gpus_to_keep(order: Order) -> list[Gpu]:
     """Empty unless it can have all of them now."""
-    if not (last := order.delivery_to_keep()):
+    if not (order.continues and order.delivery_to_keep()):
         return []
     taken = Allocation.objects.filter(gpu=OuterRef("pk"), released_at=None).exclude(order=order)
-    gpus = list(last.gpus.exclude(Exists(taken) | Q(quarantined_at__isnull=False)).select_related("unit"))
+    gpus = list(
+        order.continues.last_gpus().exclude(Exists(taken) | Q(quarantined_at__isnull=False)).select_related("unit")
+    )
     return gpus if len(gpus) == order.gpu_count and not unreclaimed_gpus(order, gpus) else []
 
 

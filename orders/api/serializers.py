@@ -168,12 +168,13 @@ class ConnectionSerializer(serializers.Serializer):
 class DeliverySerializer(serializers.ModelSerializer):
     order = serializers.CharField(source="order.code")
     unit_name = serializers.CharField(source="unit.name")
+    server = serializers.UUIDField(source="server_id", allow_null=True, help_text="Null unless the order has several.")
     gpus = GpuSerializer(many=True)
     simulated = serializers.BooleanField(source="host.simulated")
 
     class Meta:
         model = Delivery
-        fields = ["id", "order", "unit_name", "gpus", "simulated", "created_at", "ended_at"]
+        fields = ["id", "order", "unit_name", "server", "gpus", "simulated", "created_at", "ended_at"]
 
 
 class OrderSerializer(serializers.ModelSerializer):
@@ -190,7 +191,8 @@ class OrderSerializer(serializers.ModelSerializer):
     acceptance_owner = PersonSerializer(read_only=True, allow_null=True)
     switch_owner = PersonSerializer(read_only=True, allow_null=True, help_text="Null means the provider's approvers.")
     gpus = GpuSerializer(read_only=True, many=True)
-    connection = ConnectionSerializer(read_only=True, allow_null=True)
+    connection = ConnectionSerializer(read_only=True, allow_null=True, help_text="The first of `connections`.")
+    connections = ConnectionSerializer(read_only=True, many=True, help_text="One for each server, by rank.")
     hold = serializers.SerializerMethodField(
         help_text="While waiting: `held`, `expired`, `released`, or null for none."
     )
@@ -203,7 +205,7 @@ class OrderSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "reference", "team", "team_name", "ordered_by", "offer", *Terms.__dataclass_fields__),
             *("days", "preset", "price", "currency", "payment", "provisioning", "created_at", "starts_at", "ends_at"),
-            *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "simulated"),
+            *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "connections", "simulated"),
             *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending", "turns"),
         ]
 
@@ -211,8 +213,8 @@ class OrderSerializer(serializers.ModelSerializer):
         owners = {grant.owns: grant.user for grant in order.owners}
         order.acceptance_owner, order.switch_owner = owners.get(OWN_ACCEPTANCE), owners.get(OWN_SWITCH)
         order.gpus = [allocation.gpu for allocation in order.live_allocations]
-        reachable = order.time_left and order.live_deliveries
-        order.connection = connection_to(order.live_deliveries[0].host) if reachable else None
+        order.connections = [connection_to(each.host) for each in order.live_deliveries] if order.time_left else []
+        order.connection = next(iter(order.connections), None)
         return super().to_representation(order)
 
     def get_seconds_left(self, order: Order) -> int | None:
@@ -286,11 +288,29 @@ class PreparationSerializer(serializers.Serializer):
     gpus = GpuIdsField(help_text="The ids of as many GPUs as were ordered, all of one unit.")
 
 
-class NewDeliverySerializer(serializers.Serializer):
+class ServerLoginSerializer(serializers.Serializer):
+    server = _row_by_id(Server.objects.all())
     host = _row_by_id(Host.objects.all())
+
+
+class NewDeliverySerializer(serializers.Serializer):
+    host = _row_by_id(Host.objects.all(), required=False)
+    hosts = serializers.ListField(
+        child=ServerLoginSerializer(), required=False, max_length=MAX_SERVERS, help_text="Or one for each server."
+    )
     gpus = GpuIdsField(required=False, help_text="Unless given, those that the order already has.")
 
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "hosts" in attrs:
+            return attrs | {"hosts": {each["server"]: each["host"] for each in attrs["hosts"]}}
+        if "host" not in attrs:
+            raise serializers.ValidationError({"host": "This field is required."}, "required")
+        return attrs
 
-class ReplacementSerializer(NewDeliverySerializer):
+
+class ReplacementSerializer(serializers.Serializer):
+    host = _row_by_id(Host.objects.all())
+    gpus = GpuIdsField(required=False, help_text="Unless given, those that the order already has.")
+    server = _row_by_id(Server.objects.all(), required=False, help_text="Of several, the one to replace.")
     reason = serializers.CharField(max_length=4000)
     quarantine = serializers.BooleanField(default=False, help_text="Quarantine the GPUs that the order leaves.")

@@ -1,6 +1,7 @@
 """The forms that give an order its GPUs and its host."""
 
 import re
+from copy import deepcopy
 from typing import Any
 
 from django import forms
@@ -67,8 +68,9 @@ class AllocationForm(forms.Form):
             return gpus
         if self.held and self.held[0].unit_id == unit.pk:
             return self.held
-        if self.earlier and self.earlier.unit_id == unit.pk and self.earlier.gpus.count() == self.order.gpu_count:
-            return list(self.earlier.gpus.all())
+        had = list(self.order.continues.last_gpus().filter(unit=unit)) if self.order.continues else []
+        if len(had) == self.order.gpu_count:
+            return had
         free = list(available_gpus().filter(unit=unit))
         if len(free) < self.order.gpu_count:
             raise forms.ValidationError(
@@ -87,7 +89,7 @@ class DeliveryForm(AllocationForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-
+        self.servers: dict[str, Server] = {}  # by the name of its field
         owing = Reclaim.objects.filter(wiped_at=None, continued_by=None)
         unreclaimed = set(owing.values_list("delivery__host", flat=True))
 
@@ -107,6 +109,30 @@ class DeliveryForm(AllocationForm):
 
         rented = Delivery.objects.filter(ended_at=None).exclude(order=self.order).values("host")
         choose_from(self.fields["host"], Host.objects.exclude(pk__in=rented).order_by("name"), described)
+        self._ask_by_server()
+
+    def _ask_by_server(self) -> None:
+        """Where the GPUs that it would get are in several servers, there is a host to choose for each."""
+        held = [gpu for gpu in self.held or gpus_to_keep(self.order) if gpu.unit_id == self.initial["unit"]]
+        gpus = held or available_gpus().filter(unit=self.initial["unit"])[: self.order.gpu_count]
+        if len(ids := {gpu.server_id for gpu in gpus}) > 1:
+            field = self.fields.pop("host")
+            had = (
+                {each.server_id: each.host_id for each in self.order.continues.last_deliveries()}
+                if self.order.continues
+                else {}
+            )
+            for server in Server.objects.filter(pk__in=ids):
+                name = f"host_{server.position}"
+                self.fields[name], self.initial[name] = deepcopy(field), had.get(server.pk)
+                self.fields[name].label, self.fields[name].help_text = _("Host on %s") % server, ""
+                self.servers[name] = server
+
+    def clean(self) -> dict[str, Any]:
+        data = super().clean()
+        if self.servers and not self.errors:
+            data["hosts"] = {server: data.pop(name) for name, server in self.servers.items()}
+        return data
 
 
 class ReplacementForm(DeliveryForm):
@@ -116,3 +142,14 @@ class ReplacementForm(DeliveryForm):
         required=False,
         help_text=_("Either way they are reclaimed before they are rented again."),
     )
+
+    def _ask_by_server(self) -> None:
+        if len(ids := [each.server_id for each in self.order.current_deliveries() if each.server_id]) > 1:
+            servers = Server.objects.filter(pk__in=ids)
+            self.fields = {"server": forms.ModelChoiceField(servers, label=_("Server to replace")), **self.fields}
+            self.fields["numbers"].help_text = _("Those of a free server in its place. Left empty: the same GPUs.")
+
+    def clean(self) -> dict[str, Any]:
+        if "server" in self.fields and not self.cleaned_data.get("numbers"):
+            return self.cleaned_data
+        return super().clean()

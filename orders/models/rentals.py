@@ -1,5 +1,6 @@
 """Who rented what, and what they were given."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import models
@@ -11,7 +12,8 @@ from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 from accounts.models import Membership, Team, User
 from common.models import Entity
 from common.references import new_reference
-from orders.models.catalogue import DURATIONS, Gpu, Offer, StatedTerms, Unit
+from orders.models.catalogue import DURATIONS, Gpu, Offer, Server, StatedTerms, Unit
+from orders.terms import Terms
 from remote.models import Host
 
 REFERENCE_PREFIX = "RP"
@@ -108,15 +110,27 @@ class Order(StatedTerms):
         """It renews a rental of the same offer, and so goes on with that one's GPUs, host, SSH keys and owners."""
         return self.continues is not None and self.continues.offer_id == self.offer_id
 
+    def last_deliveries(self) -> list["Delivery"]:
+        """One for each server, by rank."""
+        every = self.deliveries.select_related("unit", "host").order_by("rank", "created_at")
+        return list({delivery.rank: delivery for delivery in every}.values())
+
+    def last_gpus(self) -> models.QuerySet[Gpu]:
+        return Gpu.objects.filter(deliveries__in=self.last_deliveries())
+
     def delivery_to_keep(self) -> "Delivery | None":
         if not (self.continues and self.keeps_machine):
             return None
-        last = self.continues.deliveries.select_related("unit", "host").order_by("created_at").last()
-        fits = last and last.gpus.count() == self.gpu_count and self.offer.all_units().filter(pk=last.unit_id).exists()
-        return last if fits else None
+        last = self.continues.last_deliveries()
+        fits = last and Gpu.objects.filter(deliveries__in=last).count() == self.gpu_count
+        return last[0] if fits and self.offer.all_units().filter(pk=last[0].unit_id).exists() else None
+
+    def current_deliveries(self) -> list["Delivery"]:
+        live = self.deliveries.filter(ended_at=None).select_related("host", "server__unit").order_by("rank")
+        return list(live) if self.time_left else []
 
     def live_delivery(self) -> "Delivery | None":
-        return self.deliveries.filter(ended_at=None).select_related("host").first() if self.time_left else None
+        return next(iter(self.current_deliveries()), None)
 
 
 class OrderUserGrant(UserObjectPermissionBase):
@@ -142,23 +156,33 @@ class Allocation(Entity):
 
 
 class Delivery(Entity):
-    """One host and login for an order. It starts when it is created; a replaced host is a new delivery."""
+    """An order's login on one server. It starts when it is created; a replaced host is a new delivery."""
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="deliveries")
     unit = models.ForeignKey(Unit, models.PROTECT, related_name="deliveries")
     host = models.ForeignKey(Host, models.PROTECT, related_name="deliveries")
+    # Only where the order covers several servers. The one of rank 0 leads its runs.
+    server = models.ForeignKey(Server, models.PROTECT, null=True, related_name="+")
+    rank = models.PositiveSmallIntegerField(default=0)
     gpus = models.ManyToManyField(Gpu, related_name="deliveries")
     delivered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["order"], condition=models.Q(ended_at=None), name="one_live_delivery"),
+            models.UniqueConstraint(
+                fields=["order", "rank"], condition=models.Q(ended_at=None), name="one_live_delivery"
+            ),
             models.UniqueConstraint(fields=["host"], condition=models.Q(ended_at=None), name="host_rented_once"),
         ]
 
     def __str__(self) -> str:
         return f"{self.host} for {self.order}"
+
+    @property
+    def terms(self) -> Terms:
+        """What the order promises of this one login."""
+        return replace(self.order.terms, gpu_count=self.gpus.count()) if self.server_id else self.order.terms
 
 
 class Extension(Entity):

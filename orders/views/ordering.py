@@ -78,7 +78,8 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     works = role in WORKING_ROLES
     undelivered = order.provisioning in Order.UNDELIVERED
     by_provider = actor.is_operations or actor.is_billing
-    delivery = order.live_delivery()
+    deliveries = order.current_deliveries()
+    delivery = next(iter(deliveries), None)
     entries = list(order_history(order)[: LATEST_ENTRIES + 1])
     gpus, extensions = order.allocated_gpus(), list(order.extensions.all())
     owed = [row for row in extensions if row.stands and row.payment != Order.Payment.CONFIRMED]
@@ -88,7 +89,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     shown: dict[str, Any] = {
         "order": order,
         "undelivered": undelivered,
-        "connection": delivery and connection_to(delivery.host),
+        "connections": [(each.server, connection_to(each.host)) for each in deliveries],
         "gpus": gpus,
         "works": works,
         "hold": _hold_words(order, holding),

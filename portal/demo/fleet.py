@@ -104,6 +104,9 @@ class Fleet:
             **made,
         )
         self.units.append(unit)
+        self.rack_hosts = [self._host(each.name, "customer", self._tools(each))[0] for each in RACK.machines]
+        self.rack_workdir = self._folder / "rack-work"
+        self.rack_workdir.mkdir(exist_ok=True)
         return unit
 
     def _tools(self, machine: gpus.Machine) -> dict[str, str]:

@@ -5,7 +5,7 @@ from django.conf import settings
 from portal.demo.fleet import Fleet
 from portal.demo.inspections import issue_sample_reports
 from portal.demo.people import People, sample_tokens, sign_in_link, write_privately
-from portal.demo.rack import fail_one_server
+from portal.demo.rack import fail_one_server, rented_rack
 from portal.demo.story import play, rented
 from portal.demo.unfinished import leave_work
 
@@ -34,6 +34,7 @@ def fill(people: People, fleet: Fleet) -> None:
     fail_one_server(people.operator, fleet.rack)
     issue_sample_reports(people.operator, fleet.units)
     story_host, free_host = fleet.rentable["pair-01"], fleet.rentable["pair-02"]
+    rack = rented_rack(people, fleet)
     story = rented(people, story_host, paid=True)
     free = rented(people, free_host, paid=False)
     workdir = free_host.home / "work"
@@ -48,6 +49,8 @@ def fill(people: People, fleet: Fleet) -> None:
         "order": free.code,
         "workdir": str(workdir),
         "story_order": story.code,
+        "rack_order": rack.code,
+        "rack_workdir": str(fleet.rack_workdir),
         "sign_in": {role: sign_in_link(user) for role, user in people.by_role.items()},
     }
     write_privately(settings.DATA_DIR / "demo.json", facts)

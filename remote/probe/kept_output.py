@@ -8,7 +8,9 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import shutil
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Iterator, Mapping
 
@@ -133,3 +135,22 @@ def unpack(packed: BinaryIO, holder: Path) -> None:
                 file.write(packed.read(min(files.BLOCK, size - start)))
     for name, target in index["links"]:
         inside(name).symlink_to(target)
+
+
+def take_upload(step: StepContext, holder: Path) -> str:
+    """Unpack what the portal has sent. Gives what went wrong, if anything."""
+    try:
+        with open(step.upload, "rb") as packed:
+            unpack(packed, holder)
+        problem = "it did not arrive whole" if fault(holder, step.arguments["sealed"]) else ""
+    except (FileNotFoundError, ValueError):
+        problem = "it did not arrive whole"
+    except OSError as error:
+        problem = files.why(error)
+    except Unsound as unsound:
+        problem = str(unsound)
+    with suppress(FileNotFoundError):
+        step.upload.unlink()
+    if problem:
+        shutil.rmtree(holder, ignore_errors=True)
+    return problem

@@ -43,6 +43,8 @@ class _Output(Shape):
 
 def request(context: RunContext, done: Done) -> Step:
     execution = context.manifest.execution
+    if execution.host_count(context.place.count) > context.place.count:
+        raise Unusable(f"`execution.hosts` asks for {execution.hosts} servers, and there is one here.")
     arguments = {
         "run": execution.run,
         "timeout": within_rental(context, execution.timeout),

@@ -1,0 +1,204 @@
+"""A run on several servers: a job on each, led by the first one's, which gathers what the others found."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from acceptance.jobs.judged_steps import JudgedJob, rental_of, stored_steps
+from acceptance.jobs.runs import RunJob
+from acceptance.models import Run, RunPart
+from acceptance.steps import plan, servers
+from acceptance.steps.context import WORKLOAD_FINISHED, Place, RunContext, Selection, StepResult
+from acceptance.steps.evidence import Shape, Unusable, read, require_completed
+from acceptance.steps.kinds.reference_output import Sealed
+from acceptance.steps.requests import step_for
+from common.verdicts import Verdict
+from remote import kept_outputs
+from remote.agent import HostFailed
+from remote.job_kinds import NotYet
+from remote.jobs import request_cancel
+from remote.models import Attachment, Job
+from remote.steps import Outcome, Shell, Step
+
+PART = "run_part"
+
+
+class _Taken(Shape):
+    problem: str
+
+
+def _place(run: Run, rank: int) -> Place:
+    count = 1 + sum(servers.takes_output(step.name) for step in run.job.plan)
+    return Place(rank, count, run.job.host.address)
+
+
+def _finished(result: StepResult) -> bool:
+    return any(one.key == WORKLOAD_FINISHED and one.verdict is Verdict.PASSED for one in result.findings)
+
+
+def _stop(jobs: list[Job], reason: str) -> None:
+    """Once the caller's locks are free: two jobs that stop each other must not wait for each other's rows."""
+    for job in jobs:
+        transaction.on_commit(partial(request_cancel, job, reason), robust=True)
+
+
+class RackRunJob(RunJob):
+    """The leader's. A run on one host has no followers, and goes as `RunJob` says."""
+
+    def read_context(self, job: Job) -> RunContext:
+        context = super().read_context(job)
+        if not job.label:
+            return context
+        return replace(context, plan=servers.own_steps(job.plan), place=_place(self._run(job), 0))
+
+    def _followers(self, job: Job, name: str) -> list[tuple[int, Job]]:
+        """Those that have this step, by rank."""
+        parts = RunPart.objects.filter(run=job.pk).select_related("job", "delivery").order_by("delivery__rank")
+        every = [(part.delivery.rank, part.job) for part in parts] if job.label else []
+        return [(rank, other) for rank, other in every if name in (step.name for step in other.plan)]
+
+    def _await(self, other: Job, name: str) -> dict[str, StepResult]:
+        done = stored_steps(other)
+        if name not in done and other.active:
+            raise NotYet(other.trouble and f"{other.label}: {other.trouble}")
+        return done
+
+    def request(self, job: Job, name: str) -> Step | None:
+        if servers.takes_output(name):
+            return self._request_output(job, name)
+        if name == "execution":
+            for _, other in self._followers(job, name):
+                if isinstance(plan.request(self.context(job), self.done(job), name), Step) and not self._ready(other):
+                    for result in plan.unfinished(self.context(job), self.done(job), f"{other.label} is not ready."):
+                        if result.name == name:
+                            self.keep(job, result)
+                    return None
+        return super().request(job, name)
+
+    def _ready(self, other: Job) -> bool:
+        loading = self._await(other, "loading").get("loading")
+        return other.active and loading is not None and not plan.obstacle(loading)
+
+    def _request_output(self, job: Job, name: str) -> Step | None:
+        other = next(other for rank, other in self._followers(job, servers.SEAL) if servers.folder_of(rank) == name)
+        sealed = self._await(other, servers.SEAL).get(servers.SEAL) if _finished(self.done(job)["execution"]) else None
+        if problem := sealed.facts["unkept"] if sealed else "the workload did not finish":
+            self.keep(job, StepResult(name=name, findings=(), facts={"problem": problem}))
+            return None
+        assert sealed
+        step = step_for(self.context(job), name, {"sealed": sealed.facts, "folder": name}, task="take_output")
+        return replace(step, shell=Shell(), upload=str(other.pk))
+
+    def judge(self, job: Job, step: Step, outcome: Outcome) -> StepResult:
+        if servers.takes_output(step.name):
+            try:
+                require_completed(outcome)
+                problem = read(outcome, "taken", _Taken).problem
+            except Unusable as unusable:
+                problem = str(unusable).removesuffix(".")
+            return StepResult(name=step.name, findings=(), facts={"problem": problem})
+        result, others = super().judge(job, step, outcome), self._followers(job, step.name)
+        if step.name == "execution" and not _finished(result):
+            _stop([other for _, other in others], f"The workload failed on {job.label}.")
+        elif not job.cancel_requested_at:
+            for _, other in others:
+                self._await(other, step.name)
+        return result
+
+    def keep(self, job: Job, result: StepResult) -> None:
+        super().keep(job, self._with_the_others(job, result) if job.label else result)
+
+    def _with_the_others(self, job: Job, result: StepResult) -> StepResult:
+        name, more = result.name, []
+        theirs = [(rank, other, stored_steps(other)) for rank, other in self._followers(job, name)]
+        for rank, other, done in theirs:
+            if name in done and not done[name].facts.get(plan.NOT_DONE):
+                more += servers.findings_of(rank, other.label, done[name])
+            elif result.verdict is not Verdict.FAILED and not result.facts.get(plan.NOT_DONE):
+                unknown = StepResult(
+                    name=name, findings=(plan.kind_of(name).main.not_checked("It was not done there."),)
+                )
+                more += servers.findings_of(rank, other.label, done.get(name, unknown))
+        if not result.facts.get(plan.NOT_DONE):
+            if name == "inventory" and all(name in done for _, _, done in theirs):
+                own = {job.label: {**self.done(job), name: result}}
+                more.append(servers.judge_sameness(own | {other.label: done for _, other, done in theirs}))
+            elif name == "result":
+                sealing = self._followers(job, servers.SEAL)
+                more += [servers.judge_output(rank, other.label, self.done(job)) for rank, other in sealing]
+        return replace(result, findings=(*result.findings, *more))
+
+    def job_ended(self, job: Job) -> None:
+        super().job_ended(job)
+        if job.label:
+            _stop(list(job.followers.active()), job.reason or "The run has ended.")
+
+
+class PartJob(JudgedJob):
+    def _part(self, job: Job) -> RunPart:
+        return RunPart.objects.select_related("run__job__host", "run__version", "delivery__order").get(job=job)
+
+    def read_context(self, job: Job) -> RunContext:
+        part = self._part(job)
+        run = part.run
+        return RunContext(
+            run_id=str(job.pk),
+            manifest=run.version.manifest,
+            plan=servers.own_steps(job.plan),
+            rental=rental_of(part, job),
+            selection=Selection(steps=tuple(run.only_steps), input=run.only_input) if run.diagnostic else None,
+            place=_place(run, part.delivery.rank),
+        )
+
+    def request(self, job: Job, name: str) -> Step | None:
+        leader, done = Job.objects.get(pk=job.leader_id), self.done(job)  # type: ignore[misc]
+        if not leader.active:
+            return None
+        if leader.waiting:
+            raise NotYet  # what it found now could be hours old by the run's turn
+        if name == servers.SEAL:
+            worked = "execution" in done and _finished(done["execution"])
+            return replace(step_for(self.context(job), name, {}), shell=Shell()) if worked else None
+        asked = plan.request(self.context(job), done, name)
+        if not isinstance(asked, Step):
+            self.keep(job, asked)
+            return None
+        if name == "execution" and not leader.steps.filter(name=name).exists():
+            if leader.judged_steps.filter(name=name).exists():  # it was skipped
+                return None
+            raise NotYet
+        return asked
+
+    def judge(self, job: Job, step: Step, outcome: Outcome) -> tuple[StepResult, list[Attachment]]:
+        if step.name != servers.SEAL:
+            return plan.judge(self.context(job), self.done(job), step.name, outcome), []
+        facts: dict[str, Any]
+        try:
+            require_completed(outcome)
+            sealed = read(outcome, "sealed", Sealed)
+            if not sealed.unkept and sealed.size > kept_outputs.MAX_BYTES:
+                raise Unusable("it is too large")
+            parts = [] if sealed.unkept else kept_outputs.fetch(job, sealed.sha256, sealed.size, lambda: None)
+            facts = sealed.model_dump()
+        except (Unusable, HostFailed) as problem:
+            facts, parts = {"unkept": str(problem).removesuffix(".")}, []
+        return StepResult(name=step.name, findings=(), facts=facts), parts
+
+    def store(self, job: Job, step: Step, judged: tuple[StepResult, list[Attachment]]) -> None:
+        result, parts = judged
+        Attachment.objects.bulk_create(parts)
+        self.keep(job, result)
+        if step.name == "execution" and not _finished(result):
+            self._stop_the_rest(job, f"The workload failed on {job.label}.")
+
+    def job_ended(self, job: Job) -> None:
+        if job.state != Job.State.FINISHED:
+            self._stop_the_rest(job, f"{job.label}: {job.reason}")
+
+    def _stop_the_rest(self, job: Job, reason: str) -> None:
+        """A leader whose own workload has ended goes on, and says what failed."""
+        leader = Job.objects.get(pk=job.leader_id)  # type: ignore[misc]
+        past = leader.steps.filter(name="execution").exclude(ending="").exists()
+        _stop([*leader.followers.active().exclude(pk=job.pk), *([] if past else [leader])], reason)
