@@ -8,7 +8,10 @@ from remote.steps import Outcome, Step
 
 
 class NotYet(Exception):
-    """From `request` or `judge`: the job waits for one on another host. The text, if any, is that one's trouble."""
+    """From `request` or `judge`: the job waits for one on another host. The text, if any, is that one's trouble.
+
+    Steps that were settled without the host are then asked for again.
+    """
 
 
 class JobKind(Protocol):

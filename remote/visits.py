@@ -95,8 +95,7 @@ class _Visit:
             if self._job.deadline and self._job.deadline <= timezone.now() and not self._job.cancel_requested_at:
                 self._stop_at_deadline()
             elif self._step is None:
-                with self._lease.held() as job:
-                    self._advance(job)
+                self._advance_or_wait()
             elif self._step.ending:
                 self._judge(self._step)
             else:
@@ -117,6 +116,15 @@ class _Visit:
         with self._lease.held() as self._job:  # read again: the rental may just have been extended
             if self._job.deadline and self._job.deadline <= timezone.now():
                 jobs.request_cancel(self._job, RENTAL_ENDED)
+
+    def _advance_or_wait(self) -> None:
+        """What was settled on the way to a wait is kept, since the others may be waiting for just that."""
+        with self._lease.held() as job:
+            try:
+                return self._advance(job)
+            except NotYet as other:
+                waiting = other
+        raise waiting
 
     def _advance(self, job: Job) -> None:
         self._step, self._start_sent = None, False

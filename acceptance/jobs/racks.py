@@ -14,6 +14,7 @@ from acceptance.steps.context import WORKLOAD_FINISHED, Place, RunContext, Selec
 from acceptance.steps.evidence import Shape, Unusable, read, require_completed
 from acceptance.steps.kinds.reference_output import Sealed
 from acceptance.steps.requests import step_for
+from common.text import listed
 from common.verdicts import Verdict
 from remote import kept_outputs
 from remote.agent import HostFailed
@@ -66,16 +67,22 @@ class RackRunJob(RunJob):
         return done
 
     def request(self, job: Job, name: str) -> Step | None:
+        if not job.label:
+            return super().request(job, name)
+        if name in self.done(job):  # settled before a wait
+            return None
         if servers.takes_output(name):
             return self._request_output(job, name)
-        if name == "execution":
-            for _, other in self._followers(job, name):
-                if isinstance(plan.request(self.context(job), self.done(job), name), Step) and not self._ready(other):
-                    for result in plan.unfinished(self.context(job), self.done(job), f"{other.label} is not ready."):
-                        if result.name == name:
-                            self.keep(job, result)
-                    return None
-        return super().request(job, name)
+        asked = plan.request(self.context(job), self.done(job), name)
+        others = [other for _, other in self._followers(job, name)]
+        if isinstance(asked, Step):
+            if name != "execution" or not (late := [other.label for other in others if not self._ready(other)]):
+                return asked
+            asked = plan.not_done(self.context(job), name, f"Not ready: {listed(late)}.")
+        for other in () if asked.facts.get(plan.NOT_DONE) else others:
+            self._await(other, name)
+        self.keep(job, asked)
+        return None
 
     def _ready(self, other: Job) -> bool:
         loading = self._await(other, "loading").get("loading")
@@ -154,7 +161,7 @@ class PartJob(JudgedJob):
 
     def request(self, job: Job, name: str) -> Step | None:
         leader, done = Job.objects.get(pk=job.leader_id), self.done(job)  # type: ignore[misc]
-        if not leader.active:
+        if name in done or not leader.active:
             return None
         if leader.waiting:
             raise NotYet  # what it found now could be hours old by the run's turn

@@ -72,18 +72,18 @@ def request(context: RunContext, done: Done, name: str) -> Step | StepResult:
     """A step to run, or its result where that is decided without the host."""
     needs = {step.name: step.needs for step in context.plan}
     if context.selection and context.selection.steps and name not in _with_needs(context.selection.steps, context.plan):
-        return _not_done(context, name, "This diagnostic run leaves the step out.")
+        return not_done(context, name, "This diagnostic run leaves the step out.")
     for needed in needs[name]:
         if why := obstacle(done[needed]):
-            return _not_done(context, name, f"Skipped, because {needed} {why}.")
+            return not_done(context, name, f"Skipped, because {needed} {why}.")
     if SETUP in done:
         context = replace(context, manifest=as_built(context.manifest, done[SETUP].facts, pinned=True))
     try:
         asked = kind_of(name).request(context, done)
     except Unusable as unusable:
-        return _not_done(context, name, str(unusable))
+        return not_done(context, name, str(unusable))
     if isinstance(asked, Step) and context.rental and context.rental.seconds_left <= 0:
-        return _not_done(context, name, "The rental has ended.")
+        return not_done(context, name, "The rental has ended.")
     return asked
 
 
@@ -91,13 +91,13 @@ def judge(context: RunContext, done: Done, name: str, outcome: Outcome) -> StepR
     try:
         return kind_of(name).judge(context, done, outcome)
     except Unusable as unusable:
-        return _not_done(context, name, str(unusable))
+        return not_done(context, name, str(unusable))
 
 
 def unfinished(context: RunContext, done: Done, reason: str) -> list[StepResult]:
     """Results for all that a cancelled or interrupted run never did."""
     reason = reason or "The run ended before this step."
-    return [_not_done(context, step.name, reason) for step in context.plan if step.name not in done]
+    return [not_done(context, step.name, reason) for step in context.plan if step.name not in done]
 
 
 def required_findings(plan: Plan, done: Done) -> list[Finding]:
@@ -137,7 +137,7 @@ def obstacle(needed: StepResult) -> str:
     return "failed" if any(finding.required and finding.verdict is Verdict.FAILED for finding in telling) else ""
 
 
-def _not_done(context: RunContext, name: str, reason: str) -> StepResult:
+def not_done(context: RunContext, name: str, reason: str) -> StepResult:
     kind = kind_of(name)
     findings = kind.not_done(context.manifest, reason) if kind.not_done else [kind.main.not_checked(reason)]
     return StepResult(name=name, findings=tuple(findings), facts={NOT_DONE: True})

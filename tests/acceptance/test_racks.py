@@ -190,7 +190,7 @@ def test_torchrun_trains_across_two_hosts_on_gloo(rack, pytorch):
         {"name": name, "number": {"file": name, "field": "sum", "equals": 3}}
         for name in ("sum.json", "host-1/sum.json")
     ]
-    assert open_checks(rack.run(**together(command, result=result))) == {}
+    assert open_checks(rack.run(**together(command, result=result, loading=None))) == {}
 
 
 def test_repeats_do_not_go_with_several_hosts():
