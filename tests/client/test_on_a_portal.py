@@ -25,7 +25,7 @@ NUMBERS = itertools.count(1)
 
 
 @pytest.fixture(scope="module")
-def portal(tmp_path_factory):
+def portal(tmp_path_factory, system_programs):
     """Not the session's demo, since a test here kills it."""
     with running_demo(tmp_path_factory.mktemp("demo"), free_port()) as demo:
         yield demo

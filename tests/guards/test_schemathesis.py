@@ -43,7 +43,7 @@ CHECKS = [
     response_schema_conformance,
 ]
 ABOUT_ADDRESSES = re.compile(r"host(?<!replace-host)|webhook|import|wipe")  # in a path: only read
-ADDRESS_FIELD = re.compile(r'"(\w+_)?(address|url|uri|port|hostname|endpoint|server|csv)": \{')
+ADDRESS_FIELD = re.compile(r'"(\w+_)?(address|url|uri|port|hostname|endpoint|csv)": \{')
 TAKES_AWAY = re.compile(r"/(revoke|cancel|end|rollback|replace-host|assign-owner|issue|reject|quarantine|retire)/$")
 
 # Once armed, Python in the portal's process may reach its database and Redis and nothing else.
@@ -72,6 +72,8 @@ def is_left_out(path, method, document):
     while names := set(re.findall(r'#/components/schemas/([^"]+)"', body)) - seen:
         seen |= names
         body += json.dumps([document["components"]["schemas"][name] for name in names])
+    if path.endswith("/content/"):  # it streams from the host
+        return True
     return method != "get" and bool(ABOUT_ADDRESSES.search(path) or ADDRESS_FIELD.search(body))
 
 
@@ -104,12 +106,15 @@ def sample_objects(portal, openssh, machine):
     survey = ended("surveys", customer.write(f"{environment}surveys/"))
     customer.write(f"{environment}plan-retrieval/", folder=f"exports/{adopted}")
     retrieval = ended("retrievals", customer.write(f"{environment}retrievals/"))
+    download = ended("retrievals", customer.write(f"{environment}start-download/"))
     portal.worker.stop()
     openssh.stop()
+    health = customer.write(f"{order}health-checks/")["id"]
 
     key = asyncssh.generate_private_key("ssh-ed25519").export_public_key().decode().strip()
     closed = operator.write("hosts/", name="closed", address="127.0.0.1", port=free_port(), login="x", host_key=key)
     spare = operator.write("units/", offer=offer["id"], name="spare", host=closed["id"], gpus=[{}] * 8)
+    rack = operator.write("units/", offer=offer["id"], name="rack", servers=[{"name": "a"}, {"name": "b"}])
     over = customer.write("orders/", offer=offer["id"], days=3, preset="custom")["reference"]
     operator.write(f"orders/{over}/deliver/", host=closed["id"], gpus=[gpu["id"] for gpu in spare["gpus"][:2]])
     operator.post(f"orders/{over}/end/", json={"reason": "To be reclaimed."}).raise_for_status()
@@ -133,7 +138,9 @@ def sample_objects(portal, openssh, machine):
         "runs/files": ["1.txt"],
         "reports/files": ["report.json", "report.pdf"],
         "surveys": [survey],
-        "retrievals": [retrieval],
+        "retrievals": [download, retrieval],
+        "health-checks": [health],
+        "servers": [row["id"] for row in operator.read(f"units/{rack['id']}/servers/")["results"]],
         "questions": [customer.write(f"{order}questions/", subject="Links", text="How many?")["id"]],
         "launch-questions": [customer.write(f"manifests/{version}/launch-questions/", text="Where?")["id"]],
         "extensions": [customer.write(f"{order}extensions/", days=3)["id"]],
