@@ -1,17 +1,19 @@
 """The files in deploy/, and an empty `rackproof serve` behind the real nginx."""
 
+import asyncio
 import re
 import socket
 import ssl
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
 import pytest
 from playwright.sync_api import expect
+from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from portal.urls import sockets
 from tests.support.installation import PASSWORD, Installation
@@ -82,6 +84,11 @@ def cookies(portal, browser):
         return {cookie["name"]: cookie["value"] for cookie in context.cookies()}
 
 
+def in_a_loop(work):
+    with ThreadPoolExecutor(1) as thread:  # Playwright holds this thread's loop
+        return thread.submit(asyncio.run, work).result()
+
+
 def test_pages_and_sockets_pass_through_the_proxy(portal, cookies):
     page = portal.client.get("/accounts/login/", headers={"X-Forwarded-For": "192.0.2.7"})
     assert page.headers["Content-Security-Policy"].startswith("default-src 'self'")
@@ -95,11 +102,15 @@ def test_pages_and_sockets_pass_through_the_proxy(portal, cookies):
     [path] = [route.pattern for route in sockets if route.name == "inspections-socket"]
     address = f"{portal.outside.replace('https', 'wss')}/{path}"
     options = {"ssl": portal.tls, "proxy": None, "additional_headers": {"Cookie": f"sessionid={cookies['sessionid']}"}}
-    with connect(address, origin=portal.outside, **options) as live:
-        assert live.ping().wait(60)
+
+    async def ping(origin):  # the threaded client reads and writes one TLS socket from two threads
+        async with connect(address, origin=origin, open_timeout=60, **options) as live:
+            return await asyncio.wait_for(await live.ping(), 60)
+
+    assert in_a_loop(ping(portal.outside)) >= 0  # the seconds that the answer took
     for origin in ("https://elsewhere.example", portal.outside.replace("https", "http"), "http://["):
         with pytest.raises(InvalidStatus, match="403"):
-            connect(address, origin=origin, **options)
+            in_a_loop(ping(origin))
 
 
 def test_static_files_are_compressed_and_cached(portal):
