@@ -104,10 +104,11 @@ def test_pages_and_sockets_pass_through_the_proxy(portal, cookies):
     options = {"ssl": portal.tls, "proxy": None, "additional_headers": {"Cookie": f"sessionid={cookies['sessionid']}"}}
 
     async def ping(origin):  # the threaded client reads and writes one TLS socket from two threads
-        async with connect(address, origin=origin, open_timeout=60, **options) as live:
-            return await asyncio.wait_for(await live.ping(), 60)
+        async with connect(address, origin=origin, **options) as live:
+            answered, _ = await asyncio.wait([await live.ping()], timeout=60)
+            return [pong.result() for pong in answered]
 
-    assert in_a_loop(ping(portal.outside)) >= 0  # the seconds that the answer took
+    assert in_a_loop(ping(portal.outside))
     for origin in ("https://elsewhere.example", portal.outside.replace("https", "http"), "http://["):
         with pytest.raises(InvalidStatus, match="403"):
             in_a_loop(ping(origin))
