@@ -67,13 +67,13 @@ sys.addaudithook(fence)
 
 
 def is_left_out(path, method, document):
+    if path.endswith("/content/"):  # it streams from the host
+        return True
     body = json.dumps(document["paths"][path][method].get("requestBody", {}))
     seen = set()
     while names := set(re.findall(r'#/components/schemas/([^"]+)"', body)) - seen:
         seen |= names
         body += json.dumps([document["components"]["schemas"][name] for name in names])
-    if path.endswith("/content/"):  # it streams from the host
-        return True
     return method != "get" and bool(ABOUT_ADDRESSES.search(path) or ADDRESS_FIELD.search(body))
 
 
