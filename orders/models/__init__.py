@@ -11,9 +11,9 @@ from orders.models.rentals import (
     OrderGroupGrant,
     OrderQuerySet,
     OrderUserGrant,
-    SshKey,
     new_order_code,
 )
+from orders.models.ssh_keys import SshKey
 
 __all__ = [
     "DURATIONS",
