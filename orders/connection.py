@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from remote.models import Host
 
+_WAY_IN = ("port", "jump_address", "jump_port", "public_address", "public_port", "customer_jump_login")
+FIELDS_READ = ("address", "login", "host_key", *_WAY_IN, *(f"made_on__{name}" for name in _WAY_IN))  # of a host
+
 
 @dataclass(frozen=True, kw_only=True)
 class Connection:
@@ -18,15 +21,20 @@ class Connection:
 
 
 def connection_to(host: Host) -> Connection:
-    port = [] if host.port == 22 else ["-p", str(host.port)]
-    jump = f"{host.jump_login}@{_bracketed(host.jump_address)}:{host.jump_port}"
-    via = ["-J", jump] if host.jump_address else []
+    """Never by the portal's own login on a jump host. A login that a script made is reached as its server is."""
+    server, address, port, via = host.made_on or host, host.address, host.port, []
+    if server.public_address:
+        address = server.public_address
+        port = (server.public_port or port) if port == server.port else port
+    elif server.jump_address:
+        login = f"{server.customer_jump_login}@" if server.customer_jump_login else ""
+        via = ["-J", f"{login}{_bracketed(server.jump_address)}:{server.jump_port}"]
     return Connection(
-        address=host.address,
-        port=host.port,
+        address=address,
+        port=port,
         login=host.login,
         host_key_fingerprint=_fingerprint(host.host_key),
-        command=shlex.join(["ssh", *via, *port, f"{host.login}@{host.address}"]),
+        command=shlex.join(["ssh", *via, *([] if port == 22 else ["-p", str(port)]), f"{host.login}@{address}"]),
     )
 
 

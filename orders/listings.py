@@ -14,6 +14,7 @@ from accounts.models import HistoryEntry, Membership, User
 from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
 from common.search import Search, holding
+from orders.connection import FIELDS_READ
 from orders.models import (
     REFERENCE_PREFIX,
     Allocation,
@@ -55,8 +56,8 @@ def _every_order_in_full() -> Any:
     owners = OrderUserGrant.objects.alias(role=Subquery(role)).filter(user__is_active=True, role__in=WORKING_ROLES)
     owners = owners.select_related("user").only("content_object", "user__email", "user__name")
     held = Allocation.objects.filter(released_at=None).select_related("gpu").order_by("gpu__index")
-    delivered = Delivery.objects.filter(ended_at=None).select_related("host").order_by("rank")
-    reaching = ("address", "port", "login", "host_key", "jump_address", "jump_port", "jump_login")
+    delivered = Delivery.objects.filter(ended_at=None).select_related("host__made_on").order_by("rank")
+    reaching = [f"host__{name}" for name in FIELDS_READ]
     return (
         _every_order()
         .select_related("ordered_by")
@@ -71,7 +72,7 @@ def _every_order_in_full() -> Any:
                 held.only("order", "gpu__server", "gpu__index", "gpu__uuid", "gpu__serial"),
                 "live_allocations",
             ),
-            Prefetch("deliveries", delivered.only("order", *(f"host__{name}" for name in reaching)), "live_deliveries"),
+            Prefetch("deliveries", delivered.only("order", *reaching), "live_deliveries"),
         )
     )
 

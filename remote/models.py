@@ -14,6 +14,10 @@ UNREACHABLE_AFTER = 3  # failed connections in a row; one or two are a passing d
 
 
 class HostQuerySet(models.QuerySet["Host"]):
+    def in_service(self) -> Self:
+        """Those that staff choose from: not retired, and not made for one rental."""
+        return self.filter(retired_at=None, made_on=None)
+
     def with_work(self) -> Self:
         """Adds `busy`, and `job_trouble`: why the active job cannot get through."""
         active = Job.objects.active().filter(host=models.OuterRef("pk"))
@@ -39,12 +43,20 @@ class Host(Entity):
     host_key = models.TextField(blank=True)  # pinned
     offered_host_key = models.TextField(blank=True)  # shown instead of the pinned one; staff may accept it
     simulated = models.BooleanField(default=False)
+    retired_at = models.DateTimeField(null=True)
+    # The host on which a provisioning script made this login, for one rental.
+    made_on = models.ForeignKey("self", models.PROTECT, null=True, related_name="logins")
 
     jump_address = models.CharField(max_length=253, blank=True)
     jump_port = models.PositiveIntegerField(default=22)
     jump_login = models.CharField(max_length=64, blank=True)
     jump_host_key = models.TextField(blank=True)
     offered_jump_host_key = models.TextField(blank=True)
+
+    # The customer's way in, where it is not the portal's.
+    public_address = models.CharField(max_length=253, blank=True)
+    public_port = models.PositiveIntegerField(null=True)  # None: the same as `port`
+    customer_jump_login = models.CharField(max_length=64, blank=True)
 
     # The last connection test.
     checked_at = models.DateTimeField(null=True)

@@ -126,6 +126,7 @@ class Unit(Entity):
     serial = models.CharField(max_length=100, blank=True)
     # Of its current report, since orders cannot import inspections. Empty until it has one.
     report_verdict = models.CharField(max_length=12, choices=VERDICT_CHOICES, blank=True, editable=False)
+    retired_at = models.DateTimeField(null=True, editable=False)
 
     def __str__(self) -> str:
         return self.name

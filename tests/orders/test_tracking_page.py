@@ -58,11 +58,11 @@ def test_an_order_gives_its_turns_and_a_list_does_not(api, cast, order):
     assert "turns" not in api(cast.colleague).get("/api/v1/orders/").json()["results"][0]
 
 
-def test_the_command_goes_through_the_jump_host(api, cast, order, unit, closed_host):
+def test_the_command_goes_through_the_jump_host_but_not_as_the_portal(api, cast, order, unit, closed_host):
     host = closed_host(jump_address="::1", jump_port=2222, jump_login="gate", jump_host_key=closed_host().host_key)
     actions.deliver(actor=cast.operator, order=order, host=host, gpus=unit.gpus.all())
     connection = api(cast.viewer).get(f"/api/v1/orders/{order.code}/").json()["connection"]
-    assert connection["command"] == f"ssh -J 'gate@[::1]:2222' -p {host.port} team@127.0.0.1"
+    assert connection["command"] == f"ssh -J '[::1]:2222' -p {host.port} team@127.0.0.1"
 
 
 def test_connection_details_show_only_while_the_rental_runs(signed_in, cast, delivered):
