@@ -1076,6 +1076,8 @@ paths:
           - rollback
           - question
           - payment
+          - invoice
+          - refund
           - delivery
           - extension
           - ssh_keys
@@ -1094,7 +1096,7 @@ paths:
           - ending
           - hold
           type: string
-          x-spec-enum-id: bc71138fcccd8833
+          x-spec-enum-id: 1545d8186eed0e7e
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
@@ -1104,6 +1106,8 @@ paths:
           * `rollback` - Rollback requests
           * `question` - Scope questions
           * `payment` - Payments to confirm
+          * `invoice` - Invoices to decide
+          * `refund` - Refunds to make
           * `delivery` - Orders to deliver
           * `extension` - Extensions to grant
           * `ssh_keys` - SSH keys to install
@@ -10737,10 +10741,10 @@ components:
         price:
           type: string
           format: decimal
-          pattern: ^-?\d{0,10}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,10}(?:\.\d{0,8})?$
         currency:
           type: string
-          maxLength: 3
+          maxLength: 4
         payment:
           enum:
           - unpaid
@@ -11443,6 +11447,8 @@ components:
           - rollback
           - question
           - payment
+          - invoice
+          - refund
           - delivery
           - extension
           - ssh_keys
@@ -11469,6 +11475,8 @@ components:
             * `rollback` - Rollback requests
             * `question` - Scope questions
             * `payment` - Payments to confirm
+            * `invoice` - Invoices to decide
+            * `refund` - Refunds to make
             * `delivery` - Orders to deliver
             * `extension` - Extensions to grant
             * `ssh_keys` - SSH keys to install
@@ -11486,7 +11494,7 @@ components:
             * `inspection` - Inspections to read
             * `ending` - Rentals about to end
             * `hold` - Holds that ended
-          x-spec-enum-id: bc71138fcccd8833
+          x-spec-enum-id: 1545d8186eed0e7e
         text:
           type: string
         detail:
@@ -12396,13 +12404,13 @@ components:
         expected_price:
           type: string
           format: decimal
-          pattern: ^-?\d{0,10}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,10}(?:\.\d{0,8})?$
           description: If the price is now another, the answer is `price_changed`.
         expected_currency:
           type: string
           minLength: 1
           description: Likewise.
-          maxLength: 3
+          maxLength: 4
         days:
           enum:
           - 3
@@ -12545,13 +12553,13 @@ components:
         expected_price:
           type: string
           format: decimal
-          pattern: ^-?\d{0,10}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,10}(?:\.\d{0,8})?$
           description: If the price is now another, the answer is `price_changed`.
         expected_currency:
           type: string
           minLength: 1
           description: Likewise.
-          maxLength: 3
+          maxLength: 4
         offer:
           type: string
           format: uuid
@@ -12837,6 +12845,8 @@ components:
             - rollback
             - question
             - payment
+            - invoice
+            - refund
             - delivery
             - extension
             - ssh_keys
@@ -12863,6 +12873,8 @@ components:
               * `rollback` - Rollback requests
               * `question` - Scope questions
               * `payment` - Payments to confirm
+              * `invoice` - Invoices to decide
+              * `refund` - Refunds to make
               * `delivery` - Orders to deliver
               * `extension` - Extensions to grant
               * `ssh_keys` - SSH keys to install
@@ -12880,7 +12892,7 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: bc71138fcccd8833
+            x-spec-enum-id: 1545d8186eed0e7e
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -12906,6 +12918,8 @@ components:
             - rollback
             - question
             - payment
+            - invoice
+            - refund
             - delivery
             - extension
             - ssh_keys
@@ -12932,6 +12946,8 @@ components:
               * `rollback` - Rollback requests
               * `question` - Scope questions
               * `payment` - Payments to confirm
+              * `invoice` - Invoices to decide
+              * `refund` - Refunds to make
               * `delivery` - Orders to deliver
               * `extension` - Extensions to grant
               * `ssh_keys` - SSH keys to install
@@ -12949,7 +12965,7 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: bc71138fcccd8833
+            x-spec-enum-id: 1545d8186eed0e7e
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:
@@ -13031,19 +13047,19 @@ components:
           title: Disk (GiB)
         currency:
           type: string
-          maxLength: 3
+          maxLength: 4
         price_3_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         price_7_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         price_30_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         listed:
           type: boolean
         in_stock:
@@ -13161,19 +13177,19 @@ components:
         currency:
           type: string
           minLength: 1
-          maxLength: 3
+          maxLength: 4
         price_3_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         price_7_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         price_30_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         listed:
           type: boolean
       required:
@@ -13300,10 +13316,10 @@ components:
         price:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         currency:
           type: string
-          maxLength: 3
+          maxLength: 4
         payment:
           enum:
           - unpaid
@@ -14373,19 +14389,19 @@ components:
         currency:
           type: string
           minLength: 1
-          maxLength: 3
+          maxLength: 4
         price_3_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         price_7_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         price_30_days:
           type: string
           format: decimal
-          pattern: ^-?\d{0,8}(?:\.\d{0,2})?$
+          pattern: ^-?\d{0,8}(?:\.\d{0,8})?$
         listed:
           type: boolean
     PatchedOrderingSettingsRequest:

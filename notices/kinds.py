@@ -18,6 +18,8 @@ class Kind(models.TextChoices):
     ROLLBACK = "rollback", "approver", _("Decide"), _("Rollback requests")
     QUESTION = "question", "staff", _("Answer"), _("Scope questions")
     PAYMENT = "payment", "billing", _("Confirm"), _("Payments to confirm")
+    INVOICE = "invoice", "billing", _("Decide"), _("Invoices to decide")
+    REFUND = "refund", "billing", _("Record"), _("Refunds to make")
     DELIVERY = "delivery", "operations", _("Deliver"), _("Orders to deliver")
     EXTENSION = "extension", "operations", _("Decide"), _("Extensions to grant")
     SSH_KEYS = "ssh_keys", "operations", _("Open keys"), _("SSH keys to install")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from common.errors import Refused
+from orders import money
 from orders.models import Offer, Order
 
 
@@ -16,13 +17,17 @@ class Quote:
     currency: str
 
     @property
+    def amount(self) -> str:
+        return money.amount(self.price, self.currency)
+
+    @property
     def digest(self) -> str:
-        stated = f"{self.of.pk} {self.of.terms} {self.days} {self.price:.2f} {self.currency}"
+        stated = f"{self.of.pk} {self.of.terms} {self.days} {money.figure(self.price)} {self.currency}"
         return hashlib.sha256(stated.encode()).hexdigest()[:12]
 
     @property
     def news(self) -> str:
-        now = f"{self.price:,.2f} {self.currency} for {self.days} days of {self.of.hardware}"
+        now = f"{self.amount} for {self.days} days of {self.of.hardware}"
         return f"The offer changed after you read it. It is now {now}. Nothing was ordered."
 
     def require(self, price: Decimal | None, currency: str | None) -> None:
@@ -39,4 +44,5 @@ def extension_quote(order: Order, days: int) -> Quote:
     offer = order.offer
     if offer.hardware == order.hardware:
         return Quote(order, days, offer.price_for(days), offer.currency)
-    return Quote(order, days, round(order.price * days / order.days, 2), order.currency)
+    price = round(order.price * days / order.days, money.decimals_of(order.currency))
+    return Quote(order, days, money.trimmed(price), order.currency)

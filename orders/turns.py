@@ -44,7 +44,7 @@ def _payment(
         order, buyer, detail = bought.order, bought.requested_by, f"For an extension of {bought.days} days."
         route, args, signalled = "extension", [order.code, str(bought.pk)], "extension.payment_signalled"
         paid = _("I have paid for these days")
-    amount, turn = f"{bought.price:,} {bought.currency}", partial(Turn, about=str(bought.pk), detail=detail)
+    amount, turn = bought.amount, partial(Turn, about=str(bought.pk), detail=detail)
     if bought.payment == Payment.UNPAID:
         yield turn(
             kind="unpaid",

@@ -11,11 +11,12 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput
 from common.text import listed, printable
+from orders import money
 from orders.models import Offer, OrderingSettings
 from orders.terms import SPEEDS
 
 MAX_GPUS = 576  # in one unit or offer
-_LONG_TEXTS = ("description", "payment_instructions", "labels")
+_LONG_TEXTS = ("description", "payment_instructions", "receipt_issuer", "labels")
 
 
 def check_row(row: models.Model) -> None:
@@ -51,9 +52,23 @@ def _save_offer(offer: Offer) -> None:
         raise BadInput("invalid_floors", f"A floor is a number above 0, for one of: {', '.join(SPEEDS)}.")
     if min(offer.price_for(days) for days in (3, 7, 30)) < 0:
         raise BadInput("invalid_price", "A price cannot be below zero.")
-    if not (len(offer.currency) == 3 and offer.currency.isascii() and offer.currency.isalpha()):
-        raise BadInput("invalid_currency", "A currency is three letters, such as USD or EUR.")
+    if not money.is_currency(offer.currency):
+        raise BadInput("invalid_currency", "A currency is USDT, USDC or three letters, such as USD, EUR or BTC.")
+    _check_decimals(offer)
     offer.save()
+
+
+def _check_decimals(offer: Offer) -> None:
+    decimals = money.decimals_of(offer.currency)
+    for days, price in offer.prices:
+        if round(price, decimals) != price:
+            message = f"A price in {offer.currency} has at most {decimals} decimals."
+        elif len(price.normalize().as_tuple().digits) > money.MAX_DIGITS:
+            message = f"A price has at most {money.MAX_DIGITS} digits."
+        else:
+            continue
+        field = f"price_{days}_days"
+        raise BadInput("invalid", f"{field}: {message}", errors=[{"field": field, "message": message}])
 
 
 @transaction.atomic

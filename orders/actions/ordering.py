@@ -116,9 +116,7 @@ def confirm_payment(*, actor: User, order: Order) -> Order:
     if order.payment != Order.Payment.CONFIRMED:
         order.payment = Order.Payment.CONFIRMED
         order.save(update_fields=["payment"])
-        add_order_history(
-            order, actor, "payment.confirmed", f"Confirmed the payment of {order.price:,} {order.currency}."
-        )
+        add_order_history(order, actor, "payment.confirmed", f"Confirmed the payment of {order.amount}.")
         try_to_hold(order)
     return order
 

@@ -18,13 +18,14 @@ from orders import actions
 from orders.access import extension_for, order_for
 from orders.actions.ssh_keys import MAX_KEYS
 from orders.api.ordering import OrderView
+from orders.api.prices import PricedSerializer
 from orders.api.serializers import ExpectedPriceSerializer, OptionalReasonSerializer, OrderSerializer
 from orders.forms import SETTINGS_FIELDS
 from orders.listings import provider_history
 from orders.models import DURATIONS, Extension, OrderingSettings, SshKey
 
 
-class ExtensionSerializer(serializers.ModelSerializer):
+class ExtensionSerializer(PricedSerializer):
     order = serializers.CharField(source="order.code")
     state = serializers.CharField(help_text="`requested`, `granted`, `cancelled` or `lapsed`.")
     days = serializers.ChoiceField(DURATIONS)

@@ -11,6 +11,7 @@ from accounts.models import User
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MAX_GPUS
 from orders.actions.units import MAX_SERVERS
+from orders.api.prices import Price, PricedSerializer
 from orders.api.turns import TurnsField
 from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
@@ -26,7 +27,7 @@ def _row_by_id(rows: Any, **options: Any) -> serializers.PrimaryKeyRelatedField:
     return serializers.PrimaryKeyRelatedField(queryset=rows, pk_field=serializers.UUIDField(), **options)
 
 
-class OfferSerializer(serializers.ModelSerializer):
+class OfferSerializer(PricedSerializer):
     in_stock = serializers.SerializerMethodField()
     stock = serializers.SerializerMethodField(help_text="How many more orders would get GPUs now.")
     stock_not_inspected = serializers.SerializerMethodField(help_text="How many of those units have no report.")
@@ -177,7 +178,7 @@ class DeliverySerializer(serializers.ModelSerializer):
         fields = ["id", "order", "unit_name", "server", "gpus", "simulated", "created_at", "ended_at"]
 
 
-class OrderSerializer(serializers.ModelSerializer):
+class OrderSerializer(PricedSerializer):
     # For rows of `orders_in_full`.
     reference = serializers.CharField(source="code")
     team = serializers.UUIDField(source="team_id")
@@ -240,10 +241,10 @@ class OrderSerializer(serializers.ModelSerializer):
 
 
 class ExpectedPriceSerializer(serializers.Serializer):
-    expected_price = serializers.DecimalField(
-        12, 2, source="price", required=False, help_text="If the price is now another, the answer is `price_changed`."
+    expected_price = Price(
+        18, 8, source="price", required=False, help_text="If the price is now another, the answer is `price_changed`."
     )
-    expected_currency = serializers.CharField(source="currency", max_length=3, required=False, help_text="Likewise.")
+    expected_currency = serializers.CharField(source="currency", max_length=4, required=False, help_text="Likewise.")
 
 
 class NewOrderSerializer(ExpectedPriceSerializer):

@@ -36,6 +36,7 @@ class OfferForm(forms.ModelForm):
             "listed": _("Listed: anyone can see and order it"),
         }
         help_texts = {
+            "currency": _("Such as USD, EUR, USDT, USDC or BTC."),
             "memory_mib": _("As the driver reports it."),
             "links": _("NVLink or XGMI; 0 for none."),
             "ecc": _("Without ECC, a GPU needs the memory test to pass."),

@@ -11,6 +11,7 @@ from accounts.models import Team, User
 from accounts.roles import WORKING_ROLES
 from orders.forms.fields import choose_from, text_field
 from orders.models import DURATIONS, Offer, Order
+from orders.money import figure
 from orders.quotes import Quote, extension_quote, order_quote
 
 
@@ -69,7 +70,7 @@ class OrderForm(RentalForm):
         super().__init__(*args, **kwargs)
         choose_from(self.fields["team"], teams_to_order_for(user))
         days: Any = self.fields["days"]
-        days.choices = [(count, f"{label} · {offer.price_for(count):,} {offer.currency}") for count, label in DURATIONS]
+        days.choices = [(count, f"{label} · {order_quote(offer, count).amount}") for count, label in DURATIONS]
         self.show(order_quote(offer, count) for count, _label in DURATIONS)
 
 
@@ -81,7 +82,9 @@ class RenewalForm(RentalForm):
         super().__init__(*args, **kwargs)
 
         def priced(offer: Offer) -> str:
-            return f"{offer} · {' / '.join(f'{price:,}' for _days, price in offer.prices)} {offer.currency}"
+            return (
+                f"{offer} · {' / '.join(figure(price, grouped=True) for _days, price in offer.prices)} {offer.currency}"
+            )
 
         offers = Offer.objects.filter(listed=True).order_by("name")
         self.show(order_quote(offer, days) for offer in offers for days, _label in DURATIONS)
@@ -96,7 +99,7 @@ class ExtensionForm(PricedForm):
         super().__init__(*args, **kwargs)
         days: Any = self.fields["days"]
         quotes = {label: extension_quote(order, count) for count, label in DURATIONS}
-        days.choices = [(quote.days, f"{label} · {quote.price:,} {quote.currency}") for label, quote in quotes.items()]
+        days.choices = [(quote.days, f"{label} · {quote.amount}") for label, quote in quotes.items()]
         self.show(quotes.values())
 
 

@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import User
 from common.models import Entity
 from common.verdicts import VERDICT_CHOICES
+from orders.models.fields import PriceField
+from orders.money import MAX_DECIMALS
 from orders.terms import SPEEDS, Terms
 from remote.models import Host
 
@@ -49,7 +51,7 @@ class StatedTerms(Entity):
     floors = models.JSONField(
         "speed floors", default=dict, blank=True, help_text="The least of each measurement, by key."
     )
-    currency = models.CharField(max_length=3, default="USD")
+    currency = models.CharField(max_length=4, default="USD")
 
     class Meta:
         abstract = True
@@ -84,9 +86,9 @@ class OfferQuerySet(models.QuerySet["Offer"]):
 class Offer(StatedTerms):
     name = models.CharField(max_length=100)
     description = models.TextField(blank=True)
-    price_3_days = models.DecimalField(max_digits=10, decimal_places=2)
-    price_7_days = models.DecimalField(max_digits=10, decimal_places=2)
-    price_30_days = models.DecimalField(max_digits=10, decimal_places=2)
+    price_3_days = PriceField(max_digits=16, decimal_places=MAX_DECIMALS)
+    price_7_days = PriceField(max_digits=16, decimal_places=MAX_DECIMALS)
+    price_30_days = PriceField(max_digits=16, decimal_places=MAX_DECIMALS)
     listed = models.BooleanField(default=True)
 
     objects = OfferQuerySet.as_manager()
@@ -217,6 +219,7 @@ class OrderingSettings(models.Model):
 
     id = models.UUIDField(primary_key=True, default=UUID(int=1), editable=False)
     payment_instructions = models.TextField(blank=True, max_length=4000)
+    receipt_issuer = models.TextField(blank=True, max_length=500)
     hold_hours = models.PositiveSmallIntegerField(default=24, validators=[MinValueValidator(1), MaxValueValidator(720)])
     holds_per_team = models.PositiveSmallIntegerField(default=1, validators=[MaxValueValidator(100)])
 

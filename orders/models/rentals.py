@@ -12,7 +12,9 @@ from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 from accounts.models import Membership, Team, User
 from common.models import Entity
 from common.references import new_reference
+from orders import money
 from orders.models.catalogue import DURATIONS, Gpu, Offer, Server, StatedTerms, Unit
+from orders.models.fields import PriceField
 from orders.terms import Terms
 from remote.models import Host
 
@@ -62,9 +64,10 @@ class Order(StatedTerms):
     ordered_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     offer = models.ForeignKey(Offer, models.PROTECT, related_name="orders")
     days = models.PositiveSmallIntegerField(choices=DURATIONS)
-    price = models.DecimalField(max_digits=10, decimal_places=2)
+    price = PriceField(max_digits=16, decimal_places=money.MAX_DECIMALS)
     preset = models.CharField(max_length=10, choices=Preset)
     payment = models.CharField(max_length=10, choices=Payment, default=Payment.UNPAID)
+    transaction = models.CharField(max_length=200, blank=True)  # as the customer gave it
     provisioning = models.CharField(max_length=10, choices=Provisioning, default=Provisioning.WAITING)
     starts_at = models.DateTimeField(null=True)  # the first delivery
     ends_at = models.DateTimeField(null=True)
@@ -93,6 +96,14 @@ class Order(StatedTerms):
     @property
     def group(self) -> str:
         return f"order.{self.pk}"
+
+    @property
+    def amount(self) -> str:
+        return money.amount(self.price, self.currency)
+
+    @property
+    def stands(self) -> bool:
+        return self.provisioning != self.Provisioning.CANCELLED
 
     @property
     def time_left(self) -> timedelta | None:
@@ -196,9 +207,10 @@ class Extension(Entity):
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="extensions")
     days = models.PositiveSmallIntegerField(choices=DURATIONS)
-    price = models.DecimalField(max_digits=12, decimal_places=2)
-    currency = models.CharField(max_length=3)
+    price = PriceField(max_digits=18, decimal_places=money.MAX_DECIMALS)
+    currency = models.CharField(max_length=4)
     payment = models.CharField(max_length=10, choices=Order.Payment, default=Order.Payment.UNPAID)
+    transaction = models.CharField(max_length=200, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.REQUESTED)
     requested_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
@@ -216,7 +228,7 @@ class Extension(Entity):
 
     @property
     def amount(self) -> str:
-        return f"{self.price:,} {self.currency}"
+        return money.amount(self.price, self.currency)
 
     @property
     def stands(self) -> bool:

@@ -159,7 +159,7 @@ def confirm_payment(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
     require_staff(actor, StaffRole.BILLING)
-    facts = {"amount": f"{order.price:,} {order.currency}", "team": order.team, "reference": order}
+    facts = {"amount": order.amount, "team": order.team, "reference": order}
     return form_page(
         request,
         django_forms.Form,

@@ -11,6 +11,15 @@ CORRECTED = {
     ("1.0.0", subject, '.gpus[1].ecc.verdict = "failed"'): '.gpus[1].ecc.verdict = "needs_review"'
     for subject in ("assess(faulty)", "assess(faulty).as_json()")
 }
+# Limits that were widened for USDT, USDC and BTC. Whatever a release accepted or answered is written as it was.
+WIDENED = {".currency maxLength 3": ".currency maxLength 4", r'\\d{0,2})?$"': r'\\d{0,8})?$"'}
+
+
+def as_it_must_be_now(release, subject, fact):
+    for narrow, wide in WIDENED.items():
+        if fact.startswith((".currency", ".price")) and fact.endswith(narrow):
+            return fact.removesuffix(narrow) + wide
+    return CORRECTED.get((release, subject, fact), fact)
 
 
 @pytest.mark.parametrize("surface", SURFACES)
@@ -18,7 +27,7 @@ def test_what_was_released_still_holds(surface, tmp_path):
     now = observe(surface, tmp_path)
     for sample in sorted(SAMPLES.iterdir()):
         then = {
-            subject: [CORRECTED.get((sample.name, subject, fact), fact) for fact in facts]
+            subject: [as_it_must_be_now(sample.name, subject, fact) for fact in facts]
             for subject, facts in read(sample, surface).items()
         }
         breaks = list(broken(then, now))
