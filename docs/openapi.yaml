@@ -5582,7 +5582,7 @@ paths:
     post:
       operationId: orders_ssh_keys_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
-      summary: Add SSH keys
+      summary: Add SSH keys to it and its team
       parameters:
       - in: header
         name: Idempotency-Key
@@ -5637,7 +5637,7 @@ paths:
     delete:
       operationId: orders_ssh_keys_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
-      summary: Remove an SSH key
+      summary: Remove an SSH key from it and its team
       parameters:
       - in: path
         name: reference
@@ -8794,6 +8794,155 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/teams/{id}/ssh-keys/:
+    get:
+      operationId: teams_ssh_keys_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: A team's SSH keys
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - teams
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedTeamKeyList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: teams_ssh_keys_create
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Add SSH keys to a team and its orders
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - teams
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSshKeysRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AddedTeamKeys'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/teams/{id}/ssh-keys/{team_key_id}/:
+    delete:
+      operationId: teams_ssh_keys_destroy
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Remove an SSH key from a team and its orders
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: path
+        name: team_key_id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - teams
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/teams/{id}/webhooks/:
     get:
       operationId: teams_webhooks_list
@@ -10168,6 +10317,15 @@ components:
       - id
       - name
       - staff_roles
+    AddedTeamKeys:
+      type: object
+      properties:
+        added:
+          type: array
+          items:
+            $ref: '#/components/schemas/TeamKey'
+      required:
+      - added
     AdoptRequest:
       type: object
       properties:
@@ -14032,6 +14190,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/TaskReference'
+    PaginatedTeamKeyList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/TeamKey'
     PaginatedTeamList:
       type: object
       required:
@@ -15974,6 +16151,34 @@ components:
       - created_at
       - id
       - name
+    TeamKey:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        fingerprint:
+          type: string
+          maxLength: 60
+        comment:
+          type: string
+          maxLength: 100
+        line:
+          type: string
+          description: Its line in authorized_keys.
+        added_by:
+          $ref: '#/components/schemas/Person'
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - added_by
+      - created_at
+      - fingerprint
+      - id
+      - line
     TextRequest:
       type: object
       properties:
@@ -16025,7 +16230,7 @@ components:
       properties:
         kind:
           type: string
-          description: As in the inbox, or `manifest` or `run` for a suggestion.
+          description: As in the inbox, or `ssh_key`, `manifest` or `run` for a suggestion.
         text:
           type: string
         detail:

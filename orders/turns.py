@@ -132,6 +132,16 @@ def _provisioning(order: Order) -> Iterator[Turn]:
     if running_rental_to_keep(order):
         return  # delivering it now would move its team to another machine
     if order.provisioning in Order.UNDELIVERED:
+        has_keys = order.ssh_keys.exists()
+        if not has_keys:
+            yield Turn(
+                kind="ssh_key",
+                who=team_members(order),
+                text="Add an SSH key",
+                detail="Nobody of the team can log in without one. It is kept for later orders.",
+                link=reverse("ssh-keys-add", args=[order.code]),
+                button=_("Add a key"),
+            )
         renews = f" It renews {order.continues}." if order.continues_id else ""
         yield Turn(
             kind="delivery",
@@ -139,7 +149,7 @@ def _provisioning(order: Order) -> Iterator[Turn]:
             who=OPERATIONS,
             text=f"Deliver {order.hardware} for {order.days} days",
             detail=f"{_PAYMENT_WORDS[order.payment]} {order.get_preset_display()} preset.{renews}",
-            advice=_("The days start at delivery."),
+            advice=_("The days start at delivery.") if has_keys else _("The team has given no SSH key yet."),
             link=reverse("order-deliver", args=[order.code]),
             button=_("Deliver"),
             can_wait=order.payment != Payment.CONFIRMED,

@@ -7,11 +7,13 @@ from orders.api import importing as importing_api
 from orders.api import ordering as ordering_api
 from orders.api import reclaims as reclaims_api
 from orders.api import rentals as rentals_api
+from orders.api import team_keys as team_keys_api
 from orders.sockets import OrderSocket
 from orders.views import catalogue, extensions, importing, ordering, provisioning, reclaims, servers, ssh_keys
 
 ORDER = "orders/<str:reference>"
 EXTENSION = f"{ORDER}/extensions/<uuid:extension_id>"
+TEAM_KEYS = "teams/<uuid:team_id>/ssh-keys"
 RECLAIM = "reclaims/<uuid:reclaim_id>"
 
 pages: list[URLPattern] = [
@@ -49,6 +51,9 @@ pages: list[URLPattern] = [
     path(f"{EXTENSION}/confirm-payment/", extensions.confirm_payment, name="extension-confirm-payment"),
     path(f"{EXTENSION}/grant/", extensions.grant, name="extension-grant"),
     path(f"{EXTENSION}/cancel/", extensions.cancel, name="extension-cancel"),
+    path(f"{TEAM_KEYS}/", ssh_keys.team_keys, name="team-keys"),
+    path(f"{TEAM_KEYS}/add/", ssh_keys.add_to_team, name="team-keys-add"),
+    path(f"{TEAM_KEYS}/<uuid:team_key_id>/remove/", ssh_keys.remove_from_team, name="team-key-remove"),
     path(f"{ORDER}/ssh-keys/add/", ssh_keys.add, name="ssh-keys-add"),
     path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/remove/", ssh_keys.remove, name="ssh-key-remove"),
     path(f"{ORDER}/confirm-ssh-keys/", ssh_keys.confirm, name="order-confirm-ssh-keys"),
@@ -93,6 +98,8 @@ api: list[URLPattern] = [
     path(f"{EXTENSION}/confirm-payment/", rentals_api.confirm_extension_payment, name="extension-confirm-payment"),
     path(f"{EXTENSION}/grant/", rentals_api.grant_extension, name="extension-grant"),
     path(f"{EXTENSION}/cancel/", rentals_api.cancel_extension, name="extension-cancel"),
+    path(f"{TEAM_KEYS}/", team_keys_api.TeamKeys.as_view(), name="team-keys"),
+    path(f"{TEAM_KEYS}/<uuid:team_key_id>/", team_keys_api.OneTeamKey.as_view(), name="team-key"),
     path(f"{ORDER}/ssh-keys/", rentals_api.SshKeys.as_view(), name="ssh-keys"),
     path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/", rentals_api.OneSshKey.as_view(), name="ssh-key"),
     path(f"{ORDER}/confirm-ssh-keys/", rentals_api.ConfirmSshKeys.as_view(), name="order-confirm-ssh-keys"),

@@ -14,7 +14,7 @@ from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, add_orde
 from orders.actions.holds import try_to_hold
 from orders.actions.locks import lock_order
 from orders.actions.renewals import lock_waiting_renewal
-from orders.actions.ssh_keys import pass_keys_on
+from orders.actions.ssh_keys import give_team_keys
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
 from orders.quotes import order_quote
 from orders.signals import order_placed
@@ -70,8 +70,7 @@ def place_order(
         add_order_history(
             continues, actor, "order.renewed", f"Ordered {order} as its renewal.", link=order.get_absolute_url()
         )
-    if kept:
-        pass_keys_on(actor, kept.ssh_keys.all(), order)
+    give_team_keys(actor, order)
     try_to_hold(order)
     return order
 

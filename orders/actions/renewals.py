@@ -1,4 +1,4 @@
-"""A renewal for the same offer goes on with the earlier rental's GPUs, SSH keys and owners. Callers have locked it."""
+"""A renewal for the same offer goes on with the earlier rental's GPUs and owners. Callers have locked it."""
 
 from django.db.models import Exists, OuterRef, Q
 

@@ -100,7 +100,9 @@ class SshKeys(ApiView):
     def get(self, request: Request, reference: str) -> Response:
         return self.page(SshKeySerializer, order_for(self.actor, reference).ssh_keys.select_related("added_by"))
 
-    @extend_schema(summary="Add SSH keys", request=NewSshKeysSerializer, responses={201: AddedSshKeysSerializer})
+    @extend_schema(
+        summary="Add SSH keys to it and its team", request=NewSshKeysSerializer, responses={201: AddedSshKeysSerializer}
+    )
     def post(self, request: Request, reference: str) -> Response:
         order = order_for(self.actor, reference)
         require_member(self.actor, order.team_id)
@@ -109,7 +111,7 @@ class SshKeys(ApiView):
 
 
 class OneSshKey(ApiView):
-    @extend_schema(summary="Remove an SSH key", responses={204: None})
+    @extend_schema(summary="Remove an SSH key from it and its team", responses={204: None})
     def delete(self, request: Request, reference: str, ssh_key_id: UUID) -> Response:
         key = get_object_or_404(order_for(self.actor, reference).ssh_keys, pk=ssh_key_id)
         actions.remove_ssh_key(actor=self.actor, key=key)

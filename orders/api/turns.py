@@ -11,7 +11,7 @@ from orders.whose_turn import Reader, Turn
 
 
 class TurnSerializer(serializers.Serializer):
-    kind = serializers.CharField(help_text="As in the inbox, or `manifest` or `run` for a suggestion.")
+    kind = serializers.CharField(help_text="As in the inbox, or `ssh_key`, `manifest` or `run` for a suggestion.")
     text = serializers.CharField()
     detail = serializers.CharField()
     who = serializers.CharField(help_text="Who may do it, in words.")

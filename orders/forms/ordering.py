@@ -114,10 +114,6 @@ class SshKeysForm(forms.Form):
         help_text=_("One a line, as in ~/.ssh/id_ed25519.pub. Never a private key."),
     )
 
-    def __init__(self, *args: Any, earlier: str, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["keys"].widget.filled = "" if self.is_bound else earlier
-
 
 class OptionalReasonForm(forms.Form):
     reason = text_field(_("Reason"), required=False, help_text=_("Shown in the order's history."))

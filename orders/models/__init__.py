@@ -14,7 +14,7 @@ from orders.models.rentals import (
     OrderUserGrant,
     new_order_code,
 )
-from orders.models.ssh_keys import SshKey
+from orders.models.ssh_keys import SshKey, StoredKey, TeamKey
 
 __all__ = [
     "DURATIONS",
@@ -38,6 +38,8 @@ __all__ = [
     "Server",
     "SshKey",
     "StatedTerms",
+    "StoredKey",
+    "TeamKey",
     "Unit",
     "new_order_code",
 ]

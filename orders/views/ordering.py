@@ -53,7 +53,7 @@ def renew(request: HttpRequest, reference: str) -> HttpResponse:
         title=_("Renew %(reference)s") % {"reference": order},
         intro=_(
             "A renewal is a new order, with its own payment, delivery and acceptance. "
-            "For the same offer it keeps your GPUs, host, SSH keys and owners."
+            "For the same offer it keeps your GPUs, host and owners."
         ),
         button=_("Place the renewal"),
         back=order.get_absolute_url(),
@@ -100,7 +100,7 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
         "unsettled": unsettled,
         "to_pay": unsettled or bool(owed),
         "payment_instructions": OrderingSettings.current().payment_instructions,
-        "ssh_keys": list(order.ssh_keys.all()),
+        "ssh_keys": list(order.ssh_keys.select_related("added_by")),
         "authorized_keys": authorized_keys(order) if actor.is_staff else "",
         "reclaims": open_reclaims().filter(delivery__order=order) if actor.is_staff else [],
         "acceptance_owner": acceptance_owner(order),

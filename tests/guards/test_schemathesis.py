@@ -118,7 +118,9 @@ def sample_objects(portal, openssh, machine):
     over = customer.write("orders/", offer=offer["id"], days=3, preset="custom")["reference"]
     operator.write(f"orders/{over}/deliver/", host=closed["id"], gpus=[gpu["id"] for gpu in spare["gpus"][:2]])
     operator.post(f"orders/{over}/end/", json={"reason": "To be reclaimed."}).raise_for_status()
-    customer.write(f"{order}ssh-keys/", keys=key)
+    [order_key] = customer.write(f"{order}ssh-keys/", keys=key)["added"]
+    another = asyncssh.generate_private_key("ssh-ed25519").export_public_key().decode()
+    [team_key] = customer.write(f"teams/{team}/ssh-keys/", keys=another)["added"]
     draft = operator.write(f"units/{spare['id']}/inspections/")["id"]
     operator.write(f"inspections/{draft}/evidence/", text="No devices were found\n")
     Image.new("RGB", (32, 32)).save(picture := io.BytesIO(), "PNG")
@@ -145,6 +147,8 @@ def sample_objects(portal, openssh, machine):
         "launch-questions": [customer.write(f"manifests/{version}/launch-questions/", text="Where?")["id"]],
         "extensions": [customer.write(f"{order}extensions/", days=3)["id"]],
         "teams": [team],
+        "orders/ssh-keys": [order_key["id"]],  # removing either takes it from both
+        "teams/ssh-keys": [team_key["id"]],
         "tokens": [api.write("tokens/", name="spare")["id"] for api in (customer, operator)],
         "staff": [person["id"]],
         "hosts": [host["id"]],

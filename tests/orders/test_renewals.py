@@ -140,10 +140,14 @@ def test_keys_are_installed_again_only_if_the_host_lacks_them(place, cast, deliv
     assert renewal.keys_pending == bool(change)
 
 
-def test_a_renewal_for_another_offer_starts_afresh(place, cast, delivered):
-    add_key(cast, delivered)
+def test_a_renewal_for_another_offer_keeps_only_the_teams_keys(place, cast, delivered):
+    key = add_key(cast, delivered)
     other = actions.add_offer(actor=cast.operator, **SAMPLE_OFFER | {"name": "Other"})
     renewal = place("colleague", offer=other, continues=delivered)
     actions.end_rental(actor=cast.operator, order=delivered)
-    assert (held(renewal), fingerprints(renewal), acceptance_owner(renewal)) == (set(), set(), cast.colleague)
+    assert (held(renewal), fingerprints(renewal), acceptance_owner(renewal)) == (
+        set(),
+        {key.fingerprint},
+        cast.colleague,
+    )
     assert "reclaim" in staff_work()

@@ -52,9 +52,9 @@ def test_an_order_gives_its_turns_and_a_list_does_not(api, cast, order):
     def turns(user):
         return [(turn["kind"], turn["mine"]) for turn in api(user).get(f"/api/v1/orders/{order.code}/").json()["turns"]]
 
-    assert turns(cast.colleague) == [("unpaid", True), ("delivery", False)]
-    assert turns(cast.operator) == [("unpaid", False), ("delivery", True)]
-    assert turns(cast.viewer) == [("unpaid", False), ("delivery", False)]
+    assert turns(cast.colleague) == [("unpaid", True), ("ssh_key", True), ("delivery", False)]
+    assert turns(cast.operator) == [("unpaid", False), ("ssh_key", False), ("delivery", True)]
+    assert turns(cast.viewer) == [("unpaid", False), ("ssh_key", False), ("delivery", False)]
     assert "turns" not in api(cast.colleague).get("/api/v1/orders/").json()["results"][0]
 
 

@@ -14,7 +14,7 @@ SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violatio
 LOOKS = [("light", 1280), ("dark", 390)]
 MUST_REACH = {
     "customer": "inbox order order-extend environment manifest manifest-new run run-record check-review check-gap "
-    "question-ask report tokens webhooks webhook-add webhook",
+    "question-ask report tokens team-keys webhooks webhook-add webhook",
     "approver": "inbox order run run-adopt question fleet",
     "operator": "inbox order-confirm-payment order-deliver reclaim reclaim-revoke-access unit units-import host "
     "host-new inspect-live inspection inspection-edit inspection-issue fleet gpu-history offer-add staff",

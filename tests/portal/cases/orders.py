@@ -7,12 +7,12 @@ OWNED = """
 order order-history order-signal-payment order-confirm-payment order-acceptance-owner order-switch-owner order-renew
 order-cancel order-prepare order-deliver order-replace-host order-end order-release-hold order-extend
 extension-signal-payment extension-confirm-payment extension-grant extension-cancel ssh-keys-add ssh-key-remove
-order-confirm-ssh-keys order-socket
+order-confirm-ssh-keys order-socket team-keys team-keys-add team-key-remove
 
 api:order api:order-history api:order-deliveries api:order-signal-payment api:order-confirm-payment
 api:order-assign-owner api:order-prepare api:order-deliver api:order-replace-host api:order-end api:order-cancel
 api:order-release-hold api:extensions api:extension-signal-payment api:extension-confirm-payment api:extension-grant
-api:extension-cancel api:ssh-keys api:ssh-key api:order-confirm-ssh-keys
+api:extension-cancel api:ssh-keys api:ssh-key api:order-confirm-ssh-keys api:team-keys api:team-key
 """
 
 STAFF = """
@@ -40,5 +40,6 @@ def values(rental, world):
         "extension_id": actions.request_extension(actor=customer, order=order, days=3).pk,
         "server_id": order.live_delivery().unit.servers.get().pk,
         "ssh_key_id": key.pk,
+        "team_key_id": order.team.ssh_keys.get(fingerprint=key.fingerprint).pk,
         "reclaim_id": Reclaim.objects.filter(delivery__order=order).first().pk,
     }
