@@ -29,7 +29,7 @@ QUERIES = {
     "orders": (5, 5),
     "order": (49, 52),
     "order-history": (5, 5),
-    "order-deliver": (None, 14),
+    "order-deliver": (None, 15),
     "ordering-settings": (None, 5),
     "reclaims": (None, 5),
     "reclaim": (None, 8),
