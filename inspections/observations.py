@@ -258,7 +258,9 @@ class Reading:
     driver_events: list[DriverEvent] | None = None
     tests: list[Diagnostic] | None = None
     bus_bandwidth_gbs: float | None = None
+    peak_bandwidth_gbs: float | None = None  # of its sums. The average includes tiny messages.
     ranks: int | None = None  # how many GPUs took part in nccl-tests
+    hosts: list[str] | None = None  # the machines that they are in, if there are several
     wrong: int | NotAvailable | None = None  # NA: nccl-tests ran with validation off
     failure: str | None = None  # the line with which a test run broke off
     could_not_run: bool | None = None  # that failure came of the set-up, and says nothing of the hardware

@@ -1,7 +1,7 @@
 """Which server of a unit an imported output is from. Where nothing tells for certain, the person is asked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from common.errors import BadInput, Refused
 from common.text import decode, listed, printable
@@ -11,6 +11,13 @@ from inspections.readers.merging import usable_uuid
 from orders.models import Server, Unit
 
 Output = tuple[str, bytes, list[Reading]]  # a path, its content, and what it says
+
+# A log server, or pdsh, puts each machine's name ahead of its lines.
+_SPEAKER = re.compile(
+    r"^(?:[^\n]{0,40}?\d\d:\d\d:\d\d[\d.+:Z-]{0,16} (\S{1,253}) kernel: |([\w.-]{1,253}): (?=\[|NVRM: ))"
+    r"[^\n]{0,60}?(?:NVRM:|Xid|amdgpu)",
+    re.MULTILINE,
+)
 
 
 class Placer:
@@ -22,11 +29,12 @@ class Placer:
         self._by_name: dict[str, set[Server]] = {}
         for server in self.servers:
             address = server.host.address if server.host else ""
-            short = address.partition(".")[0] if re.match("[A-Za-z]", address) else ""
-            for name in filter(None, (server.name, address, short)):
+            for name in filter(None, (server.name, address, _short(address))):
                 self._by_name.setdefault(name.lower(), set()).add(server)
         # Only where a host's name stands: in a prompt, in a system log's line, or after a word that announces one.
-        names = "|".join(map(re.escape, sorted(self._by_name, key=len, reverse=True)))
+        # A bare number is in every date, and counts only as a folder's whole name.
+        words = sorted((name for name in self._by_name if not name.isdigit()), key=len, reverse=True)
+        names = "|".join(map(re.escape, words)) or "(?!)"
         before = r"@|\d\d:\d\d:\d\d[\d.+:Z-]* |\bssh |\bPid +\d+ on +|\bhost(?:name)?[:=] *|hostname\r?\n|^(?=\S+: )"
         self._in_text = re.compile(rf"(?:{before})({names})(?![\w-]|\.\d)", re.IGNORECASE | re.MULTILINE)
         self._in_path = re.compile(rf"(?<![^\W_])({names})(?![^\W_]|-\d)", re.IGNORECASE)
@@ -38,6 +46,11 @@ class Placer:
             raise BadInput("unknown_server", f"{self.unit} has no server “{printable(choice)}”.")
         return found[0] if found else None
 
+    def called(self, hosts: Iterable[str]) -> set[Server]:
+        """The servers that go by these names, with or without a domain. One address can serve many, and names none."""
+        same = [self._by_name.get(host.lower()) or self._by_name.get(_short(host), set()) for host in hosts]
+        return {server for servers in same if len(servers) == 1 for server in servers}
+
     def place(self, outputs: Sequence[Output], choice: Server | None) -> list[Server | None]:
         """None in a unit of one server, and for a test between servers."""
         if len(self.servers) == 1:
@@ -45,21 +58,21 @@ class Placer:
         return [self._place(output, choice or self._folder_of(output[0])) for output in outputs]
 
     def _folder_of(self, path: str) -> Server | None:
-        found = {server for part in path.split("/")[:-1] for server in self._by_name.get(part.lower(), ())}
+        folders = path.lower().split("/")[:-1]
+        found = {server for folder in folders for server in self._by_name.get(folder, ())}
+        found = found or {server for server in self.servers if server.serial and server.serial.lower() in folders}
         return found.pop() if len(found) == 1 else None
-
-    def _mentioned(self, pattern: re.Pattern[str], text: str) -> set[Server]:
-        same = [self._by_name.get(name.lower(), set()) for name in set(pattern.findall(text))]
-        return {server for servers in same if len(servers) == 1 for server in servers}  # one address can serve many
 
     def _place(self, output: Output, choice: Server | None) -> Server | None:
         path, data, readings = output
         uuids = [each.uuid for reading in readings for each in (*reading.gpus, *(reading.xids or ()))]
         by_uuid = {self._by_uuid[key] for key in map(usable_uuid, uuids) if key and key in self._by_uuid}
-        in_text = self._mentioned(self._in_text, decode(data))
-        if len(by_uuid | in_text) > 1 and all(each.format in readers.BETWEEN_SERVERS for each in readings):
+        text, name = decode(data), printable(path)[:200]
+        in_text = self.called(set(self._in_text.findall(text)))
+        several = len(by_uuid | in_text) > 1 or any(each.hosts for each in readings)
+        if several and all(each.format in readers.BETWEEN_SERVERS for each in readings):
             return None
-        name = printable(path)[:200]
+        self._refuse_others_lines(name, text, choice)
         if len(by_uuid) > 1:
             message = f"{name} has GPUs of {_names(by_uuid)}. Import each server's output by itself."
             raise Refused("several_servers", message)
@@ -69,10 +82,8 @@ class Placer:
         if choice:
             return choice
         # A prompt may be that of the server from which someone logged in to this one, so a UUID goes first.
-        if (
-            len(found := (by_uuid if len(in_text) < 2 else set()) or in_text | self._mentioned(self._in_path, path))
-            == 1
-        ):
+        found = (by_uuid if len(in_text) < 2 else set()) or in_text | self.called(self._in_path.findall(path))
+        if len(found) == 1:
             return found.pop()
         why = f"It names {_names(found)}" if found else "It has no recorded UUID and no server's name"
         raise Refused(
@@ -80,6 +91,19 @@ class Placer:
             f"Choose the server that {name} is from. {why}.",
             servers=[{"id": str(server.pk), "name": str(server)} for server in self.servers],
         )
+
+    def _refuse_others_lines(self, name: str, text: str, choice: Server | None) -> None:
+        """Servers have their GPUs at the same PCI addresses, so another's Xid would fail a sound one."""
+        hosts = {logged or prefixed for logged, prefixed in _SPEAKER.findall(text)} - {"localhost", "kernel", "NVRM"}
+        if len(speakers := sorted({_short(host) for host in hosts})) > 1:
+            message = f"{name} has kernel lines of {printable(listed(speakers))}. Import each server's by themselves."
+            raise Refused("several_servers", message)
+        if choice and (other := self.called(hosts) - {choice}):
+            raise Refused("several_servers", f"{name} is given for {choice}, but has kernel lines of {_names(other)}.")
+
+
+def _short(host: str) -> str:
+    return (host.partition(".")[0] if host[:1].isalpha() else host).lower()
 
 
 def _names(servers: set[Server]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 # ECC takes a sixteenth of a GDDR GPU's memory, and older drivers leave out up to 1% more.
 MEMORY_TOLERANCE = 0.075
@@ -88,6 +89,7 @@ class _Name:
     size: str
 
 
+@lru_cache(1024)  # a rack asks of the same few names for every GPU
 def _parse(name: str) -> _Name | None:
     """None for a name that is missing, cut short or a placeholder."""
     text = name.strip().lower()

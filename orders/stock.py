@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.db.models import Case, CharField, Count, Exists, F, OuterRef, Q, QuerySet, Value, When
 
-from common.text import gpus_numbered
+from common.text import gpus_numbered, listed
 from orders.models import Allocation, Delivery, Gpu, Offer, Order, ReclaimedGpu, Unit
 
 
@@ -71,5 +71,7 @@ def stock_by_offer() -> Stock:
 
 
 def named_gpus(gpus: list[Gpu]) -> str:
-    """`GPUs 0 to 3 of server-01`, for GPUs of one unit."""
-    return f"{gpus_numbered((gpu.index for gpu in gpus), 16)} of {gpus[0].unit}"
+    """`GPUs 0 to 3 of server-01`, for GPUs of one unit. In a rack their servers follow, in brackets."""
+    servers, ids = gpus[0].unit.servers.all(), {gpu.server_id for gpu in gpus}
+    where = f" ({listed([str(server) for server in servers if server.pk in ids], 6)})" if len(servers) > 1 else ""
+    return f"{gpus_numbered((gpu.index for gpu in gpus), 16)} of {gpus[0].unit}{where}"

@@ -1,5 +1,6 @@
 """Open a draft report and work on it."""
 
+import hashlib
 from collections import Counter
 from typing import Any
 from uuid import UUID
@@ -14,7 +15,7 @@ from accounts.roles import require_staff
 from common import archives, images
 from common.errors import BadInput, Refused, TooLarge
 from common.live import announce
-from common.text import printable
+from common.text import listed, printable
 from inspections import readers
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored
 from inspections.observations import Reading
@@ -153,16 +154,24 @@ def readings_of(data: bytes) -> list[Reading]:
 
 
 def _outputs(files: list[tuple[str, bytes]]) -> list[Output]:
-    outputs = []
+    """Every file that is no output is named at once, so that an archive need be packed only once more."""
+    outputs, problems = [], {}
     for name, data in files:
         try:
             inside = archives.files_in(data) if archives.is_archive(data) else None
             if inside is not None and not (inside := [file for file in inside if file[1].strip()]):
                 raise BadInput("bad_archive", "The archive holds no output.")  # a grep that finds nothing leaves none
-            for name, content in inside or [(name, data)]:  # noqa: B020
-                outputs.append((name, content, readings_of(content)))
         except (BadInput, TooLarge) as problem:
             raise type(problem)(problem.code, f"{printable(name)}: {problem.message}", **problem.details) from None
+        for path, content in inside or [(name, data)]:
+            try:
+                outputs.append((path, content, readings_of(content)))
+            except (BadInput, TooLarge) as problem:
+                problems[printable(path)[:200]] = problem
+    if problems:
+        (name, first), *rest = problems.items()
+        more = f" Also not read: {listed([path for path, _ in rest], 20)}." if rest else ""
+        raise type(first)(first.code, f"{name}: {first.message}{more}", **first.details)
     return outputs
 
 
@@ -193,18 +202,20 @@ def import_evidence(
             if twin := names.get(_sameness(row)):
                 raise Refused("evidence_twice", f"{row.name} is already in this draft, as {twin}.")
             names[_sameness(row)] = row.name
+        same = Evidence.objects.filter(sha256__in=[row.sha256 for row in rows])
+        draft.simulated |= simulated or same.filter(live_run__job__host__simulated=True).exists()
         for row in rows:
-            seen_simulated = Evidence.objects.filter(sha256=row.sha256, live_run__job__host__simulated=True).exists()
-            draft.simulated |= simulated or seen_simulated
             row.inspection, row.created_at = draft, timezone.now()
             row.save()
-            save_draft(draft, actor, "evidence.imported", f"Imported {row.name} into {draft}.", sha256=row.sha256)
+        for name, data in files:  # an archive is one entry
+            summary = f"Imported {printable(name)[:200]} into {draft}."
+            save_draft(draft, actor, "evidence.imported", summary, sha256=hashlib.sha256(data).hexdigest())
     return rows
 
 
 def _sameness(row: Evidence) -> tuple[str, UUID | None]:
-    """Two servers can list their links in the same words, but no two burns go alike."""
-    return row.sha256, None if {"gpu-burn", "built-in-tests"} & set(row.formats) else row.server_id
+    """Two servers can list their links in the same words, but no two burns go alike, and no two ports have one GUID."""
+    return row.sha256, None if {"gpu-burn", "built-in-tests", "ibstat"} & set(row.formats) else row.server_id
 
 
 def new_evidence(name: str, data: bytes, formats: list[str], **fields: Any) -> Evidence:

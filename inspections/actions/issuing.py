@@ -24,16 +24,25 @@ from inspections.reports import current_report, document
 from orders.actions import InspectedGpu, take_report
 
 
-@transaction.atomic
 def issue_report(*, actor: User, inspection: Inspection, revision: int | None = None) -> Report:
     """Freeze and sign the draft. It supersedes the unit's current report. `revision` is the one that was reviewed."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    # A rack's evidence takes seconds to read. Under the lock, only what has changed since is read again.
+    if draft := Inspection.objects.filter(pk=inspection.pk, report=None).first():
+        document.build(draft, fresh=True)
+        document.gathered_at(draft, fresh=True)
+    return _issue(actor, inspection, revision)
+
+
+@transaction.atomic
+def _issue(actor: User, inspection: Inspection, revision: int | None) -> Report:
     draft = lock_draft(actor, inspection)
     require_idle(draft)
     if revision is not None and revision != draft.revision:
         raise Refused("draft_changed", "The draft changed after you opened it. Read it again, then issue it.")
     _refuse_older(draft)
     now = timezone.now()
-    content = document.build(draft, fresh=True)
+    content = document.build(draft)
     issuer = actor.rule or actor.name or "Operations staff"
     content |= {"issued_at": now.isoformat(timespec="seconds"), "issued_by": issuer}
     source = json.dumps(content, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False)

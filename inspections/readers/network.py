@@ -66,7 +66,13 @@ def read_ibstat(passage: Passage) -> values.Found:
 
 
 def read_bandwidth(passage: Passage) -> values.Found:
-    return values.outputs(passage.text, [header.start() for header in _HEADER.finditer(passage.text)], _bandwidth)
+    text = passage.text
+    found = values.outputs(text, [header.start() for header in _HEADER.finditer(text)], _bandwidth)
+    for start, reading in found:
+        title = max(text.rfind("BW Test", 0, start), 0)
+        if reading.rdma_gbits and "Bidirectional" in text[max(title - 20, 0) : title]:
+            reading.rdma_gbits /= 2  # it adds both ways up, and a port's rate is of one
+    return found
 
 
 def _bandwidth(text: str) -> Reading:

@@ -12,6 +12,7 @@ from django.core.cache import cache
 from common.verdicts import Finding, Verdict
 from inspections import readers, verdicts
 from inspections.models import Evidence, Inspection, LiveRun
+from inspections.placing import Placer
 from inspections.reports import past
 from inspections.verdicts import between_servers, rack
 from inspections.verdicts.between_servers import Ending, GroupTest
@@ -39,7 +40,7 @@ def is_simulated(inspection: Inspection) -> bool:
 def assess_draft(inspection: Inspection, terms: Terms, evidence: Files, *, fresh: bool) -> dict[str, Any]:
     """`fresh` reads all the evidence again rather than trusting a recent assessment."""
     unit = inspection.unit
-    servers = list(unit.servers.all())
+    servers, simulated = list(unit.servers.all()), is_simulated(inspection)
     gpus: dict[Any, list[Gpu]] = defaultdict(list)
     files: dict[Any, Files] = defaultdict(dict)
     for gpu in unit.gpus.all():
@@ -54,16 +55,15 @@ def assess_draft(inspection: Inspection, terms: Terms, evidence: Files, *, fresh
             serial=server.serial,
             indexes={gpu.number: gpu.index for gpu in gpus[server.pk]},
             examined=bool(files[server.pk]),
-            assessment=_assess(inspection, own, known, files[server.pk], fresh=fresh),
+            assessment=_assess(inspection, own, known, files[server.pk], simulated=simulated, fresh=fresh),
         )
 
     if len(servers) == 1:
         return rack.lone(part(servers[0], terms))
     parts = [part(server, replace(terms, gpu_count=len(gpus[server.pk]))) for server in servers]
-    shared = [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, files[None])]
-    if not any(each["key"] == "between/nccl" for each in shared) or inspection.live_runs.exclude(group_test={}):
-        shared += _all_reduce(inspection, terms, parts, {str(s.pk): str(s) for s in servers})
-    return rack.joined(parts, shared)
+    of_several = _read(files[None])
+    shared = [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, of_several)]
+    return rack.joined(parts, [*shared, *_all_reduce(inspection, terms, servers, of_several)])
 
 
 def group_tests(runs: Iterable[LiveRun], names: Mapping[str, str] | None = None) -> list[GroupTest]:
@@ -79,12 +79,16 @@ def group_tests(runs: Iterable[LiveRun], names: Mapping[str, str] | None = None)
 
 
 def _all_reduce(
-    inspection: Inspection, terms: Terms, parts: list[rack.Part], names: dict[str, str]
+    inspection: Inspection, terms: Terms, servers: list[Server], imported: list[verdicts.Evidence]
 ) -> list[dict[str, Any]]:
-    tests = group_tests(inspection.live_runs.all(), names)
+    names, tests = {str(server.pk): str(server) for server in servers}, []
+    if logs := [reading for each in imported for reading in each.readings if reading.format == "nccl-tests"]:
+        placer = Placer(inspection.unit)
+        tests = [between_servers.of_log(log, sorted(map(str, placer.called(log.hosts or ())))) for log in logs]
+    tests += group_tests(inspection.live_runs.all(), names)
     return [
         asdict(finding) | {"verdict": finding.verdict.value} | (_about(server, finding) if server else {})
-        for server, finding in between_servers.judge(terms, [part.name for part in parts], tests)
+        for server, finding in between_servers.judge(terms, list(names.values()), tests)
     ]
 
 
@@ -102,16 +106,15 @@ def _too_few(terms: Terms, count: int) -> list[dict[str, Any]]:
     return [_finding("too-few", "Number of GPUs", Verdict.FAILED, reason)] if count < terms.gpu_count else []
 
 
-def _between(terms: Terms, files: Files) -> list[dict[str, Any]]:
-    """Of the files that belong to no one server."""
-    read = _read(files)
+def _between(terms: Terms, read: list[verdicts.Evidence]) -> list[dict[str, Any]]:
+    """Of the files that belong to no one server, but for their all-reduces."""
     shared = [each for each in read if all(reading.format in readers.BETWEEN_SERVERS for reading in each.readings)]
     findings = [
         each | {"key": f"between/{each['key']}", "name": f"Between servers: {each['name']}"}
         for each in (
             verdicts.assess(replace(terms, network_ports=None), shared).as_json()["findings"] if shared else ()
         )
-        if each["key"] != "recognised"
+        if each["key"] not in ("recognised", "nccl")
     ]
     if len(shared) < len(read):
         reason = "Some output was added before the unit was divided into servers. Import it again, for its server."
@@ -132,10 +135,12 @@ def _read(files: Files) -> list[verdicts.Evidence]:
     ]
 
 
-def _assess(inspection: Inspection, terms: Terms, known: list[str], files: Files, *, fresh: bool) -> dict[str, Any]:
+def _assess(
+    inspection: Inspection, terms: Terms, known: list[str], files: Files, *, simulated: bool, fresh: bool
+) -> dict[str, Any]:
     sampled = inspection.as_lot or not files
     stored = [(name, row.sha256, row.moment, row.pci_order) for name, row in files.items()]
-    inputs = (inspection.pk, terms, known, stored, sampled, [check.key for check in CHECKS])
+    inputs = (inspection.pk, terms, known, stored, sampled, simulated, [check.key for check in CHECKS])
     key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
     if fresh or (assessment := cache.get(key)) is None:
         read = _read(files)
@@ -146,7 +151,7 @@ def _assess(inspection: Inspection, terms: Terms, known: list[str], files: Files
             read,
             known_uuids=known,
             reported_errors=past.errors(inspection, seen) if seen else {},
-            earlier=past.speeds(inspection, seen, models, simulated=is_simulated(inspection)) if gpus else (),
+            earlier=past.speeds(inspection, seen, models, simulated=simulated) if gpus else (),
             sampled=sampled,
         ).as_json()
         cache.set(key, assessment, 600)

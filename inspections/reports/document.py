@@ -126,7 +126,7 @@ def build(inspection: Inspection, *, fresh: bool = False) -> dict[str, Any]:
     }
 
 
-def gathered_at(inspection: Inspection) -> datetime | None:
+def gathered_at(inspection: Inspection, *, fresh: bool = False) -> datetime | None:
     """When the oldest evidence that the verdicts rest on was gathered. A correction keeps its original's times."""
     evidence, unit = evidence_files(inspection), inspection.unit
     if last := {run.server_id: run for run in inspection.live_runs.all() if not run.group_test}:
@@ -134,7 +134,7 @@ def gathered_at(inspection: Inspection) -> datetime | None:
         own = {name: row for name, row in evidence.items() if row.live_run_id in latest}
         if (
             len(own) < len(evidence)
-            and assess_draft(inspection, terms_of(unit), own, fresh=True)["verdict"] == Verdict.PASSED
+            and assess_draft(inspection, terms_of(unit), own, fresh=fresh)["verdict"] == Verdict.PASSED
         ):
             # They prove all by themselves; older evidence can only have lowered the result.
             return min(run.created_at for run in last.values())

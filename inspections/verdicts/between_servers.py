@@ -7,6 +7,7 @@ from functools import partial
 from common.text import listed
 from common.verdicts import Finding, Verdict
 from inspections.observations import Reading
+from inspections.readers.nccl import WRONG_RESULTS
 from inspections.verdicts.checks.network import SLOW
 from orders.terms import Terms
 
@@ -29,7 +30,7 @@ class GroupTest:
     @property
     def gbs(self) -> float | None:
         speeds = [each.gbs for each in self.endings if each.gbs is not None]
-        return min(speeds) if len(speeds) == len(self.servers) else None
+        return min(speeds) if speeds and len(speeds) == len(self.servers) else None
 
     def fault(self, terms: Terms) -> tuple[Verdict, str] | None:
         stated = (terms.network_ports or 0) * (terms.network_gbits or 0) / 8
@@ -53,6 +54,18 @@ def ending_of(reading: Reading) -> Ending:
         gbs=min(speeds) if done else None,
         error=next((test.error for test in tests if test.error), ""),
     )
+
+
+def of_log(reading: Reading, servers: Sequence[str]) -> GroupTest:
+    """An imported run of nccl-tests. Without validation it proves nothing, however fast it was."""
+    whole = reading.wrong == 0 and not (reading.cut or reading.failure)
+    ending = Ending(
+        wrong=reading.wrong or int(reading.failure == WRONG_RESULTS),
+        broke_off=bool(reading.failure and not reading.could_not_run),
+        gbs=reading.peak_bandwidth_gbs if whole else None,
+        error="The imported log has no whole all-reduce with validation.",
+    )
+    return GroupTest(tuple(servers), (ending,) * max(len(servers), 1))
 
 
 def pairings(servers: Sequence[str]) -> list[list[tuple[str, str]]]:
@@ -84,7 +97,8 @@ def judge(terms: Terms, servers: Sequence[str], tests: Sequence[GroupTest]) -> l
             blamed.append((name, finding(verdict=verdict, reason=reason)))
     test, verdict, words = _worst(bad)
     where = f"Pairs point to {listed([name for name, _ in blamed])}." if blamed else "No one server is to blame."
-    reason = f"Among {len(test.servers)} servers it {words}. {where}"
+    among = f"Among {len(test.servers)} servers it" if len(test.servers) > 1 else "It"
+    reason = f"{among} {words}. {where}"
     return [("", finding(verdict=verdict, reason=reason)), *blamed]
 
 
@@ -95,6 +109,8 @@ def _worst(faults: list[tuple[GroupTest, Verdict, str]]) -> tuple[GroupTest, Ver
 def _why_unproved(servers: Sequence[str], tests: Sequence[GroupTest]) -> str:
     if not tests:
         return "It did not run. It follows a live inspection with a burn."
-    if tests[-1].gbs is not None:
-        return f"It left out {listed([name for name in servers if name not in tests[-1].servers])}."
+    if any(each.gbs is not None for each in tests[-1].endings) and (
+        absent := [name for name in servers if name not in tests[-1].servers]
+    ):
+        return f"It left out {listed(absent)}."
     return f"It could not run. {next((each.error for each in tests[-1].endings if each.error), '')}".strip()

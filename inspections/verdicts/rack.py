@@ -1,5 +1,6 @@
 """Join the assessments of a unit's servers. Each was judged alone, since only there do numbers and addresses hold."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from common.text import counted, listed
 from common.verdicts import Verdict, worst
 
 Json = dict[str, Any]
+_FILE = re.compile(r"evidence-\d+\.txt")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,13 +144,16 @@ def _findings(parts: Sequence[Part]) -> list[Json]:
 
 
 def _limits(parts: Sequence[Part], gpus: list[Json]) -> list[Json]:
-    """What many servers share is said once."""
+    """What many servers share is said once, though each has it in a file of its own."""
     index_of = {(gpu["server"], gpu["number"]): gpu["index"] for gpu in gpus}
     limits: dict[tuple[str, str], Json] = {}
     not_examined: list[Json] = [{"check": "All checks", "reason": "The server was not examined.", "gpus": []}]
     for part in parts:
         for limit in part.assessment["limits"] if part.examined else not_examined:
-            row = limits.setdefault((limit["check"], limit["reason"]), limit | {"gpus": [], "servers": []})
+            general = _FILE.sub("the server's output", limit["reason"])
+            row = limits.setdefault((limit["check"], general), limit | {"gpus": [], "servers": []})
+            if row["reason"] != limit["reason"]:
+                row["reason"] = general[0].upper() + general[1:]
             row["servers"] += [part.name] * (part.name not in row["servers"])
             row["gpus"] += [index_of[part.name, number] for number in limit["gpus"]]
     return list(limits.values())
@@ -167,13 +172,12 @@ def _summary(servers: list[Json], shared: list[Json], gpu_count: int) -> str:
         if (names := [server["name"] for server in servers if belongs(server)])
     ]
     passed = sum(server["verdict"] == Verdict.PASSED for server in servers)
-    if not said:
-        said = [f"All {len(servers)} servers and their {gpu_count} GPUs passed."]
-    elif passed:
-        said.append(f"{passed} of {len(servers)} passed.")
     doubts = [
         f"{each['name']}: {each['reason']}"
         for each in shared
         if each["required"] and each["reason"] and "server" not in each
-    ]
-    return " ".join([*said, *doubts[:2]])
+    ][:2]
+    if said:
+        return " ".join([*said, *[f"{passed} of {len(servers)} passed."] * bool(passed), *doubts])
+    every = "Both servers" if len(servers) == 2 else f"All {len(servers)} servers"
+    return " ".join([*doubts, f"{every} and their {gpu_count} GPUs passed{' by themselves' * bool(doubts)}."])

@@ -45,11 +45,13 @@ HOST_COLUMNS = {
 COLUMNS = {**UNIT_COLUMNS, "host": ("host name",), **HOST_COLUMNS}
 MAX_GPUS_AT_ONCE = 4000
 SAMPLE = """\
-unit,offer,kind,manufacturer,model,serial,gpus,gpu_uuids,gpu_serials,host,address,port,login
-server-01,{offer},server,Sample Systems,SS-8G,0042017,8,,,server-01 provider,192.0.2.11,22,inspect
+unit,offer,kind,manufacturer,model,serial,gpus,gpu_uuids,gpu_serials,host,address,port,login,server
+server-01,{offer},server,Sample Systems,SS-8G,0042017,8,,,server-01 provider,192.0.2.11,22,inspect,
 node-02,{offer},node,Sample Systems,SS-2G,0042018,2,\
-GPU-00000000-0000-4000-8000-000000000001 GPU-00000000-0000-4000-8000-000000000002,0165001 0165002,,,,
-,,,,,,,,,server-01 customer,192.0.2.11,2201,team
+GPU-00000000-0000-4000-8000-000000000001 GPU-00000000-0000-4000-8000-000000000002,0165001 0165002,,,,,
+,,,,,,,,,server-01 customer,192.0.2.11,2201,team,
+rack-03,{offer},rack,Sample Systems,SS-8G,0042019,8,,,,,,,u01
+rack-03,{offer},rack,Sample Systems,SS-8G,0042020,8,,,,,,,u02
 """
 
 

@@ -1,6 +1,7 @@
 """The forms that give an order its GPUs and its host."""
 
 import re
+from collections import defaultdict
 from copy import deepcopy
 from typing import Any
 
@@ -122,9 +123,14 @@ class DeliveryForm(AllocationForm):
                 if self.order.continues
                 else {}
             )
+            at = defaultdict(list)  # a server's only other login is most likely the customer's
+            for pk, address in field.queryset.filter(servers=None).values_list("pk", "address"):  # type: ignore[attr-defined]
+                at[address].append(pk)
             for server in Server.objects.filter(pk__in=ids):
                 name = f"host_{server.position}"
-                self.fields[name], self.initial[name] = deepcopy(field), had.get(server.pk)
+                there = at[server.host.address] if server.host else []
+                self.fields[name] = deepcopy(field)
+                self.initial[name] = had.get(server.pk) or (there[0] if len(there) == 1 else None)
                 self.fields[name].label, self.fields[name].help_text = _("Host on %s") % server, ""
                 self.servers[name] = server
 
@@ -146,10 +152,22 @@ class ReplacementForm(DeliveryForm):
     def _ask_by_server(self) -> None:
         if len(ids := [each.server_id for each in self.order.current_deliveries() if each.server_id]) > 1:
             servers = Server.objects.filter(pk__in=ids)
-            self.fields = {"server": forms.ModelChoiceField(servers, label=_("Server to replace")), **self.fields}
-            self.fields["numbers"].help_text = _("Those of a free server in its place. Left empty: the same GPUs.")
+            free = available_gpus().filter(unit=self.initial["unit"]).values("server")
+            self.fields = {
+                "server": forms.ModelChoiceField(servers, label=_("Server to replace")),
+                "spare": forms.ModelChoiceField(
+                    Server.objects.filter(pk__in=free),
+                    label=_("In its place"),
+                    required=False,
+                    empty_label=_("The same server, with another login"),
+                ),
+                **self.fields,
+            }
+            self.fields["numbers"].help_text = _("Only to hand over part of the new server.")
 
     def clean(self) -> dict[str, Any]:
+        if (spare := self.cleaned_data.pop("spare", None)) and not self.cleaned_data.get("numbers"):
+            self.cleaned_data["numbers"] = set(available_gpus().filter(server=spare).values_list("index", flat=True))
         if "server" in self.fields and not self.cleaned_data.get("numbers"):
             return self.cleaned_data
         return super().clean()

@@ -64,6 +64,11 @@ UP = ("Active", 400)
         ([], "not_checked", "shows 0 of the offer's 2"),
         ([ibstat(UP, UP), write_bw("Gb", 65536, "388.10")], "passed", "388.1 Gb/s"),
         ([ibstat(UP, UP), write_bw("MB", 65536, "11500.00")], "needs_review", "96.47 Gb/s"),
+        (
+            [ibstat(UP, UP), f"RDMA_Write Bidirectional BW Test\n{write_bw('Gb', 65536, '260.00')}"],
+            "needs_review",
+            "130 Gb/s",
+        ),
         ([ibstat(UP, UP), write_bw("Gb", 2, "0.15")], "passed", "did not measure the link"),
     ],
 )

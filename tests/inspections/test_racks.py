@@ -20,6 +20,7 @@ from inspections.reports import document, exports
 from orders.actions import add_offer, add_unit
 from remote.simulated import gpus
 from tests.inspections.samples import GOOD_CONDITION, pdf_pages
+from tests.inspections.test_network import UP, ibstat
 from tests.readers import samples as s
 from tests.support.jobs import run_to_end
 from tests.support.rentals import SAMPLE_OFFER
@@ -40,6 +41,16 @@ def outputs(number):
     return {f"rack/node-{number}/{name}": of_server(number, text) for name, text in texts.items()}
 
 
+def logged(*hosts):
+    return "".join(f"Mar  2 10:00:00 {host} kernel: NVRM: Xid (PCI:0000:11:00): 79, gone\n" for host in hosts).encode()
+
+
+def all_reduce(*numbers, gbs="90.00", operation="sum", **options):
+    ranks = [f"#  Rank {n} Group  0 Pid  412 on  node-{n} device  0 [0x11] NVIDIA H100 80GB HBM3\n" for n in numbers]
+    first, rest = s.nccl(**options).replace("17.61", gbs).replace(" sum", f" {operation}").split("\n", 1)
+    return f"{first}\n{''.join(ranks)}{rest}"
+
+
 def zipped(files):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
@@ -58,8 +69,9 @@ def tarred(files, kind=tarfile.REGTYPE):
 
 @pytest.fixture
 def rack(cast):
-    def make(count=3, name="r1", **fields):
+    def make(count=3, name="r1", ports=None, **fields):
         terms = SAMPLE_OFFER | {"name": name, "gpu_count": 2 * count, "links": 4}
+        terms |= {"network_ports": ports, "network_gbits": ports and 400}
         offer, first = add_offer(actor=cast.operator, **terms), 1 if name == "r1" else 100
         servers = [
             {"name": f"node-{n}", "serial": f"SN{n}", "gpus": [{"uuid": uuid(n, gpu)} for gpu in (0, 1)]}
@@ -140,6 +152,17 @@ def test_a_fault_of_a_whole_server_quarantines_that_server_alone(rack, give, iss
         ("a", of_server(1, s.query()) + of_server(2, s.query()), "", "several_servers"),
         ("node-1/smi.txt", of_server(2, s.query()), "", "gpu_listed_twice"),
         ("a", s.kernel(79).encode(), "node-9", "unknown_server"),
+        ("sn2/dmesg.txt", s.kernel(79).encode(), "", "node-2"),
+        ("a", logged("node-2.example.com", "node-2"), "", "node-2"),
+        ("node-1/syslog", logged("node-1", "node-2"), "", "several_servers"),
+        ("a", logged("node-1", "another-racks"), "", "several_servers"),
+        ("a", logged("node-2"), "node-1", "several_servers"),
+        (
+            "a",
+            b"node-1: [ 9.1] NVRM: loading\nnode-2: NVRM: Xid (PCI:0000:11:00): 79, x\n",
+            "node-1",
+            "several_servers",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -149,6 +172,62 @@ def test_output_is_tied_to_a_server_and_never_by_a_guess(rack, give, name, text,
         assert give(draft, {name: text}, server=choice) == [placed]
     except Problem as problem:
         assert (problem.code, draft.evidence.count()) == (placed, 0)
+
+
+def test_a_number_in_a_date_names_no_server(rack, give):
+    draft = rack()
+    for server in draft.unit.servers.all():
+        draft.unit.servers.filter(pk=server.pk).update(name=f"0{server.position + 1}")
+    assert give(draft, {"03/dmesg.txt": s.kernel(79).encode()}) == ["03"]
+    with pytest.raises(Problem, match="Choose the server"):
+        give(draft, {"2026-03-01/dmesg.txt": s.kernel(48).encode()})
+
+
+@pytest.mark.parametrize(
+    "log, verdict, words",
+    [
+        (all_reduce(1, 2, 3), "passed", "All 3 servers"),
+        (all_reduce(1, 2, 3) + all_reduce(1, 2, 3, gbs="20.00", operation="none"), "passed", "All 3 servers"),
+        (all_reduce(1, 2), "not_checked", "It left out node-3."),
+        (all_reduce(7, 8, 9), "not_checked", "It left out node-1, node-2 and node-3."),
+        (all_reduce(1, 2, 3, validation=0), "not_checked", "no whole all-reduce with validation"),
+        (all_reduce(1, 2, 3, gbs="20.00"), "needs_review", "ran at 20 GB/s, under half of the ports' 50 GB/s"),
+        (all_reduce(1, 2) + all_reduce(2, 3, wrong=2), "failed", "Pairs point to node-3."),
+    ],
+    ids=range(7),
+)
+def test_an_imported_all_reduce_is_judged_as_a_live_one(rack, give, log, verdict, words):
+    draft = rack(ports=1)
+    ports = {f"node-{n}/ibstat": f"{ibstat(UP)}\t\tPort GUID: 0x0{n}\n".encode() for n in (1, 2, 3)}
+    give(draft, {"rack.zip": zipped(outputs(1) | outputs(2) | outputs(3) | ports), "nccl.log": log.encode()})
+    content = document.build(draft)
+    assert (content["verdict"], words in content["summary"]) == (verdict, True), content["summary"]
+    assert content["summary"].startswith("All 3 servers") == (verdict == "passed")
+    with pytest.raises(Problem, match="is already in this draft"):
+        give(draft, {"node-2/copied": ports["node-1/ibstat"]})
+
+
+def test_what_every_servers_own_file_shows_is_one_limit(rack, give):
+    draft = rack(2)
+    give(draft, {"rack.zip": zipped(outputs(1) | outputs(2))})
+    content = document.build(draft)
+    [limit] = [limit for limit in content["limits"] if "may number the GPUs" in limit["reason"]]
+    assert (limit["servers"], limit["reason"][:23]) == (["node-1", "node-2"], "In the server's output,")
+    assert content["summary"] == "Both servers and their 4 GPUs passed."
+
+
+def test_every_file_that_is_no_output_is_named_at_once(rack, give):
+    with pytest.raises(Problem, match=r"^README: .* Also not read: node-1/lspci and collect\.sh\.$"):
+        give(rack(), {"rack.zip": zipped({"README": "Hello", "node-1/lspci": "00:00.0", "collect.sh": "#!/bin/sh"})})
+
+
+def test_issuing_reads_the_evidence_again_before_it_takes_the_lock(rack, give, issue, monkeypatch):
+    draft, depths, read = rack(2), [], readers.read
+    give(draft, {"rack.zip": zipped(outputs(1) | outputs(2))})
+    document.build(draft)
+    monkeypatch.setattr(readers, "read", lambda data: depths.append(len(connection.atomic_blocks)) or read(data))
+    issue(draft)
+    assert depths == [len(connection.atomic_blocks)] * 6
 
 
 def test_one_machines_output_cannot_pass_two_servers(rack, give):

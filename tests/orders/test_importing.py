@@ -57,4 +57,4 @@ def test_one_bad_row_is_named_and_nothing_is_imported(call, offer, row, cause):
 def test_the_sample_file_imports(call, signed_in, cast, offer):
     sample = signed_in(cast.operator).get("/units/import/sample/").text
     assert call("units/import", "billing", source=sample)["http"] == 403
-    assert call("units/import", source=sample)["summary"] == "2 units with 10 GPUs, and 2 hosts"
+    assert call("units/import", source=sample)["summary"] == "3 units with 26 GPUs, and 2 hosts"
