@@ -69,8 +69,11 @@ class Placer:
         by_uuid = {self._by_uuid[key] for key in map(usable_uuid, uuids) if key and key in self._by_uuid}
         text, name = decode(data), printable(path)[:200]
         in_text = self.called(set(self._in_text.findall(text)))
-        several = len(by_uuid | in_text) > 1 or any(each.hosts for each in readings)
-        if several and all(each.format in readers.BETWEEN_SERVERS for each in readings):
+        # A prompt may be of another machine than those that nccl-tests lists.
+        pair = len(by_uuid | in_text) > 1 and all(each.format == "ib-write-bw" for each in readings)
+        if pair or (
+            any(each.hosts for each in readings) and all(each.format in readers.BETWEEN_SERVERS for each in readings)
+        ):
             return None
         self._refuse_others_lines(name, text, choice)
         if len(by_uuid) > 1:

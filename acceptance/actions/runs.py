@@ -30,17 +30,30 @@ def live_delivery(order: Order) -> Delivery:
 
 
 def on_delivered_host(
-    actor: User | None, environment: Environment, kind: str, plan: Plan = (), **turn: bool
+    actor: User | None, environment: Environment, kind: str, plan: Plan = (), on: Delivery | None = None, **turn: bool
 ) -> dict[str, Any]:
     """Queue a job on the order's own host, and give the fields of its HostWork. The order must be locked.
 
-    With no plan, the job is one step that has its kind's name. `turn` is `queues` or `gives_way`, as for a job.
+    It is the first server's unless `on` another. With no plan, the job is one step that has its kind's name.
+    `turn` is `queues` or `gives_way`, as for a job.
     """
     order = environment.order
-    delivery = live_delivery(order)
+    delivery = on or live_delivery(order)
     plan = plan or [PlannedStep(kind)]
     job = create_job(kind=kind, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, **turn)
     return {"id": job.pk, "job": job, "environment": environment, "delivery": delivery, "started_by": actor}
+
+
+def on_every_server(actor: User | None, environment: Environment, kind: str, **turn: bool) -> list[dict[str, Any]]:
+    first, others = on_delivered_host(actor, environment, kind, **turn), environment.order.current_deliveries()[1:]
+    return _led(first, [on_delivered_host(actor, environment, kind, (), each, **turn) for each in others])
+
+
+def _led(first: dict[str, Any], others: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    for work in [first, *others] if others else ():
+        leader = None if work is first else first["job"]
+        Job.objects.filter(pk=work["id"]).update(leader=leader, label=str(work["delivery"].server))
+    return [first, *others]
 
 
 @transaction.atomic
@@ -68,9 +81,9 @@ def start_run(
     if deliveries and working > len(deliveries):
         has = counted(len(deliveries), "server")
         raise Refused("too_few_servers", f"`execution.hosts` asks for {working} servers, and this order has {has}.")
-    plan = servers.plan_of_leader(plan, working)
+    first = on_delivered_host(actor, environment, "run", servers.plan_of_leader(plan, working), queues=True)
     run = Run.objects.create(
-        **on_delivered_host(actor, environment, "run", plan, queues=True),
+        **first,
         version=version,
         number=environment.runs.count() + 1,
         manifest_sha256=version.sha256,
@@ -81,24 +94,15 @@ def start_run(
         only_steps=[step for step in step_names() if step in steps],
         only_input=only_input,
     )
-    if deliveries[1:]:
-        _start_on_the_others(run, deliveries, working)
+    others, resuming = [], way_back.execution.host_count(len(deliveries)) if way_back else 0
+    for each in deliveries[1:]:
+        own = servers.plan_of_follower(plan, works=each.rank < working, resumes=each.rank < resuming)
+        others.append(on_delivered_host(actor, environment, PART, own, each, queues=True))
+    RunPart.objects.bulk_create(RunPart(**work, run=run) for work in _led(first, others)[1:])
     verb = "Queued" if run.job.waiting else "Started"
     summary = f"{verb} {'diagnostic ' * diagnostic}{'trial ' * trial}run {run.number} on {version}."
     add_order_history(environment.order, actor, "run.started", summary, link=run.get_absolute_url())
     return run
-
-
-def _start_on_the_others(run: Run, deliveries: list[Delivery], working: int) -> None:
-    order = run.order
-    Job.objects.filter(pk=run.pk).update(label=str(deliveries[0].server))
-    for delivery in deliveries[1:]:
-        plan = servers.plan_of_follower(run.version.manifest, works=delivery.rank < working)
-        job = create_job(kind=PART, plan=plan, host=delivery.host, team=order.team, deadline=order.ends_at, queues=True)
-        Job.objects.filter(pk=job.pk).update(leader=run.job, label=str(delivery.server))
-        RunPart.objects.create(
-            id=job.pk, job=job, run=run, environment=run.environment, delivery=delivery, started_by=run.started_by
-        )
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ import json
 from django.db import transaction
 
 from acceptance.actions.environments import lock_environment
-from acceptance.actions.runs import on_delivered_host
+from acceptance.actions.runs import on_delivered_host, on_every_server
 from acceptance.manifest import load_manifest
 from acceptance.models import Environment, Run, Survey
 from acceptance.status.standing import Standing
@@ -34,6 +34,8 @@ def check_drift(*, actor: User | None, run: Run) -> Survey:
         raise Refused("run_not_accepted", "Drift is measured from an accepted run.")
     if standing.stale:
         raise Refused("stale_run", f"{standing.stale} Start a new run.")
-    return Survey.objects.create(
-        **on_delivered_host(actor, environment, "survey", gives_way=True), source=run.version.source, against=run
-    )
+    first, *_ = [
+        Survey.objects.create(**work, source=run.version.source, against=run)
+        for work in on_every_server(actor, environment, "survey", gives_way=True)
+    ]
+    return first

@@ -23,7 +23,7 @@ class Surveys(ApiView):
     @extend_schema(responses=SurveySerializer(many=True))
     def get(self, request: Request, reference: str, name: str) -> Response:
         """An environment's surveys and drift checks, newest first."""
-        surveys = environment_for(self.actor, reference, name).surveys
+        surveys = environment_for(self.actor, reference, name).surveys.filter(job__leader=None)
         return self.page(SurveySerializer, surveys.select_related("job", "started_by"))
 
     @extend_schema(request=NewSurveySerializer, responses={201: SurveySerializer})

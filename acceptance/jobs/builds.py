@@ -18,9 +18,9 @@ from remote.steps import Outcome, Step
 REMOVAL = "removal"
 
 
-def built_by(run: Run) -> Manifest:
-    manifest = run.version.manifest
-    return as_built(manifest, _newest(job=run.pk)) if manifest.builds else manifest
+def built_by(run: Run, rank: int = 0) -> Manifest:
+    manifest, jobs = run.version.manifest, run.parts.filter(delivery__rank=rank).values("job") if rank else [run.pk]
+    return as_built(manifest, _newest(job__in=jobs)) if manifest.builds else manifest
 
 
 def built_on(delivery: Delivery, version: ManifestVersion) -> Manifest:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 
 from acceptance.manifest import Manifest
-from acceptance.models import Decision, Drift, DriftCleared, HostWork, Run
+from acceptance.models import Decision, Drift, DriftCleared, HostWork, Run, RunPart
 from acceptance.steps.context import Done
 from common.live import announce
 from common.text import listed
@@ -38,36 +38,51 @@ def mark_drift(
 
     What it did not see is unknown, not gone; except for the run whose scope and inventory it `repeats` whole.
     """
-    earlier = Run.objects.filter(delivery=work.delivery, job__state=Job.State.FINISHED, diagnostic=False)
-    earlier = earlier.exclude(pk=work.pk).exclude(decisions__kind=Decision.Kind.REJECT).select_related("version")
-    for run in earlier.prefetch_related(Prefetch("drifts", Drift.objects.filter(cleared=None), "open_drifts")):
-        items = _OF_THE_HOST & run.observed.keys() & observed.keys()
-        steps = ["scope"]
+    for run, earlier in _earlier(work):
+        items = _OF_THE_HOST & earlier.observed.keys() & observed.keys()
+        steps, where = ["scope"], _where(earlier)
         alike = _same_shell(run.version.manifest, manifest) and bool(
-            _OF_A_SHELL & run.observed.keys() & observed.keys()
+            _OF_A_SHELL & earlier.observed.keys() & observed.keys()
         )
         if run == repeats:
-            items, steps = {*run.observed, *observed} - {"inputs"}, ["scope", "inventory"]
+            items, steps = {*earlier.observed, *observed} - {"inputs"}, ["scope", "inventory"]
         elif alike:
-            items |= {*_OF_A_SHELL, *(item for item in (*run.observed, *observed) if item.startswith("package:"))}
+            items |= {*_OF_A_SHELL, *(item for item in (*earlier.observed, *observed) if item.startswith("package:"))}
         failed = [one for name in steps if name in done for one in done[name].findings if one.verdict == Verdict.FAILED]
-        differences = _differences(run, observed, items, failed)
-        before: list[Drift] = vars(run)["open_drifts"]
-        staying = before and _clear(work, before, _as_it_was(run, before, done, observed, alike=alike))
+        differences = [row | {"item": where + row["item"]} for row in _differences(earlier, observed, items, failed)]
+        every: list[Drift] = vars(run)["open_drifts"]
+        before = [drift for drift in every if drift.found_by.host_id == work.job.host_id]
+        staying = before and _clear(work, before, _as_it_was(earlier, before, done, observed, alike=alike))
         known = {row["item"] for drift in staying for row in drift.differences}
         if new := [row for row in differences if row["item"] not in known]:
             Drift.objects.create(run=run, found_by=work.job, differences=new)
         if new or staying != before:
             announce(run.job.group)
-        if bool(before) != bool(new or staying):
+        if before == every and bool(before) != bool(new or staying):
             _tell(run, work, new)
 
 
-def packages_drifted(run: Run) -> bool:
+def _earlier(work: HostWork) -> list[tuple[Run, Run | RunPart]]:
+    """The runs that have been on this host, each with its work there."""
+    parts = {part.run_id: part for part in RunPart.objects.filter(delivery=work.delivery)} if work.delivery.rank else {}
+    runs = Run.objects.filter(Q(delivery=work.delivery) | Q(pk__in=parts), job__state=Job.State.FINISHED)
+    runs = runs.filter(diagnostic=False).exclude(pk=work.pk).exclude(decisions__kind=Decision.Kind.REJECT)
+    drifts = Prefetch("drifts", Drift.objects.filter(cleared=None).select_related("found_by"), "open_drifts")
+    return [(run, parts.get(run.pk, run)) for run in runs.select_related("version").prefetch_related(drifts)]
+
+
+def _where(work: Run | RunPart) -> str:
+    """What goes ahead of an item that changed on one of the other servers."""
+    return f"{work.job.label}: " if isinstance(work, RunPart) else ""
+
+
+def packages_drifted(work: Run | RunPart) -> bool:
     """Whether its Python or one of its packages is still not as the run found it."""
+    run = work.run if isinstance(work, RunPart) else work
     drifts = run.drifts.filter(cleared=None).values_list("differences", flat=True)
     changed = {row["item"] for rows in drifts for row in rows}
-    return any(label(item) in changed for item in run.observed if item == "python" or item.startswith("package:"))
+    items = [item for item in work.observed if item == "python" or item.startswith("package:")]
+    return any(_where(work) + label(item) in changed for item in items)
 
 
 def _same_shell(one: Manifest, other: Manifest) -> bool:
@@ -76,7 +91,9 @@ def _same_shell(one: Manifest, other: Manifest) -> bool:
     return all(getattr(one, key) == getattr(other, key) for key in keys)
 
 
-def _differences(run: Run, observed: Mapping[str, str], items: set[str], failed: list[Finding]) -> list[Difference]:
+def _differences(
+    run: Run | RunPart, observed: Mapping[str, str], items: set[str], failed: list[Finding]
+) -> list[Difference]:
     rows = [
         {"item": label(item), "before": run.observed.get(item, "absent"), "after": observed.get(item, "absent")}
         for item in sorted(items)
@@ -92,19 +109,21 @@ def _differences(run: Run, observed: Mapping[str, str], items: set[str], failed:
     ]
 
 
-def _as_it_was(run: Run, drifts: list[Drift], done: Done, observed: Mapping[str, str], *, alike: bool) -> set[str]:
+def _as_it_was(
+    run: Run | RunPart, drifts: list[Drift], done: Done, observed: Mapping[str, str], *, alike: bool
+) -> set[str]:
     """The changed items that have been seen again as `run` found them. Only a look from its own shell sees them all."""
-    items = {*run.observed, *observed}
+    items, where = {*run.observed, *observed}, _where(run)
     visible = items if alike else (_OF_THE_HOST | _OF_THE_DRIVER) & observed.keys()
     same = {item for item in visible if run.observed.get(item) == observed.get(item)}
     passed = {name: [one for one in done[name].findings if one.verdict == Verdict.PASSED] for name in done}
     back = {label(item) for item in same} | {one.name for one in passed.get("scope", ())}
     if alike:  # its manifest may ask for something else, so passing is not enough
         seen = {(one.name, one.observed) for one in passed.get("inventory", ())}
-        rows = [row for drift in drifts for row in drift.differences]
+        rows = [row | {"item": row["item"].removeprefix(where)} for drift in drifts for row in drift.differences]
         back |= {row["item"] for row in rows if row["before"] == "absent" or (row["item"], row["before"]) in seen}
     unsound = {one.name for one in done["scope"].findings if one.verdict == Verdict.FAILED} if "scope" in done else ()
-    return back - {label(item) for item in items - same} - set(unsound)
+    return {where + item for item in back - {label(item) for item in items - same} - set(unsound)}
 
 
 def _clear(work: HostWork, drifts: list[Drift], back: set[str]) -> list[Drift]:

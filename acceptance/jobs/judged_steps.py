@@ -60,7 +60,7 @@ def seconds_left(job: Job) -> float:
 def rental_of(work: HostWork, job: Job) -> Rental:
     report = pinned_report(work.delivery)
     return Rental(
-        terms=work.delivery.terms if work.delivery.server_id else work.order.terms,
+        terms=work.delivery.terms,
         login=job.host.login,
         allocated_uuids=tuple(work.delivery.gpus.exclude(uuid="").values_list("uuid", flat=True)),
         inspected_uuids=tuple(report.gpu_uuids) if report else (),

@@ -11,7 +11,7 @@ from acceptance.manifest import Manifest
 from acceptance.manifest.loosening import Loosening, loosened
 from acceptance.models import Check, JudgedStep, ManifestVersion, Run
 from acceptance.steps.checks import bounded
-from acceptance.steps.context import WORKLOAD_FINISHED, Done
+from acceptance.steps.context import WORKLOAD_FINISHED, Done, on_any_host
 from acceptance.steps.kinds.loading import FROZEN_SET, lost_inputs
 from acceptance.steps.kinds.loading import MAIN as READABLE
 from acceptance.steps.plan import step_names
@@ -113,7 +113,7 @@ def _unmet(runs: Sequence[Run]) -> dict[UUID, list[Any]]:
     checks = Check.objects.filter(job__in=[run.pk for run in runs], step__in=step_names(), required=True)
     found = list(with_outcomes(checks).exclude(outcome=Verdict.PASSED))
     diagnostic = {run.pk for run in runs if run.diagnostic}
-    crashed = {check.job_id for check in found if check.key == WORKLOAD_FINISHED}
+    crashed = {check.job_id for check in found if on_any_host(check.key) == WORKLOAD_FINISHED}
 
     def counts(check: Any) -> bool:
         if check.outcome == Verdict.NOT_CHECKED:
@@ -150,4 +150,7 @@ def _dropped_items(before: Manifest, after: Manifest) -> Iterator[Loosening]:
 
 def _under(key: str, check: str) -> bool:
     """A criterion or missing item is one check; another key, such as `export`, stands for the checks under it."""
+    if key == "execution-hosts":  # what a server failed goes unseen once it takes no part
+        elsewhere = on_any_host(check) != check and check.startswith(("access-", "loading-", "execution-"))
+        return elsewhere or check == WORKLOAD_FINISHED
     return key == check or (check.startswith(f"{key}-") and not check.startswith(("result-", "inventory-missing-")))

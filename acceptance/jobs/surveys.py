@@ -3,6 +3,7 @@
 from acceptance.jobs.builds import built_by
 from acceptance.jobs.drift import mark_drift
 from acceptance.jobs.judged_steps import JudgedJob, rental_of
+from acceptance.jobs.racks import stop
 from acceptance.manifest.drafts import draft_from_survey
 from acceptance.models import Survey
 from acceptance.steps import plan
@@ -10,6 +11,7 @@ from acceptance.steps import survey as surveying
 from acceptance.steps.context import RunContext, StepResult
 from common.live import announce
 from orders.access import add_order_history
+from remote.job_kinds import NotYet
 from remote.jobs import outcome_of
 from remote.models import Job
 from remote.steps import Ending, Outcome, Step
@@ -24,13 +26,15 @@ class SurveyJob(JudgedJob):
 
     def read_context(self, job: Job) -> RunContext:
         survey = self._survey(job)
-        manifest = built_by(survey.against) if survey.against else survey.manifest
+        manifest = built_by(survey.against, survey.delivery.rank) if survey.against else survey.manifest
         return RunContext(run_id=str(survey.pk), manifest=manifest, rental=rental_of(survey, job))
 
     def request(self, job: Job, name: str) -> Step:
         return surveying.request(self.context(job))
 
     def judge(self, job: Job, step: Step, outcome: Outcome) -> object:
+        if job.label and not job.cancel_requested_at and (others := job.followers.active()):
+            raise NotYet(next((f"{other.label}: {other.trouble}" for other in others if other.trouble), ""))
         return surveying.judge(self.context(job), outcome), outcome
 
     def store(self, job: Job, step: Step, judged: tuple[list[StepResult], Outcome]) -> None:
@@ -53,6 +57,10 @@ class SurveyJob(JudgedJob):
                     self.keep(job, surveying.judge(self.context(job), outcome)[0])
         observed = plan.observed(done)
         mark_drift(survey, survey.manifest, done, observed, repeats=None if survey.problem else survey.against)
+        if job.label:
+            stop(job.followers.active(), job.reason)
+            others = Survey.objects.filter(job__leader=job).exclude(problem="").values_list("job__label", "problem")
+            survey.problem = survey.problem or " ".join(f"{label}: {problem}" for label, problem in others)
         if not survey.against and not survey.problem:
             survey.draft = draft_from_survey(
                 preset=order.preset,

@@ -118,8 +118,9 @@ class Survey(HostWork):
 
     @cached_property
     def differences(self) -> list[dict[str, str]]:
-        drift = Drift.objects.filter(run=self.against_id, found_by=self.job_id).first() if self.against_id else None
-        return drift.differences if drift else []
+        found = models.Q(found_by=self.job_id) | models.Q(found_by__leader=self.job_id)
+        drifts = Drift.objects.filter(found, run=self.against_id).order_by("created_at") if self.against_id else []
+        return [row for drift in drifts for row in drift.differences]
 
     @property
     def drifted(self) -> bool:
@@ -155,6 +156,7 @@ class RunPart(HostWork):
     """What a run does on one of its order's other servers."""
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="parts")
+    observed = models.JSONField(default=dict)  # its server, as it found it
 
     def __str__(self) -> str:
         return f"{self.run} on {self.delivery.server}"

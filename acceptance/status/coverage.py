@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from acceptance.models import Run
+from acceptance.steps.context import on_any_host
 from acceptance.steps.evidence import duration
 from acceptance.steps.file_sets import size_in_words
 from acceptance.steps.kinds.gpu_errors import FOR_THE_PROVIDER
@@ -24,6 +25,7 @@ def coverage_of(run: Run) -> dict[str, Any]:
         facts.get("export", {}),
     )
     times = execution.get("each_seconds") or ([execution["seconds"]] if "seconds" in execution else [])
+    stated = run.job.checks.filter(step="execution", required=False).values_list("key", "reason")
     return {
         "input_files": inputs.get("count"),
         "input_bytes": inputs.get("size"),
@@ -32,9 +34,7 @@ def coverage_of(run: Run) -> dict[str, Any]:
         "workload_seconds": sum(times) if times else None,
         "repeats": len(times),
         "gpu_load": execution.get("load"),
-        "unwatched": list(
-            run.job.checks.filter(key__in=FOR_THE_PROVIDER, required=False).values_list("reason", flat=True)
-        ),
+        "unwatched": list(dict.fromkeys(reason for key, reason in stated if on_any_host(key) in FOR_THE_PROVIDER)),
     }
 
 

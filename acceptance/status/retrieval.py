@@ -82,4 +82,7 @@ class FinalRetrieval:
             return "planned", _("A run has started since. The folder is looked at again once the host is free.")
         if not self.has_hashes:
             return "checked", _("Nothing shows that this copy is off the host, or still whole. Retrieve it again.")
+        if latest.delivery.server_id and latest.order.deliveries.exclude(rank=0).exists():
+            said = _("A verified copy of the folder on %s is off it. Nothing was retrieved from the other servers.")
+            return "checked", said % latest.delivery.server
         return "checked", _("A verified copy is off the host.")

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
 from acceptance.status.other_runs import earlier_sign_offs, later_failure
-from acceptance.steps.context import FIRST_BASELINE, LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED
+from acceptance.steps.context import FIRST_BASELINE, LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED, on_any_host
 from acceptance.steps.plan import counted_steps, kind_of
 from accounts.models import User
 from accounts.roles import ON_STAFF, WORKING_ROLES
@@ -242,7 +242,8 @@ class Standing:
         if run.job.state != Job.State.FINISHED:
             advice = "Wait until it finishes." if run.job.active else "Start a new run."
             return Refused("run_not_finished", f"This run is {run.job.state}. {advice}")
-        if not any(one.check.key == WORKLOAD_FINISHED and one.check.verdict == Verdict.PASSED for one in self.checks):
+        workloads = {one.check.verdict for one in self.checks if on_any_host(one.check.key) == WORKLOAD_FINISHED}
+        if workloads != {Verdict.PASSED}:
             return Refused("workload_did_not_run", "The workload did not run to its end, and no gap can cover that.")
         return self._outdated
 

@@ -1,5 +1,6 @@
 """Everything that planning and judging a run may know, as plain data."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -22,6 +23,16 @@ WORKLOAD_FINISHED = "execution-finished"
 BECOMES_BASELINE = "so this result becomes the baseline once the run is adopted."
 # A criterion with exactly this reason has raised no doubt of its own. Stored checks are known by it, so it stays.
 FIRST_BASELINE = f"There is no reference yet, {BECOMES_BASELINE}"
+
+
+def on_host(key: str, rank: int) -> str:
+    """A check's key on one of an order's other servers."""
+    return f"{key}-on-host-{rank}"
+
+
+def on_any_host(key: str) -> str:
+    """The key that the same check has on the first server."""
+    return re.sub(r"-on-host-\d+$", "", key)
 
 
 @dataclass(frozen=True, kw_only=True)

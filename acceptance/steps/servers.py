@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
-from acceptance.manifest import Manifest
 from acceptance.steps import plan
 from acceptance.steps.builds import SETUP
 from acceptance.steps.checks import Check
-from acceptance.steps.context import WORKLOAD_FINISHED, Done, StepResult
+from acceptance.steps.context import ROLLBACK_CHECK, ROLLBACK_STATE, Done, StepResult, on_host
+from acceptance.steps.kinds.gpu_errors import FOR_THE_PROVIDER
 from common.text import listed
 from common.verdicts import Finding, Verdict
 from remote.steps import Plan, PlannedStep
 
 SEAL = "seal_output"
+ROLLBACK = (ROLLBACK_STATE, ROLLBACK_CHECK)
 _ON_EVERY_SERVER = ("scope", SETUP, "inventory")
 _WITH_THE_WORKLOAD = ("access", "loading", "execution")
 _OWN = ("gpu", "gpu uuids", "inputs")  # `scope` holds each server to its own GPUs, and inputs may be shards
@@ -34,11 +35,13 @@ def plan_of_leader(own: Plan, working: int) -> Plan:
     return [*own[:at], *(PlannedStep(folder_of(rank), [], False) for rank in range(1, working)), *own[at:]]
 
 
-def plan_of_follower(manifest: Manifest, *, works: bool) -> Plan:
-    names = _ON_EVERY_SERVER + _WITH_THE_WORKLOAD * works
-    return [step for step in plan.plan_for(manifest, None) if step.name in names] + [
-        PlannedStep(SEAL, [], False)
-    ] * works
+def plan_of_follower(whole: Plan, *, works: bool, resumes: bool) -> Plan:
+    """It `resumes` if the reference's workload ran on it."""
+    names = _ON_EVERY_SERVER + _WITH_THE_WORKLOAD * works + ROLLBACK * resumes
+    own = [step for step in whole if step.name in names]
+    if works:
+        own.insert([step.name for step in own].index("execution") + 1, PlannedStep(SEAL, [], False))
+    return own
 
 
 def own_steps(steps: Plan) -> Plan:
@@ -47,22 +50,17 @@ def own_steps(steps: Plan) -> Plan:
 
 
 def findings_of(rank: int, server: str, result: StepResult) -> list[Finding]:
-    """Each required check that did not pass there, or else one line that all did."""
+    """Each required check that did not pass there, or else one line that all did; and what could not be watched."""
     required = [one for one in result.findings if one.required]
-    open_ = [
-        replace(
-            one,
-            key=f"{one.key}-on-{rank}",
-            name=f"{server}: {one.name}",
-            files=(),
-            # No gap can stand in for a workload that did not finish, on whichever server.
-            verdict=Verdict.FAILED if one.key == WORKLOAD_FINISHED else one.verdict,
-        )
-        for one in required
-        if one.verdict is not Verdict.PASSED
+    open_ = [one for one in required if one.verdict is not Verdict.PASSED]
+    unwatched = [one for one in result.findings if one.key in FOR_THE_PROVIDER and not one.required]
+    told = [
+        replace(one, key=on_host(one.key, rank), name=f"{server}: {one.name}", files=()) for one in open_ + unwatched
     ]
-    check = Check(f"{result.name}-on-{rank}", f"On {server}", "The same checks as on the first server")
-    return open_ or ([check.passed(f"{len(required)} of {len(required)} passed")] if required else [])
+    if open_ or not required:
+        return told
+    check = Check(on_host(result.name, rank), f"On {server}", "The same checks as on the first server")
+    return [check.passed(f"{len(required)} of {len(required)} passed"), *told]
 
 
 def judge_sameness(servers: Mapping[str, Done]) -> Finding:

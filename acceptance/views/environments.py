@@ -81,7 +81,7 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
     if reference_run:
         if reference_run.version.manifest.source:
             context["folder"] = workdirs_of([reference_run.pk]).get(reference_run.pk)
-        looks = reference_run.drift_checks.exclude(job__reason=GAVE_WAY)
+        looks = reference_run.drift_checks.filter(job__leader=None).exclude(job__reason=GAVE_WAY)
         context |= {
             "reference": Standing(reference_run),
             "launch": LaunchReview(reference_run.version),

@@ -123,7 +123,7 @@ def _fault_of_unit(content: dict[str, Any]) -> str:
     failed = [check for check in content["checks"] if check["verdict"] == Verdict.FAILED and "server" not in check]
     parts = (*content["gpus"], *(check for check in content["checks"] if "server" in check))
     if content["verdict"] != Verdict.FAILED or any(each["verdict"] == Verdict.FAILED for each in parts):
-        failed = [check for check in failed if check["key"] in ("condition", "power", "too-few")]
+        failed = [check for check in failed if check["key"] in ("condition", "power", "gpu-count")]
     return " ".join(check["reason"] or f"{check['name']} failed." for check in failed)
 
 

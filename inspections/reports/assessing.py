@@ -63,7 +63,7 @@ def assess_draft(inspection: Inspection, terms: Terms, evidence: Files, *, fresh
     parts = [part(server, replace(terms, gpu_count=len(gpus[server.pk]))) for server in servers]
     of_several = _read(files[None])
     shared = [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, of_several)]
-    return rack.joined(parts, [*shared, *_all_reduce(inspection, terms, servers, of_several)])
+    return rack.joined(parts, [*shared, *_all_reduce(inspection, terms, servers, files[None], of_several)])
 
 
 def group_tests(runs: Iterable[LiveRun], names: Mapping[str, str] | None = None) -> list[GroupTest]:
@@ -79,13 +79,17 @@ def group_tests(runs: Iterable[LiveRun], names: Mapping[str, str] | None = None)
 
 
 def _all_reduce(
-    inspection: Inspection, terms: Terms, servers: list[Server], imported: list[verdicts.Evidence]
+    inspection: Inspection, terms: Terms, servers: list[Server], files: Files, imported: list[verdicts.Evidence]
 ) -> list[dict[str, Any]]:
     names, tests = {str(server.pk): str(server) for server in servers}, []
     if logs := [reading for each in imported for reading in each.readings if reading.format == "nccl-tests"]:
         placer = Placer(inspection.unit)
         tests = [between_servers.of_log(log, sorted(map(str, placer.called(log.hosts or ())))) for log in logs]
-    tests += group_tests(inspection.live_runs.all(), names)
+        tests.sort(key=lambda test: test.gbs is not None)  # a log may go on to other collectives
+    live = group_tests(runs := [run for run in inspection.live_runs.all() if run.group_test], names)
+    logged = [row.created_at for row in files.values() if "nccl-tests" in row.formats]
+    imported_since = runs and logged and max(logged) > runs[-1].created_at
+    tests = live + tests if imported_since else tests + live
     return [
         asdict(finding) | {"verdict": finding.verdict.value} | (_about(server, finding) if server else {})
         for server, finding in between_servers.judge(terms, list(names.values()), tests)
@@ -103,7 +107,7 @@ def _finding(key: str, name: str, verdict: Verdict, reason: str) -> dict[str, An
 
 def _too_few(terms: Terms, count: int) -> list[dict[str, Any]]:
     reason = f"Its servers have {count} GPUs on record, and the offer is for {terms.gpu_count}."
-    return [_finding("too-few", "Number of GPUs", Verdict.FAILED, reason)] if count < terms.gpu_count else []
+    return [_finding("gpu-count", "Number of GPUs", Verdict.FAILED, reason)] if count < terms.gpu_count else []
 
 
 def _between(terms: Terms, read: list[verdicts.Evidence]) -> list[dict[str, Any]]:
@@ -118,7 +122,7 @@ def _between(terms: Terms, read: list[verdicts.Evidence]) -> list[dict[str, Any]
     ]
     if len(shared) < len(read):
         reason = "Some output was added before the unit was divided into servers. Import it again, for its server."
-        findings.append(_finding("unplaced", "Evidence of no server", Verdict.NOT_CHECKED, reason))
+        findings.append(_finding("unplaced", "Output not assigned to a server", Verdict.NOT_CHECKED, reason))
     return findings
 
 

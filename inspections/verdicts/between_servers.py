@@ -82,10 +82,13 @@ def judge(terms: Terms, servers: Sequence[str], tests: Sequence[GroupTest]) -> l
     finding, stated = partial(Finding, key="between-servers", name=NAME), bool(terms.network_ports)
     bad = [(test, *fault) for test in tests if (fault := test.fault(terms))]
     if not bad:
-        if whole := [test for test in tests if test.gbs is not None and set(test.servers) >= set(servers)]:
+        whole = [test for test in tests if set(test.servers) >= set(servers)]
+        if whole and whole[-1].gbs is not None:  # nor does an older one for one that could not run
             observed = f"No wrong sum among {len(servers)} servers, at {whole[-1].gbs:,.3g} GB/s."
             return [("", finding(verdict=Verdict.PASSED, observed=observed))]
-        return [("", finding(verdict=Verdict.NOT_CHECKED, required=stated, reason=_why_unproved(servers, tests)))]
+        return [
+            ("", finding(verdict=Verdict.NOT_CHECKED, required=stated, reason=_why_unproved(servers, whole or tests)))
+        ]
     sound = {name for test in tests if test.gbs is not None and not test.fault(terms) for name in test.servers}
     blamed = []
     for name in (name for name in servers if name not in sound):
@@ -96,7 +99,11 @@ def judge(terms: Terms, servers: Sequence[str], tests: Sequence[GroupTest]) -> l
             reason = f"It {words} with {listed(sorted(set(partners)))}, which did well with others."
             blamed.append((name, finding(verdict=verdict, reason=reason)))
     test, verdict, words = _worst(bad)
-    where = f"Pairs point to {listed([name for name, _ in blamed])}." if blamed else "No one server is to blame."
+    where = (
+        f"Pairs point to {listed([name for name, _ in blamed])}."
+        if blamed
+        else "The tests do not show which server is at fault."
+    )
     among = f"Among {len(test.servers)} servers it" if len(test.servers) > 1 else "It"
     reason = f"{among} {words}. {where}"
     return [("", finding(verdict=verdict, reason=reason)), *blamed]

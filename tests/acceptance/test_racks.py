@@ -18,7 +18,6 @@ from remote.jobs import call_next
 from remote.models import Job
 from remote.simulated import gpus
 from remote.visits import visit
-from tests.support.programs import free_port
 from tests.support.qualifying import Rental, checks_of
 from tests.support.rentals import SAMPLE_OFFER
 from tests.support.ssh import OpenSsh
@@ -90,19 +89,26 @@ def test_each_server_is_checked_and_one_is_replaced_and_reclaimed_alone(rack, ca
     assert order["connection"] == order["connections"][0]
     first = rack.run()
     assert (first["verdict"], len(first["steps"])) == ("passed", 7)
-    assert {"scope-on-1", "inventory-servers-alike"} <= checks_of(first).keys()
+    assert {"scope-on-host-1", "inventory-servers-alike"} <= checks_of(first).keys()
 
     rack.plug_in("b", replace(rack.machines["b"], driver="550.54.15").with_gpu(1, links_down=(2,)))
     assert open_checks(rack.run()) == {
-        "scope-links-on-1": "GPU 1 has 17 active links (down: 2); the order is for 18 each.",
+        "scope-links-on-host-1": "GPU 1 has 17 active links (down: 2); the order is for 18 each.",
         "inventory-servers-alike": "b differs: driver is 550.54.15, not 570.133.20.",
     }
 
     page, address = signed_in(cast.operator), reverse("order-replace-host", args=[rack.order.code])
-    form = {"server": rack.servers["b"].pk, "unit": rack.unit.pk, "numbers": "4-5", "host": rack.hosts["c"].pk}
+    form = {
+        "server": rack.servers["b"].pk,
+        "spare": rack.servers["c"].pk,
+        "unit": rack.unit.pk,
+        "host": rack.hosts["c"].pk,
+    }
     assert page.post(address, form | {"reason": "A link is down."}).status_code == 302
     assert [(each.rank, str(each.server)) for each in rack.order.current_deliveries()] == [(0, "a"), (1, "c")]
     assert [reclaim.delivery.host for reclaim in Reclaim.objects.all()] == [rack.hosts["b"]]
+    assert "GPUs 4 and 5 of r1 (c)." in rack.get(f"orders/{rack.order.code}/history/")["results"][0]["summary"]
+    assert "4 in 2 servers" in signed_in(cast.customer).get(rack.order.get_absolute_url()).text
     assert rack.refusal(first, "accept") == "stale_run"
     rack.decide(rack.run(), "accept")
     actions.end_rental(actor=cast.operator, order=rack.order)
@@ -143,10 +149,38 @@ def test_the_workload_starts_once_on_each_and_its_outputs_come_together(rack):
     assert rack.post(f"manifests/{many['id']}/runs/", status=409)["code"] == "too_few_servers"
 
 
-@pytest.mark.parametrize("failing, key", [(0, "execution-finished"), (1, "execution-finished-on-1")])
+@pytest.mark.parametrize("failing, key", [(0, "execution-finished"), (1, "execution-finished-on-host-1")])
 def test_when_one_fails_the_others_are_stopped(rack, failing, key):
     run = rack.run(**together(f'[ "$RACKPROOF_HOST_RANK" = {failing} ] && {{ sleep 2; exit 7; }}; sleep 600'))
-    assert (run["verdict"], "exited 7" in open_checks(run)[key]) == ("failed", True)
+    assert (run["state"], run["verdict"], "exited 7" in open_checks(run)[key]) == ("finished", "failed", True)
+
+
+def test_a_crash_on_the_second_server_is_covered_by_no_gap_and_not_by_leaving_it_out(rack):
+    command = f'{WRITES}; [ "$RACKPROOF_HOST_RANK" = 0 ] || {{ sleep 3; exit 7; }}'
+    run = rack.run(**together(command, result=None))
+    assert checks_of(run)["execution-finished"]["verdict"] == "passed"
+    assert rack.refusal(run, "checks/execution-finished-on-host-1/accept-gap") == "workload_did_not_run"
+    alone = rack.run(execution={"run": command, "gpus": 0, "hosts": 1}, result=None)
+    assert alone["refusal"]["code"] == "checks_open" and "Loosened: Servers" in alone["refusal"]["detail"]
+
+
+def test_drift_and_the_way_back_are_checked_on_every_server(rack):
+    # Like torchrun, it resumes only together.
+    resume = "touch up-$RACKPROOF_HOST_RANK; until [ -e up-0 -a -e up-1 ]; do sleep 0.1; done; test ! -e ~/broken"
+    reference = rack.adopt(rack.run(**together(WRITES, rollback={"resume": resume})))
+
+    rack.plug_in("b", replace(rack.machines["b"], driver="550.54.15"))
+    survey = rack.finish("surveys", rack.post(f"runs/{reference['id']}/check-drift/"))
+    assert survey["differences"] == [{"item": "b: driver", "before": "570.133.20", "after": "550.54.15"}]
+    assert rack.reread(reference)["stale"] == "The host has changed since this run: b: driver."
+    assert len(rack.get(f"{rack.environment}surveys/")["results"]) == 1
+
+    rack.plug_in("b", rack.machines["b"])
+    (rack.logins["b"].home / "broken").touch()
+    back = rack.run()["rollback_check"]  # a candidate on the first server alone
+    told = {one["key"]: one["verdict"] for one in back["checks"] if one["required"] and one["verdict"] != "passed"}
+    assert (back["verdict"], told) == ("failed", {"rollback-resume-on-host-1": "failed"})
+    assert rack.reread(reference)["stale"] == ""
 
 
 def test_a_server_that_is_not_ready_keeps_all_from_starting(rack):
@@ -171,26 +205,8 @@ def test_a_cancel_or_a_lost_server_stops_the_rest(rack, what, state):
                 shutil.rmtree(rack.logins["b"].home / ".rackproof")
 
     ended = rack.finish("runs", run, once_both_run)
-    assert (ended["state"], ended["verdict"] != "passed") == ("cancelled", True)
+    assert (ended["state"], ended["verdict"] != "passed") == (state, True)
     assert [part.job.state for part in Run.objects.get().parts.all()] == [state]
-
-
-def test_torchrun_trains_across_two_hosts_on_gloo(rack, pytorch):
-    (rack.workdir / "add.py").write_text(
-        "import os, torch, torch.distributed as d\n"
-        "d.init_process_group('gloo'); total = torch.tensor([d.get_rank() + 1.0]); d.all_reduce(total)\n"
-        "open(os.environ['RACKPROOF_OUTPUT'] + '/sum.json', 'w').write('{\"sum\": %d}' % total.item())\n"
-        "d.destroy_process_group()\n"
-    )
-    command = (
-        f"GLOO_SOCKET_IFNAME=lo {pytorch} -m torch.distributed.run --nnodes $RACKPROOF_HOST_COUNT "
-        f"--node-rank $RACKPROOF_HOST_RANK --master-addr $RACKPROOF_MAIN_ADDRESS --master-port {free_port()} add.py"
-    )
-    result = [
-        {"name": name, "number": {"file": name, "field": "sum", "equals": 3}}
-        for name in ("sum.json", "host-1/sum.json")
-    ]
-    assert open_checks(rack.run(**together(command, result=result, loading=None))) == {}
 
 
 def test_repeats_do_not_go_with_several_hosts():

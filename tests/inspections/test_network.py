@@ -144,3 +144,11 @@ def test_a_live_inspection_finds_the_server_that_spoils_the_sums(cast, system_pr
     assert [server["verdict"] for server in content["servers"]] == ["passed", "failed", "passed"]
     assert "Pairs point to b." in content["summary"]
     assert {str(gpu.server) for gpu in unit.gpus.exclude(quarantined_at=None)} == {"b"}
+
+
+def test_an_older_all_reduce_does_not_pass_for_one_that_could_not_run():
+    sound, cut_off = (GroupTest(("a", "b"), (ending,) * 2) for ending in (Ending(gbs=90), Ending(error="No route.")))
+    verdicts = [
+        between_servers.judge(TERMS, "ab", tests)[0][1].verdict for tests in ([sound, cut_off], [cut_off, sound])
+    ]
+    assert verdicts == ["not_checked", "passed"]

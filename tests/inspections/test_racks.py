@@ -152,6 +152,7 @@ def test_a_fault_of_a_whole_server_quarantines_that_server_alone(rack, give, iss
         ("a", of_server(1, s.query()) + of_server(2, s.query()), "", "several_servers"),
         ("node-1/smi.txt", of_server(2, s.query()), "", "gpu_listed_twice"),
         ("a", s.kernel(79).encode(), "node-9", "unknown_server"),
+        ("a", f"ops@node-1:~$ ssh node-2 all_reduce_perf\n{all_reduce(2)}".encode(), "node-2", "node-2"),
         ("sn2/dmesg.txt", s.kernel(79).encode(), "", "node-2"),
         ("a", logged("node-2.example.com", "node-2"), "", "node-2"),
         ("node-1/syslog", logged("node-1", "node-2"), "", "several_servers"),

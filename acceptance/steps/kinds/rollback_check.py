@@ -51,7 +51,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
         for finding in inventory.judge_declared(reference.manifest, installed, outcome)
     ]
     findings = (
-        *_candidate_ran(done),
+        *_candidate_ran(context, done),
         *declared,
         *_image(reference, installed),
         _system(reference, installed),
@@ -62,7 +62,9 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     return StepResult(name=ROLLBACK_CHECK, findings=findings)
 
 
-def _candidate_ran(done: Done) -> Iterator[Finding]:
+def _candidate_ran(context: RunContext, done: Done) -> Iterator[Finding]:
+    if context.place.rank >= context.place.count:  # only the reference works on this server
+        return
     if "execution" not in done or "seconds" not in done["execution"].facts:
         check = Check("rollback-after-candidate", "After the candidate", "The candidate's workload has run")
         yield check.not_checked("The candidate's workload was not seen to run, so what it would harm is unknown.")
