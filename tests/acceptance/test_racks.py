@@ -18,6 +18,7 @@ from remote.jobs import call_next
 from remote.models import Job
 from remote.simulated import gpus
 from remote.visits import visit
+from tests.gpus.test_load_and_errors import becomes
 from tests.support.qualifying import Rental, checks_of
 from tests.support.rentals import SAMPLE_OFFER
 from tests.support.ssh import OpenSsh
@@ -162,6 +163,16 @@ def test_a_crash_on_the_second_server_is_covered_by_no_gap_and_not_by_leaving_it
     assert rack.refusal(run, "checks/execution-finished-on-host-1/accept-gap") == "workload_did_not_run"
     alone = rack.run(execution={"run": command, "gpus": 0, "hosts": 1}, result=None)
     assert alone["refusal"]["code"] == "checks_open" and "Loosened: Servers" in alone["refusal"]["detail"]
+
+
+def test_a_gpu_error_on_the_second_server_reaches_the_provider(rack):
+    environment = gpus.install(rack.logins["b"].folder / "tools", rack.machines["b"])
+    rack.logins["b"].set_environment(environment)
+    worn = becomes(environment, rack.machines["b"].with_gpu(1, corrected=4))
+    command = f'simulated-gpu-job true; [ "$RACKPROOF_HOST_RANK" = 0 ] || {{ {worn}; }}'
+    run = rack.run(execution={"run": command, "hosts": "all"}, result=None)
+    [question] = rack.get(f"orders/{rack.order.code}/questions/", "operator")["results"]
+    assert "b: GPU 1 counted 4 new corrected" in question["text"] and "execution-ecc-on-host-1" in open_checks(run)
 
 
 def test_drift_and_the_way_back_are_checked_on_every_server(rack):

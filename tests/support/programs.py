@@ -16,6 +16,7 @@ PACKAGES = {
     "gcc": "gcc libc6-dev",
     "git": "git",
     "initdb": "postgresql",
+    "ip": "iproute2",
     "jq": "jq",
     "nginx": "nginx-light",
     "openssl": "openssl",

@@ -55,7 +55,8 @@ class OpenSsh:
         key.write_private_key(path)
         self.host_key = key.export_public_key().decode().strip()
 
-    def start(self):
+    def configure(self):
+        """Gives the command that serves it."""
         if os.getuid() == 0:
             Path("/run/sshd").mkdir(exist_ok=True)  # sshd insists on it as root
         (self.folder / "sshd_config").write_text(
@@ -75,10 +76,15 @@ class OpenSsh:
             MaxStartups 200
             """
         )
-        log = self.folder / "sshd.log"
-        self._process = self.launch([self._sshd, "-D", "-f", self.folder / "sshd_config", "-E", log])
-        wait_for(lambda: self._process.poll() is not None or listening(self.port), "sshd")
-        assert self._process.poll() is None, log.read_text()
+        return [self._sshd, "-f", self.folder / "sshd_config", "-E", self.folder / "sshd.log"]
+
+    def start(self):
+        self._process = self.launch([*self.configure(), "-D"])
+        wait_for(lambda: self._process.poll() is not None or self.answers(), "sshd")
+        assert self._process.poll() is None, (self.folder / "sshd.log").read_text()
+
+    def answers(self):
+        return listening(self.port)
 
     def launch(self, command):
         return subprocess.Popen(command)
