@@ -33,6 +33,10 @@ class ReasonForm(forms.Form):
     reason = forms.CharField(max_length=4000, widget=forms.Textarea(attrs={"rows": 3}))
 
 
+class OptionalReasonForm(forms.Form):
+    reason = forms.CharField(max_length=4000, required=False, widget=forms.Textarea(attrs={"rows": 3}))
+
+
 def page_of(request: HttpRequest, rows: Any, size: int = 50, parameter: str = "page") -> Page:
     """The page that the address asks for. A number out of range gives the last page, and nonsense the first."""
     return Paginator(rows, size).get_page(request.GET.get(parameter))

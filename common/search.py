@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django_filters import CharFilter
+from django.forms import Select
+from django.utils.translation import gettext_lazy as _
+from django_filters import BooleanFilter, CharFilter, FilterSet
 
 Place = str | Callable[[str], Q]  # a field, or a condition of its own
 
@@ -24,3 +26,19 @@ class Search(CharFilter):
     def filter(self, rows: QuerySet, typed: str) -> QuerySet:
         texts = typed.split() if self.each_word else [typed]
         return rows.filter(*(holding(text, *self.places) for text in texts if text))
+
+
+class InServiceUnlessAsked(FilterSet):
+    """For rows that have a `retired_at`."""
+
+    retired = BooleanFilter(
+        "retired_at",
+        lookup_expr="isnull",
+        exclude=True,
+        label=_("Showing"),
+        widget=Select(choices=[("", _("In service")), ("true", _("Retired"))]),
+    )
+
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        asked = self.form.cleaned_data.get("retired")
+        return super().filter_queryset(queryset if asked else queryset.filter(retired_at=None))

@@ -3,6 +3,143 @@ info:
   title: Rackproof API
   version: '1'
 paths:
+  /api/v1/enrolled-hosts/:
+    get:
+      operationId: enrolled_hosts_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: List the machines that wait (operations)
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - hosts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedEnrolledMachineList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/enrolled-hosts/{id}/:
+    delete:
+      operationId: enrolled_hosts_destroy
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Dismiss an enrolled machine (operations)
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/enrolled-hosts/{id}/confirm/:
+    post:
+      operationId: enrolled_hosts_confirm
+      description: Pins the host key that it reported. A worker then tests the connection.
+      summary: Add an enrolled machine as a host (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ConfirmedMachineRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Host'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/fleet/cards/{uuid}/:
     get:
       operationId: fleet_cards_retrieve
@@ -577,6 +714,200 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/host-enrolments/:
+    get:
+      operationId: host_enrolments_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: List enrolment commands (operations)
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - hosts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedEnrolmentList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: host_enrolments_create
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Make an enrolment command (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      tags:
+      - hosts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewEnrolmentRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EnrolmentWithCommand'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/host-enrolments/{id}/revoke/:
+    post:
+      operationId: host_enrolments_revoke
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Revoke an enrolment command (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Enrolment'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/host-enrolments/report/:
+    post:
+      operationId: host_enrolments_report
+      description: The enrolment command makes this call. The machine then waits for
+        staff to confirm it.
+      summary: Report a machine
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      tags:
+      - hosts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MachineReportRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      - {}
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/KeyToAdmit'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/hosts/:
     get:
       operationId: hosts_list
@@ -612,6 +943,11 @@ paths:
         schema:
           type: string
         description: Name, address or login
+      - in: query
+        name: retired
+        schema:
+          type: boolean
+        description: Showing
       - in: query
         name: state
         schema:
@@ -841,6 +1177,56 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/hosts/{id}/bring-back/:
+    post:
+      operationId: hosts_bring_back
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Bring a retired host back
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Host'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/hosts/{id}/forget-jobs/:
     post:
       operationId: hosts_forget_jobs
@@ -1003,6 +1389,61 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/hosts/{id}/retire/:
+    post:
+      operationId: hosts_retire
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Retire a host
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RetirementRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Host'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/hosts/{id}/test-connection/:
     post:
       operationId: hosts_test_connection
@@ -1034,6 +1475,100 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/ConnectionCheck'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/hosts/{id}/tunnel/:
+    get:
+      operationId: hosts_tunnel_retrieve
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Read a host's tunnel
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Tunnel'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: hosts_tunnel_create
+      description: Routes the host through the jump host, and makes a new key for
+        the tunnel.
+      summary: Set up a host's tunnel
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - hosts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewTunnelRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TunnelWithCommands'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -5772,6 +6307,99 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/provider-webhooks/:
+    get:
+      operationId: provider_webhooks_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: List the provider's webhooks (operations)
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedWebhookList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: provider_webhooks_create
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Add a webhook for all orders and the fleet (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      tags:
+      - webhooks
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WebhookRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookWithSecret'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/questions/{id}/:
     get:
       operationId: questions_retrieve
@@ -9220,6 +9848,11 @@ paths:
           type: string
         description: Name, offer, serial or GPU UUID
       - in: query
+        name: retired
+        schema:
+          type: boolean
+        description: Showing
+      - in: query
         name: state
         schema:
           type: string
@@ -9373,6 +10006,56 @@ paths:
       - cookieAuth: []
       responses:
         '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Unit'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/units/{id}/bring-back/:
+    post:
+      operationId: units_bring_back
+      description: Its inspection hosts come back with it.
+      summary: Bring a retired unit back (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - units
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
           content:
             application/json:
               schema:
@@ -9635,6 +10318,62 @@ paths:
             schema:
               $ref: '#/components/schemas/GpuDecisionRequest'
         required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Unit'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/units/{id}/retire/:
+    post:
+      operationId: units_retire
+      description: Its inspection hosts are retired with it, unless something else
+        uses them.
+      summary: Retire a unit (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - units
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RetirementRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -10527,6 +11266,58 @@ components:
           maxLength: 100
       required:
       - destination
+    ConfirmedMachineRequest:
+      type: object
+      description: Whatever is left out stays as the machine reported it.
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        address:
+          type: string
+          minLength: 1
+          maxLength: 253
+        port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+        login:
+          type: string
+          minLength: 1
+          maxLength: 64
+        python:
+          type: string
+          minLength: 1
+          maxLength: 200
+        jump_address:
+          type: string
+          default: ''
+          maxLength: 253
+        jump_port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+          default: 22
+        jump_login:
+          type: string
+          default: ''
+          maxLength: 64
+        public_address:
+          type: string
+          default: ''
+          description: Where customers connect, with no jump host.
+          maxLength: 253
+        public_port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+          nullable: true
+          description: Null for the same as `port`.
+        customer_jump_login:
+          type: string
+          default: ''
+          maxLength: 64
     Connection:
       type: object
       properties:
@@ -10770,6 +11561,111 @@ components:
       - aggregate_uncorrected
       - volatile_corrected
       - volatile_uncorrected
+    EnrolledMachine:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        name:
+          type: string
+          maxLength: 100
+        address:
+          type: string
+          maxLength: 253
+        port:
+          type: integer
+        login:
+          type: string
+          maxLength: 64
+        python:
+          type: string
+          maxLength: 200
+        fingerprint:
+          type: string
+          description: Of the host key that it reported.
+        called_from:
+          type: string
+          maxLength: 64
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - address
+      - created_at
+      - fingerprint
+      - id
+      - login
+      - name
+      - port
+      - python
+    Enrolment:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        hint:
+          type: string
+          description: The token's first characters.
+          maxLength: 12
+        state:
+          type: string
+          description: '`active`, `expired` or `revoked`.'
+        made_by:
+          $ref: '#/components/schemas/Person'
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        expires_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - expires_at
+      - hint
+      - id
+      - made_by
+      - state
+    EnrolmentWithCommand:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        hint:
+          type: string
+          description: The token's first characters.
+          maxLength: 12
+        state:
+          type: string
+          description: '`active`, `expired` or `revoked`.'
+        made_by:
+          $ref: '#/components/schemas/Person'
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        expires_at:
+          type: string
+          format: date-time
+        command:
+          type: string
+          nullable: true
+          description: Shown once. Null in a replay.
+      required:
+      - command
+      - created_at
+      - expires_at
+      - hint
+      - id
+      - made_by
+      - state
     Environment:
       type: object
       properties:
@@ -11496,6 +12392,15 @@ components:
         jump_login:
           type: string
           maxLength: 64
+        public_address:
+          type: string
+          maxLength: 253
+        public_port:
+          type: integer
+          nullable: true
+        customer_jump_login:
+          type: string
+          maxLength: 64
         public_key:
           type: string
           readOnly: true
@@ -11515,6 +12420,15 @@ components:
           readOnly: true
         simulated:
           type: boolean
+        made_on:
+          type: string
+          format: uuid
+          nullable: true
+          description: The host on which a script made this login for one rental.
+        retired_at:
+          type: string
+          format: date-time
+          nullable: true
         checked_at:
           type: string
           format: date-time
@@ -11536,11 +12450,13 @@ components:
       - jump_fingerprint
       - jump_port
       - login
+      - made_on
       - name
       - offered_fingerprint
       - offered_jump_fingerprint
       - port
       - public_key
+      - public_port
     ImportedGpu:
       type: object
       properties:
@@ -12089,6 +13005,13 @@ components:
       - detail
       - size
       - state
+    KeyToAdmit:
+      type: object
+      properties:
+        public_key:
+          type: string
+      required:
+      - public_key
     LaunchNote:
       type: object
       properties:
@@ -12261,6 +13184,45 @@ components:
       - name
       - notes
       - state
+    MachineReportRequest:
+      type: object
+      properties:
+        token:
+          type: string
+          minLength: 1
+          maxLength: 200
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        address:
+          type: string
+          minLength: 1
+          maxLength: 253
+        port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+        login:
+          type: string
+          minLength: 1
+          maxLength: 64
+        python:
+          type: string
+          minLength: 1
+          default: python3
+          maxLength: 200
+        host_key:
+          type: string
+          minLength: 1
+          maxLength: 10000
+      required:
+      - address
+      - host_key
+      - login
+      - name
+      - port
+      - token
     ManifestSource:
       type: object
       properties:
@@ -12514,6 +13476,14 @@ components:
             type: string
             format: uuid
           description: Unless given, those that the order already has.
+    NewEnrolmentRequest:
+      type: object
+      properties:
+        hours:
+          type: integer
+          maximum: 720
+          minimum: 1
+          default: 24
     NewEnvironmentRequest:
       type: object
       properties:
@@ -12644,6 +13614,21 @@ components:
           minimum: 1
           default: 22
         jump_login:
+          type: string
+          default: ''
+          maxLength: 64
+        public_address:
+          type: string
+          default: ''
+          description: Where customers connect, with no jump host.
+          maxLength: 253
+        public_port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+          nullable: true
+          description: Null for the same as `port`.
+        customer_jump_login:
           type: string
           default: ''
           maxLength: 64
@@ -12935,6 +13920,51 @@ components:
           default: false
       required:
       - name
+    NewTunnelRequest:
+      type: object
+      properties:
+        jump_address:
+          type: string
+          minLength: 1
+          maxLength: 253
+        jump_port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+          default: 22
+        jump_login:
+          type: string
+          minLength: 1
+          description: The portal's login on the jump host.
+          maxLength: 64
+        jump_host_key:
+          type: string
+          minLength: 1
+          description: Unless another host has it.
+          maxLength: 10000
+        login:
+          type: string
+          minLength: 1
+          default: tunnel
+          description: The tunnel's login on the jump host.
+          maxLength: 32
+        port:
+          type: integer
+          maximum: 65535
+          minimum: 1024
+          description: On the jump host. Unless given, a free one.
+        ssh_port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+          description: On the machine. Unless given, the host's port so far.
+        public:
+          type: boolean
+          default: true
+          description: Customers connect straight to `port`.
+      required:
+      - jump_address
+      - jump_login
     NewUnitRequest:
       type: object
       properties:
@@ -13636,9 +14666,13 @@ components:
           format: uuid
           nullable: true
           description: 'A member''s user id. Null: the provider''s approvers.'
+        email:
+          type: string
+          minLength: 1
+          description: Or a member's e-mail address.
+          maxLength: 254
       required:
       - role
-      - user
     PaginatedDeliveryList:
       type: object
       required:
@@ -13658,6 +14692,44 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Delivery'
+    PaginatedEnrolledMachineList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/EnrolledMachine'
+    PaginatedEnrolmentList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Enrolment'
     PaginatedEnvironmentList:
       type: object
       required:
@@ -14417,6 +15489,21 @@ components:
           type: string
           default: ''
           maxLength: 64
+        public_address:
+          type: string
+          default: ''
+          description: Where customers connect, with no jump host.
+          maxLength: 253
+        public_port:
+          type: integer
+          maximum: 65535
+          minimum: 1
+          nullable: true
+          description: Null for the same as `port`.
+        customer_jump_login:
+          type: string
+          default: ''
+          maxLength: 64
     PatchedInspectionChangeRequest:
       type: object
       description: A misspelt field would otherwise be dropped in silence, and with
@@ -14716,6 +15803,24 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -14753,8 +15858,26 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: a2e3fd4622a219e8
-          description: Empty for all.
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: fcd8f470b731d216
+          description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
           type: boolean
@@ -15179,6 +16302,12 @@ components:
       - id
       - reason
       - requested_by
+    RetirementRequest:
+      type: object
+      properties:
+        reason:
+          type: string
+          maxLength: 4000
     Retrieval:
       type: object
       properties:
@@ -16225,6 +17354,76 @@ components:
       - id
       - name
       - state
+    Tunnel:
+      type: object
+      properties:
+        login:
+          type: string
+        jump_login:
+          type: string
+        unit:
+          type: string
+          description: The systemd unit for the machine.
+        unit_path:
+          type: string
+        known_hosts:
+          type: string
+        authorized_keys_line:
+          type: string
+          description: For `login` on the jump host.
+        portal_authorized_keys_line:
+          type: string
+          description: For `jump_login` on the jump host.
+        sshd_config:
+          type: string
+          description: For the end of the jump host's sshd_config.
+      required:
+      - authorized_keys_line
+      - jump_login
+      - known_hosts
+      - login
+      - portal_authorized_keys_line
+      - sshd_config
+      - unit
+      - unit_path
+    TunnelWithCommands:
+      type: object
+      properties:
+        login:
+          type: string
+        jump_login:
+          type: string
+        unit:
+          type: string
+          description: The systemd unit for the machine.
+        unit_path:
+          type: string
+        known_hosts:
+          type: string
+        authorized_keys_line:
+          type: string
+          description: For `login` on the jump host.
+        portal_authorized_keys_line:
+          type: string
+          description: For `jump_login` on the jump host.
+        sshd_config:
+          type: string
+          description: For the end of the jump host's sshd_config.
+        install:
+          type: string
+          nullable: true
+          description: Commands for root on the machine, with the private key. Null
+            in a replay.
+      required:
+      - authorized_keys_line
+      - install
+      - jump_login
+      - known_hosts
+      - login
+      - portal_authorized_keys_line
+      - sshd_config
+      - unit
+      - unit_path
     Turn:
       type: object
       properties:
@@ -16317,6 +17516,11 @@ components:
         simulated:
           type: boolean
           readOnly: true
+        retired_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
         created_at:
           type: string
           format: date-time
@@ -16329,6 +17533,7 @@ components:
       - name
       - offer
       - report_verdict
+      - retired_at
       - simulated
     UnitGpu:
       type: object
@@ -16362,7 +17567,8 @@ components:
           description: The reference of the order that has it.
         state:
           type: string
-          description: '`available`, `reserved`, `rented`, `reclaiming` or `quarantined`.'
+          description: '`available`, `reserved`, `rented`, `reclaiming`, `quarantined`
+            or `retired`.'
         quarantine_reason:
           type: string
       required:
@@ -16392,7 +17598,8 @@ components:
         state:
           type: string
           minLength: 1
-          description: '`available`, `reserved`, `rented`, `reclaiming` or `quarantined`.'
+          description: '`available`, `reserved`, `rented`, `reclaiming`, `quarantined`
+            or `retired`.'
         quarantine_reason:
           type: string
           minLength: 1
@@ -16441,6 +17648,8 @@ components:
           type: string
           format: uuid
           readOnly: true
+          nullable: true
+          description: 'Null: the provider''s.'
         name:
           type: string
           maxLength: 100
@@ -16486,6 +17695,24 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -16523,8 +17750,26 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: a2e3fd4622a219e8
-          description: Empty for all.
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: fcd8f470b731d216
+          description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
           type: boolean
@@ -16655,6 +17900,24 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -16692,8 +17955,26 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: a2e3fd4622a219e8
-          description: Empty for all.
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: fcd8f470b731d216
+          description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
           type: boolean
@@ -16711,6 +17992,8 @@ components:
           type: string
           format: uuid
           readOnly: true
+          nullable: true
+          description: 'Null: the provider''s.'
         name:
           type: string
           maxLength: 100
@@ -16756,6 +18039,24 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -16793,8 +18094,26 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-            x-spec-enum-id: a2e3fd4622a219e8
-          description: Empty for all.
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: fcd8f470b731d216
+          description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
           type: boolean

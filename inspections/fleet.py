@@ -32,11 +32,15 @@ def gpus() -> QuerySet[Gpu]:
     same = Q(uuid=Lower(OuterRef("uuid"))) & ~Q(uuid="") | Q(slot_uuid="", index=OuterRef("index"))
     latest = current.alias(slot_uuid=Coalesce(OuterRef("uuid"), Value(""), output_field=Gpu._meta.get_field("uuid")))
     latest = latest.filter(same)
-    return gpus_with_state().annotate(
-        verdict=Coalesce(Subquery(latest.values("verdict")[:1]), Value(NOT_INSPECTED)),
-        flagged=Coalesce(Subquery(latest.values("flagged")[:1]), Value(False)),
-        result=Subquery(latest.values("result")[:1]),
-        known_uuid=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("uuid")[:1]), Value("")),
+    return (
+        gpus_with_state()
+        .filter(unit__retired_at=None)
+        .annotate(
+            verdict=Coalesce(Subquery(latest.values("verdict")[:1]), Value(NOT_INSPECTED)),
+            flagged=Coalesce(Subquery(latest.values("flagged")[:1]), Value(False)),
+            result=Subquery(latest.values("result")[:1]),
+            known_uuid=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("uuid")[:1]), Value("")),
+        )
     )
 
 
@@ -60,7 +64,8 @@ def units_for(actor: User) -> QuerySet[Unit]:
     require_staff(actor)
     report = Report.objects.filter(unit=OuterRef("pk"), superseded_by=None)
     return (
-        Unit.objects.select_related("offer")
+        Unit.objects.filter(retired_at=None)
+        .select_related("offer")
         .annotate(
             verdict=Coalesce(Subquery(report.values("verdict")[:1]), Value(NOT_INSPECTED)),
             report=Subquery(report.values("code")[:1]),

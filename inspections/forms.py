@@ -182,7 +182,7 @@ class ShareForm(forms.Form):
 
 class LiveForm(forms.Form):
     units = forms.ModelMultipleChoiceField(
-        Unit.objects.filter(pk__in=Server.objects.exclude(host=None).values("unit"))
+        Unit.objects.filter(pk__in=Server.objects.exclude(host=None).values("unit"), retired_at=None)
         .select_related("offer")
         .order_by("name"),
         widget=forms.CheckboxSelectMultiple,

@@ -5,8 +5,9 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from accounts.models import Team
 from notices.kinds import Kind
-from notices.webhooks.events import EVENTS
+from notices.webhooks.events import events_for
 
 
 class InboxSearch(forms.Form):
@@ -33,7 +34,6 @@ class WebhookForm(forms.Form):
     events = forms.MultipleChoiceField(
         label=_("Events"),
         required=False,
-        choices=[(event, event) for event in EVENTS],
         widget=forms.CheckboxSelectMultiple(attrs={"class": "event-choices"}),
         help_text=_("Tick none to get everything that happens on the team’s orders."),
     )
@@ -43,3 +43,10 @@ class WebhookForm(forms.Form):
         initial=True,
         help_text=_("A paused webhook misses what happens meanwhile."),
     )
+
+    def __init__(self, *args: Any, team: Team | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        events: Any = self.fields["events"]
+        events.choices = [(event, event) for event in events_for(team)]
+        if team is None:
+            events.help_text = _("Tick none to get everything that happens on any order, offer, unit or host.")

@@ -97,7 +97,7 @@ class Mail(Entity):
 
 
 class Webhook(Entity):
-    team = models.ForeignKey(Team, models.PROTECT, related_name="webhooks")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="webhooks")  # None for the provider's own
     name = models.CharField(max_length=100)
     url = models.CharField(max_length=2000)
     events = models.JSONField(default=list)  # empty for all
@@ -110,6 +110,10 @@ class Webhook(Entity):
 
     def get_absolute_url(self) -> str:
         return reverse("webhook", args=[self.pk])
+
+    @property
+    def list_url(self) -> str:
+        return reverse("webhooks", args=[self.team_id]) if self.team_id else reverse("provider-webhooks")
 
 
 class WebhookMessage(Entity):

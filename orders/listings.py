@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from accounts.models import HistoryEntry, Membership, User
 from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
-from common.search import Search, holding
+from common.search import InServiceUnlessAsked, Search, holding
 from orders.connection import FIELDS_READ
 from orders.models import (
     REFERENCE_PREFIX,
@@ -144,7 +144,7 @@ class OrderFilter(django_filters.FilterSet):
     team = django_filters.UUIDFilter("team_id", label=_("Team"))
 
 
-class UnitFilter(django_filters.FilterSet):
+class UnitFilter(InServiceUnlessAsked):
     q = Search("name", "serial", "offer__name", unit_has_gpu, label=_("Name, offer, serial or GPU UUID"))
     offer = django_filters.UUIDFilter(method="by_offer")
     state = django_filters.ChoiceFilter(

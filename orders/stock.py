@@ -8,11 +8,14 @@ from django.db.models import Case, CharField, Count, Exists, F, OuterRef, Q, Que
 from common.text import gpus_numbered, listed
 from orders.models import Allocation, Delivery, Gpu, Offer, Order, ReclaimedGpu, Unit
 
+RETIRED = "retired"  # the state of a retired unit's GPUs, which no count includes
+
 
 def gpus_with_state() -> QuerySet[Gpu]:
     """Adds `state`, a Gpu.State. A quarantine shows above all else, even while a customer still has the GPU."""
     this = OuterRef("pk")
     state = Case(
+        When(unit__retired_at__isnull=False, then=Value(RETIRED)),
         When(quarantined_at__isnull=False, then=Value("quarantined")),
         When(Exists(Delivery.objects.filter(gpus=this, ended_at=None)), then=Value("rented")),
         When(Exists(Allocation.objects.filter(gpu=this, released_at=None)), then=Value("reserved")),

@@ -47,6 +47,7 @@ GROUPS = {
         "adopt": ("deciding.adopt", "Make an accepted run's version the reference for named tasks."),
         "decline": ("deciding.decline", "Decline to adopt an accepted run."),
         "rollback": ("deciding.rollback", "Restore the adoption before the current one."),
+        "assign-owner": ("deciding.assign_owner", "Name an order's acceptance or switch owner, by e-mail address."),
     },
     "ask a portal": {
         "orders": ("asking.orders", "List your orders."),
@@ -55,6 +56,35 @@ GROUPS = {
         "record": ("fetching.record", "Download an accepted run's record."),
         "requirements": ("fetching.requirements", "Print the packages that a run found, as a requirements file."),
         "signing-key": ("fetching.signing_key", "Download the public key that verifies records."),
+    },
+    "staff: the fleet": {
+        "fleet": ("staff_fleet.fleet", "List units or GPUs, with their states and latest results."),
+        "import-fleet": ("staff_fleet.import_fleet", "Add units and hosts from a CSV file."),
+        "quarantine": ("staff_fleet.quarantine", "Keep a unit's GPUs from customers."),
+        "release-gpus": ("staff_fleet.release_gpus", "Release a unit's GPUs from quarantine."),
+        "retire": ("staff_fleet.retire", "Take a unit or a host out of service."),
+        "bring-back": ("staff_fleet.bring_back", "Put a retired unit or host back in service."),
+        "hosts": ("staff_hosts.hosts", "List hosts."),
+        "add-host": ("staff_hosts.add_host", "Add a host, and print the key to install on it."),
+        "test-host": ("staff_hosts.check_host", "Test the connection to a host."),
+        "enrolment": ("staff_hosts.enrolment", "Make, list or revoke the command that enrols many machines."),
+        "enrolled": ("staff_hosts.enrolled", "List the machines that enrolled, or add them as hosts."),
+        "tunnel": ("staff_hosts.tunnel", "Set up, or show, the tunnel of a host behind NAT."),
+    },
+    "staff: inspections": {
+        "inspect-units": ("staff_inspections.inspect_units", "Inspect units live, into their draft reports."),
+        "add-evidence": ("staff_inspections.add_evidence", "Import saved tool output into a unit's draft report."),
+        "edit-draft": ("staff_inspections.edit_draft", "Record what you saw in a unit's draft report."),
+        "issue-report": ("staff_inspections.issue_report", "Freeze and sign a unit's draft report."),
+        "report": ("staff_inspections.report", "Show or download a unit's current report."),
+    },
+    "staff: rentals": {
+        "confirm-payment": ("staff_rentals.confirm_payment", "Confirm an order's payment."),
+        "deliver": ("staff_rentals.deliver", "Hand over a host, and start the clock."),
+        "replace-host": ("staff_rentals.replace_host", "Move a rental to another host."),
+        "end-rental": ("staff_rentals.end_rental", "End a rental now."),
+        "reclaims": ("staff_rentals.reclaims", "List what is owed before machines are rented again."),
+        "reclaim": ("staff_rentals.reclaim", "Record the steps of an order's reclaim."),
     },
 }
 COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -20,17 +20,21 @@ from common.text import counted, listed, printable
 from remote import connections, jobs, keys, ssh
 from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
 from remote.journal import JournalChecker
-from remote.models import Host, Job
+from remote.models import Host, Job, Tunnel
 from remote.probe import logind
 from remote.steps import Ending, Step
 
 ROUTE_FIELDS = ("address", "port", "login", "jump_address", "jump_port", "jump_login")
-EDITABLE_FIELDS = ("name", "python", *ROUTE_FIELDS)
+WAY_IN_FIELDS = ("public_address", "public_port", "customer_jump_login")
+EDITABLE_FIELDS = ("name", "python", *ROUTE_FIELDS, *WAY_IN_FIELDS)
+TUNNEL_END = "127.0.0.1"  # a tunnelled host's address, as its jump host sees it
 
 _HOST_NAME = re.compile(r"(?=.{1,253}\Z)(\w[\w-]{0,62}\.)*\w[\w-]{0,62}\.?", re.ASCII)
+_IP_ADDRESS = re.compile(r"[0-9a-fA-F:.]+(%[\w.-]+)?", re.ASCII)  # `ipaddress` takes any text as a scope
 _LOGIN = re.compile(r"\w[\w.@+:$\\-]{0,63}", re.ASCII)
 _PYTHON = re.compile(r"[\w/~.][\w/.@+-]{0,199}", re.ASCII)  # it goes unquoted to a shell of any kind
 _HELLO_SECONDS = 60
+_ADDRESSES_LOCK = 0x686F7374
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,13 +60,20 @@ def add_host(
     jump_port: int = 22,
     jump_login: str = "",
     jump_host_key: str = "",
+    public_address: str = "",
+    public_port: int | None = None,
+    customer_jump_login: str = "",
+    key_pair: tuple[str, str] | None = None,
 ) -> Host:
+    """`key_pair`, the private and the public key, is one that the machine admits already."""
     require_staff(actor, StaffRole.OPERATIONS)
     host = Host(name=name, address=address, port=port, login=login, python=python, simulated=simulated)
     host.jump_address, host.jump_port, host.jump_login = jump_address, jump_port, jump_login
     host.host_key, host.jump_host_key = keys.read_host_key(host_key), keys.read_host_key(jump_host_key)
-    _tidy(host)
-    private_key, host.public_key = keys.new_key_pair(f"rackproof-{host.pk}")
+    host.public_address, host.public_port, host.customer_jump_login = public_address, public_port, customer_jump_login
+    tidy(host)
+    _refuse_duplicate(host)
+    private_key, host.public_key = key_pair or keys.new_key_pair(f"rackproof-{host.pk}")
     host.encrypted_private_key = encrypt(private_key)
     host.save()
     _record(actor, "host.added", f"Added the host {host}.", host, fingerprint=keys.fingerprint(host.host_key))
@@ -74,15 +85,17 @@ def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
     """Pinned keys stay, so another machine at the new address has to be accepted."""
     require_staff(actor, StaffRole.OPERATIONS)
     host = _lock(host)
+    refuse_unless_in_service(host)
+    was = _login_of(host)
     before = {field: getattr(host, field) for field in EDITABLE_FIELDS}
     for field in before.keys() & changes.keys():
         setattr(host, field, changes[field])
-    _tidy(host)
+    tidy(host)
     changed = {field: getattr(host, field) for field in before if getattr(host, field) != before[field]}
     if not changed:
         return host
     if changed.keys() & set(ROUTE_FIELDS):
-        if host.deliveries.filter(ended_at=None).exists():
+        if _is_rented(host):
             raise Refused("host_rented", "The address and login cannot change while this host is delivered.")
         reclaiming = host.deliveries.filter(reclaim__isnull=False, reclaim__closed_at=None)
         if reclaiming.filter(Q(reclaim__revoked_at=None) | Q(reclaim__wiped_at=None)).exists():
@@ -90,13 +103,96 @@ def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
             raise Refused("host_reclaiming", message)
         if host.jobs.active().exists():
             raise Refused("host_busy", "The address and login cannot change while a job is active on this host.")
+        if _login_of(host) != was:  # a duplicate from before they were refused can still be edited
+            _refuse_duplicate(host)
+        if not host.jump_address or host.address != TUNNEL_END:
+            tunnel = Tunnel.objects.filter(host=host)
+            if tunnel.filter(public=True) and host.public_address == before["jump_address"]:  # it led to the tunnel
+                host.public_address, host.public_port = "", None
+            tunnel.delete()
         host.offered_host_key = host.offered_jump_host_key = ""
-    if changed.keys() != {"name"}:
+    if changed.keys() - {"name", *WAY_IN_FIELDS}:
         host.checked_at, host.check_cause, host.check_message = None, "", ""
     host.save()
     summary = f"Changed the {listed([field.replace('_', ' ') for field in changed])} of {host}."
     _record(actor, "host.changed", summary, host, before={field: before[field] for field in changed}, after=changed)
     return host
+
+
+@transaction.atomic
+def retire_host(*, actor: User, host: Host, reason: str = "") -> Host:
+    """It leaves lists, choices and the inbox. Its jobs and history stay."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    host = _lock(host)
+    if host.retired_at:
+        raise Refused("host_retired", f"{host} is retired already.")
+    if _is_rented(host):
+        raise Refused(
+            "host_rented", f"{host} cannot be retired while it, or a login made on it, is in use for an order."
+        )
+    if host.deliveries.filter(reclaim__isnull=False, reclaim__closed_at=None).exists():
+        raise Refused("host_reclaiming", f"{host} cannot be retired until its last rental is reclaimed.")
+    if host.jobs.active().exists():
+        raise Refused("host_busy", f"{host} is running a job. Wait for it to end, or cancel it.")
+    if server := host.servers.filter(unit__retired_at=None).first():
+        raise Refused("host_in_use", f"{host} inspects {server}. Retire that unit, or give it another host.")
+    host.retired_at = timezone.now()
+    host.save(update_fields=["retired_at"])
+    _record(actor, "host.retired", f"Retired the host {host}. {reason}".strip(), host, reason=reason)
+    return host
+
+
+@transaction.atomic
+def bring_back_host(*, actor: User, host: Host) -> Host:
+    require_staff(actor, StaffRole.OPERATIONS)
+    host = _lock(host)
+    if not host.retired_at:
+        raise Refused("not_retired", f"{host} is not retired.")
+    host.retired_at = None
+    refuse_unless_in_service(host)
+    _refuse_duplicate(host)
+    host.checked_at, host.check_cause, host.check_message = None, "", ""
+    host.save()
+    _record(actor, "host.brought_back", f"Brought the host {host} back.", host)
+    return host
+
+
+def refuse_unless_in_service(host: Host) -> None:
+    if host.made_on:
+        raise Refused("host_made_for_rental", f"{host} was made for one rental. Use its server's host, {host.made_on}.")
+    if host.retired_at:
+        raise Refused("host_retired", f"{host} is retired. Bring it back first.")
+
+
+def take_turn_at_addresses() -> None:
+    """Until the transaction ends. No constraint can refuse a duplicate, since release 1.0.0 stored some."""
+    if connection.vendor == "postgresql":  # SQLite has one writer anyway
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_ADDRESSES_LOCK])
+
+
+def _refuse_duplicate(host: Host) -> None:
+    take_turn_at_addresses()
+    others = Host.objects.in_service()
+    if twin := others.twins_of(host).first():
+        message = f"The host {twin} already has this address, port and login."
+        raise Refused("duplicate_host", message, host=str(twin.pk))
+    if Tunnel.objects.filter(host=host).exists():
+        refuse_taken_tunnel_port(host)
+
+
+def refuse_taken_tunnel_port(host: Host) -> None:
+    same_end = Q(jump_address__iexact=host.jump_address, jump_port=host.jump_port, port=host.port)
+    if other := Host.objects.in_service().filter(same_end, tunnel__isnull=False).exclude(pk=host.pk).first():
+        raise Refused("tunnel_port_taken", f"The tunnel of {other} has port {host.port} of this jump host.")
+
+
+def _login_of(host: Host) -> tuple[object, ...]:
+    return host.address.lower(), host.port, host.login, host.jump_address.lower(), host.jump_port
+
+
+def _is_rented(host: Host) -> bool:
+    return host.deliveries.filter(ended_at=None).exists() or host.logins.filter(retired_at=None).exists()
 
 
 def check_connection(*, actor: User, host: Host) -> ConnectionCheck:
@@ -222,7 +318,7 @@ def _say_hello(agent: Agent, job_id: str) -> str:
     raise HostFailed("The probe started, but did not finish its test.")
 
 
-def _tidy(host: Host) -> None:
+def tidy(host: Host) -> None:
     host.name, host.python = host.name.strip(), host.python.strip()
     if not 0 < len(host.name) <= 100:
         raise BadInput("invalid_host", "A host needs a name of at most 100 characters.")
@@ -234,14 +330,25 @@ def _tidy(host: Host) -> None:
             "The jump host's", host.jump_address, host.jump_port, host.jump_login
         )
     else:
-        host.jump_address = host.jump_login = host.jump_host_key = ""
+        host.jump_address = host.jump_login = host.jump_host_key = host.customer_jump_login = ""
+    if host.public_address.strip():
+        host.public_address, _ = _checked_hop("The public", host.public_address, host.public_port or 22, host.login)
+    elif host.public_port:
+        raise BadInput("invalid_host", "A public port needs a public address.")
+    else:
+        host.public_address = ""
+    host.customer_jump_login = host.customer_jump_login.strip()
+    if host.customer_jump_login:
+        _checked_hop("The customers' jump", host.jump_address, host.jump_port, host.customer_jump_login)
+        if host.customer_jump_login == host.jump_login:
+            raise BadInput("invalid_host", "Customers need a login on the jump host other than the portal's.")
 
 
 def _checked_hop(whose: str, address: str, port: int, login: str) -> tuple[str, str]:
     address, login = address.strip().removeprefix("[").removesuffix("]"), login.strip()
     if not _HOST_NAME.fullmatch(address):
         try:
-            ipaddress.ip_address(address)
+            ipaddress.ip_address(address if _IP_ADDRESS.fullmatch(address) else "")
         except ValueError:
             raise BadInput(
                 "invalid_host", f"{whose} address must be a host name or an IP address, without a login or port."

@@ -13,7 +13,7 @@ from accounts.models import StaffRole
 from accounts.roles import require_staff
 from common.api import ReasonSerializer
 from remote import actions, keys
-from remote.access import host_for, hosts_for
+from remote.access import host_for, listed_hosts
 from remote.agent import Cause
 from remote.listings import HostFilter
 from remote.models import Host, Job
@@ -27,6 +27,10 @@ class FingerprintField(serializers.CharField):
 class HostSerializer(serializers.ModelSerializer):
     port = serializers.IntegerField()
     jump_port = serializers.IntegerField()
+    public_port = serializers.IntegerField(allow_null=True)
+    made_on = serializers.UUIDField(
+        source="made_on_id", allow_null=True, help_text="The host on which a script made this login for one rental."
+    )
     fingerprint = FingerprintField(source="host_key", read_only=True, help_text="Of the pinned host key.")
     offered_fingerprint = FingerprintField(source="offered_host_key", read_only=True, help_text="Of a changed key.")
     jump_fingerprint = FingerprintField(source="jump_host_key", read_only=True)
@@ -43,6 +47,8 @@ class HostSerializer(serializers.ModelSerializer):
             "jump_fingerprint",
             "offered_jump_fingerprint",
             "simulated",
+            "made_on",
+            "retired_at",
             "checked_at",
             "check_cause",
             "check_message",
@@ -59,6 +65,13 @@ class HostChangeSerializer(serializers.Serializer):
     jump_address = serializers.CharField(max_length=253, allow_blank=True, default="")
     jump_port = serializers.IntegerField(min_value=1, max_value=65535, default=22)
     jump_login = serializers.CharField(max_length=64, allow_blank=True, default="")
+    public_address = serializers.CharField(
+        max_length=253, allow_blank=True, default="", help_text="Where customers connect, with no jump host."
+    )
+    public_port = serializers.IntegerField(
+        min_value=1, max_value=65535, allow_null=True, default=None, help_text="Null for the same as `port`."
+    )
+    customer_jump_login = serializers.CharField(max_length=64, allow_blank=True, default="")
 
 
 class NewHostSerializer(HostChangeSerializer):
@@ -94,11 +107,12 @@ class JobSerializer(serializers.ModelSerializer):
 class Hosts(ApiView):
     queryset = Host.objects.none()
     filterset_class = HostFilter
+    filters_unasked = True
 
     @extend_schema(summary="List hosts", responses=HostSerializer(many=True))
     def get(self, request: Request) -> Response:
         require_staff(self.actor)
-        return self.page(HostSerializer, hosts_for(self.actor))
+        return self.page(HostSerializer, listed_hosts(self.actor))
 
     @extend_schema(summary="Add a host", request=NewHostSerializer, responses={201: HostSerializer})
     def post(self, request: Request) -> Response:
@@ -116,6 +130,25 @@ class OneHost(ApiView):
         host = host_for(self.actor, pk, change=True)
         changes = self.body(HostChangeSerializer, partial=True)
         return self.one(HostSerializer, actions.edit_host(actor=self.actor, host=host, **changes))
+
+
+class RetirementSerializer(serializers.Serializer):
+    reason = serializers.CharField(max_length=4000, required=False, allow_blank=True)
+
+
+class RetireHost(ApiView):
+    @extend_schema(summary="Retire a host", request=RetirementSerializer, responses={201: HostSerializer})
+    def post(self, request: Request, pk: UUID) -> Response:
+        host = host_for(self.actor, pk, change=True)
+        retired = actions.retire_host(actor=self.actor, host=host, **self.body(RetirementSerializer))
+        return self.one(HostSerializer, retired, 201)
+
+
+class BringBackHost(ApiView):
+    @extend_schema(summary="Bring a retired host back", request=None, responses={201: HostSerializer})
+    def post(self, request: Request, pk: UUID) -> Response:
+        host = host_for(self.actor, pk, change=True)
+        return self.one(HostSerializer, actions.bring_back_host(actor=self.actor, host=host), 201)
 
 
 class CheckConnection(ApiView):

@@ -4,11 +4,11 @@ import django_filters
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from common.search import Search
+from common.search import InServiceUnlessAsked, Search
 from remote.models import HostQuerySet
 
 
-class HostFilter(django_filters.FilterSet):
+class HostFilter(InServiceUnlessAsked):
     q = Search("name", "address", "jump_address", "login", label=_("Name, address or login"), max_length=253)
     state = django_filters.ChoiceFilter(
         method="in_state",

@@ -6,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Team
+from accounts.models import Team, User
 from common.models import Entity
 from remote.steps import Plan, PlannedStep
 
@@ -27,7 +27,17 @@ class HostQuerySet(models.QuerySet["Host"]):
     def unreachable(self) -> Self:
         """Those that staff have to look at: a job cannot get through, the key changed, or the last test failed."""
         sound = models.Q(job_trouble__isnull=True, offered_host_key="", offered_jump_host_key="", check_cause="")
-        return self.with_work().exclude(sound)
+        return self.with_work().filter(retired_at=None).exclude(sound)
+
+    def twins_of(self, host: "Host") -> Self:
+        """Other rows for its login. Behind two jump hosts one private address can be two machines; their keys tell."""
+        same_way = models.Q(jump_address__iexact=host.jump_address)
+        if host.jump_address:
+            same_way &= models.Q(jump_port=host.jump_port)
+        if host.host_key:
+            same_way |= models.Q(host_key=host.host_key)
+        same_login = self.filter(same_way, address__iexact=host.address, port=host.port, login=host.login)
+        return same_login.exclude(pk=host.pk)
 
 
 class Host(Entity):
@@ -77,6 +87,56 @@ class Host(Entity):
         if self.offered_host_key or self.offered_jump_host_key:
             return "The host key changed: it is refused until staff accept its new key."
         return vars(self)["job_trouble"] or (self.check_message if self.check_cause else "")
+
+
+class Tunnel(Entity):
+    """How a host behind NAT keeps its SSH port open on the jump host, at the host's `port`."""
+
+    host = models.OneToOneField(Host, models.PROTECT, related_name="tunnel")
+    login = models.CharField(max_length=32)  # on the jump host
+    ssh_port = models.PositiveIntegerField(default=22)  # on the machine itself
+    public = models.BooleanField()  # whether the jump host listens on all its addresses, or only on loopback
+    public_key = models.TextField()  # the private one is shown once
+
+    def __str__(self) -> str:
+        return f"Tunnel of {self.host}"
+
+
+class Enrolment(Entity):
+    """A token with which machines ask to become hosts. Only its hash is kept."""
+
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    hint = models.CharField(max_length=12, help_text="The token's first characters.")
+    made_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.hint}…"
+
+    @property
+    def state(self) -> str:
+        if self.revoked_at or not (self.made_by.is_active and self.made_by.is_operations):
+            return "revoked"
+        return "active" if self.expires_at > timezone.now() else "expired"
+
+
+class EnrolledMachine(Entity):
+    """What a machine said of itself. The portal connects to nothing here until staff make it a host."""
+
+    enrolment = models.ForeignKey(Enrolment, models.PROTECT, related_name="machines")
+    name = models.CharField(max_length=100)
+    address = models.CharField(max_length=253)
+    port = models.PositiveIntegerField()
+    login = models.CharField(max_length=64)
+    python = models.CharField(max_length=200)
+    host_key = models.TextField()
+    called_from = models.CharField(max_length=64, blank=True)
+    public_key = models.TextField(editable=False)
+    encrypted_private_key = models.TextField(editable=False)
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class JobQuerySet(models.QuerySet["Job"]):

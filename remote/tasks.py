@@ -1,5 +1,7 @@
 """Celery tasks. Each may arrive twice, or never."""
 
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -11,9 +13,11 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from remote import jobs, visits
+from remote.enrolment.actions import check_next_host
 from remote.models import Job
 
 _LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flushed, or the web process restarted
+_checking = threading.Lock()
 
 
 @shared_task
@@ -46,6 +50,19 @@ def sweep_jobs() -> None:
         for pk in ids:
             if not jobs.send(pk):
                 break
+
+
+@shared_task(every=5)
+def check_enrolled_hosts() -> None:
+    """In one slot, since a wrong address takes many seconds to fail."""
+    if _checking.acquire(blocking=False):
+        try:
+            with _database():
+                until = time.monotonic() + 5
+                while check_next_host() and time.monotonic() < until:
+                    pass
+        finally:
+            _checking.release()
 
 
 @contextmanager

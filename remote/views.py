@@ -13,19 +13,21 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import HistoryEntry, StaffRole
 from accounts.roles import actor_of, require_staff, staff_actor
-from common.pages import ReasonForm, button_press, form_page, page_of
+from common.pages import OptionalReasonForm, ReasonForm, button_press, form_page, page_of
 from remote import actions, keys
-from remote.access import host_for, hosts_for
+from remote.access import host_for, listed_hosts
 from remote.forms import AcceptKeyForm, HostForm, NewHostForm
 from remote.listings import HostFilter
+from remote.models import EnrolledMachine
+from remote.tunnels.instructions import instructions_for
 
 
 def hosts(request: HttpRequest) -> HttpResponse:
     require_staff(actor_of(request))
-    listing = HostFilter(request.GET, hosts_for(actor_of(request)))
+    listing = HostFilter(request.GET, listed_hosts(actor_of(request)))
     page = page_of(request, listing.qs.order_by("name", "pk"))
     context = {"title": _("Hosts"), "page": page, "filters": listing.form, "filtered": listing.form.has_changed()}
-    return render(request, "remote/hosts.html", context)
+    return render(request, "remote/hosts.html", context | {"enrolled": EnrolledMachine.objects.count()})
 
 
 def host(request: HttpRequest, pk: UUID) -> HttpResponse:
@@ -37,6 +39,7 @@ def host(request: HttpRequest, pk: UUID) -> HttpResponse:
         "jump_fingerprint": keys.fingerprint(shown.jump_host_key),
         "key_changed": bool(shown.offered_host_key or shown.offered_jump_host_key),
         "jobs": shown.jobs.order_by(F("ended_at").desc(nulls_first=True), "waiting", "created_at")[:10],
+        "tunnel": instructions_for(shown.tunnel) if hasattr(shown, "tunnel") else None,
         "left": actions.forgettable_jobs(shown).count(),
         "entries": HistoryEntry.objects.filter(subject=shown.pk, team=None).select_related("actor")[:30],
     }
@@ -69,6 +72,30 @@ def edit_host(request: HttpRequest, pk: UUID) -> HttpResponse:
         back=edited.get_absolute_url(),
         initial={field: getattr(edited, field) for field in actions.EDITABLE_FIELDS},
     )
+
+
+def retire_host(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    old = host_for(actor, pk, change=True)
+    return form_page(
+        request,
+        OptionalReasonForm,
+        lambda data: actions.retire_host(actor=actor, host=old, **data),
+        title=_("Retire %(host)s") % {"host": old},
+        intro=_(
+            "It leaves lists, choices and the inbox, and its history stays. "
+            "The portal's key stays on the machine until you remove it there."
+        ),
+        button=_("Retire the host"),
+        back=old.get_absolute_url(),
+    )
+
+
+@require_POST
+def bring_back_host(request: HttpRequest, pk: UUID) -> HttpResponse:
+    actor = actor_of(request)
+    old = host_for(actor, pk, change=True)
+    return button_press(request, lambda: actions.bring_back_host(actor=actor, host=old), back=old.get_absolute_url())
 
 
 @require_POST

@@ -28,6 +28,7 @@ class ApiView(GenericAPIView):
     shown_once: tuple[str, ...] = ()  # fields of the answer that hold a secret: a replay has null there
     # A keyed POST runs in one transaction. One that waits on the network and does no harm twice sets this instead.
     safe_to_repeat = False
+    filters_unasked = False  # whether its filters leave rows out even with no query
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -62,7 +63,8 @@ class ApiView(GenericAPIView):
         return Response(serializer_class(instance, context=self.get_serializer_context()).data, status=status)
 
     def on_page(self, rows: QuerySet) -> Sequence[Any]:
-        wanted = self.filter_queryset(rows) if self.request.query_params else rows  # its form costs as much as a query
+        filtered = self.filters_unasked or self.request.query_params  # their form costs as much as a query
+        wanted = self.filter_queryset(rows) if filtered else rows
         return self.paginate_queryset(wanted) or []
 
     def page(self, serializer_class: type[Body], rows: QuerySet) -> Response:

@@ -21,7 +21,7 @@ from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, 
 from inspections.observations import Reading
 from inspections.placing import Output, Placer
 from inspections.reports.circumstances import PART_NAMES
-from orders.actions import lock_unit
+from orders.actions import lock_unit, refuse_retired_unit
 from orders.models import Unit
 from remote.models import Job
 
@@ -76,6 +76,7 @@ def open_draft(*, actor: User, unit: Unit) -> Inspection:
     """A unit has one draft at a time, so a second one cannot be used to leave out what the first found."""
     require_staff(actor, StaffRole.OPERATIONS)
     unit = lock_unit(unit.pk)
+    refuse_retired_unit(unit)
     if draft := open_draft_of(unit):
         raise Refused("draft_open", f"{unit} already has a draft, {draft}.", inspection=str(draft.pk))
     draft = Inspection(unit=unit, opened_by=actor, manufacturer=unit.manufacturer, model=unit.model, revision=0)

@@ -18,7 +18,7 @@ from inspections.depths import DEPTHS, burn_time
 from inspections.jobs import options_of
 from inspections.live import MAX_BURN_SECONDS
 from inspections.models import LiveRun
-from orders.actions import lock_unit
+from orders.actions import lock_unit, refuse_retired_unit
 from orders.models import Delivery, Server, Unit
 from remote.jobs import create_job, request_cancel
 from remote.models import Host, Job
@@ -48,6 +48,7 @@ def inspect_live(
     if not 0 <= burn_seconds <= MAX_BURN_SECONDS:
         raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MAX_BURN_SECONDS:,} seconds.")
     unit = lock_unit(unit.pk)
+    refuse_retired_unit(unit)
     every = list(unit.servers.all())
     chosen = [server for server in every if server in servers] if servers else every
     if draft := open_draft_of(unit):

@@ -4,12 +4,11 @@ from typing import Any
 
 from django import template
 from django.conf import settings
-from django.db.models import Q
 from django.template import Context
 
 from accounts.roles import works_in
 from inspections.models import Fault, HealthCheck, Inspection, LiveRun, Report
-from inspections.reports import current_report, pinned_report, units_behind
+from inspections.reports import current_report, pinned_report
 from orders.models import Offer, Order, Unit
 from remote.models import Job
 
@@ -18,7 +17,7 @@ register = template.Library()
 
 @register.inclusion_tag("inspections/panels/offer.html")
 def offer_reports(offer: Offer) -> dict[str, Any]:
-    units = units_behind(Q(pk=offer.pk))
+    units = offer.all_units()
     current = Report.objects.filter(unit__in=units, superseded_by=None).defer("envelope").order_by("unit__name")
     rows = [{"report": report, "other_terms": not report.judged_against(offer)} for report in current]
     return {"rows": rows, "uninspected": units.filter(reports=None).count()}
@@ -32,7 +31,7 @@ def unit_inspections(context: Context, unit: Unit) -> dict[str, Any]:
     return {
         "unit": unit,
         "csrf_token": context.get("csrf_token"),
-        "may_inspect": user.is_operations,
+        "may_inspect": user.is_operations and not unit.retired_at,
         "draft": Inspection.objects.filter(unit=unit, report=None).first(),
         "running": LiveRun.objects.filter(inspection__unit=unit, job__state__in=Job.ACTIVE).first(),
         "reports": unit.reports.defer("source", "envelope").order_by("-created_at"),

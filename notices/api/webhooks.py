@@ -1,4 +1,4 @@
-"""Calls on a team's webhooks, for its admins."""
+"""Calls on webhooks: a team's for its admins, and the provider's for operations staff."""
 
 import json
 from datetime import datetime
@@ -7,25 +7,27 @@ from uuid import UUID
 
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.access import administered_team
 from accounts.api.base import ApiView
-from notices.access import webhook_for
+from notices.access import kept_team, webhook_for, webhooks_of
 from notices.models import Webhook, WebhookAttempt, WebhookMessage
 from notices.webhooks import actions
-from notices.webhooks.events import EVENTS
+from notices.webhooks.events import events_for
 
 _TAGS = ["webhooks"]
 
 
 class WebhookSerializer(serializers.ModelSerializer):
-    team = serializers.UUIDField(source="team_id", read_only=True)
+    team = serializers.UUIDField(source="team_id", read_only=True, allow_null=True, help_text="Null: the provider's.")
     events = serializers.ListField(
-        child=serializers.ChoiceField(EVENTS), required=False, max_length=100, help_text="Empty for all."
+        child=serializers.ChoiceField(events_for(None)),
+        required=False,
+        max_length=100,
+        help_text="Empty for all. Those of the fleet are only for the provider's.",
     )
 
     class Meta:
@@ -83,8 +85,8 @@ class Webhooks(WebhookView):
     shown_once = ("secret",)
 
     @extend_schema(summary="List webhooks (admin)", tags=_TAGS, responses=WebhookSerializer(many=True))
-    def get(self, request: Request, team_id: UUID) -> Response:
-        return self.page(WebhookSerializer, administered_team(self.actor, team_id).webhooks.all())
+    def get(self, request: Request, team_id: UUID | None = None) -> Response:
+        return self.page(WebhookSerializer, webhooks_of(kept_team(self.actor, team_id)))
 
     @extend_schema(
         summary="Add a webhook (admin)",
@@ -92,9 +94,17 @@ class Webhooks(WebhookView):
         request=WebhookSerializer,
         responses={201: WebhookWithSecretSerializer},
     )
-    def post(self, request: Request, team_id: UUID) -> Response:
-        team = administered_team(self.actor, team_id)
+    def post(self, request: Request, team_id: UUID | None = None) -> Response:
+        team = kept_team(self.actor, team_id)
         return _with_secret(*actions.add_webhook(actor=self.actor, team=team, **self.body(WebhookSerializer)))
+
+
+@extend_schema_view(
+    get=extend_schema(summary="List the provider's webhooks (operations)"),
+    post=extend_schema(summary="Add a webhook for all orders and the fleet (operations)"),
+)
+class ProviderWebhooks(Webhooks):
+    pass
 
 
 class OneWebhook(WebhookView):

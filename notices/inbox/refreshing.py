@@ -42,7 +42,7 @@ def _turns_of(subject: UUID) -> list[Turn]:
         turns += inspection_turns.order_turns(order)
         return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
-        return [*unit_turns(unit), *inspection_turns.unit_turns(unit)]
+        return [] if unit.retired_at else [*unit_turns(unit), *inspection_turns.unit_turns(unit)]
     host = Host.objects.filter(pk=subject).first()
     return list(host_turns(host)) if host else []
 

@@ -1,4 +1,4 @@
-"""A team's webhooks and their delivery logs, for its admins."""
+"""Webhooks and their delivery logs: a team's for its admins, and the provider's for operations staff."""
 
 from uuid import UUID
 
@@ -6,25 +6,23 @@ from django.db.models import OuterRef, Subquery
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
-from accounts.access import administered_team
 from accounts.roles import actor_of
 from accounts.views.shown_once import shown_once
 from common.pages import button_press, form_page, page_of
-from notices.access import webhook_for
+from notices.access import kept_team, webhook_for, webhooks_of
 from notices.forms import WebhookForm
 from notices.models import Webhook, WebhookAttempt, WebhookMessage
 from notices.webhooks import actions
 
 
 @require_safe
-def webhooks(request: HttpRequest, team_id: UUID) -> HttpResponse:
-    team = administered_team(actor_of(request), team_id)
+def webhooks(request: HttpRequest, team_id: UUID | None = None) -> HttpResponse:
+    team = kept_team(actor_of(request), team_id)
     last = WebhookAttempt.objects.filter(message__webhook=OuterRef("pk"))
-    rows = team.webhooks.annotate(last_error=Subquery(last.values("error")[:1])).order_by("created_at")
+    rows = webhooks_of(team).annotate(last_error=Subquery(last.values("error")[:1])).order_by("created_at")
     return render(request, "notices/webhooks.html", {"team": team, "webhooks": rows})
 
 
@@ -48,9 +46,9 @@ def _secret_page(request: HttpRequest, webhook: Webhook, secret: str) -> HttpRes
     )
 
 
-def add(request: HttpRequest, team_id: UUID) -> HttpResponse:
+def add(request: HttpRequest, team_id: UUID | None = None) -> HttpResponse:
     actor = actor_of(request)
-    team = administered_team(actor, team_id)
+    team = kept_team(actor, team_id)
     added: list[tuple[Webhook, str]] = []
     response = form_page(
         request,
@@ -58,9 +56,12 @@ def add(request: HttpRequest, team_id: UUID) -> HttpResponse:
         lambda data: added.append(actions.add_webhook(actor=actor, team=team, **data)),
         title=_("New webhook"),
         intro=_("Rackproof posts a signed message to it when something happens on an order of %(team)s.")
-        % {"team": team.name},
+        % {"team": team.name}
+        if team
+        else _("Rackproof posts a signed message to it when something happens on any order, or in the fleet."),
         button=_("Add the webhook"),
-        back=reverse("webhooks", args=[team.pk]),
+        back=Webhook(team=team).list_url,
+        team=team,
         template="notices/webhook_form.html",
     )
     return _secret_page(request, *added[0]) if added else response
@@ -77,6 +78,7 @@ def edit(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
         button=_("Save"),
         back=webhook.get_absolute_url(),
         template="notices/webhook_form.html",
+        team=webhook.team,
         initial={name: getattr(webhook, name) for name in WebhookForm.base_fields},
     )
 
@@ -108,7 +110,7 @@ def remove(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
         intro=_("Its log goes with it, and so does whatever has not been delivered yet."),
         button=_("Remove the webhook"),
         done=_("The webhook is removed."),
-        back=reverse("webhooks", args=[webhook.team_id]),
+        back=webhook.list_url,
     )
 
 

@@ -1,4 +1,4 @@
-"""What a team's admins do with its webhooks."""
+"""What a team's admins do with its webhooks, and operations staff with the provider's."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,13 +11,13 @@ from django.utils import timezone
 from accounts.actions.teams import lock_team
 from accounts.history import add_history
 from accounts.models import Team, User
-from accounts.roles import require_admin
 from common.encryption import encrypt
 from common.errors import BadInput, Refused
 from common.text import listed
+from notices.access import require_keeper, webhooks_of
 from notices.models import Webhook, WebhookMessage
 from notices.webhooks.destinations import destination_of
-from notices.webhooks.events import EVENTS, TEST_EVENT, store_test
+from notices.webhooks.events import TEST_EVENT, events_for, store_test
 from notices.webhooks.sending import new_secret
 
 MAX_WEBHOOKS = 10
@@ -25,7 +25,7 @@ _SETTINGS = ("name", "url", "events", "active")
 
 
 def _locked(actor: User, webhook: Webhook) -> Webhook:
-    require_admin(actor, webhook.team_id)
+    require_keeper(actor, webhook.team_id)
     return get_object_or_404(Webhook.objects.select_for_update(no_key=True), pk=webhook.pk)
 
 
@@ -33,25 +33,27 @@ def _record(actor: User, action: str, summary: str, webhook: Webhook) -> None:
     add_history(actor, action, summary, team=webhook.team, subject=webhook.team_id, webhook=str(webhook.pk))
 
 
-def _known(events: Sequence[str]) -> list[str]:
-    if unknown := sorted(set(events) - set(EVENTS)):
+def _known(events: Sequence[str], team: Team | None) -> list[str]:
+    if unknown := sorted(set(events) - set(events_for(team))):
         raise BadInput("unknown_event", f"There is no event {listed(unknown)}.")
     return sorted(set(events))
 
 
 @transaction.atomic
 def add_webhook(
-    *, actor: User, team: Team, name: str, url: str, events: Sequence[str] = (), active: bool = True
+    *, actor: User, team: Team | None, name: str, url: str, events: Sequence[str] = (), active: bool = True
 ) -> tuple[Webhook, str]:
     """Gives the webhook and its secret, which is never shown again."""
-    require_admin(actor, team.pk)
+    require_keeper(actor, team.pk if team else None)
     destination_of(url, settings.WEBHOOK_NETWORKS)
-    lock_team(team.pk)
-    if team.webhooks.count() >= MAX_WEBHOOKS:
-        raise Refused("too_many_webhooks", f"A team can have {MAX_WEBHOOKS} webhooks. Remove one first.")
+    if team:
+        lock_team(team.pk)
+    if webhooks_of(team).count() >= MAX_WEBHOOKS:
+        whose = "A team" if team else "The provider"
+        raise Refused("too_many_webhooks", f"{whose} can have {MAX_WEBHOOKS} webhooks. Remove one first.")
     secret = new_secret()
-    webhook = team.webhooks.create(
-        name=name, url=url, events=_known(events), active=active, encrypted_secret=encrypt(secret)
+    webhook = Webhook.objects.create(
+        team=team, name=name, url=url, events=_known(events, team), active=active, encrypted_secret=encrypt(secret)
     )
     _record(actor, "webhook.added", f"Added the webhook “{webhook}”.", webhook)
     return webhook, secret
@@ -60,7 +62,7 @@ def add_webhook(
 @transaction.atomic
 def change_webhook(*, actor: User, webhook: Webhook, **wanted: Any) -> Webhook:
     webhook = _locked(actor, webhook)
-    wanted["events"] = _known(wanted.get("events", webhook.events))
+    wanted["events"] = _known(wanted.get("events", webhook.events), webhook.team)
     changed = [name for name in _SETTINGS if name in wanted and wanted[name] != getattr(webhook, name)]
     if "url" in changed:
         destination_of(wanted["url"], settings.WEBHOOK_NETWORKS)
@@ -85,7 +87,7 @@ def replace_secret(*, actor: User, webhook: Webhook) -> str:
 
 @transaction.atomic
 def remove_webhook(*, actor: User, webhook: Webhook) -> None:
-    require_admin(actor, webhook.team_id)
+    require_keeper(actor, webhook.team_id)
     webhook = get_object_or_404(Webhook.objects.select_for_update(), pk=webhook.pk)  # waits for events being stored
     _record(actor, "webhook.removed", f"Removed the webhook “{webhook}”.", webhook)
     webhook.delete()

@@ -1,4 +1,4 @@
-"""Turn the history of a team's orders into messages for its webhooks."""
+"""Turn history into messages: a team's orders' for its webhooks, and all orders' and the fleet's for the provider's."""
 
 import json
 from typing import Any
@@ -6,12 +6,14 @@ from uuid import uuid4
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import Q
 from django.urls import Resolver404, resolve
 from django.utils import timezone
 
 from accounts.models import HistoryEntry, Team, User
 from notices.models import Webhook, WebhookMessage
-from orders.models import Order
+from orders.models import Offer, Order, Unit
+from remote.models import Host
 
 TEST_EVENT = "webhook.test"
 
@@ -53,10 +55,48 @@ EVENTS = (
     "retrieval.confirmed",
     "retrieval.reopened",
 )
+# The provider's own history, which no team's webhook gets.
+FLEET_EVENTS = (
+    "unit.added",
+    "unit.delivered",
+    "unit.returned",
+    "unit.retired",
+    "unit.brought_back",
+    "gpu.quarantined",
+    "gpu.released",
+    "inspection.ended",
+    "inspection.waiting",
+    "report.issued",
+    "reclaim.opened",
+    "reclaim.closed",
+    "host.added",
+    "host.unreachable",
+    "host.reachable",
+    "host.key_accepted",
+    "host.retired",
+    "host.brought_back",
+)
 
 
-def _team_and_actor(team: Team, actor: User | None) -> dict[str, Any]:
-    return {"team": {"id": str(team.pk), "name": team.name}, "actor": actor.email if actor else None}
+def events_for(team: Team | None) -> tuple[str, ...]:
+    return EVENTS if team else EVENTS + FLEET_EVENTS
+
+
+def _team_and_actor(team: Team | None, actor: User | None) -> dict[str, Any]:
+    return {"team": {"id": str(team.pk), "name": team.name} if team else None, "actor": actor.email if actor else None}
+
+
+def _subject(entry: HistoryEntry) -> tuple[dict[str, Any], str] | None:
+    """What the entry is about, and that thing's page. None for what is no event, such as a change to an account."""
+    order = Order.objects.filter(pk=entry.subject).first()
+    if order and entry.team_id in (None, order.team_id):
+        return {**_team_and_actor(order.team, entry.actor), "order": order.code}, order.get_absolute_url()
+    kinds: dict[str, Any] = {"unit": Unit, "host": Host, "offer": Offer} if entry.team_id is None else {}
+    for name, model in kinds.items():
+        if found := model.objects.filter(pk=entry.subject).first():
+            named = {name: {"id": str(found.pk), "name": found.name}}
+            return {**_team_and_actor(None, entry.actor), **named}, found.get_absolute_url()
+    return None
 
 
 def _linked(link: str) -> dict[str, str]:
@@ -72,19 +112,18 @@ def _linked(link: str) -> dict[str, str]:
 
 def store_event(entry: HistoryEntry) -> None:
     """In the entry's own transaction: a decision and its messages exist together or not at all."""
-    if entry.team_id is None or entry.subject is None:
+    if entry.subject is None:
         return
-    webhooks = Webhook.objects.filter(team=entry.team_id, active=True)
+    webhooks = Webhook.objects.filter(Q(team=entry.team_id) | Q(team=None), active=True)
     wanting = [webhook for webhook in webhooks if not webhook.events or entry.action in webhook.events]
-    order = Order.objects.filter(pk=entry.subject, team=entry.team_id).first() if wanting else None
-    if order is None:
+    if not (subject := _subject(entry) if wanting else None):
         return
+    about, page = subject
     data = {
-        **_team_and_actor(order.team, entry.actor),
-        "order": order.code,
+        **about,
         **_linked(entry.link),
         "summary": entry.summary,
-        "url": settings.SITE_URL + (entry.link or order.get_absolute_url()),
+        "url": settings.SITE_URL + (entry.link or page),
         "details": entry.details,
     }
     body = json.dumps({"type": entry.action, "timestamp": entry.created_at.isoformat(), "data": data})

@@ -8,10 +8,11 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.history import add_history
-from accounts.models import Membership
+from accounts.models import Membership, User
 from common.encryption import CannotDecrypt, decrypt
 from common.live import announce
 from notices.inbox.audiences import inbox_group
@@ -90,4 +91,5 @@ def _note(message: WebhookMessage, answer: Answer, seconds: float) -> None:
         summary = f"Paused the webhook “{webhook}”: its receiver answered 410 Gone."
         add_history(None, "webhook.paused", summary, team=webhook.team, subject=webhook.team_id)
     admins = Membership.objects.filter(team=webhook.team_id, role=Membership.Role.ADMIN)
-    announce(*map(inbox_group, admins.values_list("user", flat=True)))
+    keepers = User.objects.filter(Q(memberships__in=admins) if webhook.team_id else Q(is_operations=True))
+    announce(*map(inbox_group, keepers.values_list("pk", flat=True)))

@@ -15,6 +15,7 @@ from orders.actions.ordering import assign_owner, confirm_payment, place_order, 
 from orders.actions.provisioning import cancel_order, deliver, end_rental, prepare, replace_host
 from orders.actions.quarantining import quarantine, release_from_quarantine
 from orders.actions.reclaiming import InspectedGpu, clear_gpus, record_revocation, record_wipe, take_report
+from orders.actions.retiring import bring_back_unit, refuse_retired_unit, retire_unit
 from orders.actions.ssh_keys import add_ssh_keys, add_team_keys, confirm_ssh_keys, remove_ssh_key
 from orders.actions.units import (
     add_gpu,

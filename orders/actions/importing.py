@@ -16,7 +16,7 @@ from common.text import counted, listed
 from orders.actions.units import add_server, add_unit
 from orders.models import Offer, Unit
 from orders.spreadsheets import Row, folded, intact, read_table, whole_number
-from remote.actions import ROUTE_FIELDS, add_host
+from remote.actions import add_host
 from remote.models import Host
 
 UNIT_COLUMNS = {
@@ -41,6 +41,9 @@ HOST_COLUMNS = {
     "jump_port": (),
     "jump_login": (),
     "jump_host_key": (),
+    "public_address": (),
+    "public_port": (),
+    "customer_jump_login": (),
 }
 COLUMNS = {**UNIT_COLUMNS, "host": ("host name",), **HOST_COLUMNS}
 MAX_GPUS_AT_ONCE = 4000
@@ -147,18 +150,14 @@ def _one(known: dict[str, list[Any]], name: str, what: str) -> Any:
     return found[0]
 
 
-def _login(host: Host) -> tuple[str, ...]:
-    return tuple(str(getattr(host, name)).lower() for name in ROUTE_FIELDS)
-
-
 class _Importer:
     def __init__(self, actor: User, rows: list[Row]) -> None:
         self.actor, self.gpu_count = actor, 0
         self.server_counts = Counter(folded(row.cells.get("unit", "")) for row in rows if "server" in row.cells)
         self.racks: dict[str, Unit] = {}
-        self.offers, self.hosts = _by_name(Offer.objects.order_by("name")), _by_name(Host.objects.order_by("name"))
+        self.offers = _by_name(Offer.objects.order_by("name"))
+        self.hosts = _by_name(Host.objects.in_service().order_by("name"))
         self.units = set(_by_name(Unit.objects.all()))
-        self.logins = {_login(host): host for rows in self.hosts.values() for host in rows}
 
     def _is_server(self, cells: dict[str, str]) -> bool:
         return "server" in cells and self.server_counts[folded(cells.get("unit", ""))] > 1
@@ -174,17 +173,17 @@ class _Importer:
             return
         if not fields.keys() >= {"address", "login"}:
             raise BadInput("invalid_cell", "A host needs an address and a login; a unit needs a name and an offer.")
-        for name in ("address", "jump_address"):
+        for name in ("address", "jump_address", "public_address"):
             if re.fullmatch(r"[\d,]+|[\d.,]+E\+\d+", fields.get(name, "")):
                 raise BadInput("invalid_cell", f"The address “{fields[name][:40]}” was turned into a number.")
         fields |= {name: whole_number(cells.get(name, "22"), name.replace("_", " ")) for name in ("port", "jump_port")}
+        if "public_port" in cells:
+            fields["public_port"] = whole_number(cells["public_port"], "public port")
         result.host = name = result.host or self._machine(cells) or f"{fields['login']}@{fields['address']}"
         if folded(name) in self.hosts:
             raise BadInput("invalid_cell", f"There is already a host named {name}.")
         host = add_host(actor=self.actor, name=name, **fields)
-        if twin := self.logins.get(_login(host)):
-            raise BadInput("invalid_cell", f"The host {twin} already has this address, port and login.")
-        self.hosts[folded(name)], self.logins[_login(host)] = [host], host
+        self.hosts[folded(name)] = [host]
         result.connection = f"{host.login}@{host.address}:{host.port}"
 
     def add_unit(self, row: Row, result: ImportedRow) -> None:

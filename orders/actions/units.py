@@ -15,7 +15,8 @@ from orders.actions.catalogue import MAX_GPUS, apply_changes, check_row
 from orders.actions.locks import lock_unit
 from orders.actions.machines import refuse_rented_host
 from orders.models import Allocation, Gpu, Offer, Server, Unit
-from remote.models import Job
+from remote.actions import refuse_unless_in_service
+from remote.models import Host, Job
 
 MAX_SERVERS = 144  # in one unit
 Gpus = int | Sequence[Mapping[str, Any]]  # how many, or each one's `uuid`, `serial` and optional `index`
@@ -58,6 +59,11 @@ def _refuse_during_inspection(unit: Unit) -> None:
         raise Refused("unit_busy", f"{unit} is being inspected. Wait for that to end, or cancel it.")
 
 
+def _check_host(host: Host, unit: Unit) -> None:
+    refuse_unless_in_service(Host.objects.select_for_update(no_key=True).get(pk=host.pk))  # waits for its retirement
+    refuse_rented_host(host, unit)
+
+
 def _each(gpus: Gpus) -> list[Mapping[str, Any]]:
     if not 1 <= (gpus if isinstance(gpus, int) else len(gpus)) <= MAX_GPUS:
         raise BadInput("invalid_gpu_count", f"A unit has from 1 to {MAX_GPUS} GPUs.")
@@ -97,7 +103,7 @@ def add_unit(
         _add_server(unit, **{"gpus": max(1, offer.gpu_count // len(servers)), **server})
     if not servers:
         if host:
-            refuse_rented_host(host, unit)
+            _check_host(host, unit)
         lone = unit.servers.create(host=host)
         for index, gpu in enumerate(_each(offer.gpu_count if gpus is None else gpus)):
             _save_gpu(Gpu(unit=unit, server=lone, **{"index": index, **gpu}))
@@ -114,7 +120,7 @@ def _add_server(unit: Unit, *, name: str, gpus: Gpus, **fields: Any) -> Server:
     first = unit.servers.filter(name="").first()
     server = Server(unit=unit, name=name, position=position, **fields)
     if server.host:
-        refuse_rented_host(server.host, unit)
+        _check_host(server.host, unit)
         if first and first.host == server.host:
             first.host = None
             first.save()
@@ -180,7 +186,7 @@ def _change_server(server: Server, fields: Mapping[str, Any]) -> list[str]:
     if (host := fields.get("host", server.host)) != server.host:
         _refuse_during_inspection(server.unit)  # a delivery looks for a burn on the present host
         if host:
-            refuse_rented_host(host, server.unit)
+            _check_host(host, server.unit)
     if changes := apply_changes(server, fields):
         _save_server(server)
     return changes

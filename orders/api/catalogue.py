@@ -25,6 +25,7 @@ from orders.api.serializers import (
 from orders.gpu_models import KNOWN_MODELS
 from orders.listings import OfferFilter, UnitFilter, provider_history, servers_of, units_of
 from orders.models import Gpu, Offer, Server, Unit
+from remote.api import RetirementSerializer
 
 
 class OfferView(ApiView):
@@ -85,6 +86,7 @@ class UnitView(ApiView):
 
 class Units(UnitView):
     filterset_class = UnitFilter
+    filters_unasked = True
 
     @extend_schema(summary="List units (staff)", responses=UnitSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -108,6 +110,25 @@ class OneUnit(UnitView):
         unit = get_object_or_404(Unit, pk=unit_id)
         actions.change_unit(actor=self.actor, unit=unit, **self.body(UnitSerializer, partial=True))
         return self.get(request, unit_id)
+
+
+class RetireUnit(UnitView):
+    @extend_schema(summary="Retire a unit (operations)", request=RetirementSerializer, responses={201: UnitSerializer})
+    def post(self, request: Request, unit_id: UUID) -> Response:
+        """Its inspection hosts are retired with it, unless something else uses them."""
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        unit = get_object_or_404(Unit, pk=unit_id)
+        actions.retire_unit(actor=self.actor, unit=unit, **self.body(RetirementSerializer))
+        return self.one(UnitSerializer, self.units().get(pk=unit_id), 201)
+
+
+class BringBackUnit(UnitView):
+    @extend_schema(summary="Bring a retired unit back (operations)", request=None, responses={201: UnitSerializer})
+    def post(self, request: Request, unit_id: UUID) -> Response:
+        """Its inspection hosts come back with it."""
+        require_staff(self.actor, StaffRole.OPERATIONS)
+        actions.bring_back_unit(actor=self.actor, unit=get_object_or_404(Unit, pk=unit_id))
+        return self.one(UnitSerializer, self.units().get(pk=unit_id), 201)
 
 
 class UnitHistory(ApiView):

@@ -88,7 +88,9 @@ class GpuSerializer(serializers.Serializer):
 class UnitGpuSerializer(GpuSerializer):
     number = serializers.IntegerField(read_only=True, help_text="In its server. `index` counts through the unit.")
     order = serializers.SerializerMethodField(help_text="The reference of the order that has it.")
-    state = serializers.CharField(help_text="`available`, `reserved`, `rented`, `reclaiming` or `quarantined`.")
+    state = serializers.CharField(
+        help_text="`available`, `reserved`, `rented`, `reclaiming`, `quarantined` or `retired`."
+    )
     quarantine_reason = serializers.CharField()
 
     def get_order(self, gpu: Any) -> str | None:
@@ -124,7 +126,7 @@ class UnitSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Unit
-        fields = ["id", *UNIT_FIELDS, "gpus", "gpu_states", "report_verdict", "simulated", "created_at"]
+        fields = ["id", *UNIT_FIELDS, "gpus", "gpu_states", "report_verdict", "simulated", "retired_at", "created_at"]
 
     def get_gpu_states(self, unit: Unit) -> dict[str, int]:
         return gpu_states(unit)
@@ -263,7 +265,24 @@ class OptionalReasonSerializer(serializers.Serializer):
 
 class OwnerAssignmentSerializer(OptionalReasonSerializer):
     role = serializers.RegexField(r"^(acceptance|switch)$", help_text="`acceptance` or `switch`.")
-    user = serializers.UUIDField(allow_null=True, help_text="A member's user id. Null: the provider's approvers.")
+    user = serializers.UUIDField(
+        allow_null=True, required=False, help_text="A member's user id. Null: the provider's approvers."
+    )
+    email = serializers.CharField(max_length=254, required=False, help_text="Or a member's e-mail address.")
+
+    def validate_email(self, email: str) -> User:
+        if not (user := User.objects.filter(email__iexact=email, memberships__team=self.instance.team).first()):  # type: ignore[union-attr]
+            raise serializers.ValidationError("Nobody in the order's team has this address.")
+        return user
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "email" in attrs and "user" in attrs:
+            raise serializers.ValidationError("Give `user` or `email`, not both.")
+        if "email" in attrs:
+            attrs["user"] = attrs.pop("email")
+        if "user" not in attrs:
+            raise serializers.ValidationError({"user": "Give this or `email`."}, "required")
+        return attrs
 
     def validate_user(self, user_id: Any) -> User | None:
         user = user_id and User.objects.filter(pk=user_id, memberships__team=self.instance.team).first()  # type: ignore[union-attr]

@@ -58,7 +58,7 @@ class OfferForm(forms.ModelForm):
 
 def _host_field() -> forms.ModelChoiceField:
     return forms.ModelChoiceField(
-        Host.objects.order_by("name"),
+        Host.objects.in_service().order_by("name"),
         label=_("Inspection host"),
         required=False,
         help_text=_("The provider's own login on this machine. A customer's comes with the delivery."),

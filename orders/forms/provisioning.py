@@ -109,7 +109,7 @@ class DeliveryForm(AllocationForm):
             return " · ".join([host.name, f"{host.login}@{host.address}:{host.port}", *notes])
 
         rented = Delivery.objects.filter(ended_at=None).exclude(order=self.order).values("host")
-        choose_from(self.fields["host"], Host.objects.exclude(pk__in=rented).order_by("name"), described)
+        choose_from(self.fields["host"], Host.objects.in_service().exclude(pk__in=rented).order_by("name"), described)
         self._ask_by_server()
 
     def _ask_by_server(self) -> None:

@@ -80,7 +80,9 @@ class OfferQuerySet(models.QuerySet["Offer"]):
     def with_simulated(self) -> "OfferQuerySet":
         """Adds `simulated`: the host of some unit behind it is."""
         behind = models.Q(offer=models.OuterRef("pk")) | models.Q(smaller_offers=models.OuterRef("pk"))
-        return self.annotate(simulated=models.Exists(Unit.objects.filter(behind, servers__host__simulated=True)))
+        return self.annotate(
+            simulated=models.Exists(Unit.objects.filter(behind, retired_at=None, servers__host__simulated=True))
+        )
 
 
 class Offer(StatedTerms):
@@ -103,8 +105,9 @@ class Offer(StatedTerms):
         return {3: self.price_3_days, 7: self.price_7_days, 30: self.price_30_days}[days]
 
     def all_units(self) -> models.QuerySet["Unit"]:
-        """Those behind it, and those that are rented in parts as it."""
-        return Unit.objects.filter(models.Q(offer=self) | models.Q(pk__in=self.split_units.values("pk")))
+        """Those behind it, and those that are rented in parts as it. None is retired."""
+        behind = models.Q(offer=self) | models.Q(pk__in=self.split_units.values("pk"))
+        return Unit.objects.filter(behind, retired_at=None)
 
     @property
     def prices(self) -> list[tuple[int, Decimal]]:

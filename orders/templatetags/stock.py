@@ -10,7 +10,7 @@ from common.templatetags.parts import state
 from orders.listings import gpu_states
 from orders.models import Offer, Unit
 from orders.models.catalogue import CAVEATS
-from orders.stock import Stock
+from orders.stock import RETIRED, Stock
 
 register = template.Library()
 
@@ -35,12 +35,14 @@ def stock_caveats(stock: Stock, offer: Offer) -> str:
 
 @register.simple_tag
 def gpu_state(value: str, label: str = "") -> str:
-    return state(value, label, _TONES[value])
+    return state(value, label, "idle" if value == RETIRED else _TONES[value])
 
 
 @register.simple_tag
 def unit_states(unit: Unit) -> str:
     """`6 available` `2 rented`, for a unit from `units_of`."""
+    if unit.retired_at:
+        return gpu_state(RETIRED)
     counts = gpu_states(unit).items()
     states = [gpu_state(value, f"{count} {value}") for value, count in counts if count]
     states += [_caveat(unit.report_verdict, unit.caveat)] if unit.caveat else []

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff, staff_actor
-from common.pages import button_press, form_page, page_of
+from common.pages import OptionalReasonForm, button_press, form_page, page_of
 from orders import actions, forms
 from orders.forms.catalogue import RackGpuForm
 from orders.gpu_models import KNOWN_MODELS
@@ -153,6 +153,30 @@ def change_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
         back=unit.get_absolute_url(),
         instance=unit,
     )
+
+
+def retire_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    actor = staff_actor(request, StaffRole.OPERATIONS)
+    unit = get_object_or_404(Unit, pk=unit_id)
+    return form_page(
+        request,
+        OptionalReasonForm,
+        lambda data: actions.retire_unit(actor=actor, unit=unit, **data),
+        title=_("Retire %(name)s") % {"name": unit},
+        intro=_(
+            "It leaves stock, lists and the inbox, and so do the inspection hosts that only it uses. "
+            "Its history and reports stay, and you can bring it back."
+        ),
+        button=_("Retire the unit"),
+        back=unit.get_absolute_url(),
+    )
+
+
+@require_POST
+def bring_back_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    actor = staff_actor(request, StaffRole.OPERATIONS)
+    unit = get_object_or_404(Unit, pk=unit_id)
+    return button_press(request, lambda: actions.bring_back_unit(actor=actor, unit=unit), back=unit.get_absolute_url())
 
 
 def add_gpu(request: HttpRequest, unit_id: UUID) -> HttpResponse:

@@ -87,14 +87,27 @@ class Portal:
 
     def post(self, path: str, *, once_for: str = "", **body: Any) -> Any:
         """With one key the portal acts once for each `once_for`, which is the path unless it is given."""
-        key = hashlib.sha256(f"{self._key}\n{once_for or path}".encode(errors="replace")).hexdigest()
+        return self._write("POST", path, once_for or path, json=body)
+
+    def _write(self, method: str, path: str, once_for: str, **request: Any) -> Any:
+        key = hashlib.sha256(f"{self._key}\n{once_for}".encode(errors="replace")).hexdigest()
         try:
-            return self._json(self._send("POST", path, json=body, headers={"Idempotency-Key": key}))
+            return self._json(self._send(method, path, headers={"Idempotency-Key": key}, **request))
         except UnicodeEncodeError:
             raise BadInput("invalid_text", "An argument is not text in this terminal's encoding.") from None
         except Unreachable as error:
             advice = f"It may have acted. To try again without acting twice, add --idempotency-key {self._key}"
             raise Unreachable(error.code, f"{error.message} {advice}", idempotency_key=self._key) from None
+
+    def patch(self, path: str, **body: Any) -> Any:
+        """It sets values, so a retry does no more than the first."""
+        return self._write("PATCH", path, path, json=body)
+
+    def upload(self, path: str, name: str, content: bytes, **fields: str) -> Any:
+        """One file, byte for byte."""
+        file = name.encode(errors="replace").decode(), content
+        once_for = f"{path}\n{name}\n{hashlib.sha256(content).hexdigest()}"
+        return self._write("POST", path, once_for, data=fields, files={"file": file})
 
     def download(self, path: str, media_type: str) -> bytes:
         response = self._send("GET", path)

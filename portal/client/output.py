@@ -2,10 +2,13 @@
 
 import json
 import sys
-from collections.abc import Sequence
-from typing import TextIO
+from argparse import Namespace
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, TextIO
 
 from common.text import printable
+from portal.client.exits import Exit
 
 
 def _write(stream: TextIO, text: str) -> None:
@@ -34,6 +37,29 @@ def one_line(value: object) -> str:
 def show_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     lines = [list(headings), *(["-" if cell is None else one_line(cell) for cell in row] for row in rows)]
     show("\n".join(aligned(lines)))
+
+
+def tell(options: Namespace, answer: object, *sentences: str) -> Exit:
+    """The portal's answer with --json, and otherwise what it means."""
+    if options.json:
+        show_json(answer)
+    else:
+        show("\n".join(map(one_line, sentences)))
+    return Exit.OK
+
+
+def tell_list(options: Namespace, found: Sequence[Any], columns: Mapping[str, Callable[[Any], object]]) -> Exit:
+    if options.json:
+        show_json(found)
+    elif found:
+        show_table(list(columns), [[cell(row) for cell in columns.values()] for row in found])
+    else:
+        say("There is none.")
+    return Exit.OK
+
+
+def moment(text: str | None) -> str | None:
+    return datetime.fromisoformat(text).astimezone().strftime("%Y-%m-%d %H:%M %Z") if text else None
 
 
 def aligned(lines: Sequence[Sequence[str]]) -> list[str]:

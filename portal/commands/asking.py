@@ -1,12 +1,11 @@
 """`rackproof orders`, `runs` and `reference`: what a portal knows."""
 
 from argparse import ArgumentParser, Namespace
-from datetime import datetime
 
 from portal.client.arguments import add_environment, add_order, environment_path, order_path, perform
 from portal.client.connection import Portal, segment
 from portal.client.exits import Declined, Exit
-from portal.client.output import one_line, say, show, show_json, show_table
+from portal.client.output import moment, one_line, say, show, show_json, show_table
 
 _PAGE = 200
 
@@ -25,7 +24,7 @@ def orders(parser: ArgumentParser, argv: list[str]) -> int:
                     order["team_name"],
                     f"{order['gpu_count']} x {order['gpu_model']}{' (simulated)' * order['simulated']}",
                     *(order[name] for name in ("days", "payment", "provisioning")),
-                    _moment(order["ends_at"]),
+                    moment(order["ends_at"]),
                 ]
                 for order in found
             ]
@@ -49,7 +48,7 @@ def runs(parser: ArgumentParser, argv: list[str]) -> int:
                 [
                     f"{run['number']}{' (diagnostic)' * run['diagnostic']}{' (trial)' * run.get('trial', False)}",
                     *(run[name] for name in ("version", "verdict", "standing")),
-                    _moment(run["created_at"]),
+                    moment(run["created_at"]),
                     run["id"],
                 ]
                 for run in found
@@ -84,7 +83,7 @@ def reference(parser: ArgumentParser, argv: list[str]) -> int:
         elif found["switch"]:
             show(found["source"].removesuffix("\n") if options.manifest else str(found["reference_version"]))
         if not found["switch"]:
-            say(f"“{one_line(found['task'])}” has no reference at {_moment(found['at'])}.")
+            say(f"“{one_line(found['task'])}” has no reference at {moment(found['at'])}.")
             return Exit.NOT_PASSED
         if found["stale"]:
             say(f"The acceptance of version {found['reference_version']} is stale. {found['stale']}")
@@ -92,7 +91,3 @@ def reference(parser: ArgumentParser, argv: list[str]) -> int:
         return Exit.NOT_PASSED if found["stale"] and not (options.allow_stale or when) else Exit.OK
 
     return perform(parser, argv, act)
-
-
-def _moment(text: str | None) -> str | None:
-    return datetime.fromisoformat(text).astimezone().strftime("%Y-%m-%d %H:%M %Z") if text else None

@@ -1,14 +1,14 @@
-"""`rackproof review`, `accept-gap`, `accept`, `reject`, `adopt`, `decline` and `rollback`."""
+"""`rackproof review`, `accept-gap`, `accept`, `reject`, `adopt`, `decline`, `rollback` and `assign-owner`."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import Any
 
 from common.text import listed
-from portal.client.arguments import add_environment, add_run, environment_path, perform
+from portal.client.arguments import add_environment, add_order, add_run, environment_path, order_path, perform
 from portal.client.connection import Portal, segment
 from portal.client.exits import Exit
-from portal.client.output import one_line, show, show_json
+from portal.client.output import one_line, show, show_json, tell
 
 Answer = dict[str, Any]
 
@@ -72,6 +72,24 @@ def rollback(parser: ArgumentParser, argv: list[str]) -> int:
     add_environment(parser)
     parser.add_argument("--from-version", type=int, metavar="N", help="refuse if the reference is another version")
     return _decide(parser, argv, lambda options: f"{environment_path(options)}rollback/", _switched, "from_version")
+
+
+def assign_owner(parser: ArgumentParser, argv: list[str]) -> int:
+    parser.add_argument("role", choices=["acceptance", "switch"])
+    who = parser.add_mutually_exclusive_group(required=True)
+    who.add_argument("--email", metavar="ADDRESS", help="of a member of the order's team")
+    who.add_argument("--provider", action="store_true", help="leave switches to the provider's approvers")
+    parser.add_argument("--reason", default="", help="goes on the record")
+    add_order(parser)
+
+    def act(portal: Portal, options: Namespace) -> int:
+        named: Answer = {"user": None} if options.provider else {"email": options.email}
+        order = portal.post(f"{order_path(options)}assign-owner/", role=options.role, reason=options.reason, **named)
+        owner = order[f"{options.role}_owner"]
+        name = owner["email"] if owner else "the provider"
+        return tell(options, order, f"The {options.role} owner of {order['reference']} is {name}.")
+
+    return perform(parser, argv, act, writes=True)
 
 
 def _add_check(parser: ArgumentParser) -> None:

@@ -113,6 +113,9 @@ def sample_objects(portal, openssh, machine):
 
     key = asyncssh.generate_private_key("ssh-ed25519").export_public_key().decode().strip()
     closed = operator.write("hosts/", name="closed", address="127.0.0.1", port=free_port(), login="x", host_key=key)
+    tunnelled = operator.write("hosts/", name="tunnelled", address="127.0.0.1", port=free_port(), login="x")["id"]
+    jump = {"jump_address": "127.0.0.1", "jump_port": free_port(), "jump_login": "x", "jump_host_key": key}
+    operator.write(f"hosts/{tunnelled}/tunnel/", **jump)
     spare = operator.write("units/", offer=offer["id"], name="spare", host=closed["id"], gpus=[{}] * 8)
     rack = operator.write("units/", offer=offer["id"], name="rack", servers=[{"name": "a"}, {"name": "b"}])
     over = customer.write("orders/", offer=offer["id"], days=3, preset="custom")["reference"]
@@ -151,7 +154,7 @@ def sample_objects(portal, openssh, machine):
         "teams/ssh-keys": [team_key["id"]],
         "tokens": [api.write("tokens/", name="spare")["id"] for api in (customer, operator)],
         "staff": [person["id"]],
-        "hosts": [host["id"]],
+        "hosts": [host["id"], tunnelled],
         "offers": [offer["id"]],
         "units": [spare["id"], unit["id"]],
         "gpus": [spare["gpus"][-1]["id"]],

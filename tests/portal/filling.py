@@ -1,14 +1,19 @@
 """Fill an installation so that every list and every detail page has `n` more of whatever it shows."""
 
+import re
+
 import asyncssh
 
 from accounts import actions as people
 from accounts.models import Membership, User
 from common.encryption import encrypt
 from inspections.actions import drafts, health, issuing, live_runs
+from notices.models import Webhook
 from notices.webhooks.sending import new_secret
 from orders import actions
 from orders.models import Reclaim
+from remote.enrolment.actions import report_machine, start_enrolment
+from remote.keys import new_key_pair
 from tests.portal.walking import picture
 from tests.support.jobs import run_to_end
 from tests.support.programs import free_port
@@ -19,6 +24,7 @@ def fill(rental, closed_host, n):
     """Gives the values that go into addresses. Call it with a larger `n` each time."""
     names = [f"{n}x{number}" for number in range(n)]
     world = _teams(rental.cast, names)
+    _enrol(rental.cast.operator, names)
     world |= _fleet(rental, closed_host, names)
     world |= _order(rental, closed_host, names)
     world |= _acceptance(rental, names)
@@ -36,11 +42,19 @@ def _teams(cast, names):
             people.create_token(actor=person, name=name)
         url = f"http://127.0.0.1:{free_port()}/"
         cast.team.webhooks.create(name=name, url=url, encrypted_secret=encrypt(new_secret()))
+        Webhook.objects.create(name=name, url=url, active=False, encrypted_secret=encrypt(new_secret()))
     return {
         "team_id": cast.team.pk,
         "member_id": cast.colleague.memberships.get().pk,
         "webhook_id": cast.team.webhooks.earliest("created_at").pk,
     }
+
+
+def _enrol(operator, names):
+    for name in names:
+        token = re.search(r"rpe_\w+", start_enrolment(actor=operator)[1])[0]
+        route = {"address": "127.0.0.1", "port": free_port(), "login": name, "host_key": new_key_pair("")[1]}
+        report_machine(token=token, called_from="127.0.0.1", name=name, **route)
 
 
 def _draft(operator, unit, names):

@@ -20,7 +20,8 @@ QUERIES = {
     "staff": (None, 5),
     "staff-history": (None, 4),
     "signing-keys": (4, 5),
-    "hosts": (None, 4),
+    "hosts": (None, 5),
+    "hosts-enrol": (None, 4),
     "host": (None, 6),
     "offers": (9, 9),
     "offer": (13, 17),
@@ -71,6 +72,9 @@ QUERIES = {
     "api:staff": (None, 2),
     "api:staff-history": (None, 2),
     "api:signing-keys": (3, 3),
+    "api:host-enrolments": (None, 2),
+    "api:enrolled-hosts": (None, 2),
+    "api:provider-webhooks": (None, 2),
     "api:hosts": (None, 2),
     "api:host": (None, 2),
     "api:host-jobs": (None, 3),
@@ -148,6 +152,7 @@ api:retrieval api:retrieval-events api:notice-settings api:webhook
 """
 # Files, and documents that ship with the portal.
 UNPINNED_CALLS = """
+api:host-tunnel
 api:run-requirements
 api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
 api:run-requirements api:health-check-evidence api:report-file api:run-file api:retrieval-files api:retrieval-content

@@ -26,6 +26,7 @@ PACKAGES = {
     "runc": "runc",
     "setpriv": "util-linux",
     "ssh": "openssh-client",
+    "ssh-keyscan": "openssh-client",
     "sshd": "openssh-server",
     "systemd-analyze": "systemd",
     "unshare": "util-linux",

@@ -95,11 +95,17 @@ class OpenSsh:
         self._process.wait()
 
     def add_host(self, actor, **changes):
-        """A Host row that is authorised here and has this server's key pinned."""
+        """A Host row that is authorised here and has this server's key pinned.
+
+        The server has one login, so a second row is a duplicate, stored as release 1.0.0 would have.
+        """
         from remote.actions import add_host
 
         fields = {"name": "gpu-01", "address": "127.0.0.1", "port": self.port, "login": self.login}
-        host = add_host(actor=actor, **{**fields, "host_key": self.host_key, **changes})
+        fields |= {"host_key": self.host_key, **changes}
+        host = add_host(actor=actor, **fields | {"login": "to-be-replaced"})
+        host.login = fields["login"]
+        host.save()
         self.authorize(host.public_key)
         return host
 

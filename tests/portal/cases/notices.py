@@ -13,6 +13,8 @@ inbox-socket
 api:webhooks api:webhook api:webhook-replace-secret api:webhook-test api:webhook-messages api:webhook-resend
 """
 
+STAFF = "provider-webhooks provider-webhook-add api:provider-webhooks"
+
 SHARED = """
 inbox notice-settings
 

@@ -16,6 +16,7 @@ api:extension-cancel api:ssh-keys api:ssh-key api:order-confirm-ssh-keys api:tea
 """
 
 STAFF = """
+unit-retire unit-bring-back api:unit-retire api:unit-bring-back
 offer-add offer-edit units unit-add unit unit-edit gpu-add gpu-edit gpu-remove ordering-settings units-import
 units-import-sample unit-quarantine unit-release reclaims reclaim reclaim-revoke-access reclaim-record-wipe
 reclaim-clear-gpus server-add server-edit server-remove

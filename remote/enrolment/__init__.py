@@ -1,0 +1,1 @@
+"""One command, pasted on many machines, with which each asks to become a host."""

@@ -1,0 +1,1 @@
+"""Hosts behind NAT, reached through a reverse tunnel to a jump host."""
