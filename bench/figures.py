@@ -44,6 +44,7 @@ class Sizes:
     servers: int = 16
     report_servers: int = 72
     rack_burn_seconds: int = 30
+    paid_orders: int = 20
     rounds: int = 3
 
 
@@ -67,6 +68,7 @@ QUICK = Sizes(
     servers=2,
     report_servers=2,
     rack_burn_seconds=1,
+    paid_orders=2,
     rounds=1,
 )
 

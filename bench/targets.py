@@ -3,7 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bench import arrays, burn, crowd, example, hashing, ingest, lists, live, memory, racks, reuse, survey, tenfold
+from bench import (
+    arrays,
+    burn,
+    crowd,
+    example,
+    hashing,
+    ingest,
+    lists,
+    live,
+    memory,
+    provisioning,
+    racks,
+    reuse,
+    survey,
+    tenfold,
+)
 from bench.figures import Figure
 from bench.lab import Lab
 
@@ -33,6 +48,7 @@ SPEED = {
     "hash_vs_sha256sum": Target(hashing.beside_sha256sum, 1.5),
     "burn_vs_matmul": Target(burn.beside_matmul, 0.9, at_least=True),
     "arrays_vs_numpy": Target(arrays.beside_numpy, 1.5),
+    "paid_to_login_s": Target(provisioning.one, 15),
 }
 SCALE = {
     "tenfold_files": Target(tenfold.files, 12),
@@ -41,6 +57,7 @@ SCALE = {
     "tenfold_rows": Target(tenfold.rows, 12),
     "rack_vs_server": Target(racks.beside_one_server, 1.5),
     "rack_page_vs_server": Target(racks.page_beside_one_server, 10),
+    "twenty_logins_vs_one": Target(provisioning.many_beside_one, 10),
     "arrays_peak_mb": Target(arrays.memory, 300),
     "probe_peak_mb": Target(memory.probe, 150),
     "embedded_portal_mb": Target(memory.embedded_portal, 250),

@@ -1607,6 +1607,7 @@ paths:
           - unreachable
           - fault
           - own_fault
+          - script
           - retrieval
           - rollback
           - question
@@ -1631,12 +1632,13 @@ paths:
           - ending
           - hold
           type: string
-          x-spec-enum-id: 1545d8186eed0e7e
+          x-spec-enum-id: c276d3a5b8199713
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
           * `fault` - Faults in rented GPUs
           * `own_fault` - Faults in your GPUs
+          * `script` - Provisioning that failed
           * `retrieval` - Results to retrieve
           * `rollback` - Rollback requests
           * `question` - Scope questions
@@ -2694,6 +2696,325 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/login-jobs/{id}/events/:
+    get:
+      operationId: login_jobs_events_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: List numbered events
+      parameters:
+      - in: query
+        name: after
+        schema:
+          type: integer
+          maximum: 2147483647
+          minimum: 0
+          default: 0
+        description: The last number you have.
+      - in: query
+        name: kind
+        schema:
+          type: array
+          items:
+            enum:
+            - step_started
+            - log
+            - progress
+            - observation
+            - step_ended
+            - job_ended
+            type: string
+            description: |-
+              * `step_started` - Step Started
+              * `log` - Log
+              * `progress` - Progress
+              * `observation` - Observation
+              * `step_ended` - Step Ended
+              * `job_ended` - Job Ended
+            x-spec-enum-id: 9a7c0eeb0cd78c8f
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          maximum: 500
+          minimum: 1
+          default: 500
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EventPage'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/logins/:
+    get:
+      operationId: logins_list
+      description: The logins that scripts have made, newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: query
+        name: order
+        schema:
+          type: string
+        description: Its reference.
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedLoginList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/logins/{id}/:
+    get:
+      operationId: logins_retrieve
+      description: Where it stands, with each of its jobs.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Login'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/logins/{id}/take-over/:
+    post:
+      operationId: logins_take_over
+      description: Run no more scripts for it, and reclaim it by hand.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Login'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/logins/{id}/try-again/:
+    post:
+      operationId: logins_try_again
+      description: Go on with a login that waits for a person, with the script's newest
+        version.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Login'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/logins/{id}/wipe-now/:
+    post:
+      operationId: logins_wipe_now
+      description: End its grace period.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReasonRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Login'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/manifest-schema/:
     get:
       operationId: manifest_schema_retrieve
@@ -3489,6 +3810,91 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/offers/{id}/provisioning/:
+    get:
+      operationId: offers_provisioning_retrieve
+      description: How its rentals are prepared. `script` is empty where it has no
+        rule of its own.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProvisioningRule'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    put:
+      operationId: offers_provisioning_update
+      description: Set the whole rule. It acts with your rights. An empty `script`
+        removes it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ProvisioningRuleRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProvisioningRule'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -5683,6 +6089,57 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Order'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/prepare-by-script/:
+    post:
+      operationId: orders_prepare_by_script
+      description: Prepare, check and deliver an order, paid or not. Gives a login
+        for each of its servers.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  $ref: '#/components/schemas/Login'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -8434,6 +8891,134 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/scripts/:
+    get:
+      operationId: scripts_list
+      description: Every version of every provisioning script, newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedScriptList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: scripts_create
+      description: Save a script, or the next version of one.
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      tags:
+      - provisioning
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ScriptRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Script'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/scripts/{id}/:
+    get:
+      operationId: scripts_retrieve
+      description: One version.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Script'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/servers/{id}/:
     patch:
       operationId: servers_update
@@ -10215,6 +10800,91 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Inspection'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/units/{id}/provisioning/:
+    get:
+      operationId: units_provisioning_retrieve
+      description: How its rentals are prepared. `script` is empty where it has no
+        rule of its own.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProvisioningRule'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    put:
+      operationId: units_provisioning_update
+      description: Set the whole rule. It acts with your rights. An empty `script`
+        removes it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provisioning
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ProvisioningRuleRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProvisioningRule'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -12517,6 +13187,7 @@ components:
           - unreachable
           - fault
           - own_fault
+          - script
           - retrieval
           - rollback
           - question
@@ -12545,6 +13216,7 @@ components:
             * `unreachable` - Unreachable hosts
             * `fault` - Faults in rented GPUs
             * `own_fault` - Faults in your GPUs
+            * `script` - Provisioning that failed
             * `retrieval` - Results to retrieve
             * `rollback` - Rollback requests
             * `question` - Scope questions
@@ -12568,7 +13240,7 @@ components:
             * `inspection` - Inspections to read
             * `ending` - Rentals about to end
             * `hold` - Holds that ended
-          x-spec-enum-id: 1545d8186eed0e7e
+          x-spec-enum-id: c276d3a5b8199713
         text:
           type: string
         detail:
@@ -13184,6 +13856,93 @@ components:
       - name
       - notes
       - state
+    Login:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+        order:
+          type: string
+        unit:
+          type: string
+          format: uuid
+        server:
+          type: string
+          format: uuid
+        host:
+          type: string
+          format: uuid
+        script:
+          type: string
+        state:
+          type: string
+          description: '`preparing`, `checking`, `ready`, `rented`, `revoking`, `kept`,
+            `wiping`, `wiped`, `closed`'
+        failure:
+          type: string
+          description: Why it was never delivered.
+        problem:
+          type: string
+          description: Why it waits for a person.
+        keep_until:
+          type: string
+          format: date-time
+          nullable: true
+        jobs:
+          type: array
+          items:
+            $ref: '#/components/schemas/LoginJob'
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - created_at
+      - failure
+      - host
+      - id
+      - jobs
+      - keep_until
+      - order
+      - problem
+      - script
+      - server
+      - state
+      - unit
+    LoginJob:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+        stage:
+          type: string
+          description: '`prepare`, `check`, `revoke` or `wipe`.'
+        script:
+          type: string
+          format: uuid
+          nullable: true
+          description: The version that ran.
+        outcome:
+          type: string
+          description: '`queued`, `running`, `passed` or `failed`.'
+        cause:
+          type: string
+        checks:
+          type: array
+          items:
+            type: object
+            additionalProperties: {}
+        created_at:
+          type: string
+          format: date-time
+      required:
+      - cause
+      - created_at
+      - id
+      - outcome
+      - script
+      - stage
     MachineReportRequest:
       type: object
       properties:
@@ -14029,6 +14788,7 @@ components:
             - unreachable
             - fault
             - own_fault
+            - script
             - retrieval
             - rollback
             - question
@@ -14057,6 +14817,7 @@ components:
               * `unreachable` - Unreachable hosts
               * `fault` - Faults in rented GPUs
               * `own_fault` - Faults in your GPUs
+              * `script` - Provisioning that failed
               * `retrieval` - Results to retrieve
               * `rollback` - Rollback requests
               * `question` - Scope questions
@@ -14080,7 +14841,7 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: 1545d8186eed0e7e
+            x-spec-enum-id: c276d3a5b8199713
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -14102,6 +14863,7 @@ components:
             - unreachable
             - fault
             - own_fault
+            - script
             - retrieval
             - rollback
             - question
@@ -14130,6 +14892,7 @@ components:
               * `unreachable` - Unreachable hosts
               * `fault` - Faults in rented GPUs
               * `own_fault` - Faults in your GPUs
+              * `script` - Provisioning that failed
               * `retrieval` - Results to retrieve
               * `rollback` - Rollback requests
               * `question` - Scope questions
@@ -14153,7 +14916,7 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: 1545d8186eed0e7e
+            x-spec-enum-id: c276d3a5b8199713
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:
@@ -14958,6 +15721,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/LiveInspection'
+    PaginatedLoginList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Login'
     PaginatedManifestVersionSummaryList:
       type: object
       required:
@@ -15110,6 +15892,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/RunSummary'
+    PaginatedScriptList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Script'
     PaginatedServerList:
       type: object
       required:
@@ -15948,6 +16749,68 @@ components:
       - status
       - title
       - type
+    ProvisioningRule:
+      type: object
+      properties:
+        script:
+          description: A saved script's name, `unix-user` or `container`.
+          oneOf:
+          - type: string
+            maxLength: 50
+            pattern: ^[-a-zA-Z0-9_]+$
+          - type: string
+            maxLength: 0
+        prepare_once_paid:
+          type: boolean
+          default: false
+        grace_hours:
+          type: integer
+          maximum: 720
+          minimum: 0
+          default: 48
+        burn_seconds:
+          type: integer
+          maximum: 86400
+          minimum: 1
+          nullable: true
+        variables:
+          type: object
+          additionalProperties:
+            type: string
+            maxLength: 4000
+      required:
+      - script
+    ProvisioningRuleRequest:
+      type: object
+      properties:
+        script:
+          description: A saved script's name, `unix-user` or `container`.
+          oneOf:
+          - type: string
+            maxLength: 50
+            pattern: ^[-a-zA-Z0-9_]+$
+          - type: string
+            maxLength: 0
+        prepare_once_paid:
+          type: boolean
+          default: false
+        grace_hours:
+          type: integer
+          maximum: 720
+          minimum: 0
+          default: 48
+        burn_seconds:
+          type: integer
+          maximum: 86400
+          minimum: 1
+          nullable: true
+        variables:
+          type: object
+          additionalProperties:
+            type: string
+            maxLength: 4000
+      required:
+      - script
     Question:
       type: object
       properties:
@@ -16718,6 +17581,75 @@ components:
           type: string
       required:
       - source
+    Script:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        name:
+          type: string
+          maxLength: 50
+          pattern: ^[-a-zA-Z0-9_]+$
+        version:
+          type: integer
+          readOnly: true
+        prepare:
+          type: string
+          maxLength: 64000
+        revoke:
+          type: string
+          default: ''
+          maxLength: 64000
+        wipe:
+          type: string
+          maxLength: 64000
+        timeout_seconds:
+          type: integer
+          maximum: 21600
+          minimum: 1
+          default: 1800
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - created_at
+      - id
+      - name
+      - prepare
+      - version
+      - wipe
+    ScriptRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 50
+          pattern: ^[-a-zA-Z0-9_]+$
+        prepare:
+          type: string
+          minLength: 1
+          maxLength: 64000
+        revoke:
+          type: string
+          default: ''
+          maxLength: 64000
+        wipe:
+          type: string
+          minLength: 1
+          maxLength: 64000
+        timeout_seconds:
+          type: integer
+          maximum: 21600
+          minimum: 1
+          default: 1800
+      required:
+      - name
+      - prepare
+      - wipe
     SentInvitation:
       type: object
       properties:

@@ -39,7 +39,7 @@ def test_between_servers() -> None:
         between_servers.carry_on(draft)
 
 
-@shared_task(every=30)
+@shared_task(every=5)
 def conclude_unattended_inspections() -> None:
     under_way = LiveRun.objects.filter(inspection=OuterRef("pk"), job__state__in=Job.ACTIVE)
     ended = Inspection.objects.filter(~Exists(under_way), tests_between=False, report=None)

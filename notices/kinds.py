@@ -14,6 +14,7 @@ class Kind(models.TextChoices):
     UNREACHABLE = "unreachable", "operations", _("Open host"), _("Unreachable hosts")
     FAULT = "fault", "operations", _("See the evidence"), _("Faults in rented GPUs")
     OWN_FAULT = "own_fault", "team", _("See the evidence"), _("Faults in your GPUs")
+    SCRIPT = "script", "operations", _("Read the log"), _("Provisioning that failed")
     RETRIEVAL = "retrieval", "team", _("Retrieve"), _("Results to retrieve")
     ROLLBACK = "rollback", "approver", _("Decide"), _("Rollback requests")
     QUESTION = "question", "staff", _("Answer"), _("Scope questions")

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from common.text import counted, listed
 from orders import queues
 from orders.models import Extension, Order, Unit
-from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, origin, person_in_team, team_members
+from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, amended, origin, person_in_team, team_members
 from remote.models import Host
 
 State, Payment = Order.Provisioning, Order.Payment
@@ -27,7 +27,7 @@ def order_turns(order: Order) -> Iterator[Turn]:
     # Cached, so that more extensions take no more queries.
     payment = partial(_payment, in_team=cache(person_in_team), origin_of=cache(origin))
     yield from payment(order)
-    yield from _provisioning(order)
+    yield from (amended(turn, order) for turn in _provisioning(order))
     for extension in order.extensions.select_related("requested_by"):
         if extension.stands:
             yield from _extension(extension)
@@ -173,7 +173,7 @@ def unit_turns(unit: Unit) -> Iterator[Turn]:
         if reclaim.kept_for:
             continue
         held = sum(one.released_at is None for one in reclaim.gpus.all())
-        yield Turn(
+        turn = Turn(
             kind="reclaim",
             about=str(reclaim.pk),
             who=OPERATIONS,
@@ -184,6 +184,7 @@ def unit_turns(unit: Unit) -> Iterator[Turn]:
             order=reclaim.order,
             caused_by=origin(unit.pk, "reclaim.opened")["caused_by"],
         )
+        yield amended(turn, reclaim)
     if gpus := list(unit.gpus.exclude(quarantined_at=None).order_by("quarantined_at", "index")):
         yield Turn(
             kind="quarantine",

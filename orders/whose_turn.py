@@ -1,9 +1,9 @@
 """What a turn is, and whose. Each app lists its own in `turns`; banners, the inbox, e-mail and the API show them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 from uuid import UUID
 
 from accounts.models import HistoryEntry, Membership, User
@@ -78,6 +78,14 @@ class Turn:
     @property
     def audience(self) -> str:
         return (self.asked or self.who).audience
+
+
+# By kind: how a rule changes a turn on an order or a reclaim. `provisioning` fills it, since orders cannot import that.
+AMENDMENTS: dict[str, Callable[[Turn, Any], Turn]] = {}
+
+
+def amended(turn: Turn, subject: object) -> Turn:
+    return AMENDMENTS[turn.kind](turn, subject) if turn.kind in AMENDMENTS else turn
 
 
 class Reader:

@@ -42,6 +42,7 @@ REQUIRE_STAFF_TOTP = environment.flag("RACKPROOF_REQUIRE_STAFF_TOTP")
 INSTALLED_APPS = [
     "portal",
     "notices",
+    "provisioning",
     "acceptance",
     "inspections",
     "orders",

@@ -8,12 +8,13 @@ import accounts.urls
 import inspections.urls
 import notices.urls
 import orders.urls
+import provisioning.urls
 import remote.urls
 from accounts.sign_in import single_sign_on
 from portal.demo.people import sign_in
 from portal.web import views
 
-APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls, notices.urls)
+APPS = (accounts.urls, remote.urls, orders.urls, inspections.urls, acceptance.urls, provisioning.urls, notices.urls)
 
 api = [
     *(route for app in APPS for route in app.api),

@@ -5,7 +5,6 @@ import re
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
-from uuid import uuid4
 
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
@@ -17,9 +16,8 @@ from accounts.roles import require_staff
 from common.encryption import CannotDecrypt, encrypt
 from common.errors import BadInput, Refused
 from common.text import counted, listed, printable
-from remote import connections, jobs, keys, ssh
-from remote.agent import Agent, Cause, HostFailed, Unreachable, spec_of
-from remote.journal import JournalChecker
+from remote import connections, errands, jobs, keys, ssh
+from remote.agent import Agent, Cause, HostFailed, Unreachable
 from remote.models import Host, Job, Tunnel
 from remote.probe import logind
 from remote.steps import Ending, Step
@@ -200,7 +198,7 @@ def check_connection(*, actor: User, host: Host) -> ConnectionCheck:
     require_staff(actor, StaffRole.OPERATIONS)
     host.refresh_from_db()
     tested = [getattr(host, field) for field in ROUTE_FIELDS]
-    seen, job_id = ssh.SeenKeys(), f"test-{uuid4()}"
+    seen, job_id = ssh.SeenKeys(), errands.new_id()
     try:
         agent = ssh.open_agent(connections.route_to(host), job_id, seen, first_use=True)
         try:
@@ -298,24 +296,15 @@ def forget_jobs(*, actor: User | None, host: Host) -> int:
 
 
 def _say_hello(agent: Agent, job_id: str) -> str:
-    step = Step(name="hello", task="hello", timeout=_HELLO_SECONDS)
-    checker, started = JournalChecker(job_id, step.name), timezone.now()
-    facts: dict[str, Any] = {}
-    agent.prepare(step.name)
-    agent.start(spec_of(step))
-    while (timezone.now() - started).total_seconds() < _HELLO_SECONDS + 15:
-        news = agent.news(step.name, checker, wait=1)
-        facts = next((found.data["data"] for found in news.entries if found.kind == "observation"), facts)
-        if news.ending:
-            agent.forget()
-            if news.ending != Ending.COMPLETED or facts.get("exit_code") != 0:
-                raise HostFailed(f"The probe started, but could not run a command. {news.detail}".strip())
-            user, name, system, python = (
-                printable(str(facts.get(fact, "")))[:100] for fact in ("user", "hostname", "system", "python")
-            )
-            warning = f" Long runs may not survive. {logind.WARNING}" if facts.get("killed_at_logout") else ""
-            return f"Connected as {user} to {name} ({system}, Python {python}).{warning}"
-    raise HostFailed("The probe started, but did not finish its test.")
+    outcome = errands.run(agent, job_id, Step(name="hello", task="hello", timeout=_HELLO_SECONDS))
+    facts = outcome.observations[-1].data if outcome.observations else {}
+    if outcome.ending != Ending.COMPLETED or facts.get("exit_code") != 0:
+        raise HostFailed(f"The probe started, but could not run a command. {outcome.detail}".strip())
+    user, name, system, python = (
+        printable(str(facts.get(fact, "")))[:100] for fact in ("user", "hostname", "system", "python")
+    )
+    warning = f" Long runs may not survive. {logind.WARNING}" if facts.get("killed_at_logout") else ""
+    return f"Connected as {user} to {name} ({system}, Python {python}).{warning}"
 
 
 def tidy(host: Host) -> None:

@@ -23,6 +23,7 @@ def route_to(host: Host) -> ssh.Route:
         jump=jump if host.jump_address else None,
         python=host.python,
         private_key=decrypt(host.encrypted_private_key),
+        jump_private_key=decrypt((host.made_on or host).encrypted_private_key) if host.jump_address else "",
     )
 
 

@@ -4,8 +4,8 @@ import asyncio
 import os
 import socket
 import threading
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import Collection, Coroutine
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -45,6 +45,7 @@ class Route:
     jump: Hop | None = None
     python: str
     private_key: str = field(repr=False)
+    jump_private_key: str = field(repr=False, default="")  # where the jump host knows another key
 
 
 @dataclass
@@ -72,6 +73,18 @@ def open_agent(route: Route, job_id: str, seen: SeenKeys, *, first_use: bool = F
         return _open_agent(route, job_id, seen, first_use, terminal=True)
 
 
+def admits(route: Route, *, refusals: Collection[Cause] = (Cause.KEY_REJECTED,)) -> bool:
+    """Whether the host lets the route's key in. Raises Unreachable where neither that nor a refusal is proven."""
+    with closing(SshPipes()) as pipes:
+        try:
+            _wait(pipes.log_in(route, SeenKeys(), first_use=False))
+        except Unreachable as trouble:
+            if trouble.cause not in refusals or (route.jump and not pipes.hops_passed):
+                raise
+            return False
+    return True
+
+
 def _open_agent(route: Route, job_id: str, seen: SeenKeys, first_use: bool, terminal: bool) -> Agent:
     pipes = SshPipes()
     try:
@@ -90,11 +103,18 @@ class SshPipes:
         self._connections: list[asyncssh.SSHClientConnection] = []
         self._errors = b""
 
-    async def open(self, route: Route, seen: SeenKeys, first_use: bool, terminal: bool) -> None:
-        key = asyncssh.import_private_key(route.private_key)
-        for role, hop in (("jump", route.jump), ("host", route.host)):
+    async def log_in(self, route: Route, seen: SeenKeys, first_use: bool) -> None:
+        for role, hop, own_key in (("jump", route.jump, route.jump_private_key), ("host", route.host, "")):
             if hop:
+                key = asyncssh.import_private_key(own_key or route.private_key)
                 self._connections.append(await self._connect(hop, key, _Client(hop, role, seen, first_use)))
+
+    @property
+    def hops_passed(self) -> int:
+        return len(self._connections)
+
+    async def open(self, route: Route, seen: SeenKeys, first_use: bool, terminal: bool) -> None:
+        await self.log_in(route, seen, first_use)
         *flags, code = python_arguments()
         try:
             async with asyncio.timeout(CONNECT_SECONDS):

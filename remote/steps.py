@@ -42,6 +42,7 @@ class Step:
     timeout: float = DEFAULT_TIMEOUT
     upload: str = ""  # the id of a job whose kept output the portal sends to the host first
     long: bool = False  # its end is not worth waiting for while other jobs need the worker
+    leaves_running: bool = False  # what it starts, such as a tenant's container, outlives it if it ends well
 
 
 class Ending(StrEnum):

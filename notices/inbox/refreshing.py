@@ -25,9 +25,10 @@ from notices.inbox import audiences
 from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
 from notices.kinds import Kind
 from notices.models import Change, Item
-from orders.models import Extension, Order, Reclaim, Unit
+from orders.models import Allocation, Extension, Order, Reclaim, Unit
 from orders.turns import host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
+from provisioning import turns as provisioning_turns
 from remote.models import Host
 
 logger = logging.getLogger(__name__)
@@ -42,7 +43,8 @@ def _turns_of(subject: UUID) -> list[Turn]:
         turns += inspection_turns.order_turns(order)
         return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
-        return [] if unit.retired_at else [*unit_turns(unit), *inspection_turns.unit_turns(unit)]
+        turns = [*unit_turns(unit), *inspection_turns.unit_turns(unit), *provisioning_turns.unit_turns(unit)]
+        return [turn for turn in turns if turn.about and not unit.retired_at]
     host = Host.objects.filter(pk=subject).first()
     return list(host_turns(host)) if host else []
 
@@ -126,6 +128,13 @@ def _units_awaiting(order: UUID) -> Iterable[UUID]:
     return Reclaim.objects.filter(theirs, closed_at=None).values_list("delivery__unit", flat=True)
 
 
+def _orders_under_rule(subject: UUID) -> Iterable[UUID]:
+    """Whether staff have to deliver an order depends on the rule of its offer or its unit."""
+    held = Allocation.objects.filter(gpu__unit=subject, released_at=None).values("order")
+    theirs = Q(offer=subject) | Q(pk__in=held)
+    return Order.objects.filter(theirs, provisioning__in=Order.UNDELIVERED).values_list("pk", flat=True)
+
+
 def follow_changes(*, of: User | None = None, most: int = 200) -> int:
     """Redo the subjects that history has touched, or only those that this person touched. Gives how many changes."""
     due = Change.objects.filter(due_at__lte=timezone.now(), **({"actor": of.pk} if of else {}))
@@ -133,7 +142,8 @@ def follow_changes(*, of: User | None = None, most: int = 200) -> int:
     for subject, actor in {change.subject: change.actor for change in changes}.items():
         followed = Change.objects.filter(pk__in=[change.pk for change in changes if change.subject == subject])
         try:
-            for affected in (subject, *_orders_affected_by(subject), *_units_awaiting(subject)):
+            others = (*_orders_affected_by(subject), *_orders_under_rule(subject), *_units_awaiting(subject))
+            for affected in (subject, *others):
                 refresh(affected, actor)
         except Exception:
             logger.exception("Could not bring the inbox up to date for %s; trying again in a minute.", subject)

@@ -1,6 +1,7 @@
 """GPUs kept for a waiting order. A hold takes no unit's lock: the database forbids two, and a delivery checks again."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import IntegrityError, transaction
@@ -15,7 +16,7 @@ from common.text import counted
 from orders.access import add_order_history
 from orders.actions.locks import lock_order
 from orders.actions.renewals import gpus_to_keep
-from orders.models import Allocation, Gpu, Order, OrderingSettings, ReclaimedGpu
+from orders.models import Allocation, Gpu, Order, OrderingSettings, ReclaimedGpu, Unit
 from orders.stock import available_gpus, first_in_line, named_gpus, orders_without_gpus
 
 _ATTEMPTS = 5  # others may take the chosen GPUs in between
@@ -46,9 +47,9 @@ def _take(order: Order, gpus: list[Gpu]) -> list[Gpu]:
     return gpus
 
 
-def take_free_gpus(order: Order) -> list[Gpu]:
+def take_free_gpus(order: Order, *, but: Iterable[Unit] = ()) -> list[Gpu]:
     """From the best inspected unit that has enough, and the fullest, so that whole servers stay whole."""
-    free = available_gpus().filter(unit__in=order.offer.all_units())
+    free = available_gpus().filter(unit__in=order.offer.all_units()).exclude(unit__in=but)
     for _ in range(_ATTEMPTS):
         units = free.order_by().values("unit").annotate(count=Count("pk")).filter(count__gte=order.gpu_count)
         if not (fullest := units.order_by(_BEST_INSPECTED, "count", "unit__name").first()):

@@ -21,7 +21,7 @@ from orders.actions.machines import refuse_host_of_another_unit, same_server
 from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.actions.renewals import gpus_to_keep, keys_to_install, lock_waiting_renewal
 from orders.actions.ssh_keys import set_keys_pending
-from orders.models import Allocation, Delivery, Gpu, Order, Server, Unit
+from orders.models import Allocation, Delivery, Gpu, Order, OrderingSettings, Server, Unit
 from orders.stock import named_gpus
 from remote.jobs import request_cancel
 from remote.models import Host, Job
@@ -52,6 +52,8 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
     gpus = list(unit.gpus.filter(pk__in=[gpu.pk for gpu in chosen]))
     if len(gpus) != order.gpu_count:
         raise BadInput("several_units", "An order's GPUs must all be in one unit.")
+    if unit.retired_at:
+        raise Refused("unit_retired", f"{unit} is retired.")
     if not order.offer.all_units().filter(pk=unit.pk).exists():
         raise Refused("unit_of_another_offer", f"{unit} is not behind the offer that was ordered.")
     # The order's own run does not count: a replacement stops it.
@@ -93,6 +95,8 @@ def _free_host(order: Order, host: Host, unit: Unit) -> Host:
     rows = list(Host.objects.select_for_update(no_key=True).filter(same_login).order_by("pk"))
     host = rows[rows.index(host)]
     rows = [row for row in rows if same_server(row, host)]
+    if host.retired_at:
+        raise Refused("host_retired", f"{host} is retired.")
     if not host.host_key or (host.jump_address and not host.jump_host_key):
         raise Refused("host_key_not_pinned", f"The key of {host} is not pinned. Test its connection first.")
     if rented := Delivery.objects.filter(host__in=rows, ended_at=None).exclude(order=order).first():
@@ -155,6 +159,19 @@ def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
     order.save(update_fields=["provisioning"])
     add_order_history(order, actor, "order.preparing", f"Set aside {named_gpus(allocated)}.")
     return order
+
+
+def wait_again(actor: User | None, order: Order, *, leaving: Unit | None) -> None:
+    """Its preparation failed. It keeps its GPUs, or gives up that unit's for another's. The caller has locked it."""
+    order.provisioning = State.WAITING
+    order.hold_expires_at = timezone.now() + timedelta(hours=OrderingSettings.current().hold_hours)
+    order.save(update_fields=["provisioning", "hold_expires_at"])
+    then = "The provider has been told."
+    if leaving:
+        holds.release_gpus(order)
+        gpus = holds.take_free_gpus(order, but=[leaving])
+        then = f"Holding {named_gpus(gpus)} instead." if gpus else "The order waits for other GPUs."
+    add_order_history(order, actor, "order.not_prepared", f"The machine could not be made ready. {then}")
 
 
 @transaction.atomic

@@ -33,6 +33,11 @@ class InspectedGpu:
     reason: str = ""
 
 
+def _person(actor: User) -> User | None:
+    """A rule's work is nobody's own word. History names the rule."""
+    return None if actor.rule else actor
+
+
 def _lock(reclaim: Reclaim) -> None:
     lock_unit(reclaim.delivery.unit_id)
     reclaim.refresh_from_db()
@@ -46,7 +51,11 @@ def record_revocation(*, actor: User, reclaim: Reclaim, note: str = "") -> Recla
     _lock(reclaim)
     if reclaim.revoked_at:
         raise Refused("already_recorded", "The revocation is already on the record.")
-    reclaim.revoked_at, reclaim.revoked_by, reclaim.revocation_note = timezone.now(), actor, printable(note).strip()
+    reclaim.revoked_at, reclaim.revoked_by, reclaim.revocation_note = (
+        timezone.now(),
+        _person(actor),
+        printable(note).strip(),
+    )
     reclaim.save()
     summary = f"Revoked the access that {reclaim.order} had on {reclaim.delivery.host}. {reclaim.revocation_note}"
     record_reclaim(reclaim, actor, "access_revoked", summary.strip(), note=reclaim.revocation_note)
@@ -64,13 +73,16 @@ def record_wipe(*, actor: User, reclaim: Reclaim, note: str) -> Reclaim:
     note = " ".join(filter(None, [note, _remove_job_folders(actor, reclaim)]))
     with transaction.atomic():
         _require_wipeable(reclaim)
-        reclaim.wiped_at, reclaim.wiped_by, reclaim.wipe_note = timezone.now(), actor, note
-        reclaim.save()
-        record_reclaim(
-            reclaim, actor, "wiped", f"Wiped {reclaim.delivery.host} after {reclaim.order}. {note}", note=note
-        )
-        settle(actor, reclaim)
+        mark_wiped(actor, reclaim, note)
     return reclaim
+
+
+def mark_wiped(actor: User, reclaim: Reclaim, note: str) -> None:
+    """The caller has locked the unit."""
+    reclaim.wiped_at, reclaim.wiped_by, reclaim.wipe_note = timezone.now(), _person(actor), note
+    reclaim.save()
+    record_reclaim(reclaim, actor, "wiped", f"Wiped {reclaim.delivery.host} after {reclaim.order}. {note}", note=note)
+    settle(actor, reclaim)
 
 
 def _require_wipeable(reclaim: Reclaim) -> None:

@@ -143,8 +143,14 @@ def confirm_ssh_keys(*, actor: User, order: Order, fingerprints: Iterable[str]) 
     present = set(order.ssh_keys.values_list("fingerprint", flat=True))
     if present != set(fingerprints):
         raise Refused("ssh_keys_changed", "The team changed its keys after you read them. Copy them again.")
+    mark_keys_installed(actor, order)
+    return order
+
+
+def mark_keys_installed(actor: User | None, order: Order) -> None:
+    """The caller has locked the order."""
     if order.keys_pending:
+        present = set(order.ssh_keys.values_list("fingerprint", flat=True))
         set_keys_pending(order, False)
         summary = f"Brought the host up to date: it has {counted(len(present), 'SSH key')} of the team's."
         add_order_history(order, actor, "ssh_key.installed", summary, fingerprints=sorted(present))
-    return order

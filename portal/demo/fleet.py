@@ -8,6 +8,7 @@ from django.db import transaction
 from accounts.models import User
 from orders.actions import add_offer, add_unit
 from orders.models import Offer, Unit
+from portal.demo.automatic import automate
 from remote.actions import add_host
 from remote.models import Host
 from remote.simulated import gpus
@@ -62,6 +63,13 @@ RACK = SampleOffer(
     Unit.Kind.RACK,
     (gpus.sound("node-01", count=2), gpus.sound("node-02", count=2)),
 )
+AUTOMATIC = SampleOffer(
+    "H100 pair, on demand",
+    "Ready as soon as the payment is confirmed, and wiped and inspected when the rental ends.",
+    (410, 880, 3350),
+    Unit.Kind.NODE,
+    (gpus.sound("auto-01", count=2),),
+)
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,10 @@ class Fleet:
             for machine in sample.machines:
                 self._add(sample, machine)
         self.rack = self._add_rack()
+        [machine] = AUTOMATIC.machines
+        self.automatic = self._add_unit(AUTOMATIC, machine)
+        tenant = servers.add(folder / machine.name / "tenant", environment=self._tools(machine))
+        automate(operator, self.automatic.offer, tenant)
 
     @transaction.atomic
     def _add_rack(self) -> Unit:
@@ -114,6 +126,12 @@ class Fleet:
 
     @transaction.atomic
     def _add(self, sample: SampleOffer, machine: gpus.Machine) -> None:
+        unit = self._add_unit(sample, machine)
+        if sample.powered:
+            self.rentable[machine.name] = Rentable(unit, *self._host(machine.name, "customer", self._tools(machine)))
+
+    @transaction.atomic
+    def _add_unit(self, sample: SampleOffer, machine: gpus.Machine) -> Unit:
         unit = (
             Unit.objects.filter(gpus__uuid=machine.uuids[0]).first() or Unit.objects.filter(name=machine.name).first()
         )
@@ -132,8 +150,7 @@ class Fleet:
             serial=f"SAMPLE-{machine.name.upper()}" if sample.powered else "",
         )
         self.units.append(unit)
-        if sample.powered:
-            self.rentable[machine.name] = Rentable(unit, *self._host(machine.name, "customer", tools))
+        return unit
 
     def _offer(self, sample: SampleOffer, **stated: int) -> Offer:
         prices = dict(zip(("price_3_days", "price_7_days", "price_30_days"), sample.prices, strict=True))

@@ -49,6 +49,7 @@ def fill(people: People, fleet: Fleet) -> None:
         "order": free.code,
         "workdir": str(workdir),
         "story_order": story.code,
+        "automatic_offer": str(fleet.automatic.offer_id),
         "rack_order": rack.code,
         "rack_workdir": str(fleet.rack_workdir),
         "sign_in": {role: sign_in_link(user) for role, user in people.by_role.items()},

@@ -40,6 +40,7 @@ def run(
     on_output: Callable[[str], None],
     on_tick: Callable[[], None] | None,
     on_leftovers: Callable[[int], None] | None = None,
+    leaves_running: bool = False,
 ) -> Finished:
     started, parent = time.monotonic(), os.getpid()
     output, output_end = os.pipe()
@@ -50,7 +51,7 @@ def run(
             gc.disable()  # collecting a file object would close a descriptor that is in use again
             # Holding the reading end spares a workload SIGPIPE while it winds down.
             processes.close_files(keep=(output, output_end, report_end))
-            _keep(arguments, environment, cwd, timeout, parent, output_end, report_end)
+            _keep(arguments, environment, cwd, timeout, parent, output_end, report_end, leaves_running)
         finally:
             os._exit(1)
     keepers.add(keeper)
@@ -114,6 +115,7 @@ def _keep(
     parent: int,
     output: int,
     report: int,
+    leaves_running: bool,
 ) -> NoReturn:
     def disarm() -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -137,7 +139,8 @@ def _keep(
         ending = ending or ("timeout" if stopped.args[0] == signal.SIGALRM else "")
     seconds = time.monotonic() - started
     left = processes.count_descendants()
-    processes.end_descendants()
+    if not (leaves_running and ending == "0"):
+        processes.end_descendants()
     if ending:
         os.write(report, f"{ending} {seconds:.6f} {left}".encode())
     os._exit(0)

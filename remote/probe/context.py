@@ -126,13 +126,15 @@ class StepContext:
         on_output: Callable[[str], None] | None = None,
         on_tick: Callable[[], None] | None = None,
         stated: bool = False,
+        leaves_running: bool = False,
     ) -> commands.Finished:
         """Run a string under `bash -o pipefail`, or a list directly (exit code 127 when there is no such program).
 
         It starts in `cwd`, else `workdir`, and `env` adds to `environment`. `log` streams its output to the live
         log. `on_tick` is called about ten times a second while it runs. When it exits, whatever it left is ended.
         A string runs in the step's container if it has one. `stated` is for a manifest's own command: the log names
-        what it left, or its container ends with it, unless a service lives there.
+        what it left, or its container ends with it, unless a service lives there. With `leaves_running`, what a
+        command that exits with 0 left is not ended.
         """
 
         def take(text: str) -> None:
@@ -165,6 +167,7 @@ class StepContext:
             on_output=take,
             on_tick=tick,
             on_leftovers=self._name_leftovers if stated and not container else None,
+            leaves_running=leaves_running,
         )
         if container and (stated or finished.timed_out) and not self.guard:  # only the engine's client has ended
             container.stop()

@@ -17,7 +17,7 @@ from .shell import Setup
 def run_task(folder: StepFolder, request: Mapping[str, Any], pipe: int) -> None:
     reporter, masker, step = Reporter(pipe), Masker(), request["spec"]
     try:
-        own = {"RACKPROOF_RUN_ID": folder.job, processes.MARK: folder.mark}
+        own = {"RACKPROOF_RUN_ID": folder.job, processes.MARK: "" if step.get("leaves_running") else folder.mark}
         setup = Setup(step["shell"], own, request["login"], folder)
         masker = setup.masker
         os.environ.clear()

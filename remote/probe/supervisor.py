@@ -48,6 +48,7 @@ class Supervisor:
         self._received = bytearray()
         self._ending: tuple[str, str] | None = None
         self._runner = 0
+        self._leaves_running = request["spec"].get("leaves_running")
 
     def run(self) -> None:
         processes.adopt_orphans()
@@ -61,13 +62,13 @@ class Supervisor:
             self._ending = ("interrupted", write_failure(error))
         self._kill_runner()
         containers.remove(self._folder)
-        survivors = processes.end_descendants()
+        assert self._ending
+        ending, detail = self._ending
+        survivors = None if self._leaves_running and ending == "completed" else processes.end_descendants()
         if survivors:
             with suppress(OSError):
                 note = f"These processes could not be ended: {', '.join(map(str, sorted(survivors)[:20]))}.\n"
                 self._journal.append("log", json.dumps({"text": note}).encode())
-        assert self._ending
-        ending, detail = self._ending
         self._journal.end(ending, logind.with_cause(detail) if detail in (_TOLD, _KILLED) else detail)
 
     def _start_runner(self) -> int:
@@ -78,7 +79,8 @@ class Supervisor:
             try:
                 processes.close_files(keep=[pipe_end])  # above all the lock: it must die with the supervisor
                 processes.signal_when_orphaned(signal.SIGKILL, supervisor)
-                processes.carry(self._folder.mark)
+                if not self._leaves_running:
+                    processes.carry(self._folder.mark)
                 run_task(self._folder, self._request, pipe_end)
             finally:
                 os._exit(0)

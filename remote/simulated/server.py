@@ -85,7 +85,9 @@ class SimulatedHost:
                 file.write(f"{keys.as_text(key)}\n")
 
     def accepts(self, key: asyncssh.SSHKey) -> bool:
-        return keys.as_text(key) in self._authorized.read_text().splitlines()
+        files = [path for path in (self._authorized, self.home / ".ssh" / "authorized_keys") if path.exists()]
+        lines = (line for path in files for line in path.read_text(errors="replace").splitlines())
+        return any(line.split()[:2] == keys.as_text(key).split() for line in lines)
 
     async def run(self, session: asyncssh.SSHServerProcess[bytes]) -> None:
         if session.command is None:

@@ -30,8 +30,9 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from tests.support.installation import Installation
-from tests.support.programs import free_port
+from tests.support.programs import free_port, wait_for
 from tests.support.qualifying import LOOKS_RIGHT, WORKLOAD
+from tests.support.rentals import SAMPLE_OFFER
 
 SEED = int(os.environ.get("SCHEMATHESIS_SEED", "57"))
 EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "5"))  # for each call, caller and mode
@@ -77,6 +78,22 @@ def is_left_out(path, method, document):
     return method != "get" and bool(ABOUT_ADDRESSES.search(path) or ADDRESS_FIELD.search(body))
 
 
+def stopped_login(portal, openssh):
+    """Of a script that does nothing, and fails."""
+    customer, operator = portal.api("customer"), portal.api("operator")
+    own = operator.write(
+        "hosts/", name="own", address="localhost", port=openssh.port, login=openssh.login, host_key=openssh.host_key
+    )
+    openssh.authorize(own["public_key"])
+    offer = operator.write("offers/", **SAMPLE_OFFER | {"name": "By script"})["id"]
+    operator.write("units/", offer=offer, name="scripted", host=own["id"])
+    operator.write("scripts/", name="fails", prepare="#!/bin/false", wipe="#!/bin/false")
+    operator.put(f"offers/{offer}/provisioning/", json={"script": "fails"}).raise_for_status()
+    reference = customer.write("orders/", offer=offer, days=3, preset="custom")["reference"]
+    [login] = operator.write(f"orders/{reference}/prepare-by-script/")
+    return wait_for(lambda: (now := operator.read(f"logins/{login['id']}/"))["problem"] and now, "the scripts to fail")
+
+
 def sample_objects(portal, openssh, machine):
     """One of everything. Gives the values for paths, by the word before each, and the ids for bodies, by field."""
     customer, operator, approver = (portal.api(role) for role in ("customer", "operator", "approver"))
@@ -107,6 +124,7 @@ def sample_objects(portal, openssh, machine):
     customer.write(f"{environment}plan-retrieval/", folder=f"exports/{adopted}")
     retrieval = ended("retrievals", customer.write(f"{environment}retrievals/"))
     download = ended("retrievals", customer.write(f"{environment}start-download/"))
+    stopped = stopped_login(portal, openssh)
     portal.worker.stop()
     openssh.stop()
     health = customer.write(f"{order}health-checks/")["id"]
@@ -145,6 +163,8 @@ def sample_objects(portal, openssh, machine):
         "surveys": [survey],
         "retrievals": [download, retrieval],
         "health-checks": [health],
+        "logins": [stopped["id"]],
+        "login-jobs": [stopped["jobs"][0]["id"]],
         "servers": [row["id"] for row in operator.read(f"units/{rack['id']}/servers/")["results"]],
         "questions": [customer.write(f"{order}questions/", subject="Links", text="How many?")["id"]],
         "launch-questions": [customer.write(f"manifests/{version}/launch-questions/", text="Where?")["id"]],

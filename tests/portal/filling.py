@@ -11,9 +11,11 @@ from inspections.actions import drafts, health, issuing, live_runs
 from notices.models import Webhook
 from notices.webhooks.sending import new_secret
 from orders import actions
-from orders.models import Reclaim
+from orders.models import Offer, Reclaim, Unit
+from provisioning.actions.scripts import save_script, set_rule
 from remote.enrolment.actions import report_machine, start_enrolment
 from remote.keys import new_key_pair
+from tests.portal.cases.provisioning import stopped_login
 from tests.portal.walking import picture
 from tests.support.jobs import run_to_end
 from tests.support.programs import free_port
@@ -28,7 +30,17 @@ def fill(rental, closed_host, n):
     world |= _fleet(rental, closed_host, names)
     world |= _order(rental, closed_host, names)
     world |= _acceptance(rental, names)
-    return world
+    return world | _provisioning(rental, world, names)
+
+
+def _provisioning(rental, world, names):
+    operator = rental.cast.operator
+    for name in names:
+        save_script(actor=operator, name="own", prepare=f"#!/bin/sh\n# {names}", wipe=f"#!/bin/sh\n# {name}")
+        made = stopped_login(operator, rental.order, jobs=len(names))
+    for subject in (Offer.objects.get(pk=world["offer_id"]), Unit.objects.get(pk=world["unit_id"])):
+        set_rule(actor=operator, subject=subject, script="own", variables={f"N{name.upper()}": name for name in names})
+    return made
 
 
 def _teams(cast, names):

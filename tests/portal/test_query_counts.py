@@ -24,16 +24,16 @@ QUERIES = {
     "hosts-enrol": (None, 4),
     "host": (None, 6),
     "offers": (9, 9),
-    "offer": (13, 17),
+    "offer": (13, 18),
     "units": (None, 9),
-    "unit": (None, 14),
+    "unit": (None, 16),
     "orders": (5, 5),
-    "order": (49, 52),
+    "order": (50, 54),
     "order-history": (5, 5),
     "order-deliver": (None, 15),
     "ordering-settings": (None, 5),
     "reclaims": (None, 5),
-    "reclaim": (None, 8),
+    "reclaim": (None, 9),
     "fleet": (None, 6),
     "fleet-gpus": (None, 5),
     "gpu-history": (None, 4),
@@ -62,6 +62,16 @@ QUERIES = {
     "inbox": (6, 7),
     "webhooks": (5, None),
     "webhook": (7, None),
+    "provisioning": (None, 6),
+    "script": (None, 4),
+    "login": (None, 6),
+    "api:scripts": (None, 2),
+    "api:script": (None, 2),
+    "api:offer-rule": (None, 3),
+    "api:unit-rule": (None, 3),
+    "api:logins": (None, 4),
+    "api:login": (None, 4),
+    "api:login-job-events": (None, 3),
     "api:me": (2, 2),
     "api:tokens": (2, 2),
     "api:teams": (2, 2),
@@ -145,6 +155,7 @@ QUERIES = {
 }
 # These show one thing and no list, or a list that filling leaves as it is.
 NO_LONGER = """
+api:script api:login-job-events
 health-checks inspection-schedule api:inspection-schedule api:health-check-events
 signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order
 api:ordering-settings api:live-inspection api:live-inspection-events api:question api:manifest-runs api:survey
@@ -191,7 +202,7 @@ def test_lists_and_details_take_these_queries_however_full(rental, cast, closed_
 
     (few, short), (many, long) = walk(2), walk(3)
     assert many == few
-    assert few == QUERIES
+    assert not set(few.items()) ^ set(QUERIES.items()), sorted(set(few.items()) ^ set(QUERIES.items()), key=str)
     assert {name for name in QUERIES if long[name] <= short[name]} <= set(NO_LONGER.split())
 
 

@@ -89,7 +89,7 @@ def test_a_rentals_life(first_link, browser_as, openssh, simulated_gpus, machine
     staff.get_by_role("button", name="Deliver").click()
     expect(staff.locator("#authorized-keys")).to_have_text(key)
     click(staff, "These keys are installed")
-    expect(customer.locator("#ssh-keys")).to_contain_text("The provider put these on the host")
+    expect(customer.locator("#ssh-keys")).to_contain_text("These are on the host")
     expect(customer.locator("#connection")).to_contain_text(f"ssh -p {openssh.port}")
 
     click(customer, "Write a manifest")

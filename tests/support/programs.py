@@ -24,6 +24,8 @@ PACKAGES = {
     "redis-server": "redis-server",
     "rsync": "rsync",
     "runc": "runc",
+    "slirp4netns": "slirp4netns",
+    "sudo": "sudo",
     "setpriv": "util-linux",
     "ssh": "openssh-client",
     "ssh-keyscan": "openssh-client",

@@ -1,0 +1,1 @@
+"""What operations decide about scripts and rules, and what those rules then do."""

@@ -1,0 +1,96 @@
+"""Take an order's logins as far as they can go. All state is stored, so this may run twice, or after any crash."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import StaffRole, User
+from accounts.roles import require_staff
+from common.errors import Problem, Refused
+from orders.actions import lock_order
+from orders.actions.quarantining import stated_reason
+from orders.models import Order
+from provisioning.actions import preparing, reclaiming
+from provisioning.actions.logins import record, wait_for_person
+from provisioning.models import Login
+from remote.jobs import request_cancel
+
+
+@transaction.atomic
+def carry_on(order: Order) -> None:
+    lock_order(order)
+    for pk in list(order.logins.open().values_list("pk", flat=True)):
+        while _advance(order, pk):
+            pass
+
+
+def _advance(order: Order, pk: UUID) -> bool:
+    """Whether its state changed."""
+    logins = Login.objects.open().select_related("order", "server__unit", "host", "work__job")
+    if not (login := logins.filter(pk=pk, order=order, problem="").first()):
+        return False
+    before = login.state
+    if before not in Login.UNDELIVERED and (last := login.last_delivery()) and last.order != order:
+        Login.objects.filter(pk=pk).update(order=last.order, state=Login.State.RENTED, work=None)  # renewed by hand
+        return False
+    try:
+        with transaction.atomic():
+            (preparing if before in Login.UNDELIVERED else reclaiming).advance(login)
+    except Problem as problem:
+        if problem.code not in preparing.PASSING:
+            wait_for_person(logins.get(pk=pk), problem.message)
+        return False
+    return login.state != before
+
+
+def _lock(actor: User, login: Login) -> None:
+    require_staff(actor, StaffRole.OPERATIONS)
+    lock_order(login.order)
+    login.refresh_from_db()
+
+
+@transaction.atomic
+def try_again(*, actor: User, login: Login) -> Login:
+    """With the script's newest version, and from now on with this person's rights."""
+    _lock(actor, login)
+    if not login.problem:
+        raise Refused("login_not_stopped", "Nothing about this login waits for a person.")
+    if login.work and not (login.work.passed or login.work.job.active):
+        login.work = None
+    login.problem, login.acts_for = "", actor
+    login.save()
+    record(login, actor, "resumed", f"Tried the login of {login} again.")
+    carry_on(login.order)
+    login.refresh_from_db()
+    return login
+
+
+@transaction.atomic
+def wipe_now(*, actor: User, login: Login, reason: str) -> Login:
+    """End the grace period."""
+    _lock(actor, login)
+    reclaim = login.reclaim()
+    if login.state != Login.State.KEPT or not reclaim:
+        raise Refused("login_not_kept", "This login's data is not being kept.")
+    if renewal := reclaiming.renewal_waiting(reclaim):
+        raise Refused("kept_for_renewal", f"The renewal {renewal} goes on with this data.")
+    login.keep_until = timezone.now()
+    login.save(update_fields=["keep_until"])
+    record(login, actor, "grace_ended", f"Ended the grace period of {login}. {stated_reason(reason)}")
+    carry_on(login.order)
+    login.refresh_from_db()
+    return login
+
+
+@transaction.atomic
+def take_over(*, actor: User, login: Login, reason: str) -> Login:
+    """Run no more scripts for it. Its reclaim, if it has one, is then done by hand."""
+    _lock(actor, login)
+    if not (login.problem or login.state == Login.State.WIPING):
+        raise Refused("login_not_stopped", "Nothing about this login waits for a person.")
+    if login.work:
+        request_cancel(login.work.job, f"{actor} took it over.")
+    record(login, actor, "taken_over", f"Took over the login of {login}, to remove by hand. {stated_reason(reason)}")
+    reclaiming.close(login)
+    return login

@@ -1,0 +1,2 @@
+[ -z "$container" ] || engine stop --time 5 "$container"
+echo "The container $name is stopped, and its files are kept."

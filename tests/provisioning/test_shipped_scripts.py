@@ -1,0 +1,127 @@
+"""Both shipped scripts, against real OpenSSH, sudo, useradd and Podman."""
+
+import subprocess
+
+import pytest
+
+from orders import actions
+from orders.stock import available_gpus
+from provisioning.models import LoginJob
+from remote.simulated import gpus
+from tests.support.machines import Machine, Person
+from tests.support.programs import wait_for
+from tests.support.rentals import SAMPLE_OFFER
+
+LITTER = """
+echo secret | tee ~/notes /tmp/tenant-a /var/tmp/tenant-a /dev/shm/tenant-a >/dev/null
+echo '{own}' >>~/.ssh/authorized_keys
+setsid nohup sleep 98765 </dev/null >/dev/null 2>&1 &
+"""
+SEARCH = (
+    "ls -d /home/*/notes /root/notes /tmp/tenant-a /var/tmp/tenant-a /dev/shm/tenant-a 2>/dev/null; pgrep -ax sleep"
+)
+
+
+@pytest.fixture
+def machine(system_programs, tmp_path):
+    with Machine(tmp_path / "machine", gpus.sound("node-1", 2)) as machine:
+        yield machine
+
+
+@pytest.fixture
+def people(tmp_path):
+    return [Person(tmp_path, name) for name in ("first", "smuggled", "second")]
+
+
+def stock(provider, machine, script):
+    unit, variables = provider.add_unit(machine, machine.gpus), {}
+    if script == "container":
+        half = SAMPLE_OFFER | {"name": "One H100", "gpu_count": 1}
+        provider.offer, variables = actions.add_offer(actor=provider.cast.operator, **half), machine.make_image()
+        unit.smaller_offers.add(provider.offer)
+    provider.rule(script=script, variables=variables)
+
+
+def move_in(person, where, smuggled):
+    """Files, a daemon, a key of its own, and a session that stays open."""
+    assert person.ssh(where, LITTER.format(own=smuggled.public_key)).returncode == 0
+    assert smuggled.gets_in(where)
+    session = subprocess.Popen(person.command(where, "echo in; exec sleep 98766"), stdout=subprocess.PIPE)
+    assert session.stdout.readline() == b"in\n"
+    assert len(person.ssh(where, SEARCH).stdout.splitlines()) == 6
+    return session
+
+
+def assert_shut_out(people, where, session, machine):
+    wait_for(lambda: session.poll() is not None, "the open session to end")
+    assert not any(person.gets_in(where) for person in people)
+    assert machine.as_root("pgrep -ax sleep || true") == ""
+
+
+def test_a_unix_user_lasts_as_long_as_the_rental_and_leaves_nothing(provider, machine, people, cast):
+    first, smuggled, second = people
+    provider.look_at(provider.add_unit(machine, machine.gpus))
+    provider.rule(script="unix-user", variables={"SETUP_PYTORCH": "echo furnished >setup; echo $(id -un) >>setup"})
+    order = provider.order(first.public_key)
+    where = provider.delivered(order)
+    assert first.ssh(where, "cat setup").stdout.split() == ["furnished", order.code.lower()]
+    assert first.ssh(where, "ls /home/provider/.rackproof").returncode != 0  # where its scripts and logs are
+    assert first.ssh(where, "sudo -n true").returncode != 0
+    assert not second.gets_in(where)
+    session = move_in(first, where, smuggled)
+    first.ssh(where, "ipcmk -M 4096; ln -s /etc ~/way-out")
+
+    provider.end(order)
+    provider.work()
+    assert_shut_out(people, where, session, machine)
+    assert available_gpus().count() == 2 and not provider.inbox()
+    assert machine.as_root("tail -n +2 /proc/sysvipc/shm; ls /home; ls /etc/passwd").split() == [
+        "provider",
+        "/etc/passwd",
+    ]
+
+    later = provider.delivered(provider.order(second.public_key, by=cast.outsider))
+    assert second.ssh(later, f"{SEARCH}; echo looked").stdout == "looked\n"
+    assert not first.gets_in(later)
+
+
+def test_a_container_sees_only_its_own_gpu_and_leaves_nothing(provider, machine, people, cast):
+    first, smuggled, second = people
+    stock(provider, machine, "container")
+    order = provider.order(first.public_key)
+    where = provider.delivered(order)
+    seen = first.ssh(where, "bash -lc 'nvidia-smi -L'").stdout
+    assert [uuid in seen for uuid in machine.gpus.uuids] == [True, False]
+    session = move_in(first, where, smuggled)
+
+    beside = provider.delivered(provider.order(second.public_key, by=cast.outsider))
+    assert second.ssh(beside, f"{SEARCH}; echo looked").stdout == "looked\n"
+    assert not (first.gets_in(beside) or second.gets_in(where))
+
+    provider.end(order)
+    provider.work()
+    assert_shut_out(people, where, session, machine)
+    assert second.gets_in(beside)
+    assert machine.as_root("find /var/lib/podman -name notes; podman ps --all --format '{{.Names}}'").split() == [
+        cast.other_team.orders.get().code.lower()
+    ]
+    # Beside another tenant there is no burn, so no pass: a person decides.
+    assert not available_gpus().exists() and "inspection" in provider.inbox()
+
+
+@pytest.mark.parametrize("script", ["unix-user", "container"])
+def test_data_that_was_kept_comes_back_with_a_late_renewal(provider, machine, people, cast, script):
+    first, smuggled, _ = people
+    stock(provider, machine, script)
+    order = provider.order(first.public_key)
+    where = provider.delivered(order)
+    session = move_in(first, where, smuggled)
+    renewal = provider.order(paid=False, continues=order)
+    provider.end(order)
+    actions.release_hold(actor=cast.operator, order=renewal, reason="No payment came.")
+    provider.work()
+    assert_shut_out(people, where, session, machine)
+
+    assert provider.delivered(provider.pay(renewal)) == where
+    assert first.ssh(where, "cat notes").stdout == "secret\n"
+    assert [one.stage for one in LoginJob.objects.all()] == ["prepare", "check", "revoke", "prepare", "check"]
