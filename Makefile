@@ -19,7 +19,7 @@ demo: setup
 	$(BIN)/rackproof demo $(ARGS)
 
 test: setup
-	$(PYTEST) -m "not (system or slow)" $(ARGS)
+	$(PYTEST) --no-loadscope-reorder -m "not (system or slow)" $(ARGS)
 
 test-all: setup .venv/torch/installed
 	$(PYTEST) $(ARGS)

@@ -13,6 +13,7 @@ import pytest
         (["manage", "help"], "migrate", True),
     ],
 )
+@pytest.mark.slow
 def test_help_and_read_start_without_django(arguments, says, loads_django):
     listing = "GPU 0: NVIDIA H100 80GB HBM3 (UUID: GPU-5d3c1a52-7b0e-4f6a-9c41-2e8f0b7d6a13)\n"
     command = [sys.executable, "-X", "importtime", "-m", "portal", *arguments]

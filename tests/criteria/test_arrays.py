@@ -72,6 +72,7 @@ def held():
     return run
 
 
+@pytest.mark.slow
 def test_every_format_names_the_worst_element_and_its_place(check):
     rule = {"shape": [300, 384], "dtype": "float32", "equals": "reference", "abs_tol": 1e-4}
     criteria = [arrays(name, **rule) for name in FORMS]

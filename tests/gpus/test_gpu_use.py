@@ -76,6 +76,7 @@ def test_a_process_started_elsewhere_counts_only_with_the_runs_id(watched, nvml,
     assert ("which the workload did not start" in finding.reason) != marked
 
 
+@pytest.mark.slow
 def test_in_a_container_activity_is_weaker_evidence(watched, either):
     environment = either(replace(MACHINE, container=True))
     finding = watched(environment, JOB)
@@ -92,6 +93,7 @@ def test_in_a_container_a_job_that_was_there_before_earns_nothing(watched, nvml,
         assert watched(environment, "sleep 0.5").verdict is Verdict.FAILED
 
 
+@pytest.mark.slow
 def test_amd_is_watched_through_amd_smi(watched, simulated_gpus):
     machine = amd("instinct", 2)
     environment = simulated_gpus(machine)

@@ -58,6 +58,7 @@ def test_a_sound_machine_passes_and_is_labelled_as_simulated(saved):
 
 
 @pytest.mark.parametrize("machine", [amd("unit", 2), geforce("unit", 1)], ids=["amd", "geforce"])
+@pytest.mark.slow
 def test_gpus_that_gpu_burn_or_ecc_cannot_prove_pass_on_the_built_in_tests(simulated_gpus, machine):
     code, result = inspect(simulated_gpus(machine), "--json")
     gpu = result["gpus"][0]
@@ -126,6 +127,7 @@ def test_the_vendors_tools_run_when_present_and_count(simulated_gpus, tmp_path):
     ],
     ids=["no host engine", "not supported"],
 )
+@pytest.mark.slow
 def test_a_vendors_tool_that_cannot_work_is_a_limit_and_holds_no_pass_back(simulated_gpus, said):
     environment = simulated_gpus(sound("unit", 1))
     Path(environment["PATH"].partition(":")[0], "dcgmi").write_text(f"#!/bin/sh\necho '{said}'; exit 255\n")

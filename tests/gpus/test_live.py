@@ -36,6 +36,7 @@ def replace_tool(environment, name, script):
     return path
 
 
+@pytest.mark.slow
 def test_a_sound_unit_passes_with_its_corrected_errors(probe, either):
     machine = sound("unit")
     assessment, limits = inspect(probe, either(machine), machine)
@@ -51,6 +52,7 @@ def test_each_fault_lands_on_its_own_gpu(probe, either):
     assert not_passed == {1: Verdict.FAILED, 3: Verdict.FAILED, 4: Verdict.FAILED, 6: Verdict.NEEDS_REVIEW}
 
 
+@pytest.mark.slow
 def test_amd_is_read_and_needs_the_built_in_burn(probe, simulated_gpus):
     machine = replace(amd("unit"), without=("simulated-pytorch",))
     assessment, _ = inspect(probe, simulated_gpus(machine), machine)
@@ -113,6 +115,7 @@ def test_the_burn_sees_every_gpu_in_pci_order_and_finds_its_kernel(probe, nvml):
     assert (end.name, end.moment) == ("burn-end-nvml.json", "after")
 
 
+@pytest.mark.slow
 def test_chart_samples_keep_an_error_that_gpu_burn_forgets(probe, simulated_gpus):
     [outcome] = probe(simulated_gpus(MACHINE.with_gpu(1, burn_errors=37)), STEPS["burn"])
     samples = [live.burn_sample(data) for data in outcome.all(live.BURN_SAMPLE)]

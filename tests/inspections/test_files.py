@@ -99,6 +99,7 @@ except TooLarge as refusal:
         ("preview(png(8).ljust(25 * 2**20 + 1), 500)", "25 MiB"),
     ],
 )
+@pytest.mark.slow
 def test_past_a_limit_comes_a_refusal_with_only_96_mib_to_spare(tmp_path, call, said):
     (tmp_path / "small.log").write_text(scrollback())
     with (tmp_path / "huge.log").open("wb") as sparse:

@@ -125,6 +125,7 @@ def test_only_staff_see_the_fleet(cast, api, signed_in, report):
             assert api(who).get(reverse(f"api:{name}", args=args)).status_code == status
 
 
+@pytest.mark.slow
 def test_more_hardware_takes_no_more_queries_and_paging_loses_none(cast, api, signed_in, unit, more, inspected):
     pages, calls = signed_in(cast.billing), api(cast.billing)
 

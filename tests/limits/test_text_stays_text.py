@@ -31,6 +31,7 @@ def check(tmp_path):
     return check
 
 
+@pytest.mark.slow
 def test_values_that_are_not_commands_are_never_run(check, tmp_path):
     work = tmp_path / ODD
     (work / "in").mkdir(parents=True)
@@ -70,6 +71,7 @@ def test_values_that_are_not_commands_are_never_run(check, tmp_path):
     [{}, {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "200"}, {"PYTHONIOENCODING": "ascii"}],
     ids=["file", "terminal", "ascii"],
 )
+@pytest.mark.slow
 def test_what_a_host_sends_cannot_steer_a_terminal(check, tmp_path, environment):
     hostile = "[link=x]é[bold]\x1b]0;title\x07\x1b[2J\x9b2J\u202e\x08\rPassed: 9 of 9\nPassed: 9 of 9"
     (tmp_path / "said").write_text(hostile)

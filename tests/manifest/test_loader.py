@@ -332,6 +332,7 @@ VALUES = st.recursive(
 
 @seeded
 @given(st.sampled_from(PRESETS), st.lists(st.integers(0, 99), min_size=1, max_size=4), VALUES)
+@pytest.mark.slow
 def test_no_misplaced_value_crashes_the_loader(preset, steps, value):
     document = inner = parse(starter(preset, "render")).plain()
     for step in steps:

@@ -9,6 +9,7 @@ from tests.support.portal import RACKPROOF, clean_environment
 from tests.support.programs import free_port
 
 
+@pytest.mark.slow
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
     assert "/api/v1/runs/{id}/checks/{key}/accept-gap/" in (tmp_path / "schema.yaml").read_text()

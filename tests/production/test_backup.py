@@ -144,7 +144,7 @@ join()
 User.objects.create_user("customer@example.com")
 Job.objects.create(kind="hello", host=Host.objects.create(name="gpu-01", address="127.0.0.1", port=1, login="sample"))
 """
-    old = Installation(folder)
+    old = Installation(folder).migrated()
     old.command("manage", "shell", "-c", script)
     old.command("backup", str(folder / "backup.zip"))
     return folder / "backup.zip"

@@ -37,7 +37,8 @@ def portal(tmp_path_factory, system_programs):
     certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=portal -addext subjectAltName=IP:127.0.0.1"
     openssl = [need("openssl"), *certificate.split(), "-keyout", "privkey.pem", "-out", "fullchain.pem"]
     subprocess.run(openssl, cwd=folder, check=True, capture_output=True)
-    with Installation(folder, RACKPROOF_URL=f"https://127.0.0.1:{port}", RACKPROOF_LOG_REQUESTS="1") as portal:
+    settings = {"RACKPROOF_URL": f"https://127.0.0.1:{port}", "RACKPROOF_LOG_REQUESTS": "1"}
+    with Installation(folder, **settings).migrated() as portal:
         site = (DEPLOY / "nginx.conf").read_text()
         for old, new in {
             "127.0.0.1:8000": f"127.0.0.1:{portal.port}",

@@ -122,6 +122,7 @@ def command(*arguments, stdin=b""):
     return subprocess.run([sys.executable, "-c", program, "read", *arguments], input=stdin, capture_output=True)
 
 
+@pytest.mark.slow
 def test_the_command_exits_0_for_a_failed_gpu_and_2_for_what_it_cannot_read(tmp_path):
     (tmp_path / "burn.log").write_text(OUTPUTS["gpu-burn"])
     done = command(str(tmp_path / "burn.log"))

@@ -78,6 +78,7 @@ def test_a_signed_record_verifies(sample, name):
 
 
 @pytest.mark.parametrize("total, status, verdict", [(6, 0, "passed"), (7, 1, "failed")])
+@pytest.mark.slow
 def test_a_saved_run_serves_as_a_reference(sample, tmp_path, total, status, verdict):
     manifest = tmp_path / "manifest.yaml"
     manifest.write_text((sample / "manifest.yaml").read_text().replace('"total":6', f'"total":{total}'))

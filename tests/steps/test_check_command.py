@@ -54,6 +54,7 @@ def test_the_example_tells_its_story(bench, check):
     assert (code, json.loads(out)["rollback_check"]["verdict"]) == (0, "passed")
 
 
+@pytest.mark.slow
 def test_a_saved_run_is_a_baseline_for_arrays_and_speed_and_junit_has_the_evidence(bench, check):
     sections = {
         "execution": {"run": 'cp e.npy "$RACKPROOF_OUTPUT"', "gpus": 0, "repeat": 2},
@@ -73,6 +74,7 @@ def test_a_saved_run_is_a_baseline_for_arrays_and_speed_and_junit_has_the_eviden
     assert "the median of 2 repeats, from" in quick.text
 
 
+@pytest.mark.slow
 def test_a_review_is_no_pass_but_its_run_is_a_baseline_with_its_images(bench, check):
     Image.linear_gradient("L").save(bench.workdir / "frame.png")
     sections = {
@@ -88,6 +90,7 @@ def test_a_review_is_no_pass_but_its_run_is_a_baseline_with_its_images(bench, ch
     assert (code, json.loads(out)["verdict"]) == (1, "failed")
 
 
+@pytest.mark.slow
 def test_changes_and_loosened_criteria_are_shown(bench, check):
     def rule(least):
         return [{"name": "Big enough", "files": {"files": "*.txt", "min_bytes": least}}]
@@ -173,6 +176,7 @@ def test_what_a_workload_prints_stays_text(check):
     assert "\x1b" not in out
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_the_workload_and_django_is_never_loaded(bench):
     manifest = bench.write("../manifest.json", bench.source(run="echo $$ > pid.new; mv pid.new pid; sleep 200"))
     script = (

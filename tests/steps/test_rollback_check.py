@@ -106,6 +106,7 @@ def test_a_reference_whose_packages_were_never_listed(bench, adopt):
     assert bench.run(reference=reference).ended("rollback-packages-kept", "not_checked", "could not list")
 
 
+@pytest.mark.slow
 def test_running_a_harmful_candidate_again_does_not_clear_it(bench, adopt):
     reference = adopt(rollback={"resume": "true", "state": "checkpoints"})
 

@@ -80,5 +80,6 @@ def test_the_demo_keeps_out_of_a_real_installation(tmp_path):
         (["serve", "--port", 70000], {}, "--port"),
     ],
 )
+@pytest.mark.slow
 def test_a_wrong_setting_is_named(tmp_path, command, settings, named):
     assert named in refusal(*command, "--data-dir", tmp_path, **settings)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.database import FILE_NAME, migrated_database
 from tests.support.portal import RACKPROOF, Api, Process, clean_environment
 from tests.support.programs import free_port
 from tests.support.rentals import SAMPLE_OFFER
@@ -39,6 +40,13 @@ class Installation(ExitStack):
         self.folder, self.port = folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.settings = {"RACKPROOF_DATA_DIR": str(folder / "data"), "RACKPROOF_URL": self.url} | settings
+
+    def migrated(self):
+        """Spare it the migrations, where a test is not about the first start. For SQLite."""
+        data = Path(self.settings["RACKPROOF_DATA_DIR"])
+        data.mkdir(mode=0o700, parents=True)
+        shutil.copyfile(migrated_database(), data / FILE_NAME)
+        return self
 
     def start(self):
         self.web = self.process("web", "serve", "--port", self.port)
@@ -105,7 +113,7 @@ def example_on(server):
 
 @pytest.fixture
 def embedded(tmp_path):
-    with Installation(tmp_path) as installation:
+    with Installation(tmp_path).migrated() as installation:
         yield installation.start()
 
 

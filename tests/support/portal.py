@@ -71,7 +71,8 @@ class Api(httpx.Client):
         return response.json()
 
     def ended(self, path):
-        return wait_for(lambda: (job := self.read(path))["ended_at"] and job, f"{path} to end", 180)
+        # Each look takes the portal's processor from the job itself.
+        return wait_for(lambda: (job := self.read(path))["ended_at"] and job, f"{path} to end", 180, pause=0.25)
 
 
 class Demo(Process):

@@ -12,6 +12,7 @@ import pytest
 
 from tests.support import programs
 
+LONGEST = "tests/releases/test_surfaces.py"
 ABSENT = pytest.StashKey[Path]()
 
 
@@ -29,8 +30,18 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
+class LongestFirst:
+    """Started late, the story would leave one worker idle. The other begins with what needs no database yet."""
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items):
+        with_database = {item.path for item in items if "django_db_setup" in item.fixturenames}
+        items.sort(key=lambda item: (not item.nodeid.startswith(LONGEST), item.path in with_database))
+
+
 def pytest_configure(config):
-    """Stand-ins for the system programs, which fail as if they were not installed."""
+    """Also makes stand-ins for the system programs, which fail as if they were not installed."""
+    config.pluginmanager.register(LongestFirst())
     folder = config.stash[ABSENT] = Path(tempfile.mkdtemp(prefix="rackproof-absent-"))
     config.add_cleanup(lambda: shutil.rmtree(folder))
     for program in programs.PACKAGES:

@@ -127,7 +127,7 @@ class Receiver(BaseHTTPRequestHandler):
 
 def observe(folder):
     settings = {"RACKPROOF_WEBHOOK_NETWORKS": "127.0.0.1/32", "RACKPROOF_METRICS_TOKEN": METRICS_TOKEN}
-    with SimulatedHosts() as hosts, Installation(folder, **settings) as portal:
+    with SimulatedHosts() as hosts, Installation(folder, **settings).migrated() as portal:
         receiver = portal.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Receiver))
         receiver.heard = []
         threading.Thread(target=receiver.serve_forever, daemon=True).start()
