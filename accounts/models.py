@@ -42,6 +42,7 @@ class User(Entity, AbstractBaseUser, PermissionsMixin):
     is_approver = models.BooleanField(default=False)
 
     rule = ""  # see `history.by_rule`
+    processor = ""  # see `history.by_processor`
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
     objects: ClassVar[UserManager] = UserManager()

@@ -72,7 +72,7 @@
   align(center + horizon, text(font: "DejaVu Sans Mono", fill: white, weight: "bold", size: 12pt, "✓")))
 
 // Use as `#show: record.with(title: ..., reference: ..., subtitle: ..., simulated: ...)`.
-#let record(title: "", reference: "", subtitle: "", simulated: false, stamp: "", body) = {
+#let record(title: "", reference: "", subtitle: "", simulated: false, stamp: "", motto: "Not checked is not passed.", body) = {
   let stamps = (if simulated { "SIMULATED" } else { "" }, upper(stamp)).filter(word => word != "")
   set document(title: (..stamps, title, reference).join(" · "), author: "Rackproof", date: none)
   set text(font: "Libertinus Serif", size: 10pt, fill: ink, number-type: "lining")
@@ -84,7 +84,7 @@
       mark, text(weight: "bold", size: 12pt, "Rackproof"),
       stamps.map(word => verdict("not_checked", label: word)).join(h(6pt)), mono(reference),
     ),
-    footer: context quiet[#title · Not checked is not passed. #h(1fr) Page #counter(page).display("1 of 1", both: true)],
+    footer: context quiet[#title · #motto #h(1fr) Page #counter(page).display("1 of 1", both: true)],
   )
   show heading: set block(above: 15pt, below: 8pt, sticky: true)
   show heading.where(level: 1): set text(size: 12.5pt, fill: brand)

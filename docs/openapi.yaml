@@ -3,6 +3,107 @@ info:
   title: Rackproof API
   version: '1'
 paths:
+  /api/v1/btcpay/:
+    get:
+      operationId: btcpay_retrieve
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: The connection to BTCPay Server (staff)
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Btcpay'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    put:
+      operationId: btcpay_update
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Connect a store (billing)
+      tags:
+      - orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BtcpayConnectionRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Btcpay'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    delete:
+      operationId: btcpay_destroy
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Disconnect it (billing)
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/enrolled-hosts/:
     get:
       operationId: enrolled_hosts_list
@@ -136,6 +237,37 @@ paths:
           $ref: '#/components/responses/TooLarge'
         '415':
           $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/first-steps/:
+    get:
+      operationId: first_steps_retrieve
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: What is left to set up (staff)
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/FirstSteps'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -5848,6 +5980,50 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/extensions/{extension_id}/receipt/:
+    get:
+      operationId: orders_extensions_receipt_retrieve
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: The receipt of its payment
+      parameters:
+      - in: path
+        name: extension_id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/pdf:
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
   /api/v1/orders/{reference}/extensions/{extension_id}/signal-payment/:
     post:
       operationId: orders_extensions_signal_payment
@@ -5875,6 +6051,11 @@ paths:
         required: true
       tags:
       - orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TransactionRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -6049,6 +6230,169 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/invoices/:
+    get:
+      operationId: orders_invoices_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: An order's invoices in BTCPay Server
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedInvoiceList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    post:
+      operationId: orders_invoices_create
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: 'Get an invoice to pay: the one under way, or a new one'
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewInvoiceRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Invoice'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/invoices/{invoice_id}/decide/:
+    post:
+      operationId: orders_invoices_decide
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Decide about an invoice (billing)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: invoice_id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/InvoiceDecisionRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Invoice'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -6258,6 +6602,153 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Question'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/receipt/:
+    get:
+      operationId: orders_receipt_retrieve
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: The receipt of its payment
+      parameters:
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/pdf:
+              schema:
+                type: string
+                format: binary
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/refunds/:
+    get:
+      operationId: orders_refunds_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: An order's refunds
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      tags:
+      - orders
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedRefundList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/orders/{reference}/refunds/{refund_id}/record/:
+    post:
+      operationId: orders_refunds_record
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Record a refund (billing)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: reference
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: refund_id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RefundRecordRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Refund'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -6494,6 +6985,11 @@ paths:
         required: true
       tags:
       - orders
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TransactionRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -11771,6 +12267,50 @@ components:
       - answered_by
       - created_at
       - text
+    Btcpay:
+      type: object
+      properties:
+        connected:
+          type: boolean
+          readOnly: true
+        url:
+          type: string
+        store_id:
+          type: string
+        last_event_at:
+          type: string
+          format: date-time
+          nullable: true
+          description: When its webhook last came.
+        trouble:
+          type: string
+          description: Why the last call to it failed, or empty.
+      required:
+      - connected
+      - last_event_at
+      - store_id
+      - trouble
+      - url
+    BtcpayConnectionRequest:
+      type: object
+      properties:
+        url:
+          type: string
+          minLength: 1
+          maxLength: 300
+        store_id:
+          type: string
+          minLength: 1
+          maxLength: 100
+        api_key:
+          type: string
+          writeOnly: true
+          minLength: 1
+          maxLength: 100
+      required:
+      - api_key
+      - store_id
+      - url
     BuildRemoval:
       type: object
       properties:
@@ -12489,15 +13029,31 @@ components:
           type: string
           format: date-time
           readOnly: true
+        transaction:
+          type: string
+          description: As the customer gave it, or empty.
+        payment_instructions:
+          type: string
+          readOnly: true
+          description: With the amount and reference filled in.
+        payment_uris:
+          type: array
+          items:
+            type: string
+          readOnly: true
+          description: Those in the instructions, for a wallet or a QR code.
       required:
       - created_at
       - currency
       - days
       - id
       - order
+      - payment_instructions
+      - payment_uris
       - price
       - requested_by
       - state
+      - transaction
     Fault:
       type: object
       properties:
@@ -12595,6 +13151,36 @@ components:
       - reason
       - required
       - verdict
+    FirstStep:
+      type: object
+      properties:
+        key:
+          type: string
+          description: '`offer`, `host`, `unit` or `payment`.'
+        text:
+          type: string
+        done:
+          type: boolean
+        url:
+          type: string
+          description: The page on which to do it.
+      required:
+      - done
+      - key
+      - text
+      - url
+    FirstSteps:
+      type: object
+      properties:
+        done:
+          type: boolean
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/FirstStep'
+      required:
+      - done
+      - steps
     FleetFileRequest:
       type: object
       properties:
@@ -13016,7 +13602,7 @@ components:
           allOf:
           - $ref: '#/components/schemas/Person'
           nullable: true
-          description: Null for the portal itself.
+          description: Null for the portal itself, a rule or a payment processor.
         action:
           type: string
           maxLength: 60
@@ -13610,6 +14196,81 @@ components:
           maxLength: 500
       required:
       - secret
+    Invoice:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        order:
+          type: string
+        extension:
+          type: string
+          format: uuid
+          nullable: true
+          description: Null for the order itself.
+        btcpay_id:
+          type: string
+          maxLength: 100
+        checkout_url:
+          type: string
+          maxLength: 500
+        price:
+          type: string
+          format: decimal
+          pattern: ^-?\d{0,10}(?:\.\d{0,8})?$
+        currency:
+          type: string
+          maxLength: 4
+        paid:
+          type: string
+          format: decimal
+          pattern: ^-?\d{0,10}(?:\.\d{0,8})?$
+        state:
+          type: string
+          description: One of `open`, `processing`, `settled`, `expired`, `underpaid`,
+            `late`, `marked`, `invalid`, `mismatched`, `unreadable`.
+        needs_decision:
+          type: boolean
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        expires_at:
+          type: string
+          format: date-time
+      required:
+      - btcpay_id
+      - checkout_url
+      - created_at
+      - currency
+      - expires_at
+      - extension
+      - id
+      - order
+      - price
+      - state
+    InvoiceDecisionRequest:
+      type: object
+      properties:
+        decision:
+          enum:
+          - confirm
+          - refund
+          - dismiss
+          type: string
+          description: |-
+            * `confirm` - confirm
+            * `refund` - refund
+            * `dismiss` - dismiss
+          x-spec-enum-id: 4aa15cc95adaa0fd
+        note:
+          type: string
+          description: Needed to dismiss.
+          maxLength: 4000
+      required:
+      - decision
     IssueRequest:
       type: object
       properties:
@@ -14404,6 +15065,14 @@ components:
       - address
       - login
       - name
+    NewInvoiceRequest:
+      type: object
+      properties:
+        extension:
+          type: string
+          format: uuid
+          nullable: true
+          description: To pay for it, and not the order.
     NewLiveInspectionsRequest:
       type: object
       properties:
@@ -15362,9 +16031,6 @@ components:
           nullable: true
           readOnly: true
           description: Null unless an unpaid hold is running out.
-        payment_instructions:
-          type: string
-          readOnly: true
         keys_pending:
           type: boolean
         turns:
@@ -15372,6 +16038,19 @@ components:
           items:
             $ref: '#/components/schemas/Turn'
           description: What is open on it. Lists leave it out.
+        transaction:
+          type: string
+          description: As the customer gave it, or empty.
+        payment_instructions:
+          type: string
+          readOnly: true
+          description: With the amount and reference filled in.
+        payment_uris:
+          type: array
+          items:
+            type: string
+          readOnly: true
+          description: Those in the instructions, for a wallet or a QR code.
       required:
       - acceptance_owner
       - connection
@@ -15389,6 +16068,7 @@ components:
       - offer
       - ordered_by
       - payment_instructions
+      - payment_uris
       - preset
       - price
       - reference
@@ -15398,6 +16078,7 @@ components:
       - switch_owner
       - team
       - team_name
+      - transaction
       - vendor
     OrderingSettings:
       type: object
@@ -15405,6 +16086,9 @@ components:
         payment_instructions:
           type: string
           maxLength: 4000
+        receipt_issuer:
+          type: string
+          maxLength: 500
         hold_hours:
           type: integer
           maximum: 720
@@ -15683,6 +16367,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Invitation'
+    PaginatedInvoiceList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Invoice'
     PaginatedJobList:
       type: object
       required:
@@ -15854,6 +16557,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Reclaim'
+    PaginatedRefundList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Refund'
     PaginatedReportSummaryList:
       type: object
       required:
@@ -16475,6 +17197,9 @@ components:
         payment_instructions:
           type: string
           maxLength: 4000
+        receipt_issuer:
+          type: string
+          maxLength: 500
         hold_hours:
           type: integer
           maximum: 720
@@ -16576,6 +17301,8 @@ components:
             - order.cancelled
             - payment.signalled
             - payment.confirmed
+            - refund.due
+            - refund.recorded
             - hold.expired
             - hold.lost
             - hold.released
@@ -16631,6 +17358,8 @@ components:
               * `order.cancelled` - order.cancelled
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
               * `hold.expired` - hold.expired
               * `hold.lost` - hold.lost
               * `hold.released` - hold.released
@@ -16677,7 +17406,7 @@ components:
               * `host.key_accepted` - host.key_accepted
               * `host.retired` - host.retired
               * `host.brought_back` - host.brought_back
-            x-spec-enum-id: fcd8f470b731d216
+            x-spec-enum-id: d0dd4b6ec863eef7
           description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
@@ -16993,6 +17722,78 @@ components:
       - gpu
       - report
       - result
+    Refund:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        order:
+          type: string
+        extension:
+          type: string
+          format: uuid
+          nullable: true
+          description: Null for the order itself.
+        invoice:
+          type: string
+          format: uuid
+          nullable: true
+        price:
+          type: string
+          format: decimal
+          pattern: ^-?\d{0,10}(?:\.\d{0,8})?$
+        currency:
+          type: string
+          maxLength: 4
+        cause:
+          type: string
+        state:
+          type: string
+          description: One of `due`, `refunded`, `not_owed`.
+        transaction:
+          type: string
+          maxLength: 200
+        note:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        recorded_by:
+          allOf:
+          - $ref: '#/components/schemas/Person'
+          nullable: true
+        recorded_at:
+          type: string
+          format: date-time
+          nullable: true
+      required:
+      - cause
+      - created_at
+      - currency
+      - extension
+      - id
+      - invoice
+      - order
+      - price
+      - recorded_by
+      - state
+    RefundRecordRequest:
+      type: object
+      properties:
+        transaction:
+          type: string
+          description: Its id on the chain or at the bank.
+          maxLength: 200
+        owed:
+          type: boolean
+          default: true
+          description: False closes it with no money sent, and needs a `note`.
+        note:
+          type: string
+          maxLength: 4000
     RefusedUnit:
       type: object
       properties:
@@ -18286,6 +19087,13 @@ components:
       - id
       - name
       - state
+    TransactionRequest:
+      type: object
+      properties:
+        transaction:
+          type: string
+          description: Its id on the chain or at the bank.
+          maxLength: 200
     Tunnel:
       type: object
       properties:
@@ -18599,6 +19407,8 @@ components:
             - order.cancelled
             - payment.signalled
             - payment.confirmed
+            - refund.due
+            - refund.recorded
             - hold.expired
             - hold.lost
             - hold.released
@@ -18654,6 +19464,8 @@ components:
               * `order.cancelled` - order.cancelled
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
               * `hold.expired` - hold.expired
               * `hold.lost` - hold.lost
               * `hold.released` - hold.released
@@ -18700,7 +19512,7 @@ components:
               * `host.key_accepted` - host.key_accepted
               * `host.retired` - host.retired
               * `host.brought_back` - host.brought_back
-            x-spec-enum-id: fcd8f470b731d216
+            x-spec-enum-id: d0dd4b6ec863eef7
           description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
@@ -18804,6 +19616,8 @@ components:
             - order.cancelled
             - payment.signalled
             - payment.confirmed
+            - refund.due
+            - refund.recorded
             - hold.expired
             - hold.lost
             - hold.released
@@ -18859,6 +19673,8 @@ components:
               * `order.cancelled` - order.cancelled
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
               * `hold.expired` - hold.expired
               * `hold.lost` - hold.lost
               * `hold.released` - hold.released
@@ -18905,7 +19721,7 @@ components:
               * `host.key_accepted` - host.key_accepted
               * `host.retired` - host.retired
               * `host.brought_back` - host.brought_back
-            x-spec-enum-id: fcd8f470b731d216
+            x-spec-enum-id: d0dd4b6ec863eef7
           description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:
@@ -18943,6 +19759,8 @@ components:
             - order.cancelled
             - payment.signalled
             - payment.confirmed
+            - refund.due
+            - refund.recorded
             - hold.expired
             - hold.lost
             - hold.released
@@ -18998,6 +19816,8 @@ components:
               * `order.cancelled` - order.cancelled
               * `payment.signalled` - payment.signalled
               * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
               * `hold.expired` - hold.expired
               * `hold.lost` - hold.lost
               * `hold.released` - hold.released
@@ -19044,7 +19864,7 @@ components:
               * `host.key_accepted` - host.key_accepted
               * `host.retired` - host.retired
               * `host.brought_back` - host.brought_back
-            x-spec-enum-id: fcd8f470b731d216
+            x-spec-enum-id: d0dd4b6ec863eef7
           description: Empty for all. Those of the fleet are only for the provider's.
           maxItems: 100
         active:

@@ -10,7 +10,7 @@ from accounts.roles import WORKING_ROLES
 from common.errors import Forbidden
 from common.live import announce
 from common.references import tidy_reference
-from orders.models import REFERENCE_PREFIX, Extension, Order, OrderUserGrant
+from orders.models import REFERENCE_PREFIX, Extension, Invoice, Order, OrderUserGrant, Purchase, Refund
 
 OWN_ACCEPTANCE = "own_acceptance"
 OWN_SWITCH = "own_switch"
@@ -24,6 +24,18 @@ def order_for(actor: User, reference: str) -> Order:
 
 def extension_for(actor: User, reference: str, extension_id: UUID) -> Extension:
     return get_object_or_404(order_for(actor, reference).extensions, pk=extension_id)
+
+
+def purchase_for(actor: User, reference: str, extension_id: UUID | None) -> Purchase:
+    return extension_for(actor, reference, extension_id) if extension_id else order_for(actor, reference)
+
+
+def invoice_for(actor: User, reference: str, invoice_id: UUID) -> Invoice:
+    return get_object_or_404(order_for(actor, reference).invoices, pk=invoice_id)
+
+
+def refund_for(actor: User, reference: str, refund_id: UUID) -> Refund:
+    return get_object_or_404(order_for(actor, reference).refunds, pk=refund_id)
 
 
 def _holder(order: Order, permission: str) -> User | None:

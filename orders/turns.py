@@ -1,7 +1,6 @@
 """What is open on an order, a unit or a host. Payment and provisioning each have their own turns."""
 
-from collections.abc import Callable, Iterator
-from functools import cache, partial
+from collections.abc import Iterator
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -9,7 +8,8 @@ from django.utils.translation import gettext as _
 from common.text import counted, listed
 from orders import queues
 from orders.models import Extension, Order, Unit
-from orders.whose_turn import BILLING, OPERATIONS, Origin, Party, Turn, amended, origin, person_in_team, team_members
+from orders.payment_turns import PaymentTurns
+from orders.whose_turn import OPERATIONS, Turn, amended, origin, person_in_team, team_members
 from remote.models import Host
 
 State, Payment = Order.Provisioning, Order.Payment
@@ -22,53 +22,16 @@ _PAYMENT_WORDS: dict[str, str] = {
 
 
 def order_turns(order: Order) -> Iterator[Turn]:
+    payments = PaymentTurns(order)
+    yield from payments.for_billing()
     if order.provisioning == State.CANCELLED:
         return
-    # Cached, so that more extensions take no more queries.
-    payment = partial(_payment, in_team=cache(person_in_team), origin_of=cache(origin))
-    yield from payment(order)
+    yield from payments.to_pay(order)
     yield from (amended(turn, order) for turn in _provisioning(order))
     for extension in order.extensions.select_related("requested_by"):
         if extension.stands:
             yield from _extension(extension)
-            yield from payment(extension)
-
-
-def _payment(
-    bought: Order | Extension, in_team: Callable[..., Party | None], origin_of: Callable[..., Origin]
-) -> Iterator[Turn]:
-    if isinstance(bought, Order):
-        order, buyer, detail = bought, bought.ordered_by, f"For {bought.days} days of {bought.hardware}."
-        route, args, signalled, paid = "order", [order.code], "payment.signalled", _("I have paid")
-    else:
-        order, buyer, detail = bought.order, bought.requested_by, f"For an extension of {bought.days} days."
-        route, args, signalled = "extension", [order.code, str(bought.pk)], "extension.payment_signalled"
-        paid = _("I have paid for these days")
-    amount, turn = bought.amount, partial(Turn, about=str(bought.pk), detail=detail)
-    if bought.payment == Payment.UNPAID:
-        yield turn(
-            kind="unpaid",
-            who=team_members(order),
-            asked=in_team(buyer, order),
-            text=f"Pay {amount}, and say so on the order",
-            advice=_("Quote %s when you pay.") % order.code,
-            link=bought.get_absolute_url(),
-            shortcut=reverse(f"{route}-signal-payment", args=args),
-            button=paid,
-            since=bought.created_at,
-            caused_by=buyer.pk,
-        )
-    elif bought.payment == Payment.SIGNALLED:
-        confirm = reverse(f"{route}-confirm-payment", args=args)
-        yield turn(
-            kind="payment",
-            who=BILLING,
-            text=f"Confirm that {amount} arrived",
-            link=confirm if bought is order else bought.get_absolute_url(),
-            shortcut=confirm,
-            button=_("Confirm payment"),
-            **origin_of(order.pk, signalled),
-        )
+            yield from payments.to_pay(extension)
 
 
 def _extension(extension: Extension) -> Iterator[Turn]:

@@ -5,15 +5,18 @@ from django.urls import URLPattern, path
 from orders.api import catalogue as catalogue_api
 from orders.api import importing as importing_api
 from orders.api import ordering as ordering_api
+from orders.api import payments as payments_api
 from orders.api import reclaims as reclaims_api
 from orders.api import rentals as rentals_api
 from orders.api import team_keys as team_keys_api
 from orders.sockets import OrderSocket
-from orders.views import catalogue, extensions, importing, ordering, provisioning, reclaims, servers, ssh_keys
+from orders.views import catalogue, extensions, importing, ordering, payments, provisioning, reclaims, servers, ssh_keys
 
 ORDER = "orders/<str:reference>"
 EXTENSION = f"{ORDER}/extensions/<uuid:extension_id>"
 TEAM_KEYS = "teams/<uuid:team_id>/ssh-keys"
+INVOICE = f"{ORDER}/invoices/<uuid:invoice_id>"
+REFUND = f"{ORDER}/refunds/<uuid:refund_id>"
 RECLAIM = "reclaims/<uuid:reclaim_id>"
 
 pages: list[URLPattern] = [
@@ -59,6 +62,16 @@ pages: list[URLPattern] = [
     path(f"{ORDER}/ssh-keys/add/", ssh_keys.add, name="ssh-keys-add"),
     path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/remove/", ssh_keys.remove, name="ssh-key-remove"),
     path(f"{ORDER}/confirm-ssh-keys/", ssh_keys.confirm, name="order-confirm-ssh-keys"),
+    path(f"{ORDER}/pay/", payments.pay, name="order-pay"),
+    path(f"{EXTENSION}/pay/", payments.pay, name="extension-pay"),
+    path(f"{ORDER}/receipt/", payments.receipt, name="order-receipt"),
+    path(f"{EXTENSION}/receipt/", payments.receipt, name="extension-receipt"),
+    path(f"{INVOICE}/", payments.invoice, name="invoice"),
+    path(f"{INVOICE}/decide/", payments.decide_invoice, name="invoice-decide"),
+    path(f"{REFUND}/record/", payments.record_refund, name="refund-record"),
+    path("btcpay/connect/", payments.connect_btcpay, name="btcpay-connect"),
+    path("btcpay/disconnect/", payments.disconnect_btcpay, name="btcpay-disconnect"),
+    path("btcpay/webhook/", payments.btcpay_webhook, name="btcpay-webhook"),
     path("ordering-settings/", catalogue.ordering_settings, name="ordering-settings"),
     path("units/import/", importing.import_fleet, name="units-import"),
     path("units/import/sample/", importing.sample, name="units-import-sample"),
@@ -107,6 +120,14 @@ api: list[URLPattern] = [
     path(f"{ORDER}/ssh-keys/", rentals_api.SshKeys.as_view(), name="ssh-keys"),
     path(f"{ORDER}/ssh-keys/<uuid:ssh_key_id>/", rentals_api.OneSshKey.as_view(), name="ssh-key"),
     path(f"{ORDER}/confirm-ssh-keys/", rentals_api.ConfirmSshKeys.as_view(), name="order-confirm-ssh-keys"),
+    path(f"{ORDER}/receipt/", payments_api.Receipt.as_view(), name="order-receipt"),
+    path(f"{EXTENSION}/receipt/", payments_api.Receipt.as_view(), name="extension-receipt"),
+    path(f"{ORDER}/invoices/", payments_api.Invoices.as_view(), name="invoices"),
+    path(f"{INVOICE}/decide/", payments_api.DecideInvoice.as_view(), name="invoice-decide"),
+    path(f"{ORDER}/refunds/", payments_api.Refunds.as_view(), name="refunds"),
+    path(f"{REFUND}/record/", payments_api.RecordRefund.as_view(), name="refund-record"),
+    path("btcpay/", payments_api.Btcpay.as_view(), name="btcpay"),
+    path("first-steps/", payments_api.FirstSteps.as_view(), name="first-steps"),
     path("ordering-settings/", rentals_api.Settings.as_view(), name="ordering-settings"),
     path("ordering-settings/history/", rentals_api.SettingsHistory.as_view(), name="ordering-settings-history"),
     path("units/import/", importing_api.ImportFleet.as_view(), name="units-import"),

@@ -15,7 +15,7 @@ class PersonSerializer(serializers.ModelSerializer):
 
 
 class HistoryEntrySerializer(serializers.ModelSerializer):
-    actor = PersonSerializer(allow_null=True, help_text="Null for the portal itself.")
+    actor = PersonSerializer(allow_null=True, help_text="Null for the portal itself, a rule or a payment processor.")
 
     class Meta:
         model = HistoryEntry

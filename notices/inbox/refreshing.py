@@ -25,7 +25,7 @@ from notices.inbox import audiences
 from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
 from notices.kinds import Kind
 from notices.models import Change, Item
-from orders.models import Allocation, Extension, Order, Reclaim, Unit
+from orders.models import Allocation, Extension, Invoice, Order, Reclaim, Refund, Unit
 from orders.turns import host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
 from provisioning import turns as provisioning_turns
@@ -182,6 +182,8 @@ def rebuild() -> int:
         *Item.objects.values_list("subject", flat=True),
         *Order.objects.exclude(settled).values_list("pk", flat=True),
         *Extension.objects.exclude(payment=paid).values_list("order", flat=True),
+        *Refund.objects.filter(state=Refund.State.DUE).values_list("order", flat=True),
+        *Invoice.objects.filter(needs_decision=True).values_list("order", flat=True),
         *Question.objects.filter(answer=None).values_list("order", flat=True),
         *Fault.objects.filter(noted_by_provider=False).values_list("delivery__order", flat=True),
         *Unit.objects.values_list("pk", flat=True),

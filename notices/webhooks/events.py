@@ -26,6 +26,8 @@ EVENTS = (
     "order.cancelled",
     "payment.signalled",
     "payment.confirmed",
+    "refund.due",
+    "refund.recorded",
     "hold.expired",
     "hold.lost",
     "hold.released",

@@ -11,7 +11,7 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import BadInput
 from common.text import listed, printable
-from orders import money
+from orders import instructions, money
 from orders.models import Offer, OrderingSettings
 from orders.terms import SPEEDS
 
@@ -96,10 +96,11 @@ def change_ordering_settings(*, actor: User, **fields: Any) -> OrderingSettings:
     """Billing's alone, since the instructions say where customers send money. The record keeps each version."""
     require_staff(actor, StaffRole.BILLING)
     settings, _ = OrderingSettings.objects.select_for_update().get_or_create(pk=OrderingSettings().pk)
-    if "payment_instructions" in fields:
-        fields["payment_instructions"] = printable(fields["payment_instructions"]).strip()
+    for name in fields.keys() & {"payment_instructions", "receipt_issuer"}:
+        fields[name] = printable(fields[name]).strip()
     if changes := apply_changes(settings, fields):
         check_row(settings)
+        instructions.check(fields.get("payment_instructions", ""))
         settings.save()
         add_history(actor, "ordering.changed", f"Changed {listed(changes)}.", subject=settings.pk, **fields)
     return settings

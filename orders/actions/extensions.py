@@ -10,6 +10,8 @@ from accounts.roles import require_member, require_staff
 from common.errors import BadInput, Refused
 from orders.access import add_order_history
 from orders.actions.locks import lock_order
+from orders.actions.paying import count_latest_invoice, require_payer, take_signal
+from orders.actions.refunds import refund_if_paid
 from orders.models import DURATIONS, Extension, Order
 from orders.quotes import extension_quote
 from remote.models import Job
@@ -57,14 +59,13 @@ def request_extension(
 
 
 @transaction.atomic
-def signal_extension_payment(*, actor: User, extension: Extension) -> Extension:
-    require_member(actor, extension.order.team_id)
+def signal_extension_payment(*, actor: User, extension: Extension, transaction: str = "") -> Extension:
+    require_payer(actor, extension)
     _lock(extension)
-    if extension.payment == Payment.CONFIRMED:
-        raise Refused("payment_confirmed", "This payment is already confirmed.")
-    if extension.payment == Payment.UNPAID:
-        extension.payment = Payment.SIGNALLED
-        _record(extension, actor, "payment_signalled", f"Said that the {extension.days} more days were paid for.")
+    if news := take_signal(extension, transaction):
+        verb, named = news
+        summary = f"Said that the {extension.days} more days were paid for. {named}"
+        _record(extension, actor, f"payment_{verb}", summary.strip())
     return extension
 
 
@@ -73,6 +74,7 @@ def confirm_extension_payment(*, actor: User, extension: Extension) -> Extension
     require_staff(actor, StaffRole.BILLING)
     _lock(extension)
     if extension.payment != Payment.CONFIRMED:
+        count_latest_invoice(extension)
         extension.payment = Payment.CONFIRMED
         summary = f"Confirmed the payment of {extension.amount} for {extension.days} more days."
         _record(extension, actor, "payment_confirmed", summary)
@@ -106,8 +108,9 @@ def cancel_extension(*, actor: User, extension: Extension, reason: str = "") -> 
     if extension.payment == Payment.CONFIRMED and not by_provider:
         raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this extension.")
     extension.state = State.CANCELLED
-    summary = f"Cancelled the request for {extension.days} more days.{_refund(extension)} {reason}"
+    summary = f"Cancelled the request for {extension.days} more days. {reason}"
     _record(extension, actor, "cancelled", summary.strip())
+    refund_if_paid(actor, extension, f"The extension of {extension.days} days was cancelled.")
     return extension
 
 
@@ -115,11 +118,6 @@ def lapse_extensions(order: Order) -> None:
     """The caller has locked the order, whose rental is over."""
     for extension in order.extensions.filter(state=State.REQUESTED):
         extension.state = State.LAPSED
-        summary = f"The rental ended before the {extension.days} more days were granted.{_refund(extension)}"
+        summary = f"The rental ended before the {extension.days} more days were granted."
         _record(extension, None, "lapsed", summary)
-
-
-def _refund(extension: Extension) -> str:
-    if extension.payment == Payment.UNPAID:
-        return ""
-    return f" Its payment of {extension.amount} was {extension.payment}, so settle the refund with each other."
+        refund_if_paid(None, extension, f"The extension of {extension.days} days lapsed with the rental.")

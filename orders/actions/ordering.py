@@ -13,6 +13,7 @@ from common.errors import BadInput, Refused
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, acceptance_owner, add_order_history, switch_owner
 from orders.actions.holds import try_to_hold
 from orders.actions.locks import lock_order
+from orders.actions.paying import count_latest_invoice, require_payer, take_signal
 from orders.actions.renewals import lock_waiting_renewal
 from orders.actions.ssh_keys import give_team_keys
 from orders.models import DURATIONS, Offer, Order, OrderUserGrant
@@ -90,18 +91,18 @@ def _refuse_cancelled(order: Order) -> None:
 
 
 @transaction.atomic
-def signal_payment(*, actor: User, order: Order) -> Order:
-    """The customer's "I have paid". It confirms nothing and delivers nothing, but a hold no longer expires."""
+def signal_payment(*, actor: User, order: Order, transaction: str = "") -> Order:
+    """The customer's "I have paid". It confirms nothing and delivers nothing, but a hold no longer expires.
+
+    Said again with another `transaction`, it corrects that.
+    """
     lock_team(order.team_id)
     lock_order(order)
-    require_member(actor, order.team_id)
+    require_payer(actor, order)
     _refuse_cancelled(order)
-    if order.payment == Order.Payment.CONFIRMED:
-        raise Refused("payment_confirmed", "This payment is already confirmed.")
-    if order.payment == Order.Payment.UNPAID:
-        order.payment = Order.Payment.SIGNALLED
-        order.save(update_fields=["payment"])
-        add_order_history(order, actor, "payment.signalled", "Said that the payment was made.")
+    if news := take_signal(order, transaction):
+        verb, named = news
+        add_order_history(order, actor, f"payment.{verb}", f"Said that the payment was made. {named}".strip())
         try_to_hold(order)
     return order
 
@@ -113,6 +114,7 @@ def confirm_payment(*, actor: User, order: Order) -> Order:
     lock_order(order)
     _refuse_cancelled(order)
     if order.payment != Order.Payment.CONFIRMED:
+        count_latest_invoice(order)
         order.payment = Order.Payment.CONFIRMED
         order.save(update_fields=["payment"])
         add_order_history(order, actor, "payment.confirmed", f"Confirmed the payment of {order.amount}.")

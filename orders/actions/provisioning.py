@@ -19,6 +19,7 @@ from orders.actions.extensions import lapse_extensions
 from orders.actions.locks import lock_order, lock_unit
 from orders.actions.machines import refuse_host_of_another_unit, same_server
 from orders.actions.quarantining import put_in_quarantine, stated_reason
+from orders.actions.refunds import refund_if_paid
 from orders.actions.renewals import gpus_to_keep, keys_to_install, lock_waiting_renewal
 from orders.actions.ssh_keys import set_keys_pending
 from orders.models import Allocation, Delivery, Gpu, Order, OrderingSettings, Server, Unit
@@ -297,4 +298,5 @@ def cancel_order(*, actor: User, order: Order, reason: str = "") -> Order:
     order.provisioning, order.continues = State.CANCELLED, None
     order.save(update_fields=["provisioning", "continues"])
     add_order_history(order, actor, "order.cancelled", f"Cancelled the order. {reason}".strip(), reason=reason)
+    refund_if_paid(actor, order, "The order was cancelled.")
     return order

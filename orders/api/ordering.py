@@ -24,6 +24,7 @@ from orders.api.serializers import (
     OwnerAssignmentSerializer,
     PreparationSerializer,
     ReplacementSerializer,
+    TransactionSerializer,
 )
 from orders.forms import teams_to_order_for
 from orders.listings import OrderFilter, order_history, orders_in_full
@@ -101,9 +102,10 @@ class Deliveries(ApiView):
 
 
 class SignalPayment(OrderView):
-    @extend_schema(summary="Say “I have paid”", request=None, responses={200: OrderSerializer})
+    @extend_schema(summary="Say “I have paid”", request=TransactionSerializer, responses={200: OrderSerializer})
     def post(self, request: Request, reference: str) -> Response:
-        return self.answer(actions.signal_payment(actor=self.actor, order=order_for(self.actor, reference)))
+        order = order_for(self.actor, reference)
+        return self.answer(actions.signal_payment(actor=self.actor, order=order, **self.body(TransactionSerializer)))
 
 
 class ConfirmPayment(OrderView):

@@ -18,14 +18,19 @@ from orders import actions
 from orders.access import extension_for, order_for
 from orders.actions.ssh_keys import MAX_KEYS
 from orders.api.ordering import OrderView
-from orders.api.prices import PricedSerializer
-from orders.api.serializers import ExpectedPriceSerializer, OptionalReasonSerializer, OrderSerializer
+from orders.api.prices import PurchaseSerializer
+from orders.api.serializers import (
+    ExpectedPriceSerializer,
+    OptionalReasonSerializer,
+    OrderSerializer,
+    TransactionSerializer,
+)
 from orders.forms import SETTINGS_FIELDS
 from orders.listings import provider_history
 from orders.models import DURATIONS, Extension, OrderingSettings, SshKey
 
 
-class ExtensionSerializer(PricedSerializer):
+class ExtensionSerializer(PurchaseSerializer):
     order = serializers.CharField(source="order.code")
     state = serializers.CharField(help_text="`requested`, `granted`, `cancelled` or `lapsed`.")
     days = serializers.ChoiceField(DURATIONS)
@@ -33,7 +38,10 @@ class ExtensionSerializer(PricedSerializer):
 
     class Meta:
         model = Extension
-        fields = ["id", "order", "days", "price", "currency", "payment", "state", "requested_by", "created_at"]
+        fields = [
+            *("id", "order", "days", "price", "currency", "payment", "state", "requested_by", "created_at"),
+            *("transaction", "payment_instructions", "payment_uris"),
+        ]
 
 
 class NewExtensionSerializer(ExpectedPriceSerializer):
@@ -66,7 +74,9 @@ def extension_call(action: Callable[..., Extension], summary: str, body: Any = N
     return Decide.as_view()
 
 
-signal_extension_payment = extension_call(actions.signal_extension_payment, "Say “I have paid” for an extension")
+signal_extension_payment = extension_call(
+    actions.signal_extension_payment, "Say “I have paid” for an extension", TransactionSerializer
+)
 confirm_extension_payment = extension_call(actions.confirm_extension_payment, "Confirm its payment (billing)")
 grant_extension = extension_call(actions.grant_extension, "Add its days (operations)")
 cancel_extension = extension_call(actions.cancel_extension, "Cancel it before it is granted", OptionalReasonSerializer)

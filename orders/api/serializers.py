@@ -8,15 +8,17 @@ from rest_framework import serializers
 
 from accounts.api.serializers import PersonSerializer
 from accounts.models import User
+from common.api import NoMisspeltKeys
 from orders.access import OWN_ACCEPTANCE, OWN_SWITCH
 from orders.actions.catalogue import MAX_GPUS
+from orders.actions.paying import MAX_TRANSACTION
 from orders.actions.units import MAX_SERVERS
-from orders.api.prices import Price, PricedSerializer
+from orders.api.prices import Price, PricedSerializer, PurchaseSerializer
 from orders.api.turns import TurnsField
 from orders.connection import connection_to
 from orders.forms import OFFER_FIELDS, UNIT_FIELDS
 from orders.listings import gpu_states
-from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, OrderingSettings, Server, Unit
+from orders.models import DURATIONS, Delivery, Gpu, Offer, Order, Server, Unit
 from orders.stock import Stock, stock_by_offer
 from orders.terms import Terms
 from orders.turns import order_turns
@@ -180,7 +182,7 @@ class DeliverySerializer(serializers.ModelSerializer):
         fields = ["id", "order", "unit_name", "server", "gpus", "simulated", "created_at", "ended_at"]
 
 
-class OrderSerializer(PricedSerializer):
+class OrderSerializer(PurchaseSerializer):
     # For rows of `orders_in_full`.
     reference = serializers.CharField(source="code")
     team = serializers.UUIDField(source="team_id")
@@ -200,7 +202,6 @@ class OrderSerializer(PricedSerializer):
         help_text="While waiting: `held`, `expired`, `released`, or null for none."
     )
     hold_expires_at = serializers.SerializerMethodField(help_text="Null unless an unpaid hold is running out.")
-    payment_instructions = serializers.SerializerMethodField()
     turns = TurnsField(order_turns)
 
     class Meta:
@@ -209,7 +210,8 @@ class OrderSerializer(PricedSerializer):
             *("id", "reference", "team", "team_name", "ordered_by", "offer", *Terms.__dataclass_fields__),
             *("days", "preset", "price", "currency", "payment", "provisioning", "created_at", "starts_at", "ends_at"),
             *("seconds_left", "acceptance_owner", "switch_owner", "gpus", "connection", "connections", "simulated"),
-            *("continues", "renewal", "hold", "hold_expires_at", "payment_instructions", "keys_pending", "turns"),
+            *("continues", "renewal", "hold", "hold_expires_at", "keys_pending", "turns"),
+            *("transaction", "payment_instructions", "payment_uris"),
         ]
 
     def to_representation(self, order: Any) -> dict[str, Any]:
@@ -234,12 +236,11 @@ class OrderSerializer(PricedSerializer):
         running_out = self.get_hold(order) == "held" and order.payment == Order.Payment.UNPAID
         return order.hold_expires_at if running_out else None
 
-    @cached_property
-    def _settings(self) -> OrderingSettings:
-        return OrderingSettings.current()
 
-    def get_payment_instructions(self, order: Order) -> str:
-        return self._settings.payment_instructions
+class TransactionSerializer(NoMisspeltKeys):
+    transaction = serializers.CharField(
+        max_length=MAX_TRANSACTION, required=False, allow_blank=True, help_text="Its id on the chain or at the bank."
+    )
 
 
 class ExpectedPriceSerializer(serializers.Serializer):

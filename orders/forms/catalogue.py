@@ -18,7 +18,7 @@ OFFER_FIELDS = [
     *("cpu_cores", "ram_gib", "disk_gib", "currency", "price_3_days", "price_7_days", "price_30_days", "listed"),
 ]
 UNIT_FIELDS = ["name", "offer", "kind", "manufacturer", "model", "serial", "host", "smaller_offers"]
-SETTINGS_FIELDS = ["payment_instructions", "hold_hours", "holds_per_team"]
+SETTINGS_FIELDS = ["payment_instructions", "receipt_issuer", "hold_hours", "holds_per_team"]
 
 
 class OfferForm(forms.ModelForm):
@@ -151,10 +151,21 @@ class OrderingSettingsForm(forms.ModelForm):
     class Meta:
         model = OrderingSettings
         fields = SETTINGS_FIELDS
-        widgets = {"payment_instructions": forms.Textarea(attrs={"rows": 6})}
-        labels = {"hold_hours": _("Hours that an unpaid hold lasts"), "holds_per_team": _("Unconfirmed holds per team")}
+        widgets = {
+            "payment_instructions": forms.Textarea(attrs={"rows": 6}),
+            "receipt_issuer": forms.Textarea(attrs={"rows": 3}),
+        }
+        labels = {
+            "receipt_issuer": _("Your name and address on receipts"),
+            "hold_hours": _("Hours that an unpaid hold lasts"),
+            "holds_per_team": _("Unconfirmed holds per team"),
+        }
         help_texts = {
-            "payment_instructions": _("Shown as text, with the amount and reference, while a payment is open."),
+            "payment_instructions": _(
+                "Shown while a payment is open. {amount}, {currency} and {reference} are filled in, and a payment URI "
+                "such as bitcoin:ADDRESS?amount={amount} gets a QR code. A line that starts with {only USDT} is "
+                "shown only for prices in that currency."
+            ),
             "hold_hours": _("For new holds. A signalled or confirmed payment keeps the hold."),
             "holds_per_team": _("Further orders get GPUs once a payment is confirmed. With 0, only paid orders hold."),
         }

@@ -18,7 +18,8 @@ from orders import actions, forms
 from orders.forms.catalogue import RackGpuForm
 from orders.gpu_models import KNOWN_MODELS
 from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
-from orders.models import Gpu, Offer, OrderingSettings, Unit
+from orders.models import BtcpayStore, Gpu, Offer, OrderingSettings, Unit
+from orders.purchases import samples_of
 from orders.queues import open_reclaims
 from orders.stock import stock_by_offer
 
@@ -99,7 +100,12 @@ def ordering_settings(request: HttpRequest) -> HttpResponse:
         back=reverse("ordering-settings"),
         done=_("Saved."),
         template="orders/settings.html",
-        context={"entries": provider_history(settings)[:10], "saved": OrderingSettings.current()},
+        context={
+            "entries": provider_history(settings)[:10],
+            "saved": OrderingSettings.current(),
+            "samples": samples_of(settings.payment_instructions) if settings.payment_instructions else [],
+            "store": BtcpayStore.objects.first(),
+        },
         instance=settings,
     )
 

@@ -37,9 +37,10 @@ def extend(request: HttpRequest, reference: str) -> HttpResponse:
 def signal_payment(request: HttpRequest, reference: str, extension_id: UUID) -> HttpResponse:
     actor = actor_of(request)
     extension = extension_for(actor, reference, extension_id)
+    named = request.POST.get("transaction", "")
     return button_press(
         request,
-        lambda: actions.signal_extension_payment(actor=actor, extension=extension).order,
+        lambda: actions.signal_extension_payment(actor=actor, extension=extension, transaction=named).order,
         back=extension.order.get_absolute_url(),
         done=_("Thank you. The provider confirms the payment once it has arrived."),
     )
@@ -58,6 +59,8 @@ def confirm_payment(request: HttpRequest, reference: str, extension_id: UUID) ->
         intro=_("Confirm only once %(amount)s from %(team)s has arrived. This adds no time and cannot be undone.")
         % facts,
         button=_("Confirm payment"),
+        template="orders/confirm_payment.html",
+        context={"bought": extension},
         back=extension.order.get_absolute_url(),
     )
 

@@ -18,7 +18,7 @@ from orders.actions.holds import over_hold_limit
 from orders.actions.ssh_keys import authorized_keys
 from orders.connection import connection_to
 from orders.listings import OrderFilter, order_history, orders_of
-from orders.models import Extension, Offer, Order, OrderingSettings
+from orders.models import Extension, Offer, Order
 from orders.queues import open_reclaims
 from orders.turns import order_turns, running_rental_to_keep, why_no_hold
 from orders.whose_turn import Reader
@@ -82,7 +82,6 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
     delivery = next(iter(deliveries), None)
     entries = list(order_history(order)[: LATEST_ENTRIES + 1])
     gpus, extensions = order.allocated_gpus(), list(order.extensions.all())
-    owed = [row for row in extensions if row.stands and row.payment != Order.Payment.CONFIRMED]
     asked = next((row for row in extensions if row.state == Extension.State.REQUESTED), None)
     unsettled = order.payment != Order.Payment.CONFIRMED and order.provisioning != Order.Provisioning.CANCELLED
     holding = bool(gpus) and order.provisioning == Order.Provisioning.WAITING
@@ -98,8 +97,6 @@ def order(request: HttpRequest, reference: str) -> HttpResponse:
         "extensions": extensions,
         "may_extend": works and delivery and not asked,
         "unsettled": unsettled,
-        "to_pay": unsettled or bool(owed),
-        "payment_instructions": OrderingSettings.current().payment_instructions,
         "ssh_keys": list(order.ssh_keys.select_related("added_by")),
         "authorized_keys": authorized_keys(order) if actor.is_staff else "",
         "reclaims": open_reclaims().filter(delivery__order=order) if actor.is_staff else [],
@@ -149,7 +146,7 @@ def signal_payment(request: HttpRequest, reference: str) -> HttpResponse:
     order = order_for(actor, reference)
     return button_press(
         request,
-        lambda: actions.signal_payment(actor=actor, order=order),
+        lambda: actions.signal_payment(actor=actor, order=order, transaction=request.POST.get("transaction", "")),
         back=order.get_absolute_url(),
         done=_("Thank you. The provider confirms the payment once it has arrived."),
     )
@@ -168,6 +165,8 @@ def confirm_payment(request: HttpRequest, reference: str) -> HttpResponse:
         intro=_("Confirm only once %(amount)s from %(team)s has arrived. This delivers nothing and cannot be undone.")
         % facts,
         button=_("Confirm payment"),
+        template="orders/confirm_payment.html",
+        context={"bought": order},
         back=order.get_absolute_url(),
     )
 
@@ -204,7 +203,7 @@ def cancel(request: HttpRequest, reference: str) -> HttpResponse:
         forms.OptionalReasonForm,
         lambda data: actions.cancel_order(actor=actor, order=order, **data),
         title=_("Cancel %(reference)s") % {"reference": order},
-        intro=_("This cannot be undone. Rackproof moves no money, so settle any refund with each other."),
+        intro=_("This cannot be undone. If it was paid for, the provider's billing staff are asked for a refund."),
         button=_("Cancel the order"),
         back=order.get_absolute_url(),
     )

@@ -19,7 +19,8 @@ from portal.demo.people import People, team_of
 from portal.demo.waiting import ended
 
 PAYMENT_INSTRUCTIONS = """This is a demo, so pay nothing.
-A provider writes its bank details here, and asks for the order's reference on the transfer."""
+A provider asks here for {amount} {currency} with the reference {reference}, and gives its account or address.
+payto://void/demo?amount={currency}:{amount}&message={reference}"""
 
 PREVIEWS = """format: 1
 application: {name: preview renderer}

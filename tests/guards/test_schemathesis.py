@@ -29,6 +29,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
+from tests.support.btcpay import simulated_btcpay
 from tests.support.installation import Installation
 from tests.support.programs import free_port, wait_for
 from tests.support.qualifying import LOOKS_RIGHT, WORKLOAD
@@ -151,6 +152,7 @@ def sample_objects(portal, openssh, machine):
     waiting = customer.write("orders/", offer=offer["id"], days=3, preset="custom")["reference"]
     customer.write(f"teams/{team}/invitations/", email="invited@example.com", role="member")
     person = operator.write("staff/", email="spare@example.com", staff_roles=["billing"])
+    paid_extension = sample_payments(customer, operator, order)
     in_paths = {
         "orders": [reference, reference, waiting],
         "environments": ["default"],
@@ -168,7 +170,7 @@ def sample_objects(portal, openssh, machine):
         "servers": [row["id"] for row in operator.read(f"units/{rack['id']}/servers/")["results"]],
         "questions": [customer.write(f"{order}questions/", subject="Links", text="How many?")["id"]],
         "launch-questions": [customer.write(f"manifests/{version}/launch-questions/", text="Where?")["id"]],
-        "extensions": [customer.write(f"{order}extensions/", days=3)["id"]],
+        "extensions": [customer.write(f"{order}extensions/", days=3)["id"], paid_extension],
         "teams": [team],
         "orders/ssh-keys": [order_key["id"]],  # removing either takes it from both
         "teams/ssh-keys": [team_key["id"]],
@@ -193,6 +195,18 @@ def sample_objects(portal, openssh, machine):
         "continues": reference,
     }
     return in_paths, in_bodies | {"source": json.dumps(source), "owner": "customer@example.com"}
+
+
+def sample_payments(customer, operator, order):
+    """An invoice, receipts and a refund. Gives the extension that was paid for and cancelled."""
+    with simulated_btcpay() as btcpay:
+        operator.put("btcpay/", json=btcpay.credentials).raise_for_status()
+        customer.post(f"{order}invoices/", json={}).raise_for_status()
+        operator.delete("btcpay/").raise_for_status()
+    extension = customer.write(f"{order}extensions/", days=3)["id"]
+    for path in ("confirm-payment", f"extensions/{extension}/confirm-payment", f"extensions/{extension}/cancel"):
+        operator.post(f"{order}{path}/", json={}).raise_for_status()
+    return extension
 
 
 def real_parameters(path, known, callers, turn):

@@ -18,7 +18,8 @@ MUST_REACH = {
     "approver": "inbox order run run-adopt question fleet",
     "operator": "inbox order-confirm-payment order-deliver reclaim reclaim-revoke-access unit units-import host "
     "host-new hosts-enrol host-enrolment-new host-tunnel host-retire unit-retire provider-webhooks "
-    "inspect-live inspection inspection-edit inspection-issue fleet gpu-history offer-add staff",
+    "inspect-live inspection inspection-edit inspection-issue fleet gpu-history offer-add staff "
+    "ordering-settings btcpay-connect",
     "visitor": "offer report account_login account_signup",
 }
 BY_STATE = ("order", "run", "report")  # these differ so much with their state that each one is taken

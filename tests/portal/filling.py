@@ -11,6 +11,7 @@ from inspections.actions import drafts, health, issuing, live_runs
 from notices.models import Webhook
 from notices.webhooks.sending import new_secret
 from orders import actions
+from orders.actions.refunds import open_refund
 from orders.models import Offer, Reclaim, Unit
 from provisioning.actions.scripts import save_script, set_rule
 from remote.enrolment.actions import report_machine, start_enrolment
@@ -123,6 +124,9 @@ def _order(rental, closed_host, names):
         actions.add_ssh_keys(actor=cast.customer, order=order, keys=key)
         extension = actions.request_extension(actor=cast.customer, order=order, days=3)
         actions.grant_extension(actor=cast.operator, extension=extension)
+        open_refund(extension, extension.price, name)
+        times = dict.fromkeys(("expires_at", "watched_until"), extension.created_at)
+        order.invoices.create(extension=extension, btcpay_id=name, price=1, state="late", needs_decision=True, **times)
     actions.replace_host(actor=cast.operator, order=order, host=delivery.host, reason="Back again.")
     for _ in names:
         run_to_end((check := health.check_health(actor=cast.customer, order=order)).job_id)

@@ -28,10 +28,10 @@ QUERIES = {
     "units": (None, 9),
     "unit": (None, 16),
     "orders": (5, 5),
-    "order": (50, 54),
+    "order": (57, 61),
     "order-history": (5, 5),
     "order-deliver": (None, 15),
-    "ordering-settings": (None, 5),
+    "ordering-settings": (None, 7),
     "reclaims": (None, 5),
     "reclaim": (None, 9),
     "fleet": (None, 6),
@@ -59,7 +59,7 @@ QUERIES = {
     "check": (12, 12),
     "survey": (5, 5),
     "retrieval": (6, 6),
-    "inbox": (6, 7),
+    "inbox": (6, 9),
     "webhooks": (5, None),
     "webhook": (7, None),
     "provisioning": (None, 6),
@@ -96,10 +96,14 @@ QUERIES = {
     "api:unit-servers": (None, 5),
     "api:unit-history": (None, 7),
     "api:orders": (6, 6),
-    "api:order": (12, 12),
+    "api:order": (16, 16),
     "api:order-history": (3, 3),
     "api:order-deliveries": (4, 4),
-    "api:extensions": (3, 3),
+    "api:extensions": (4, 4),
+    "api:invoices": (3, 3),
+    "api:refunds": (3, 3),
+    "api:btcpay": (None, 2),
+    "api:first-steps": (None, 3),
     "api:ssh-keys": (3, 3),
     "api:team-keys": (3, 3),
     "api:ordering-settings": (None, 2),
@@ -159,12 +163,12 @@ api:script api:login-job-events
 health-checks inspection-schedule api:inspection-schedule api:health-check-events
 signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order
 api:ordering-settings api:live-inspection api:live-inspection-events api:question api:manifest-runs api:survey
-api:retrieval api:retrieval-events api:notice-settings api:webhook
+api:retrieval api:retrieval-events api:notice-settings api:webhook api:btcpay api:first-steps
 """
 # Files, and documents that ship with the portal.
 UNPINNED_CALLS = """
 api:host-tunnel
-api:run-requirements
+api:run-requirements api:order-receipt api:extension-receipt
 api:schema api:manifest-schema api:gpu-models api:units-import-sample api:draft-evidence api:draft-photo
 api:run-requirements api:health-check-evidence api:report-file api:run-file api:retrieval-files api:retrieval-content
 """

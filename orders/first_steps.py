@@ -1,0 +1,67 @@
+"""What a new installation needs before it can take an order and be paid for it."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, Subquery
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from accounts.models import StaffRole, User
+from orders.models import BtcpayStore, Offer, OrderingSettings, Unit
+from orders.purchases import samples_of
+from remote.models import Host
+
+
+@dataclass(frozen=True)
+class Step:
+    key: str
+    text: str
+    detail: str
+    done: bool
+    link: str
+    roles: tuple[StaffRole, ...]  # any of them may do it
+
+
+def first_steps(reader: User) -> list[Step]:
+    tables = {"offer": Offer, "host": Host, "unit": Unit, "btcpay": BtcpayStore}
+    asked = {f"has_{name}": Exists(table._default_manager.all()) for name, table in tables.items()}
+    # In one query, which has to be about some row: every visit to the inbox asks.
+    instructions = Subquery(OrderingSettings.objects.values("payment_instructions"))
+    found = User.objects.values(**asked, written=instructions).get(pk=reader.pk)
+    written = found["written"]
+    way_to_pay = found["has_btcpay"] or (written and all(sample.text for _amount, sample in samples_of(written)))
+    billing, operations = StaffRole.BILLING, StaffRole.OPERATIONS
+    return [
+        Step(
+            "offer",
+            _("Add an offer"),
+            _("The hardware that you rent out, and its prices."),
+            found["has_offer"],
+            reverse("offer-add"),
+            (operations, billing),
+        ),
+        Step(
+            "host",
+            _("Add a host"),
+            _("An SSH login on one of your machines."),
+            found["has_host"],
+            reverse("host-new"),
+            (operations,),
+        ),
+        Step(
+            "unit",
+            _("Add a unit"),
+            _("The server or rack behind an offer. It gives the offer its stock."),
+            found["has_unit"],
+            reverse("unit-add"),
+            (operations,),
+        ),
+        Step(
+            "payment",
+            _("Give customers a way to pay"),
+            _("Write payment instructions for each currency of your offers, or connect BTCPay Server."),
+            bool(way_to_pay),
+            reverse("ordering-settings"),
+            (billing,),
+        ),
+    ]
