@@ -1724,7 +1724,7 @@ paths:
     get:
       operationId: inbox_list
       description: Needs a token, and honours `Idempotency-Key` on every POST.
-      summary: What waits for you, most pressing first
+      summary: What waits for you, most pressing first, and then your teams' news
       parameters:
       - in: query
         name: cursor
@@ -1763,8 +1763,15 @@ paths:
           - inspection
           - ending
           - hold
+          - ordered
+          - paid
+          - delivered
+          - host_replaced
+          - extended
+          - ended_early
+          - data_kept
           type: string
-          x-spec-enum-id: c276d3a5b8199713
+          x-spec-enum-id: ea0d48211ccaedcb
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
@@ -1794,6 +1801,13 @@ paths:
           * `inspection` - Inspections to read
           * `ending` - Rentals about to end
           * `hold` - Holds that ended
+          * `ordered` - Orders placed
+          * `paid` - Payments confirmed
+          * `delivered` - Hosts delivered
+          * `host_replaced` - Hosts replaced
+          * `extended` - Rentals extended
+          * `ended_early` - Early ends
+          * `data_kept` - Data kept
       - in: query
         name: limit
         schema:
@@ -1834,6 +1848,51 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/inbox/mark-read/:
+    post:
+      operationId: inbox_mark_read
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Take the news out of your inbox
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      tags:
+      - inbox
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewsReadRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -13797,6 +13856,13 @@ components:
           - inspection
           - ending
           - hold
+          - ordered
+          - paid
+          - delivered
+          - host_replaced
+          - extended
+          - ended_early
+          - data_kept
           type: string
           description: |-
             * `unreachable` - Unreachable hosts
@@ -13826,7 +13892,14 @@ components:
             * `inspection` - Inspections to read
             * `ending` - Rentals about to end
             * `hold` - Holds that ended
-          x-spec-enum-id: c276d3a5b8199713
+            * `ordered` - Orders placed
+            * `paid` - Payments confirmed
+            * `delivered` - Hosts delivered
+            * `host_replaced` - Hosts replaced
+            * `extended` - Rentals extended
+            * `ended_early` - Early ends
+            * `data_kept` - Data kept
+          x-spec-enum-id: ea0d48211ccaedcb
         text:
           type: string
         detail:
@@ -13848,6 +13921,9 @@ components:
           nullable: true
         urgent:
           type: boolean
+        news:
+          type: boolean
+          description: It tells what happened, and waits for nobody.
         url:
           type: string
           readOnly: true
@@ -13855,6 +13931,7 @@ components:
       required:
       - id
       - kind
+      - news
       - order
       - since
       - team
@@ -15447,6 +15524,13 @@ components:
       required:
       - name
       - offer
+    NewsReadRequest:
+      type: object
+      properties:
+        until:
+          type: string
+          format: date-time
+          description: The `since` of the newest that you saw; else now.
     NoticeSettings:
       type: object
       properties:
@@ -15481,6 +15565,13 @@ components:
             - inspection
             - ending
             - hold
+            - ordered
+            - paid
+            - delivered
+            - host_replaced
+            - extended
+            - ended_early
+            - data_kept
             type: string
             description: |-
               * `unreachable` - Unreachable hosts
@@ -15510,7 +15601,14 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: c276d3a5b8199713
+              * `ordered` - Orders placed
+              * `paid` - Payments confirmed
+              * `delivered` - Hosts delivered
+              * `host_replaced` - Hosts replaced
+              * `extended` - Rentals extended
+              * `ended_early` - Early ends
+              * `data_kept` - Data kept
+            x-spec-enum-id: ea0d48211ccaedcb
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -15556,6 +15654,13 @@ components:
             - inspection
             - ending
             - hold
+            - ordered
+            - paid
+            - delivered
+            - host_replaced
+            - extended
+            - ended_early
+            - data_kept
             type: string
             description: |-
               * `unreachable` - Unreachable hosts
@@ -15585,7 +15690,14 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
-            x-spec-enum-id: c276d3a5b8199713
+              * `ordered` - Orders placed
+              * `paid` - Payments confirmed
+              * `delivered` - Hosts delivered
+              * `host_replaced` - Hosts replaced
+              * `extended` - Rentals extended
+              * `ended_early` - Early ends
+              * `data_kept` - Data kept
+            x-spec-enum-id: ea0d48211ccaedcb
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:

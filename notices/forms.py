@@ -17,6 +17,10 @@ class InboxSearch(forms.Form):
     cursor = forms.RegexField(r"^[0-9a-f]{1,50}\Z", required=False)
 
 
+class NewsReadForm(forms.Form):
+    until = forms.DateTimeField(required=False)
+
+
 class MailKindsForm(forms.Form):
     def __init__(self, *args: Any, kinds: list[Kind], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

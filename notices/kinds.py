@@ -1,6 +1,6 @@
-"""The kinds of thing that wait for someone, most pressing first. The inbox lists them in this order."""
+"""The kinds of thing that wait for someone, most pressing first, then of news. The inbox lists them in this order."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -38,6 +38,14 @@ class Kind(models.TextChoices):
     INSPECTION = "inspection", "operations", _("Read"), _("Inspections to read")
     ENDING = "ending", "operations", _("Open order"), _("Rentals about to end")
     HOLD = "hold", "team", _("Open order"), _("Holds that ended")
+    # News, which asks nothing of anyone.
+    ORDERED = "ordered", "team", _("Open order"), _("Orders placed")
+    PAID = "paid", "team", _("Open order"), _("Payments confirmed")
+    DELIVERED = "delivered", "team", _("Open order"), _("Hosts delivered")
+    HOST_REPLACED = "host_replaced", "team", _("Open order"), _("Hosts replaced")
+    EXTENDED = "extended", "team", _("Open order"), _("Rentals extended")
+    ENDED_EARLY = "ended_early", "team", _("Open order"), _("Early ends")
+    DATA_KEPT = "data_kept", "team", _("Open order"), _("Data kept")
 
     to: str
     button: str
@@ -52,6 +60,28 @@ class Kind(models.TextChoices):
 URGENT = (Kind.UNREACHABLE, Kind.FAULT, Kind.OWN_FAULT, Kind.RETRIEVAL, Kind.ROLLBACK)
 # Someone who is not told may pay for GPUs that are no longer theirs.
 ALWAYS_MAILED = (Kind.HOLD,)
+
+
+class Notice(NamedTuple):
+    kind: Kind
+    text: str = ""  # above the history entry's summary; without one, that summary's first sentence leads
+    connects: bool = False  # it gives the commands that log in
+    only_if: str = ""  # a detail of the entry that must be true
+
+
+# What a team is told of, by the action in its order's history.
+NEWS = {
+    "order.placed": Notice(Kind.ORDERED, "Your order for {order.hardware} is placed"),
+    "payment.confirmed": Notice(Kind.PAID, "Your payment is confirmed"),
+    "extension.payment_confirmed": Notice(Kind.PAID, "Your payment for more days is confirmed"),
+    "order.delivered": Notice(Kind.DELIVERED, "{order.hardware} is yours for {order.days} days", connects=True),
+    "order.host_replaced": Notice(Kind.HOST_REPLACED, "Your host was replaced", connects=True),
+    "extension.granted": Notice(Kind.EXTENDED, "Your rental is extended"),
+    "order.ended": Notice(Kind.ENDED_EARLY, "Your rental ended early", only_if="early"),
+    "order.cancelled": Notice(Kind.ENDED_EARLY, "Your order was cancelled"),
+    "order.data_kept": Notice(Kind.DATA_KEPT),
+}
+NEWS_KINDS = tuple(dict.fromkeys(notice.kind for notice in NEWS.values()))
 
 
 def kinds_to(*parties: str) -> list[Kind]:

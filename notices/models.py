@@ -4,9 +4,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Team, User
+from accounts.models import HistoryEntry, Team, User
 from common.models import Entity
-from notices.kinds import URGENT, Kind
+from notices.kinds import NEWS_KINDS, URGENT, Kind
 from orders.models import Order
 
 
@@ -45,6 +45,38 @@ class Item(Entity):
     @property
     def urgent(self) -> bool:
         return self.kind in URGENT
+
+    @property
+    def is_news(self) -> bool:
+        return self.kind in NEWS_KINDS
+
+    @property
+    def remark(self) -> str:
+        return self.detail.partition("\n")[0]
+
+    @property
+    def commands(self) -> str:
+        """The lines of its detail after the first. They are to be copied, so nothing wraps or cuts them."""
+        return self.detail.partition("\n")[2]
+
+
+class News(models.Model):
+    """A history entry that its team is told of. Entries from before an upgrade or long ago have none."""
+
+    entry = models.OneToOneField(HistoryEntry, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.entry)
+
+
+class NewsRead(models.Model):
+    """Each member clears the team's news for themselves."""
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.user} until {self.until}"
 
 
 class Change(models.Model):

@@ -7,6 +7,7 @@ from django.db import transaction
 
 from acceptance.models import Drift, DriftCleared
 from accounts.models import HistoryEntry
+from notices.inbox.news import store_news
 from notices.models import Change
 from notices.webhooks.events import store_event
 
@@ -22,7 +23,7 @@ def on_history(instance: HistoryEntry, created: bool, raw: bool, **_: Any) -> No
     """Runs inside the decision's transaction, so it only stores. A failure here does not undo the decision."""
     if not created or raw:
         return
-    for store in (_mark_changed, store_event):
+    for store in (_mark_changed, store_news, store_event):
         try:
             with transaction.atomic():
                 store(instance)

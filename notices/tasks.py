@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from notices import mail
-from notices.inbox import refreshing
+from notices.inbox import news, refreshing
 from notices.models import Mail, WebhookMessage
 from notices.webhooks import sending
 
@@ -57,6 +57,7 @@ def send_webhooks() -> None:
 
 @shared_task(every=3600)
 def forget_old_messages() -> None:
+    news.forget_old_news()
     before = timezone.now() - KEPT_FOR
     WebhookMessage.objects.filter(due_at__lt=before).delete()
     Mail.objects.filter(due_at__lt=before).delete()

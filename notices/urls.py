@@ -13,6 +13,7 @@ MESSAGE = f"{WEBHOOK}/messages/<uuid:message_id>"
 
 pages: list[URLPattern] = [
     path("inbox/", inbox.inbox, name="inbox"),
+    path("inbox/mark-read/", inbox.mark_read, name="inbox-mark-read"),
     path("accounts/notices/", inbox.mail_settings, name="notice-settings"),
     path(f"{TEAM}/webhooks/", webhooks.webhooks, name="webhooks"),
     path(f"{TEAM}/webhooks/add/", webhooks.add, name="webhook-add"),
@@ -27,6 +28,7 @@ pages: list[URLPattern] = [
 ]
 api: list[URLPattern] = [
     path("inbox/", inbox_api.Items.as_view(), name="inbox"),
+    path("inbox/mark-read/", inbox_api.MarkRead.as_view(), name="inbox-mark-read"),
     path("me/notices/", inbox_api.NoticeSettings.as_view(), name="notice-settings"),
     path(f"{TEAM}/webhooks/", webhooks_api.Webhooks.as_view(), name="webhooks"),
     path("provider-webhooks/", webhooks_api.ProviderWebhooks.as_view(), name="provider-webhooks"),

@@ -60,6 +60,7 @@ class Turn:
     blocked: str = ""  # why nobody can do it yet
     text: str
     detail: str = ""
+    commands: tuple[str, ...] = ()  # for the inbox and e-mail, after the detail
     advice: str = ""  # for a banner, after the detail
     link: str  # the page that it is about
     shortcut: str = ""  # where a banner's button leads, if not to that page

@@ -9,6 +9,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from accounts.api.base import ApiView
 from notices import mail
+from notices.inbox import news
 from notices.inbox.reading import PAGE_SIZE, Inbox
 from notices.kinds import Kind, kinds_for
 from notices.models import Item
@@ -23,11 +24,12 @@ class InboxItemSerializer(serializers.ModelSerializer):
     order = serializers.CharField(source="order.code", allow_null=True, help_text="Its reference.")
     team = InboxTeamSerializer(allow_null=True)
     urgent = serializers.BooleanField()
+    news = serializers.BooleanField(source="is_news", help_text="It tells what happened, and waits for nobody.")
     url = serializers.SerializerMethodField(help_text="The page on which to act.")
 
     class Meta:
         model = Item
-        fields = ["id", "kind", "text", "detail", "order", "team", "since", "due_at", "urgent", "url"]
+        fields = ["id", "kind", "text", "detail", "order", "team", "since", "due_at", "urgent", "news", "url"]
 
     def get_url(self, item: Item) -> str:
         return settings.SITE_URL + item.link
@@ -43,6 +45,10 @@ class InboxQuerySerializer(serializers.Serializer):
     limit = serializers.IntegerField(min_value=1, max_value=500, default=PAGE_SIZE)
 
 
+class NewsReadSerializer(serializers.Serializer):
+    until = serializers.DateTimeField(required=False, help_text="The `since` of the newest that you saw; else now.")
+
+
 class NoticeSettingsSerializer(serializers.Serializer):
     email_off = serializers.ListField(
         child=serializers.ChoiceField(Kind.choices), max_length=100, help_text="The kinds that bring you no e-mail."
@@ -56,7 +62,7 @@ class Items(ApiView):
     queryset = Item.objects.none()
 
     @extend_schema(
-        summary="What waits for you, most pressing first",
+        summary="What waits for you, most pressing first, and then your teams' news",
         parameters=[InboxQuerySerializer],
         responses=InboxItemSerializer(many=True),
     )
@@ -67,6 +73,13 @@ class Items(ApiView):
         after = replace_query_param(request.build_absolute_uri(), "cursor", page.next_cursor)
         results = InboxItemSerializer(page.items, many=True).data
         return Response({"next": after if page.next_cursor else None, "results": results})
+
+
+class MarkRead(ApiView):
+    @extend_schema(summary="Take the news out of your inbox", request=NewsReadSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        news.mark_read(actor=self.actor, **self.body(NewsReadSerializer))
+        return Response(status=204)
 
 
 class NoticeSettings(ApiView):

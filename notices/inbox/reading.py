@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
 from common.search import holding
 from notices.inbox import audiences, refreshing
-from notices.kinds import Kind
-from notices.models import Item
+from notices.kinds import NEWS_KINDS, Kind
+from notices.models import Item, NewsRead
 
 PAGE_SIZE = 50
 MAX_COUNTED = 99
@@ -32,7 +32,8 @@ class Inbox:
     def __init__(self, user: User) -> None:
         refreshing.follow_changes(of=user, most=10)  # what they have just done is gone when they come back
         self._items = Item.objects.exclude(barred=user.pk)
-        self._own = audiences.own_items(user)
+        read = NewsRead.objects.filter(user=user, until__gte=OuterRef("since"))
+        self._own = audiences.own_items(user) & ~Q(Exists(read), kind__in=NEWS_KINDS)
         self._staff = audiences.staff_audiences(user)
 
     def page(

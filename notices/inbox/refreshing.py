@@ -22,9 +22,10 @@ from inspections import turns as inspection_turns
 from inspections.models import Fault
 from notices import mail
 from notices.inbox import audiences
+from notices.inbox.news import news_of
 from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
-from notices.kinds import Kind
-from notices.models import Change, Item
+from notices.kinds import NEWS_KINDS, Kind
+from notices.models import Change, Item, News
 from orders.models import Allocation, Extension, Invoice, Order, Reclaim, Refund, Unit
 from orders.turns import host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
@@ -41,6 +42,7 @@ def _turns_of(subject: UUID) -> list[Turn]:
     if order := Order.objects.select_related("team").filter(pk=subject).first():
         turns = [*order_turns(order), *acceptance_turns.order_turns(order), *near_the_end(order), *lost_hold(order)]
         turns += inspection_turns.order_turns(order)
+        turns += news_of(order)
         return [replace(turn, order=order) for turn in turns if turn.about]
     if unit := Unit.objects.filter(pk=subject).first():
         turns = [*unit_turns(unit), *inspection_turns.unit_turns(unit), *provisioning_turns.unit_turns(unit)]
@@ -55,11 +57,15 @@ def _line(text: str, most: int) -> str:
 
 def position_of(kind: Kind, moment: datetime, key: str, *, can_wait: bool = False) -> str:
     tie_break = hashlib.sha256(key.encode()).hexdigest()[:12]
+    if kind in NEWS_KINDS:  # together after all else, and newest first
+        return f"990{10**17 - round(moment.timestamp() * 10**6):020}{tie_break}"
     return f"{_RANKS[kind]:02}{can_wait:d}{moment.astimezone(UTC):%Y%m%d%H%M%S%f}{tie_break}"
 
 
 def _fields(turn: Turn, stored: Item | None) -> dict[str, Any]:
     since = turn.since or (stored.since if stored else timezone.now())
+    remark = _line(turn.detail, 2000 if turn.kind in NEWS_KINDS else 300)  # an e-mail may be all that is read of news
+    commands = [printable(command).replace("\n", " ") for command in turn.commands]
     return {
         "kind": turn.kind,
         "audience": turn.audience,
@@ -68,7 +74,7 @@ def _fields(turn: Turn, stored: Item | None) -> dict[str, Any]:
         "order_id": turn.order.pk if turn.order else None,
         "team_id": turn.order.team_id if turn.order else None,
         "text": _line(turn.text, 200),
-        "detail": _line(turn.detail, 300),
+        "detail": "\n".join([remark, *commands]),
         "link": turn.link,
         "since": since,
         "due_at": turn.due_at,
@@ -180,6 +186,7 @@ def rebuild() -> int:
     settled = Q(provisioning=Order.Provisioning.ENDED, payment=paid) | Q(provisioning=Order.Provisioning.CANCELLED)
     subjects = {
         *Item.objects.values_list("subject", flat=True),
+        *News.objects.values_list("entry__subject", flat=True),
         *Order.objects.exclude(settled).values_list("pk", flat=True),
         *Extension.objects.exclude(payment=paid).values_list("order", flat=True),
         *Refund.objects.filter(state=Refund.State.DUE).values_list("order", flat=True),

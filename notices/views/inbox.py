@@ -8,12 +8,14 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from accounts.roles import actor_of
-from common.pages import form_page
+from common.errors import BadInput
+from common.pages import button_press, form_page
 from notices import mail
-from notices.forms import InboxSearch, MailKindsForm
+from notices.forms import InboxSearch, MailKindsForm, NewsReadForm
+from notices.inbox import news
 from notices.inbox.reading import MAX_COUNTED, Inbox
 from notices.kinds import URGENT, Kind, kinds_for
 
@@ -42,10 +44,20 @@ def inbox(request: HttpRequest) -> HttpResponse:
     }
     groups = [
         {**kinds.get(Kind(kind), {"kind": Kind(kind)}), "entries": list(items)}
-        for kind, items in groupby(page.items, key=lambda item: item.kind)
+        for kind, items in groupby((item for item in page.items if not item.is_news), key=lambda item: item.kind)
     ]
     shown = {"kinds": kinds.values(), "groups": groups, "page": page, "wanted": wanted, "now": timezone.now()}
-    return render(request, "notices/inbox.html", shown)
+    return render(request, "notices/inbox.html", shown | {"news": [item for item in page.items if item.is_news]})
+
+
+@require_POST
+def mark_read(request: HttpRequest) -> HttpResponse:
+    form = NewsReadForm(request.POST)
+    if not form.is_valid():
+        raise BadInput("invalid_time", "That is not a date and time. Open the inbox again.")
+    return button_press(
+        request, lambda: news.mark_read(actor=actor_of(request), **form.cleaned_data), back=reverse("inbox")
+    )
 
 
 def mail_settings(request: HttpRequest) -> HttpResponse:
@@ -57,7 +69,7 @@ def mail_settings(request: HttpRequest) -> HttpResponse:
         MailKindsForm,
         lambda data: mail.mute_kinds(actor=actor, kinds=unshown | {kind for kind, on in data.items() if not on}),
         title=_("E-mail notices"),
-        intro=_("When one of these becomes your turn, an e-mail goes to %(address)s. Your inbox shows them either way.")
+        intro=_("Each of these brings an e-mail to %(address)s. Your inbox shows them either way.")
         % {"address": actor.email},
         button=_("Save"),
         done=_("Your e-mail notices are saved."),

@@ -274,7 +274,7 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     order.ends_at = timezone.now() if early else order.ends_at
     order.save(update_fields=["provisioning", "ends_at"])
     summary = "Ended the rental early." if early else "The rental reached its end."
-    add_order_history(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason)
+    add_order_history(order, actor, "order.ended", f"{summary} {reason}".strip(), reason=reason, early=early)
     lapse_extensions(order)
     if renewal and (renewal.allocated_gpus() or not holds.hold_kept_gpus(renewal)):
         add_order_history(renewal, actor, "order.due", f"{order} ended, so this renewal can be delivered.")

@@ -160,6 +160,8 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
             self.items, kinds = [], set()
             for who in PEOPLE:
                 for item in Inbox(User.objects.get(pk=getattr(cast, who).pk)).page(q=self.order.code).items:
+                    if item.is_news:
+                        continue
                     urls = [item.link]
                     if verb_of(item.link) not in DECISIONS.split():
                         page = item.link.partition("#")[0]

@@ -10,8 +10,11 @@ from types import SimpleNamespace
 import pytest
 from aiosmtpd.controller import Controller
 
+from accounts.models import User
 from notices import tasks
 from notices.inbox import refreshing
+from notices.kinds import NEWS_KINDS
+from notices.models import MutedKind
 from tests.support.programs import free_port
 
 
@@ -24,13 +27,17 @@ def sweep():
 
 @pytest.fixture
 def inbox(cast, api):
-    """`inbox("billing")` is that person's items, through the API, once the workers have caught up."""
+    """`inbox("billing")` is that person's items, through the API, once the workers have caught up.
 
-    def items(who, *kinds, **query):
+    They are those that wait, or with `news=True` the others.
+    """
+
+    def items(who, *kinds, news=False, **query):
         sweep()
         response = api(getattr(cast, who)).get("/api/v1/inbox/", query)
         assert response.status_code == 200, response.content
-        return [item for item in response.json()["results"] if not kinds or item["kind"] in kinds]
+        found = [item for item in response.json()["results"] if item["news"] == news]
+        return [item for item in found if not kinds or item["kind"] in kinds]
 
     return items
 
@@ -61,7 +68,7 @@ class Mailbox:
 
 
 @pytest.fixture
-def mailbox(settings, monkeypatch):
+def mail_server(settings, monkeypatch):
     box = Mailbox()
     server = Controller(box, hostname="127.0.0.1", port=free_port(), server_hostname="localhost", ready_timeout=60)
     server.start()
@@ -70,6 +77,13 @@ def mailbox(settings, monkeypatch):
     settings.EMAIL_CONFIGURED, settings.EMAIL_HOST, settings.EMAIL_PORT = True, "127.0.0.1", server.port
     yield box
     server.stop()
+
+
+@pytest.fixture
+def mailbox(mail_server, cast):
+    """Gets e-mail only about what waits: everyone has turned off the news."""
+    MutedKind.objects.bulk_create(MutedKind(user=user, kind=kind) for user in User.objects.all() for kind in NEWS_KINDS)
+    return mail_server
 
 
 class Handler(BaseHTTPRequestHandler):

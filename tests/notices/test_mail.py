@@ -122,9 +122,10 @@ def test_what_people_write_stays_text(mailbox, cast, order, subject):
         assert "Is <this> right?" in one.body
 
 
-@pytest.mark.parametrize("server, demo, stored", [(False, False, 0), (True, True, 0), (True, False, 1)])
+@pytest.mark.parametrize("server, demo, stored", [(False, False, 0), (True, True, 0), (True, False, 4)])
 def test_nothing_is_sent_by_the_demo_or_without_a_mail_server(settings, order, mailoutbox, server, demo, stored):
     settings.EMAIL_CONFIGURED, settings.DEMO = server, demo
     refreshing.follow_changes()
-    mail.send_next()
-    assert Mail.objects.count() == len(mailoutbox) == stored
+    while mail.send_next():
+        pass
+    assert Mail.objects.count() == len(mailoutbox) == stored  # to operations, and to the team's three

@@ -16,9 +16,9 @@ api:webhooks api:webhook api:webhook-replace-secret api:webhook-test api:webhook
 STAFF = "provider-webhooks provider-webhook-add api:provider-webhooks"
 
 SHARED = """
-inbox notice-settings
+inbox inbox-mark-read notice-settings
 
-api:inbox api:notice-settings
+api:inbox api:inbox-mark-read api:notice-settings
 """
 
 
