@@ -48,6 +48,7 @@ def test_a_step_that_did_not_complete_proves_nothing(sound):
         assert step.facts == {"criteria": {}}
 
 
+@pytest.mark.slow
 def test_each_lost_repeated_or_malformed_record_stops_its_own_criterion(sound):
     records = list(sound.outcome.observations)
     for index, record in enumerate(records):

@@ -52,6 +52,7 @@ def at(value, path):
 
 
 @pytest.mark.parametrize("folder", CASES, ids=lambda folder: folder.name)
+@pytest.mark.slow
 def test_a_case_gets_a_right_answer(folder, tmp_path, monkeypatch, capsys, probe_home):
     def rackproof(*arguments):
         return main([*arguments, "--json"]), capsys.readouterr().out

@@ -45,6 +45,7 @@ def test_a_sound_unit_passes_with_its_corrected_errors(probe, either):
     assert [gpu.ecc_counts.aggregate_corrected for gpu in assessment.gpus] == [0, 0, 0, 0, 0, 2, 0, 0]
 
 
+@pytest.mark.slow
 def test_each_fault_lands_on_its_own_gpu(probe, either):
     machine = faulty("unit")
     assessment, _ = inspect(probe, either(machine), machine)

@@ -62,6 +62,7 @@ def test_the_fleet_shows_the_current_report_and_a_failed_gpu_is_quarantined(unit
         ({"flagged": "false"}, ["spare"], 3),
     ],
 )
+@pytest.mark.slow
 def test_pages_and_calls_find_the_same(cast, signed_in, unit, more, inspected, read, query, units, gpus):
     more("spare")
     unit.gpus.filter(index=1).update(uuid=UUIDS[1].upper())

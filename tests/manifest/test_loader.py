@@ -291,6 +291,7 @@ def test_the_manual_shows_valid_manifests_and_names_every_key():
     assert [key for key in KEYS if not re.search(rf"[`.]{key}[`.]", manual)] == []
 
 
+@pytest.mark.slow
 def test_the_manifest_needs_no_django():
     code = "import sys, acceptance.manifest.drafts, portal.commands.verify; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -116,6 +116,7 @@ def test_filters(api, cast, order):
 
 @pytest.mark.parametrize("name", ["orders", "offers", "units", "teams"])
 @pytest.mark.parametrize("prefix", ["/", "/api/v1/"])
+@pytest.mark.slow
 def test_lists_cost_the_same_however_long(signed_in, cast, delivered, offer, closed_host, prefix, name):
     from tests.support.rentals import SAMPLE_OFFER
 

@@ -40,6 +40,7 @@ def test_the_schema_is_the_same_on_any_installation(client, db, tmp_path):
     assert json.loads(other.stdout) == client.get("/api/v1/schema/").json()
 
 
+@pytest.mark.slow
 def test_operations_and_parameters_have_names_fit_for_a_generated_client(client, db):
     paths = client.get("/api/v1/schema/").json()["paths"]
     for path, operations in paths.items():

@@ -22,7 +22,10 @@ def as_it_must_be_now(release, subject, fact):
     return CORRECTED.get((release, subject, fact), fact)
 
 
-@pytest.mark.parametrize("surface", SURFACES)
+# The story is the quick tier's main job, end to end. Each slow one starts a Django of its own.
+@pytest.mark.parametrize(
+    "surface", [one if one in ("story", "python") else pytest.param(one, marks=pytest.mark.slow) for one in SURFACES]
+)
 def test_what_was_released_still_holds(surface, tmp_path):
     now = observe(surface, tmp_path)
     for sample in sorted(SAMPLES.iterdir()):

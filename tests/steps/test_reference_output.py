@@ -20,6 +20,7 @@ def first(bench):
     return bench.run(result=RESULT)
 
 
+@pytest.mark.slow
 def test_each_kind_of_harm_to_the_references_output_is_noticed(bench, first):
     output = first.folder / "output"
 
@@ -56,6 +57,7 @@ def test_a_reference_from_before_outputs_were_sealed_serves_while_its_folder_hol
         ("ln -s ../steps up", "up is a link that leads out of it"),
     ],
 )
+@pytest.mark.slow
 def test_what_the_portal_may_not_keep_still_serves_on_its_own_host(bench, monkeypatch, more, why):
     monkeypatch.setenv("TOKEN", "correct-horse-battery")
     bench.write("compare.sh", SCRIPT)

@@ -68,6 +68,7 @@ def test_what_the_reference_declared_is_checked_too(bench, adopt):
         ({"resume": "true", "state": "absent"}, "rollback-state", "not_checked", "Nothing matches absent"),
     ],
 )
+@pytest.mark.slow
 def test_a_way_back_that_was_not_shown_is_no_pass(bench, adopt, rollback, key, verdict, saying):
     run = bench.run(reference=adopt(rollback=rollback))
     assert run.ended(key, verdict, saying)

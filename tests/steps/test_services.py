@@ -59,6 +59,7 @@ def test_the_load_runs_once_the_server_is_ready_and_then_it_is_stopped(serve):
         ({"start": "echo no weights; sleep 60 &"}, "must keep running in the foreground"),
     ],
 )
+@pytest.mark.slow
 def test_a_server_that_never_gets_ready_fails_with_its_log(serve, service, reason):
     run = serve(**service)
     assert run.ended("execution-service", "failed", reason) and run.ended("execution-service", "failed", "no weights")
