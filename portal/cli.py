@@ -47,6 +47,7 @@ GROUPS = {
         "adopt": ("deciding.adopt", "Make an accepted run's version the reference for named tasks."),
         "decline": ("deciding.decline", "Decline to adopt an accepted run."),
         "rollback": ("deciding.rollback", "Restore the adoption before the current one."),
+        "reassign": ("deciding.reassign", "Give a check of a run another owner, by e-mail address."),
         "assign-owner": ("deciding.assign_owner", "Name an order's acceptance or switch owner, by e-mail address."),
     },
     "ask a portal": {

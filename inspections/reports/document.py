@@ -234,7 +234,9 @@ def _sample(assessment: dict[str, Any]) -> str:
 def _fit_to_publish(value: Any, unit: Unit) -> Any:
     """A host's words, without control characters and without the machine's address, which tools may quote."""
     hosts = Host.objects.filter(Q(servers__unit=unit) | Q(deliveries__unit=unit))
-    addresses = sorted(set(hosts.values_list("address", flat=True)), key=len, reverse=True)
+    addresses = sorted(
+        {each for row in hosts.values_list("address", "public_address") for each in row}, key=len, reverse=True
+    )
     # A bare name such as "gpu" or "h100" would also match ordinary words, and tells an outsider nothing.
     pattern = "|".join(re.escape(address) for address in addresses if re.search("[.:]", address))
 

@@ -90,7 +90,7 @@ def _team_and_actor(team: Team | None, actor: User | None) -> dict[str, Any]:
 
 def _subject(entry: HistoryEntry) -> tuple[dict[str, Any], str] | None:
     """What the entry is about, and that thing's page. None for what is no event, such as a change to an account."""
-    order = Order.objects.filter(pk=entry.subject).first()
+    order = Order.objects.filter(pk=str(entry.subject)).first()
     if order and entry.team_id in (None, order.team_id):
         return {**_team_and_actor(order.team, entry.actor), "order": order.code}, order.get_absolute_url()
     kinds: dict[str, Any] = {"unit": Unit, "host": Host, "offer": Offer} if entry.team_id is None else {}

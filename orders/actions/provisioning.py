@@ -22,6 +22,7 @@ from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.actions.refunds import refund_if_paid
 from orders.actions.renewals import gpus_to_keep, keys_to_install, lock_waiting_renewal
 from orders.actions.ssh_keys import set_keys_pending
+from orders.connection import connection_to
 from orders.models import Allocation, Delivery, Gpu, Order, OrderingSettings, Server, Unit
 from orders.stock import named_gpus
 from remote.jobs import request_cancel
@@ -136,7 +137,7 @@ def _start_delivery(
     summary = f"Delivered {named_gpus(gpus)} to {order}."
     add_history(actor, "unit.delivered", summary, subject=unit.pk, link=order.get_absolute_url())
     simulated = " (a simulated host)" if host.simulated else ""
-    return delivery, f"{host.login}@{host.address}{simulated}, with {named_gpus(gpus)}"
+    return delivery, f"{host.login}@{connection_to(host).address}{simulated}, with {named_gpus(gpus)}"
 
 
 def _end_delivery(actor: User | None, order: Order, why: str, **which: Any) -> None:

@@ -10,6 +10,8 @@ from typing import Any, TextIO
 from common.text import printable
 from portal.client.exits import Exit
 
+Columns = Mapping[str, Callable[[Any], object]]  # by heading, what a row shows there
+
 
 def _write(stream: TextIO, text: str) -> None:
     """A terminal that cannot show a name must not turn a good result into a traceback."""
@@ -48,7 +50,7 @@ def tell(options: Namespace, answer: object, *sentences: str) -> Exit:
     return Exit.OK
 
 
-def tell_list(options: Namespace, found: Sequence[Any], columns: Mapping[str, Callable[[Any], object]]) -> Exit:
+def tell_list(options: Namespace, found: Sequence[Any], columns: Columns) -> Exit:
     if options.json:
         show_json(found)
     elif found:

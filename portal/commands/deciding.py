@@ -1,4 +1,4 @@
-"""`rackproof review`, `accept-gap`, `accept`, `reject`, `adopt`, `decline`, `rollback` and `assign-owner`."""
+"""`rackproof review`, `accept-gap`, `accept`, `reject`, `adopt`, `decline`, `rollback`, and the naming of owners."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -72,6 +72,18 @@ def rollback(parser: ArgumentParser, argv: list[str]) -> int:
     add_environment(parser)
     parser.add_argument("--from-version", type=int, metavar="N", help="refuse if the reference is another version")
     return _decide(parser, argv, lambda options: f"{environment_path(options)}rollback/", _switched, "from_version")
+
+
+def reassign(parser: ArgumentParser, argv: list[str]) -> int:
+    _add_check(parser)
+    parser.add_argument("--email", dest="owner", required=True, metavar="ADDRESS", help="of its new owner")
+    return _decide(
+        parser,
+        argv,
+        lambda options: f"{_check_path(options)}reassign/",
+        lambda decision: f"Reassigned {decision['check']}.",
+        "owner",
+    )
 
 
 def assign_owner(parser: ArgumentParser, argv: list[str]) -> int:

@@ -13,7 +13,7 @@ from portal.client.connection import Portal
 from portal.client.exits import Exit
 from portal.client.files import read_file
 from portal.client.naming import PAGE, add_gpus, add_unit, given, gpu_ids, named
-from portal.client.output import one_line, say, tell, tell_list
+from portal.client.output import Columns, one_line, say, tell, tell_list
 
 _MAX_FILE_BYTES = 2**20
 
@@ -33,7 +33,7 @@ def fleet(parser: ArgumentParser, argv: list[str]) -> int:
                 raise BadInput("invalid", "Retired units cannot be narrowed by --state or --verdict.")
             retired = list(portal.each("units/", retired=True, **query))
             return tell_list(options, retired, {"Unit": itemgetter("name"), "Id": itemgetter("id")})
-        results = {"Verdict": _verdict, "Report": itemgetter("report")}
+        results: Columns = {"Verdict": _verdict, "Report": itemgetter("report")}
         if options.gpus:
             names = {"Unit": "unit_name", "GPU": "index", "UUID": "uuid", "State": "state"}
             columns = {heading: itemgetter(name) for heading, name in names.items()}

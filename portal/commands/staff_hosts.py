@@ -9,7 +9,7 @@ from portal.client.arguments import perform
 from portal.client.connection import Portal, segment
 from portal.client.exits import Declined, Exit
 from portal.client.naming import PAGE, among, given, named
-from portal.client.output import moment, one_line, say, show, show_json, tell, tell_list
+from portal.client.output import Columns, moment, one_line, say, show, show_json, tell, tell_list
 
 _JUMP = ("jump_address", "jump_port", "jump_login", "jump_host_key")
 
@@ -21,7 +21,7 @@ def hosts(parser: ArgumentParser, argv: list[str]) -> int:
 
     def act(portal: Portal, options: Namespace) -> int:
         found = list(portal.each("hosts/", limit=PAGE, **given(options, "q", "state", "retired")))
-        columns = {"Host": itemgetter("name"), "Login": _login, "Last test": _tested, "Id": itemgetter("id")}
+        columns: Columns = {"Host": itemgetter("name"), "Login": _login, "Last test": _tested, "Id": itemgetter("id")}
         return tell_list(options, sorted(found, key=itemgetter("name")), columns)
 
     return perform(parser, argv, act)

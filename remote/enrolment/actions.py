@@ -67,7 +67,9 @@ def report_machine(*, token: str, called_from: str, **reported: Any) -> Enrolled
     same = {name: getattr(seen, name) for name in ("address", "port", "login", "host_key")}
     if Host.objects.in_service().filter(**same).exists():
         raise Refused("duplicate_host", "This login is a host already. Its page has the key to install.")
-    if machine := EnrolledMachine.objects.filter(**same).first():
+    if machine := EnrolledMachine.objects.filter(python=seen.python, **same).first():
+        machine.name = seen.name
+        machine.save(update_fields=["name"])
         return machine
     if enrolment.machines.count() >= MAX_WAITING:
         raise Refused("too_many_machines", f"{MAX_WAITING} machines wait already. Confirm or dismiss them first.")

@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("url")
     parser.add_argument("--name", default=socket.gethostname()[:100])
     parser.add_argument("--port", type=int, default=int(session[1]) if session else 22, help="of the SSH server")
+    parser.add_argument("--python", default=sys.executable, help="the one that the portal is to run")
     options = parser.parse_args()
     url, keys = options.url.rstrip("/"), Path.home() / ".ssh" / "authorized_keys"
     try:
@@ -77,7 +78,7 @@ def main() -> None:
             "address": session[0] if session else address_towards(url),
             "port": options.port,
             "login": pwd.getpwuid(os.getuid()).pw_name,
-            "python": sys.executable,
+            "python": options.python,
             "host_key": host_key(session[0] if session else "127.0.0.1", options.port),
         }
         admit(report(url, facts), keys)

@@ -14,6 +14,7 @@ from remote.models import Host, Job
 from tests.inspections.samples import scrollback
 from tests.support.jobs import run_to_end
 from tests.support.programs import free_port
+from tests.support.qualifying import LOOKS_RIGHT
 
 KEY = keys.new_key_pair("")[1]
 
@@ -158,3 +159,10 @@ def test_a_live_inspection_exits_by_what_it_earned(
     waited = staff(*asked, "--wait", "--idempotency-key", "once", "--json", code=1)  # with no burn, nothing passes
     assert ([run["state"] for run in waited["started"]], len(waited["verdicts"])) == (["finished"], 1)
     assert "Started to inspect live" in staff("inspect-units", unit.name, "live", code=3)
+
+
+def test_a_check_is_given_to_an_address(staff, rental):
+    run = rental.run(result=[LOOKS_RIGHT])
+    asked = ("reassign", run["id"], "result-looks-right", "--email", "colleague@example.com", "--reason", "Away.")
+    assert "Reassigned" in staff(*asked, who="admin")
+    assert rental.get(f"runs/{run['id']}/checks/result-looks-right/")["owner"] == "colleague@example.com"

@@ -116,6 +116,11 @@ def test_a_refused_report_stores_nothing(cast, report, monkeypatch, fault, code)
     assert not EnrolledMachine.objects.exists()
 
 
+def test_a_report_of_another_python_cannot_borrow_a_machines_key(report):
+    planted, real, again = (report(python=path).json()["public_key"] for path in ("/tmp/other", "python3", "python3"))
+    assert planted != real == again
+
+
 def test_the_page_adds_all_that_are_ticked_or_none_and_a_name_stays_text(cast, signed_in, report):
     report(name="<b>a\x1b[2J"), report(name="b", address="127.0.0.2")  # from one image, so with one host key
     twin = add_host(actor=cast.operator, name="twin", address="127.0.0.2", port=2, login="ops")
