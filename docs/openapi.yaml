@@ -7338,7 +7338,7 @@ paths:
         schema:
           type: integer
       tags:
-      - webhooks
+      - provider-webhooks
       security:
       - token: []
       - cookieAuth: []
@@ -7347,7 +7347,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/PaginatedWebhookList'
+                $ref: '#/components/schemas/PaginatedProviderWebhookList'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -7366,7 +7366,7 @@ paths:
     post:
       operationId: provider_webhooks_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
-      summary: Add a webhook for all orders and the fleet (operations)
+      summary: Add one (operations)
       parameters:
       - in: header
         name: Idempotency-Key
@@ -7377,12 +7377,12 @@ paths:
         description: Repeat a request with the same key within 7 days and it acts
           only once.
       tags:
-      - webhooks
+      - provider-webhooks
       requestBody:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/WebhookRequest'
+              $ref: '#/components/schemas/ProviderWebhookRequest'
         required: true
       security:
       - token: []
@@ -7392,7 +7392,351 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/WebhookWithSecret'
+                $ref: '#/components/schemas/ProviderWebhookWithSecret'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/provider-webhooks/{id}/:
+    get:
+      operationId: provider_webhooks_retrieve
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Read one (operations)
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProviderWebhook'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    patch:
+      operationId: provider_webhooks_update
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Change or pause one (operations)
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedProviderWebhookRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProviderWebhook'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+    delete:
+      operationId: provider_webhooks_destroy
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Remove one and its log (operations)
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/provider-webhooks/{id}/messages/:
+    get:
+      operationId: provider_webhooks_messages_list
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Its delivery log (operations)
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: query
+        name: state
+        schema:
+          type: string
+          x-spec-enum-id: 99733768b07b9048
+          enum:
+          - delivered
+          - failed
+          - pending
+        description: |-
+          * `pending` - Pending
+          * `delivered` - Delivered
+          * `failed` - Failed
+      - in: query
+        name: type
+        schema:
+          type: string
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedWebhookMessageList'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/provider-webhooks/{id}/messages/{provider_message_id}/resend/:
+    post:
+      operationId: provider_webhooks_messages_resend
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Send a message again (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: provider_message_id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookMessage'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/provider-webhooks/{id}/replace-secret/:
+    post:
+      operationId: provider_webhooks_replace_secret
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Make a new secret (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProviderWebhookWithSecret'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+  /api/v1/provider-webhooks/{id}/test/:
+    post:
+      operationId: provider_webhooks_test
+      description: Needs a token, and honours `Idempotency-Key` on every POST.
+      summary: Send a test event (operations)
+      parameters:
+      - in: header
+        name: Idempotency-Key
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 255
+        description: Repeat a request with the same key within 7 days and it acts
+          only once.
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - provider-webhooks
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookMessage'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -16631,6 +16975,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Order'
+    PaginatedProviderWebhookList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProviderWebhook'
     PaginatedQuestionList:
       type: object
       required:
@@ -17320,78 +17683,7 @@ components:
           type: integer
           maximum: 100
           minimum: 0
-    PatchedServerRequest:
-      type: object
-      properties:
-        name:
-          type: string
-          minLength: 1
-          description: A lone server has its unit's.
-          maxLength: 100
-        host:
-          type: string
-          format: uuid
-          nullable: true
-        serial:
-          type: string
-          maxLength: 100
-        labels:
-          type: array
-          items:
-            $ref: '#/components/schemas/SerialLabelRequest'
-          maxItems: 20
-    PatchedTeamRequest:
-      type: object
-      properties:
-        name:
-          type: string
-          minLength: 1
-          maxLength: 150
-        two_person_rule:
-          type: boolean
-          description: Whoever accepted a run may not also adopt it, and a shared
-            gap needs two people.
-    PatchedUnitRequest:
-      type: object
-      properties:
-        name:
-          type: string
-          minLength: 1
-          maxLength: 100
-        offer:
-          type: string
-          format: uuid
-        kind:
-          enum:
-          - server
-          - node
-          - rack
-          type: string
-          description: |-
-            * `server` - Server
-            * `node` - Node
-            * `rack` - Rack
-          x-spec-enum-id: 5a931d3e053a4afc
-        manufacturer:
-          type: string
-          maxLength: 100
-        model:
-          type: string
-          maxLength: 100
-        serial:
-          type: string
-          maxLength: 100
-        host:
-          type: string
-          format: uuid
-          nullable: true
-          description: Of its first server.
-        smaller_offers:
-          type: array
-          items:
-            type: string
-            format: uuid
-    PatchedWebhookRequest:
+    PatchedProviderWebhookRequest:
       type: object
       properties:
         name:
@@ -17519,7 +17811,174 @@ components:
               * `host.retired` - host.retired
               * `host.brought_back` - host.brought_back
             x-spec-enum-id: d0dd4b6ec863eef7
-          description: Empty for all. Those of the fleet are only for the provider's.
+          description: Empty for all.
+          maxItems: 100
+        active:
+          type: boolean
+    PatchedServerRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          description: A lone server has its unit's.
+          maxLength: 100
+        host:
+          type: string
+          format: uuid
+          nullable: true
+        serial:
+          type: string
+          maxLength: 100
+        labels:
+          type: array
+          items:
+            $ref: '#/components/schemas/SerialLabelRequest'
+          maxItems: 20
+    PatchedTeamRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 150
+        two_person_rule:
+          type: boolean
+          description: Whoever accepted a run may not also adopt it, and a shared
+            gap needs two people.
+    PatchedUnitRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        offer:
+          type: string
+          format: uuid
+        kind:
+          enum:
+          - server
+          - node
+          - rack
+          type: string
+          description: |-
+            * `server` - Server
+            * `node` - Node
+            * `rack` - Rack
+          x-spec-enum-id: 5a931d3e053a4afc
+        manufacturer:
+          type: string
+          maxLength: 100
+        model:
+          type: string
+          maxLength: 100
+        serial:
+          type: string
+          maxLength: 100
+        host:
+          type: string
+          format: uuid
+          nullable: true
+          description: Of its first server.
+        smaller_offers:
+          type: array
+          items:
+            type: string
+            format: uuid
+    PatchedWebhookRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        url:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            enum:
+            - order.placed
+            - order.delivered
+            - order.host_replaced
+            - order.ended
+            - order.cancelled
+            - payment.signalled
+            - payment.confirmed
+            - refund.due
+            - refund.recorded
+            - hold.expired
+            - hold.lost
+            - hold.released
+            - extension.requested
+            - extension.granted
+            - extension.payment_confirmed
+            - manifest.written
+            - run.started
+            - run.ended
+            - check.reviewed
+            - gap.accepted
+            - run.accepted
+            - run.rejected
+            - run.adopted
+            - run.declined
+            - acceptance.stale
+            - acceptance.restored
+            - rollback.requested
+            - rollback.declined
+            - reference.rolled_back
+            - fault.found
+            - output.not_kept
+            - question.asked
+            - question.answered
+            - launch.handed_over
+            - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
+            type: string
+            description: |-
+              * `order.placed` - order.placed
+              * `order.delivered` - order.delivered
+              * `order.host_replaced` - order.host_replaced
+              * `order.ended` - order.ended
+              * `order.cancelled` - order.cancelled
+              * `payment.signalled` - payment.signalled
+              * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
+              * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
+              * `extension.requested` - extension.requested
+              * `extension.granted` - extension.granted
+              * `extension.payment_confirmed` - extension.payment_confirmed
+              * `manifest.written` - manifest.written
+              * `run.started` - run.started
+              * `run.ended` - run.ended
+              * `check.reviewed` - check.reviewed
+              * `gap.accepted` - gap.accepted
+              * `run.accepted` - run.accepted
+              * `run.rejected` - run.rejected
+              * `run.adopted` - run.adopted
+              * `run.declined` - run.declined
+              * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
+              * `rollback.requested` - rollback.requested
+              * `rollback.declined` - rollback.declined
+              * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
+              * `question.asked` - question.asked
+              * `question.answered` - question.answered
+              * `launch.handed_over` - launch.handed_over
+              * `retrieval.ended` - retrieval.ended
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+            x-spec-enum-id: 99ae96445d0ba4c2
+          description: Empty for all.
           maxItems: 100
         active:
           type: boolean
@@ -17590,6 +18049,433 @@ components:
       - status
       - title
       - type
+    ProviderWebhook:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        name:
+          type: string
+          maxLength: 100
+        url:
+          type: string
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            enum:
+            - order.placed
+            - order.delivered
+            - order.host_replaced
+            - order.ended
+            - order.cancelled
+            - payment.signalled
+            - payment.confirmed
+            - refund.due
+            - refund.recorded
+            - hold.expired
+            - hold.lost
+            - hold.released
+            - extension.requested
+            - extension.granted
+            - extension.payment_confirmed
+            - manifest.written
+            - run.started
+            - run.ended
+            - check.reviewed
+            - gap.accepted
+            - run.accepted
+            - run.rejected
+            - run.adopted
+            - run.declined
+            - acceptance.stale
+            - acceptance.restored
+            - rollback.requested
+            - rollback.declined
+            - reference.rolled_back
+            - fault.found
+            - output.not_kept
+            - question.asked
+            - question.answered
+            - launch.handed_over
+            - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
+            type: string
+            description: |-
+              * `order.placed` - order.placed
+              * `order.delivered` - order.delivered
+              * `order.host_replaced` - order.host_replaced
+              * `order.ended` - order.ended
+              * `order.cancelled` - order.cancelled
+              * `payment.signalled` - payment.signalled
+              * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
+              * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
+              * `extension.requested` - extension.requested
+              * `extension.granted` - extension.granted
+              * `extension.payment_confirmed` - extension.payment_confirmed
+              * `manifest.written` - manifest.written
+              * `run.started` - run.started
+              * `run.ended` - run.ended
+              * `check.reviewed` - check.reviewed
+              * `gap.accepted` - gap.accepted
+              * `run.accepted` - run.accepted
+              * `run.rejected` - run.rejected
+              * `run.adopted` - run.adopted
+              * `run.declined` - run.declined
+              * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
+              * `rollback.requested` - rollback.requested
+              * `rollback.declined` - rollback.declined
+              * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
+              * `question.asked` - question.asked
+              * `question.answered` - question.answered
+              * `launch.handed_over` - launch.handed_over
+              * `retrieval.ended` - retrieval.ended
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: d0dd4b6ec863eef7
+          description: Empty for all.
+          maxItems: 100
+        active:
+          type: boolean
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - created_at
+      - id
+      - name
+      - url
+    ProviderWebhookRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        url:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            enum:
+            - order.placed
+            - order.delivered
+            - order.host_replaced
+            - order.ended
+            - order.cancelled
+            - payment.signalled
+            - payment.confirmed
+            - refund.due
+            - refund.recorded
+            - hold.expired
+            - hold.lost
+            - hold.released
+            - extension.requested
+            - extension.granted
+            - extension.payment_confirmed
+            - manifest.written
+            - run.started
+            - run.ended
+            - check.reviewed
+            - gap.accepted
+            - run.accepted
+            - run.rejected
+            - run.adopted
+            - run.declined
+            - acceptance.stale
+            - acceptance.restored
+            - rollback.requested
+            - rollback.declined
+            - reference.rolled_back
+            - fault.found
+            - output.not_kept
+            - question.asked
+            - question.answered
+            - launch.handed_over
+            - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
+            type: string
+            description: |-
+              * `order.placed` - order.placed
+              * `order.delivered` - order.delivered
+              * `order.host_replaced` - order.host_replaced
+              * `order.ended` - order.ended
+              * `order.cancelled` - order.cancelled
+              * `payment.signalled` - payment.signalled
+              * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
+              * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
+              * `extension.requested` - extension.requested
+              * `extension.granted` - extension.granted
+              * `extension.payment_confirmed` - extension.payment_confirmed
+              * `manifest.written` - manifest.written
+              * `run.started` - run.started
+              * `run.ended` - run.ended
+              * `check.reviewed` - check.reviewed
+              * `gap.accepted` - gap.accepted
+              * `run.accepted` - run.accepted
+              * `run.rejected` - run.rejected
+              * `run.adopted` - run.adopted
+              * `run.declined` - run.declined
+              * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
+              * `rollback.requested` - rollback.requested
+              * `rollback.declined` - rollback.declined
+              * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
+              * `question.asked` - question.asked
+              * `question.answered` - question.answered
+              * `launch.handed_over` - launch.handed_over
+              * `retrieval.ended` - retrieval.ended
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: d0dd4b6ec863eef7
+          description: Empty for all.
+          maxItems: 100
+        active:
+          type: boolean
+      required:
+      - name
+      - url
+    ProviderWebhookWithSecret:
+      type: object
+      properties:
+        id:
+          type: string
+          format: uuid
+          readOnly: true
+        name:
+          type: string
+          maxLength: 100
+        url:
+          type: string
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            enum:
+            - order.placed
+            - order.delivered
+            - order.host_replaced
+            - order.ended
+            - order.cancelled
+            - payment.signalled
+            - payment.confirmed
+            - refund.due
+            - refund.recorded
+            - hold.expired
+            - hold.lost
+            - hold.released
+            - extension.requested
+            - extension.granted
+            - extension.payment_confirmed
+            - manifest.written
+            - run.started
+            - run.ended
+            - check.reviewed
+            - gap.accepted
+            - run.accepted
+            - run.rejected
+            - run.adopted
+            - run.declined
+            - acceptance.stale
+            - acceptance.restored
+            - rollback.requested
+            - rollback.declined
+            - reference.rolled_back
+            - fault.found
+            - output.not_kept
+            - question.asked
+            - question.answered
+            - launch.handed_over
+            - retrieval.ended
+            - retrieval.confirmed
+            - retrieval.reopened
+            - unit.added
+            - unit.delivered
+            - unit.returned
+            - unit.retired
+            - unit.brought_back
+            - gpu.quarantined
+            - gpu.released
+            - inspection.ended
+            - inspection.waiting
+            - report.issued
+            - reclaim.opened
+            - reclaim.closed
+            - host.added
+            - host.unreachable
+            - host.reachable
+            - host.key_accepted
+            - host.retired
+            - host.brought_back
+            type: string
+            description: |-
+              * `order.placed` - order.placed
+              * `order.delivered` - order.delivered
+              * `order.host_replaced` - order.host_replaced
+              * `order.ended` - order.ended
+              * `order.cancelled` - order.cancelled
+              * `payment.signalled` - payment.signalled
+              * `payment.confirmed` - payment.confirmed
+              * `refund.due` - refund.due
+              * `refund.recorded` - refund.recorded
+              * `hold.expired` - hold.expired
+              * `hold.lost` - hold.lost
+              * `hold.released` - hold.released
+              * `extension.requested` - extension.requested
+              * `extension.granted` - extension.granted
+              * `extension.payment_confirmed` - extension.payment_confirmed
+              * `manifest.written` - manifest.written
+              * `run.started` - run.started
+              * `run.ended` - run.ended
+              * `check.reviewed` - check.reviewed
+              * `gap.accepted` - gap.accepted
+              * `run.accepted` - run.accepted
+              * `run.rejected` - run.rejected
+              * `run.adopted` - run.adopted
+              * `run.declined` - run.declined
+              * `acceptance.stale` - acceptance.stale
+              * `acceptance.restored` - acceptance.restored
+              * `rollback.requested` - rollback.requested
+              * `rollback.declined` - rollback.declined
+              * `reference.rolled_back` - reference.rolled_back
+              * `fault.found` - fault.found
+              * `output.not_kept` - output.not_kept
+              * `question.asked` - question.asked
+              * `question.answered` - question.answered
+              * `launch.handed_over` - launch.handed_over
+              * `retrieval.ended` - retrieval.ended
+              * `retrieval.confirmed` - retrieval.confirmed
+              * `retrieval.reopened` - retrieval.reopened
+              * `unit.added` - unit.added
+              * `unit.delivered` - unit.delivered
+              * `unit.returned` - unit.returned
+              * `unit.retired` - unit.retired
+              * `unit.brought_back` - unit.brought_back
+              * `gpu.quarantined` - gpu.quarantined
+              * `gpu.released` - gpu.released
+              * `inspection.ended` - inspection.ended
+              * `inspection.waiting` - inspection.waiting
+              * `report.issued` - report.issued
+              * `reclaim.opened` - reclaim.opened
+              * `reclaim.closed` - reclaim.closed
+              * `host.added` - host.added
+              * `host.unreachable` - host.unreachable
+              * `host.reachable` - host.reachable
+              * `host.key_accepted` - host.key_accepted
+              * `host.retired` - host.retired
+              * `host.brought_back` - host.brought_back
+            x-spec-enum-id: d0dd4b6ec863eef7
+          description: Empty for all.
+          maxItems: 100
+        active:
+          type: boolean
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        secret:
+          type: string
+          readOnly: true
+          nullable: true
+          description: Shown once. Null in a replay.
+      required:
+      - created_at
+      - id
+      - name
+      - secret
+      - url
     ProvisioningRule:
       type: object
       properties:
@@ -19500,8 +20386,6 @@ components:
           type: string
           format: uuid
           readOnly: true
-          nullable: true
-          description: 'Null: the provider''s.'
         name:
           type: string
           maxLength: 100
@@ -19549,24 +20433,6 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
-            - unit.added
-            - unit.delivered
-            - unit.returned
-            - unit.retired
-            - unit.brought_back
-            - gpu.quarantined
-            - gpu.released
-            - inspection.ended
-            - inspection.waiting
-            - report.issued
-            - reclaim.opened
-            - reclaim.closed
-            - host.added
-            - host.unreachable
-            - host.reachable
-            - host.key_accepted
-            - host.retired
-            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -19606,26 +20472,8 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-              * `unit.added` - unit.added
-              * `unit.delivered` - unit.delivered
-              * `unit.returned` - unit.returned
-              * `unit.retired` - unit.retired
-              * `unit.brought_back` - unit.brought_back
-              * `gpu.quarantined` - gpu.quarantined
-              * `gpu.released` - gpu.released
-              * `inspection.ended` - inspection.ended
-              * `inspection.waiting` - inspection.waiting
-              * `report.issued` - report.issued
-              * `reclaim.opened` - reclaim.opened
-              * `reclaim.closed` - reclaim.closed
-              * `host.added` - host.added
-              * `host.unreachable` - host.unreachable
-              * `host.reachable` - host.reachable
-              * `host.key_accepted` - host.key_accepted
-              * `host.retired` - host.retired
-              * `host.brought_back` - host.brought_back
-            x-spec-enum-id: d0dd4b6ec863eef7
-          description: Empty for all. Those of the fleet are only for the provider's.
+            x-spec-enum-id: 99ae96445d0ba4c2
+          description: Empty for all.
           maxItems: 100
         active:
           type: boolean
@@ -19758,24 +20606,6 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
-            - unit.added
-            - unit.delivered
-            - unit.returned
-            - unit.retired
-            - unit.brought_back
-            - gpu.quarantined
-            - gpu.released
-            - inspection.ended
-            - inspection.waiting
-            - report.issued
-            - reclaim.opened
-            - reclaim.closed
-            - host.added
-            - host.unreachable
-            - host.reachable
-            - host.key_accepted
-            - host.retired
-            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -19815,26 +20645,8 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-              * `unit.added` - unit.added
-              * `unit.delivered` - unit.delivered
-              * `unit.returned` - unit.returned
-              * `unit.retired` - unit.retired
-              * `unit.brought_back` - unit.brought_back
-              * `gpu.quarantined` - gpu.quarantined
-              * `gpu.released` - gpu.released
-              * `inspection.ended` - inspection.ended
-              * `inspection.waiting` - inspection.waiting
-              * `report.issued` - report.issued
-              * `reclaim.opened` - reclaim.opened
-              * `reclaim.closed` - reclaim.closed
-              * `host.added` - host.added
-              * `host.unreachable` - host.unreachable
-              * `host.reachable` - host.reachable
-              * `host.key_accepted` - host.key_accepted
-              * `host.retired` - host.retired
-              * `host.brought_back` - host.brought_back
-            x-spec-enum-id: d0dd4b6ec863eef7
-          description: Empty for all. Those of the fleet are only for the provider's.
+            x-spec-enum-id: 99ae96445d0ba4c2
+          description: Empty for all.
           maxItems: 100
         active:
           type: boolean
@@ -19852,8 +20664,6 @@ components:
           type: string
           format: uuid
           readOnly: true
-          nullable: true
-          description: 'Null: the provider''s.'
         name:
           type: string
           maxLength: 100
@@ -19901,24 +20711,6 @@ components:
             - retrieval.ended
             - retrieval.confirmed
             - retrieval.reopened
-            - unit.added
-            - unit.delivered
-            - unit.returned
-            - unit.retired
-            - unit.brought_back
-            - gpu.quarantined
-            - gpu.released
-            - inspection.ended
-            - inspection.waiting
-            - report.issued
-            - reclaim.opened
-            - reclaim.closed
-            - host.added
-            - host.unreachable
-            - host.reachable
-            - host.key_accepted
-            - host.retired
-            - host.brought_back
             type: string
             description: |-
               * `order.placed` - order.placed
@@ -19958,26 +20750,8 @@ components:
               * `retrieval.ended` - retrieval.ended
               * `retrieval.confirmed` - retrieval.confirmed
               * `retrieval.reopened` - retrieval.reopened
-              * `unit.added` - unit.added
-              * `unit.delivered` - unit.delivered
-              * `unit.returned` - unit.returned
-              * `unit.retired` - unit.retired
-              * `unit.brought_back` - unit.brought_back
-              * `gpu.quarantined` - gpu.quarantined
-              * `gpu.released` - gpu.released
-              * `inspection.ended` - inspection.ended
-              * `inspection.waiting` - inspection.waiting
-              * `report.issued` - report.issued
-              * `reclaim.opened` - reclaim.opened
-              * `reclaim.closed` - reclaim.closed
-              * `host.added` - host.added
-              * `host.unreachable` - host.unreachable
-              * `host.reachable` - host.reachable
-              * `host.key_accepted` - host.key_accepted
-              * `host.retired` - host.retired
-              * `host.brought_back` - host.brought_back
-            x-spec-enum-id: d0dd4b6ec863eef7
-          description: Empty for all. Those of the fleet are only for the provider's.
+            x-spec-enum-id: 99ae96445d0ba4c2
+          description: Empty for all.
           maxItems: 100
         active:
           type: boolean

@@ -3,6 +3,7 @@ from typing import Any
 from django.urls import URLPattern, path
 
 from notices.api import inbox as inbox_api
+from notices.api import provider_webhooks as provider_api
 from notices.api import webhooks as webhooks_api
 from notices.sockets import InboxSocket
 from notices.views import inbox, webhooks
@@ -31,7 +32,16 @@ api: list[URLPattern] = [
     path("inbox/mark-read/", inbox_api.MarkRead.as_view(), name="inbox-mark-read"),
     path("me/notices/", inbox_api.NoticeSettings.as_view(), name="notice-settings"),
     path(f"{TEAM}/webhooks/", webhooks_api.Webhooks.as_view(), name="webhooks"),
-    path("provider-webhooks/", webhooks_api.ProviderWebhooks.as_view(), name="provider-webhooks"),
+    path("provider-webhooks/", provider_api.Webhooks.as_view(), name="provider-webhooks"),
+    path(f"provider-{WEBHOOK}/", provider_api.OneWebhook.as_view(), name="provider-webhook"),
+    path(f"provider-{WEBHOOK}/replace-secret/", provider_api.ReplaceSecret.as_view(), name="provider-webhook-secret"),
+    path(f"provider-{WEBHOOK}/test/", provider_api.SendTest.as_view(), name="provider-webhook-test"),
+    path(f"provider-{WEBHOOK}/messages/", provider_api.Messages.as_view(), name="provider-webhook-messages"),
+    path(
+        f"provider-{WEBHOOK}/messages/<uuid:provider_message_id>/resend/",
+        provider_api.Resend.as_view(),
+        name="provider-webhook-resend",
+    ),
     path(f"{WEBHOOK}/", webhooks_api.OneWebhook.as_view(), name="webhook"),
     path(f"{WEBHOOK}/replace-secret/", webhooks_api.ReplaceSecret.as_view(), name="webhook-replace-secret"),
     path(f"{WEBHOOK}/test/", webhooks_api.SendTest.as_view(), name="webhook-test"),

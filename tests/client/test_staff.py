@@ -14,7 +14,7 @@ from remote.models import Host, Job
 from tests.inspections.samples import scrollback
 from tests.support.jobs import run_to_end
 from tests.support.programs import free_port
-from tests.support.qualifying import LOOKS_RIGHT
+from tests.support.qualifying import LOOKS_RIGHT, checks_of
 
 KEY = keys.new_key_pair("")[1]
 
@@ -165,4 +165,4 @@ def test_a_check_is_given_to_an_address(staff, rental):
     run = rental.run(result=[LOOKS_RIGHT])
     asked = ("reassign", run["id"], "result-looks-right", "--email", "colleague@example.com", "--reason", "Away.")
     assert "Reassigned" in staff(*asked, who="admin")
-    assert rental.get(f"runs/{run['id']}/checks/result-looks-right/")["owner"] == "colleague@example.com"
+    assert checks_of(rental.get(f"runs/{run['id']}/"))["result-looks-right"]["owner"] == "colleague@example.com"

@@ -12,6 +12,7 @@ import pytest
 
 from tests.faults.provider import delivery_of, until
 from tests.support.portal import Api
+from tests.support.programs import free_port
 from tests.support.qualifying import WORKLOAD
 
 _BLOCKED = "pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
@@ -147,3 +148,8 @@ def test_a_rental_that_is_ending_stops_a_run_that_is_about_to_finish(provider, r
     assert ended.status_code == 200
     assert [rental.ended(run)[field] for field in ("state", "verdict")] == ["cancelled", "not_checked"]
     assert rental.history().count("run.ended") == 1
+
+
+def test_one_login_is_added_as_a_host_once(race, post):
+    login = {"name": "twin", "address": "127.0.0.1", "port": free_port(), "login": "twin"}
+    assert outcomes(race(*(post(web, "operator", "hosts/", **login) for web in (0, 1)))) == [201, "duplicate_host"]

@@ -101,6 +101,7 @@ def sample_objects(portal, openssh, machine):
     offer, unit, host = portal.stock(openssh, machine)
     team = customer.read("teams/")["results"][0]["id"]
     webhook = customer.write(f"teams/{team}/webhooks/", name="closed", url=f"http://127.0.0.1:{free_port()}/")
+    operator.write("provider-webhooks/", name="paused", url=f"http://127.0.0.1:{free_port()}/", active=False)
     draft = operator.write(f"units/{unit['id']}/inspections/")
     report = operator.write(f"inspections/{draft['id']}/issue/")["reference"]
     operator.write(f"reports/{report}/links/", label="sample")

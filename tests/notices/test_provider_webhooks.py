@@ -48,7 +48,7 @@ def test_the_provider_hears_of_every_team_and_the_fleet_and_a_team_of_its_own(ap
 
 def test_a_team_cannot_ask_for_the_fleets_events(api, signed_in, cast, receiver):
     asked = {"name": "CI", "url": receiver.url, "events": ["host.added"]}
-    assert api(cast.admin).post(f"/api/v1/teams/{cast.team.pk}/webhooks/", asked).json()["code"] == "unknown_event"
+    assert api(cast.admin).post(f"/api/v1/teams/{cast.team.pk}/webhooks/", asked).json()["code"] == "invalid"
     assert "host.added" not in signed_in(cast.admin).get(f"/teams/{cast.team.pk}/webhooks/add/").text
     assert signed_in(cast.operator).post("/provider-webhooks/add/", asked).status_code == 201
     assert list(Webhook.objects.values_list("team", "events")) == [(None, ["host.added"])]
@@ -63,6 +63,11 @@ def test_only_operations_keep_them(api, signed_in, cast, receiver, who, listing,
     assert caller.get(PROVIDER).status_code == browser.get("/provider-webhooks/").status_code == listing
     for page in ("", "edit/", "remove/", "replace-secret/"):
         assert browser.get(f"{path}{page}").status_code == one
-    assert caller.get(f"/api/v1{path}messages/").status_code == caller.patch(f"/api/v1{path}", {}).status_code == one
-    assert caller.post(f"/api/v1{path}test/").status_code == (201 if one == 200 else one)
-    assert caller.delete(f"/api/v1{path}").status_code == (204 if one == 200 else one)
+    assert (
+        caller.get(f"{PROVIDER}{webhook.pk}/messages/").status_code
+        == caller.patch(f"{PROVIDER}{webhook.pk}/", {}).status_code
+        == one
+    )
+    assert caller.post(f"{PROVIDER}{webhook.pk}/test/").status_code == (201 if one == 200 else one)
+    assert caller.get(f"/api/v1{path}").status_code in (403, 404)  # a team's call promises a team
+    assert caller.delete(f"{PROVIDER}{webhook.pk}/").status_code == (204 if one == 200 else one)

@@ -55,9 +55,12 @@ def _teams(cast, names):
             people.create_token(actor=person, name=name)
         url = f"http://127.0.0.1:{free_port()}/"
         cast.team.webhooks.create(name=name, url=url, encrypted_secret=encrypt(new_secret()))
-        Webhook.objects.create(name=name, url=url, active=False, encrypted_secret=encrypt(new_secret()))
+        providers = Webhook.objects.create(
+            name=name, url=url, events=["host.retired"], encrypted_secret=encrypt(new_secret())
+        )
     return {
         "team_id": cast.team.pk,
+        "provider-webhooks/webhook_id": providers.pk,
         "member_id": cast.colleague.memberships.get().pk,
         "webhook_id": cast.team.webhooks.earliest("created_at").pk,
     }

@@ -85,6 +85,8 @@ QUERIES = {
     "api:host-enrolments": (None, 2),
     "api:enrolled-hosts": (None, 2),
     "api:provider-webhooks": (None, 2),
+    "api:provider-webhook": (None, 2),
+    "api:provider-webhook-messages": (None, 3),
     "api:hosts": (None, 2),
     "api:host": (None, 2),
     "api:host-jobs": (None, 3),
@@ -159,6 +161,7 @@ QUERIES = {
 }
 # These show one thing and no list, or a list that filling leaves as it is.
 NO_LONGER = """
+api:provider-webhook api:provider-webhook-messages
 api:script api:login-job-events
 health-checks inspection-schedule api:inspection-schedule api:health-check-events
 signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order

@@ -2,6 +2,7 @@
 
 from common.encryption import encrypt
 from notices.inbox import refreshing
+from notices.models import Webhook
 from notices.webhooks.actions import send_test
 from notices.webhooks.sending import new_secret
 from tests.support.programs import free_port
@@ -13,7 +14,12 @@ inbox-socket
 api:webhooks api:webhook api:webhook-replace-secret api:webhook-test api:webhook-messages api:webhook-resend
 """
 
-STAFF = "provider-webhooks provider-webhook-add api:provider-webhooks"
+STAFF = """
+provider-webhooks provider-webhook-add
+
+api:provider-webhooks api:provider-webhook api:provider-webhook-secret api:provider-webhook-test
+api:provider-webhook-messages api:provider-webhook-resend
+"""
 
 SHARED = """
 inbox inbox-mark-read notice-settings
@@ -28,4 +34,9 @@ def values(rental, world):
     webhook = cast.team.webhooks.create(name=world["task"], url=url, encrypted_secret=encrypt(new_secret()))
     refreshing.follow_changes()
     message = send_test(actor=cast.admin, webhook=webhook)
-    return {"person_id": cast.viewer.pk, "webhook_id": webhook.pk, "message_id": message.pk}
+    own = Webhook.objects.create(name=world["task"], url=url, encrypted_secret=encrypt(new_secret()))
+    providers = {
+        "provider-webhooks/webhook_id": own.pk,
+        "provider_message_id": send_test(actor=cast.operator, webhook=own).pk,
+    }
+    return {"person_id": cast.viewer.pk, "webhook_id": webhook.pk, "message_id": message.pk, **providers}
