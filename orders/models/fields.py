@@ -20,5 +20,5 @@ class PriceField(models.DecimalField):
     def from_db_value(self, value: Decimal | None, *_: Any) -> Decimal | None:
         return None if value is None else trimmed(value)
 
-    def formfield(self, **options: Any) -> Any:  # type: ignore[override]
+    def formfield(self, **options: Any) -> Any:
         return super().formfield(**{"widget": _PriceInput, **options})
