@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from orders import money
 from orders.btcpay import NAME, Reading
 from orders.models import Invoice
 
@@ -13,7 +14,7 @@ _WORDS: dict[str, str] = {
     State.SETTLED: "is settled with {paid}.",
     State.EXPIRED: "expired unpaid. A new one can be made.",
     State.UNDERPAID: "ended with only {paid} of {amount} paid.",
-    State.LATE: "was paid with {paid} after it expired, at a rate that no longer held.",
+    State.LATE: "was paid with {paid} after it expired, so any exchange rate in it is out of date.",
     State.MARKED: f"was marked as settled by hand in {NAME}, which saw {{paid}} of {{amount}}.",
     State.INVALID: f"is invalid: its payment was not confirmed in time, or it was marked so in {NAME}.",
     State.MISMATCHED: f"reads in {NAME} with another store, order, amount or currency than it was made with.",
@@ -32,15 +33,21 @@ def is_as_made(invoice: Invoice, reading: Reading, store_id: str) -> bool:
     return made == (reading.store_id, reading.metadata.get("orderId"), reading.amount, reading.currency)
 
 
+def paid_of(invoice: Invoice, reading: Reading) -> Decimal:
+    """BTCPay rounds this to cents in a currency whose decimals it does not know. That is neither short nor over."""
+    in_full = reading.status in ("Processing", "Settled") and reading.additional_status == "None"
+    if in_full and invoice.currency != "BTC" and abs(reading.paid_amount - invoice.price) <= Decimal("0.005"):
+        return invoice.price
+    return money.trimmed(round(reading.paid_amount, money.decimals_of(invoice.currency)))
+
+
 def state_of(invoice: Invoice, reading: Reading, store_id: str) -> Invoice.State:
     if not is_as_made(invoice, reading, store_id):
         return State.MISMATCHED
     if reading.status == "Settled":
         if reading.additional_status == "Marked":
             return State.MARKED
-        # BTCPay rounds what was paid to cents in a currency whose decimals it does not know.
-        rounding = Decimal(0 if invoice.currency == "BTC" else "0.005")
-        return State.SETTLED if reading.paid_amount + rounding >= invoice.price else State.UNDERPAID
+        return State.SETTLED if paid_of(invoice, reading) >= invoice.price else State.UNDERPAID
     if reading.status == "Expired":
         if reading.additional_status == "PaidLate":
             return State.LATE

@@ -20,7 +20,7 @@ from orders.actions.extensions import confirm_extension_payment, signal_extensio
 from orders.actions.locks import lock_order
 from orders.actions.ordering import confirm_payment, signal_payment
 from orders.actions.refunds import open_refund
-from orders.invoice_states import in_words, is_as_made, state_of
+from orders.invoice_states import in_words, is_as_made, paid_of, state_of
 from orders.models import BtcpayStore, Invoice, Order, Purchase
 from orders.purchases import described, is_owed, naming, order_of
 
@@ -158,9 +158,9 @@ def _take_reading(invoice: Invoice, reading: btcpay.Reading, store_id: str, aske
     invoice.read_at = asked_at
     invoice.save(update_fields=["read_at"])
     state = state_of(invoice, reading, store_id)
-    paid = Decimal(0) if state == State.MISMATCHED else round(reading.paid_amount, money.decimals_of(invoice.currency))
+    paid = Decimal(0) if state == State.MISMATCHED else paid_of(invoice, reading)
     if (state, paid) != (invoice.state, invoice.paid):
-        _change(invoice, state, money.trimmed(paid))
+        _change(invoice, state, paid)
 
 
 def _change(invoice: Invoice, state: Invoice.State, paid: Decimal) -> None:

@@ -250,6 +250,16 @@ def test_one_satoshi_short_is_not_paid(btcpay, cast, offer, place):
     )
 
 
+@pytest.mark.parametrize("price, paid", [("10.126", "10.13"), ("10.124", "10.12")])
+def test_btcpays_rounding_is_neither_short_nor_over(btcpay, cast, offer, place, price, paid):
+    actions.connect_btcpay(actor=cast.billing, **btcpay.credentials)
+    actions.change_offer(actor=cast.billing, offer=offer, currency="USDT", price_3_days=Decimal(price))
+    key = actions.open_invoice(actor=cast.outsider, bought=place()).btcpay_id
+    btcpay.invoices[key] |= {"status": "Settled", "paidAmount": paid}
+    hear(btcpay.event(key, "InvoiceSettled"))
+    assert (Order.objects.get().payment, Refund.objects.count()) == ("confirmed", 0)
+
+
 def test_billing_connects_a_store_and_its_secrets_stay_secret(btcpay, api, signed_in, cast, order, call):
     def connect(who=cast.billing, **changes):
         return api(who).put("/api/v1/btcpay/", btcpay.credentials | changes)

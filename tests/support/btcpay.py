@@ -91,8 +91,8 @@ class SimulatedBtcpay:
             invoice["additionalStatus"] = "PaidPartial"
         elif invoice["status"] == "Expired":
             invoice["additionalStatus"] = "PaidLate"
-        else:
-            invoice["status"] = "Processing" if invoice["status"] == "New" else invoice["status"]
+        elif invoice["status"] in ("New", "Processing"):
+            invoice["status"] = "Processing"
             invoice["additionalStatus"] = "PaidOver" if paid > price else "None"
         return self.event(key, "InvoiceReceivedPayment", afterExpiration=invoice["status"] == "Expired")
 
