@@ -1,10 +1,9 @@
 """How a customer reaches a delivered host."""
 
-import base64
-import hashlib
 import shlex
 from dataclasses import dataclass
 
+from remote.keys import fingerprint
 from remote.models import Host
 
 _WAY_IN = ("port", "jump_address", "jump_port", "public_address", "public_port", "customer_jump_login")
@@ -33,19 +32,10 @@ def connection_to(host: Host) -> Connection:
         address=address,
         port=port,
         login=host.login,
-        host_key_fingerprint=_fingerprint(host.host_key),
+        host_key_fingerprint=fingerprint(host.host_key),
         command=shlex.join(["ssh", *via, *([] if port == 22 else ["-p", str(port)]), f"{host.login}@{address}"]),
     )
 
 
 def _bracketed(address: str) -> str:
     return f"[{address}]" if ":" in address else address
-
-
-def _fingerprint(public_key: str) -> str:
-    """As `ssh` shows it at the first connection."""
-    try:
-        digest = hashlib.sha256(base64.b64decode(public_key.split()[1])).digest()
-    except (IndexError, ValueError):
-        return ""
-    return "SHA256:" + base64.b64encode(digest).decode().rstrip("=")

@@ -45,7 +45,10 @@ class ProvisioningJob:
         work = _work(job)
         if work.script is None:
             return scope.request(_context(work), {})
-        arguments = {"text": getattr(work.script, work.stage), "variables": scripts.variables_of(work.login)}
+        arguments = {
+            "text": getattr(work.script, work.stage),
+            "variables": scripts.variables_of(work.login, work.script),
+        }
         return Step(
             name=name, task="script", arguments=arguments, timeout=work.script.timeout_seconds, leaves_running=True
         )

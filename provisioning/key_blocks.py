@@ -14,7 +14,7 @@ TROUBLE = (Unreachable, HostFailed, CannotDecrypt)
 
 
 def write(host: Host, lines: str) -> list[str]:
-    """Gives the base64 of each key outside the block. Raises one of TROUBLE."""
+    """Gives each key outside the block. Raises one of TROUBLE."""
     route, errand = connections.route_to(host), errands.new_id()
     with closing(ssh.open_agent(route, errand, ssh.SeenKeys())) as agent:
         if lines:

@@ -70,10 +70,10 @@ class Rule(Entity):
 
 class LoginQuerySet(models.QuerySet["Login"]):
     def open(self) -> Self:
-        return self.exclude(state=Login.State.CLOSED)
+        return self.filter(state__in=Login.State.values[:-1])  # not by exclusion, which would read every closed one
 
     def on_the_host(self) -> Self:
-        return self.exclude(state__in=[Login.State.WIPED, Login.State.CLOSED])
+        return self.open().exclude(state=Login.State.WIPED)
 
 
 class Login(Entity):

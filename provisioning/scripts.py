@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from common.errors import BadInput
 from common.text import printable
 from orders.actions.ssh_keys import authorized_keys
-from provisioning.models import Login
+from provisioning.models import Login, Script
 from remote import keys
 from remote.models import Host
 from remote.probe.tasks.keys import block
@@ -24,11 +24,12 @@ def shipped(name: str) -> dict[str, str]:
     return {part: f"{start}\n{(_FOLDER / name / f'{part}.sh').read_text()}" for part in PARTS}
 
 
-def variables_of(login: Login) -> dict[str, str]:
+def variables_of(login: Login, script: Script) -> dict[str, str]:
     gpus = list(login.gpus.order_by("number"))
     return {
         **login.variables,
         "RACKPROOF_REFERENCE": login.reference,
+        "RACKPROOF_SECONDS": str(script.timeout_seconds),
         "RACKPROOF_PRESET": login.order.preset,
         "RACKPROOF_GPU_VENDOR": login.order.vendor,
         "RACKPROOF_GPU_NUMBERS": " ".join(str(gpu.number) for gpu in gpus),

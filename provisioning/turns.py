@@ -36,7 +36,7 @@ def _nobodys(turn: Turn, text: str, why: str) -> Turn:
 
 def _delivery(turn: Turn, order: Order) -> Turn:
     """Its team reads this too, so it says nothing of scripts or their failures."""
-    if not Rule.objects.exists():
+    if not (order.continues_id or Rule.objects.exists()):
         return turn
     if order.logins.filter(state__in=Login.UNDELIVERED, problem="").exists():
         return _nobodys(turn, _("The machine is being prepared and checked"), _("The days start at delivery."))
@@ -46,7 +46,7 @@ def _delivery(turn: Turn, order: Order) -> Turn:
         if gpus or not paid:  # paid and without GPUs, staff have to find some
             when = _("That starts in a moment.") if paid else _("That starts once the payment is confirmed.")
             return _nobodys(turn, _("The machine is prepared automatically"), when)
-    if gpus and Rule.of(order, gpus[0].unit_id) and not why_not_by_script(order, gpus):
+    if gpus and not why_not_by_script(order, gpus):
         return replace(
             turn, shortcut=reverse("order-prepare-by-script", args=[order.code]), button=_("Prepare by script")
         )

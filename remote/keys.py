@@ -1,5 +1,8 @@
 """SSH keys as text."""
 
+import base64
+import hashlib
+
 import asyncssh
 
 from common.errors import BadInput
@@ -34,5 +37,10 @@ def read_host_key(typed: str) -> str:
 
 
 def fingerprint(public_key: str) -> str:
-    """As `ssh-keygen -l` prints it."""
-    return asyncssh.import_public_key(public_key).get_fingerprint() if public_key else ""
+    """As `ssh-keygen -l` prints it. Empty for what is no key."""
+    try:
+        blob = base64.b64decode(public_key.split()[1])
+    except (IndexError, ValueError):
+        return ""
+    # Parsing the key would cost a list of orders more than its queries.
+    return "SHA256:" + base64.b64encode(hashlib.sha256(blob).digest()).decode().rstrip("=")

@@ -1,7 +1,5 @@
 """Celery tasks. Each may arrive twice, or never."""
 
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -12,12 +10,12 @@ from django.db import close_old_connections, connection, transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from common.sweeps import in_slots, take_a_turn
 from remote import jobs, visits
 from remote.enrolment.actions import check_next_host
 from remote.models import Job
 
 _LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flushed, or the web process restarted
-_checking = threading.Lock()
 
 
 @shared_task
@@ -53,16 +51,10 @@ def sweep_jobs() -> None:
 
 
 @shared_task(every=5)
+@in_slots(1)  # a wrong address takes many seconds to fail
 def check_enrolled_hosts() -> None:
-    """In one slot, since a wrong address takes many seconds to fail."""
-    if _checking.acquire(blocking=False):
-        try:
-            with _database():
-                until = time.monotonic() + 5
-                while check_next_host() and time.monotonic() < until:
-                    pass
-        finally:
-            _checking.release()
+    with _database():
+        take_a_turn(check_next_host)
 
 
 @contextmanager

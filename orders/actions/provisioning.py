@@ -91,7 +91,7 @@ def _allocate(actor: User, order: Order, chosen: Iterable[Gpu] | None) -> tuple[
     return unit, gpus
 
 
-def _free_host(order: Order, host: Host, unit: Unit) -> Host:
+def _free_host(order: Order, host: Host, unit: Unit, by_script: bool = False) -> Host:
     # Two rows can describe one login, so all of them are locked, always in the same order.
     same_login = Q(address__iexact=host.address, port=host.port, login=host.login) | Q(pk=host.pk)
     rows = list(Host.objects.select_for_update(no_key=True).filter(same_login).order_by("pk"))
@@ -99,6 +99,10 @@ def _free_host(order: Order, host: Host, unit: Unit) -> Host:
     rows = [row for row in rows if same_server(row, host)]
     if host.retired_at:
         raise Refused("host_retired", f"{host} is retired.")
+    if host.made_on_id and not by_script:
+        raise Refused(
+            "host_made_by_script", "A script made this login, so only its check delivers it: prepare by script."
+        )
     if not host.host_key or (host.jump_address and not host.jump_host_key):
         raise Refused("host_key_not_pinned", f"The key of {host} is not pinned. Test its connection first.")
     if rented := Delivery.objects.filter(host__in=rows, ended_at=None).exclude(order=order).first():
@@ -184,6 +188,7 @@ def deliver(
     host: Host | None = None,
     hosts: Mapping[Server, Host] | None = None,
     gpus: Iterable[Gpu] | None = None,
+    by_script: bool = False,
 ) -> Delivery:
     """Hand over a host, or one on each server, and start the clock. Without `gpus`, it keeps those that it has."""
     require_staff(actor, StaffRole.OPERATIONS)
@@ -200,7 +205,7 @@ def deliver(
     for rank, (server, login) in enumerate(logins.items()):
         own = [gpu for gpu in allocated if gpu.server_id == server.pk]
         place = {"rank": rank, "server": server if len(logins) > 1 else None, "created_at": now}
-        started.append(_start_delivery(actor, order, unit, _free_host(order, login, unit), own, **place))
+        started.append(_start_delivery(actor, order, unit, _free_host(order, login, unit, by_script), own, **place))
     delivery, described = started[0][0], "; ".join(words for _, words in started)
     order.provisioning = State.DELIVERED
     order.starts_at = delivery.created_at

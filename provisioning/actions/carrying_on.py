@@ -8,8 +8,9 @@ from django.utils import timezone
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import Problem, Refused
-from orders.actions import lock_order
+from orders.actions import lock_order, lock_unit
 from orders.actions.quarantining import stated_reason
+from orders.actions.renewals import lock_waiting_renewal
 from orders.models import Order
 from provisioning.actions import preparing, reclaiming
 from provisioning.actions.logins import record, wait_for_person
@@ -20,7 +21,11 @@ from remote.jobs import request_cancel
 @transaction.atomic
 def carry_on(order: Order) -> None:
     lock_order(order)
-    for pk in list(order.logins.open().values_list("pk", flat=True)):
+    lock_waiting_renewal(order)
+    logins = dict(order.logins.open().values_list("pk", "server__unit"))
+    for unit_id in sorted(set(logins.values())):  # now, since a unit is locked before any host
+        lock_unit(unit_id)
+    for pk in logins:
         while _advance(order, pk):
             pass
 
@@ -31,9 +36,6 @@ def _advance(order: Order, pk: UUID) -> bool:
     if not (login := logins.filter(pk=pk, order=order, problem="").first()):
         return False
     before = login.state
-    if before not in Login.UNDELIVERED and (last := login.last_delivery()) and last.order != order:
-        Login.objects.filter(pk=pk).update(order=last.order, state=Login.State.RENTED, work=None)  # renewed by hand
-        return False
     try:
         with transaction.atomic():
             (preparing if before in Login.UNDELIVERED else reclaiming).advance(login)
@@ -89,6 +91,7 @@ def take_over(*, actor: User, login: Login, reason: str) -> Login:
     _lock(actor, login)
     if not (login.problem or login.state == Login.State.WIPING):
         raise Refused("login_not_stopped", "Nothing about this login waits for a person.")
+    reclaiming.hold_back(actor, login)
     if login.work:
         request_cancel(login.work.job, f"{actor} took it over.")
     record(login, actor, "taken_over", f"Took over the login of {login}, to remove by hand. {stated_reason(reason)}")

@@ -1,8 +1,5 @@
 """Keep each delivered host's marked block equal to its team's keys. Where that fails, staff do it by hand."""
 
-import base64
-import binascii
-import hashlib
 from contextlib import suppress
 from datetime import timedelta
 
@@ -19,6 +16,7 @@ from orders.actions.ssh_keys import authorized_keys, mark_keys_installed, set_ke
 from orders.models import Delivery, Order, Reclaim
 from provisioning import key_blocks
 from provisioning.models import KeyBlock, Login
+from remote.keys import fingerprint
 from remote.models import Host
 
 RETRY = timedelta(minutes=5)  # also how long a worker that died keeps a block
@@ -66,7 +64,7 @@ def install(order: Order) -> None:
             problems.append(str(trouble))
             continue
         blocks.filter(host=host).update(order=order)
-        if left := _removed_keys(order) & _fingerprints(others):
+        if left := _removed_keys(order) & set(map(fingerprint, others)):
             problems.append(f"A removed key stands outside Rackproof's block: {listed(sorted(left))}.")
     problem = " ".join(dict.fromkeys(problems))[:1000]
     with transaction.atomic():
@@ -86,7 +84,8 @@ def install(order: Order) -> None:
 def remove(block: KeyBlock) -> None:
     """It is no revocation: the team may have made other ways in."""
     reclaims = Reclaim.objects.filter(delivery__host=block.host, revoked_at=None, continued_by=None)
-    if any(reclaim.kept_for for reclaim in reclaims) or not _claim([block.host]):
+    kept = not block.host.made_on_id and any(reclaim.kept_for for reclaim in reclaims)
+    if kept or not _claim([block.host]):
         return
     with suppress(*key_blocks.TROUBLE):  # tried again until staff record the revocation
         key_blocks.write(block.host, "")
@@ -104,11 +103,3 @@ def _removed_keys(order: Order) -> set[str]:
     removals = HistoryEntry.objects.filter(team=order.team_id, action="ssh_key.removed")
     removed = {entry.get("fingerprint") for entry in removals.values_list("details", flat=True)}
     return removed - set(order.ssh_keys.values_list("fingerprint", flat=True))
-
-
-def _fingerprints(keys: list[str]) -> set[str]:
-    found = set()
-    for key in keys:
-        with suppress(binascii.Error, ValueError):
-            found.add("SHA256:" + base64.b64encode(hashlib.sha256(base64.b64decode(key)).digest()).decode().rstrip("="))
-    return found

@@ -40,13 +40,29 @@ State, Stage = Login.State, LoginJob.Stage
 
 def why_not_by_script(order: Order, gpus: list[Gpu]) -> str:
     """Empty where a script can prepare these GPUs, now or shortly."""
+    if any(gpu.quarantined_at or gpu.unit.retired_at for gpu in gpus):
+        return "Its GPUs are out of service."
     if bare := Server.objects.filter(gpus__in=gpus, host=None).first():
         return f"{bare} has no host of the provider's to run the script on."
-    if _unwiped(gpus).filter(delivery__host__made_on=None).exists():
-        return "The team's data is under a login that no script made. Deliver that login by hand."
-    if stuck := Login.objects.on_the_host().filter(gpus__in=gpus).exclude(problem="").first():
+    present = Login.objects.on_the_host()
+    if _unwiped(gpus).exclude(delivery__host__made_for__in=present).exists():
+        return "The team's data is under a login that no script looks after. Deliver by hand."
+    if stuck := present.filter(gpus__in=gpus).exclude(problem="").first():
         return f"The login of {stuck} waits for a person."
+    if (earlier := earlier_logins(order)).filter(gpus__in=gpus).exists():
+        if set(Gpu.objects.filter(logins__in=earlier)) != set(gpus):
+            return f"It can go on with the login of {order.continues} only on the same GPUs."
+    elif not Rule.of(order, gpus[0].unit_id if gpus else None):
+        return "Neither the unit nor the offer has a provisioning script."
     return ""
+
+
+def earlier_logins(renewal: Order) -> QuerySet[Login]:
+    """Those that hold its team's data, as the rental before it left them."""
+    theirs = Login.objects.filter(
+        order__renewal=renewal, gpus__in=renewal.continues.last_gpus() if renewal.continues else []
+    )
+    return theirs.filter(state__in=[State.RENTED, State.REVOKING, State.KEPT]).distinct()
 
 
 def rule_that_starts(order: Order, gpus: list[Gpu]) -> Rule | None:
@@ -54,6 +70,9 @@ def rule_that_starts(order: Order, gpus: list[Gpu]) -> Rule | None:
     rule = Rule.of(order, gpus[0].unit_id if gpus else None)
     if not (rule and rule.starts_by_itself) or why_not_by_script(order, gpus):
         return None
+    earlier = earlier_logins(order)
+    if gpus and order.keeps_machine and earlier.exists() and not earlier.filter(gpus__in=gpus).exists():
+        return None  # only a person may move a team away from its data
     return rule if _failures(order) < MAX_FAILURES else None
 
 
@@ -92,29 +111,25 @@ def prepare_by_script(*, actor: User, order: Order) -> Order:
         raise Refused("rental_running", f"It goes on with the machine of {earlier}, which has not ended.")
     if not (gpus := order.allocated_gpus() or take_free_gpus(order)):
         raise Refused("no_free_gpus", "No unit of this offer has enough free GPUs.")
-    if not (rule := Rule.of(order, gpus[0].unit_id)):
-        raise Refused("no_script", f"Neither {gpus[0].unit} nor the offer has a provisioning script.")
     if why := why_not_by_script(order, gpus):
         raise Refused("not_by_script", why)
-    _start(actor, order, gpus, rule)
+    _start(actor, order, gpus, Rule.of(order, gpus[0].unit_id))
     return order
 
 
-def _start(actor: User, order: Order, gpus: list[Gpu], rule: Rule) -> None:
+def _start(actor: User, order: Order, gpus: list[Gpu], rule: Rule | None) -> None:
     earlier = list(Login.objects.on_the_host().filter(gpus__in=gpus).distinct())
     if busy := [one for one in earlier if one.order != order.continues or one.state not in (State.RENTED, State.KEPT)]:
         raise Refused("login_in_use", f"The login of {busy[0]} is still being closed. Try again shortly.")
-    if earlier and set(Gpu.objects.filter(logins__in=earlier)) != set(gpus):
-        raise Refused("not_by_script", f"It can go on with the login of {earlier[0]} only on the same GPUs.")
     prepare(actor=actor, order=order, gpus=gpus)
     acting = {"order": order, "acts_for": actor, "rule": actor.rule or BY_SCRIPT}
     for login in earlier:  # one that was revoked has to be opened again
         move(login, State.CHECKING if login.state == State.RENTED else State.PREPARING, keep_until=None, **acting)
         record(login, actor, "renewed", f"Began to check the login of {login.reference} for its renewal, {order}.")
+    if earlier:
+        return
     copied = {name: getattr(rule, name) for name in ("script", "variables", "grace_hours", "burn_seconds")}
-    for server, own in groupby(
-        sorted([] if earlier else gpus, key=lambda gpu: gpu.server.position), lambda gpu: gpu.server
-    ):
+    for server, own in groupby(sorted(gpus, key=lambda gpu: gpu.server.position), lambda gpu: gpu.server):
         assert server.host
         host = add_host(server.host, name=f"{order} on {server}")
         login = Login.objects.create(reference=order.code, server=server, host=host, **acting, **copied)
@@ -147,7 +162,13 @@ def _deliver(login: Login) -> None:
     if any(one.state != State.READY for one in every):
         return
     try:
-        deliver(actor=actor, order=order, hosts={one.server: one.host for one in every}, gpus=order.allocated_gpus())
+        deliver(
+            actor=actor,
+            order=order,
+            hosts={one.server: one.host for one in every},
+            gpus=order.allocated_gpus(),
+            by_script=True,
+        )
     except Problem as refusal:
         if refusal.code not in PASSING:
             _fail(login, f"It could not be delivered. {refusal.message}")
@@ -185,6 +206,7 @@ def _give_up(login: Login, why: str) -> None:
     if last := login.last_delivery():
         move(login, State.RENTED, order=last.order)
     elif login.jobs.filter(job__started_at__isnull=False).exists():
+        retire(login)
         move(login, State.WIPING)
     else:
         retire(login)

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from acceptance.status.retrieval import FinalRetrieval
+from accounts.models import User
 from common.errors import Refused
 from inspections.actions.unattended import inspect_unattended
 from inspections.models import Inspection, InspectionSchedule
@@ -15,7 +16,16 @@ from orders.actions.quarantining import put_in_quarantine
 from orders.actions.reclaiming import mark_wiped
 from orders.actions.renewals import lock_waiting_renewal
 from orders.models import Order, Reclaim
-from provisioning.actions.logins import actor_for, end_jobs_on, ended_work, move, record, retire, wait_for_person
+from provisioning.actions.logins import (
+    actor_for,
+    end_jobs_on,
+    ended_work,
+    move,
+    out_of_reach,
+    record,
+    retire,
+    wait_for_person,
+)
 from provisioning.models import Login, LoginJob, Script
 
 STOPPING = timedelta(minutes=2)  # for the team's run to confirm its own end, which keeps its whole log
@@ -39,7 +49,8 @@ def advance(login: Login) -> None:
         _revoke(login, reclaim)
     elif login.state == State.RENTED:
         stopping = login.host.jobs.active().exists() and timezone.now() < reclaim.created_at + STOPPING
-        if not (stopping or reclaim.kept_for):
+        renewal = renewal_waiting(reclaim)
+        if not (stopping or (reclaim.kept_for and renewal and renewal.payment == Order.Payment.CONFIRMED)):
             move(login, State.REVOKING)
     elif not (renewal_waiting(reclaim) or (login.keep_until and timezone.now() < login.keep_until)):
         retire(login)  # from here on no renewal can be delivered on it
@@ -68,14 +79,12 @@ def _revoke(login: Login, reclaim: Reclaim) -> None:
             return wait_for_person(login, work.why_not)
         _record_revocation(login, reclaim, work)
     keep_until = None
-    if login.grace_hours and (why := _why_keep(reclaim.order)):
+    if why := _why_keep(reclaim, login.grace_hours):
         keep_until = timezone.now() + timedelta(hours=login.grace_hours)
         until = f"{keep_until:%-d %b %Y, %H:%M} UTC"
-        summary = (
-            f"{why}, so the data on {login.server} is kept until {until}, and then wiped. To reach it, renew the order."
-        )
+        summary = f"The data on {login.server} is kept. {why.format(until=until)}"
         add_order_history(reclaim.order, actor_for(login), "order.data_kept", summary, until=keep_until.isoformat())
-        record(login, actor_for(login), "kept", f"{why}, so the data of {login} is kept until {until}.")
+        record(login, actor_for(login), "kept", f"The data of {login} is kept until {until} at least.")
     move(login, State.KEPT, keep_until=keep_until)
 
 
@@ -85,21 +94,33 @@ def _record_revocation(login: Login, reclaim: Reclaim, work: LoginJob) -> None:
     end_jobs_on(login.host, "The rental ended.")
 
 
-def _why_keep(order: Order) -> str:
-    states = {FinalRetrieval.of(environment).state for environment in order.environments.all()}
-    if states - {"not_planned", "checked"}:
-        return "The final retrieval was planned and not checked"
-    return "A renewal is ordered and not delivered" if lock_waiting_renewal(order) else ""
+def _why_keep(reclaim: Reclaim, grace_hours: int) -> str:
+    """In the team's words, with a place for the date."""
+    if renewal := renewal_waiting(reclaim) or (grace_hours and lock_waiting_renewal(reclaim.order)):
+        if renewal.payment == Order.Payment.CONFIRMED:
+            return f"It waits for the renewal {renewal}."
+        return f"The login opens again once the renewal {renewal} is paid. Unpaid, it may be wiped after {{until}}."
+    states = {FinalRetrieval.of(environment).state for environment in reclaim.order.environments.all()}
+    if grace_hours and states - {"not_planned", "checked"}:
+        return "Its final retrieval was planned and not checked. It is wiped on {until}; to reach it, renew the order."
+    return ""
+
+
+def hold_back(actor: User, login: Login) -> None:
+    """An undelivered login has no reclaim to keep its GPUs out of stock, though the team's keys may be on it."""
+    unit = lock_unit(login.server.unit_id)
+    if not login.reclaim() and (gpus := list(login.gpus.filter(quarantined_at=None))):
+        put_in_quarantine(actor, unit, gpus, f"The login of {login} is not wiped.", login.get_absolute_url())
 
 
 def _wipe(login: Login, reclaim: Reclaim | None) -> None:
+    if login.work and out_of_reach(login.work.job):
+        hold_back(actor_for(login), login)
     if not (work := ended_work(login, Stage.WIPE)):
         return
-    actor, unit = actor_for(login), lock_unit(login.server.unit_id)
+    actor = actor_for(login)
     if not work.passed:
-        # No reclaim holds back the GPUs of a login that was never delivered.
-        if not reclaim and (gpus := list(login.gpus.filter(quarantined_at=None))):
-            put_in_quarantine(actor, unit, gpus, f"The login of {login} is not wiped.", login.get_absolute_url())
+        hold_back(actor, login)
         return wait_for_person(login, work.why_not)
     login.host.jobs.left_on_host().update(forgotten_at=timezone.now())  # their folders went with the login
     if not reclaim:

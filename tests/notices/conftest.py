@@ -72,7 +72,7 @@ def mail_server(settings, monkeypatch):
     box = Mailbox()
     server = Controller(box, hostname="127.0.0.1", port=free_port(), server_hostname="localhost", ready_timeout=60)
     server.start()
-    monkeypatch.setattr(tasks, "_TURN_SECONDS", 300)
+    monkeypatch.setattr("common.sweeps._TURN_SECONDS", 300)
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_CONFIGURED, settings.EMAIL_HOST, settings.EMAIL_PORT = True, "127.0.0.1", server.port
     yield box

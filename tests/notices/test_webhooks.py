@@ -206,7 +206,7 @@ def test_a_slow_receiver_holds_one_worker_and_gets_each_message_once(
         handler.reply(200)
 
     monkeypatch.setattr(posting, "SECONDS", 120)
-    monkeypatch.setattr(tasks, "_TURN_SECONDS", 120)
+    monkeypatch.setattr("common.sweeps._TURN_SECONDS", 120)
     arrived, release, quick = threading.Event(), threading.Event(), receivers()
     receiver.answer = hold
     signal_payment(actor=cast.customer, order=order)

@@ -105,6 +105,17 @@ def test_an_order_that_is_cancelled_meanwhile_is_wiped_and_never_delivered(provi
 
 
 @slow
+def test_gpus_stay_out_of_stock_while_an_unused_login_cannot_be_wiped(provider, node, cast):
+    one = node()
+    order = provider.order()
+    provider.work(lambda: LoginJob.objects.filter(stage="check", passed=True).exists())
+    Host.objects.filter(pk=one.unit.host.pk).update(port=free_port())
+    actions.cancel_order(actor=cast.operator, order=order)
+    provider.work(lambda: not Gpu.objects.filter(quarantined_at=None).exists())
+    assert Login.objects.get().state == "wiping" and "quarantine" in provider.inbox()
+
+
+@slow
 def test_a_script_that_a_crash_of_the_host_cut_short_runs_again(provider, node):
     one = node()
     first = one.own.home / "first"

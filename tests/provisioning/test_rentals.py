@@ -99,19 +99,22 @@ def test_a_renewal_keeps_its_login_and_nothing_is_wiped(provider, node, new_key,
     renewal = provider.order(paid=paid_early, continues=order)
     provider.end(order)
     if not paid_early:
+        actions.signal_payment(actor=order.ordered_by, order=renewal)  # a word, which buys no time
         provider.work()
-        assert key.opens(one.tenant)
+        assert not key.opens(one.tenant) and (one.tenant.home / "weights").exists()
+        assert f"once the renewal {renewal} is paid" in HistoryEntry.objects.get(action="order.data_kept").summary
         provider.pay(renewal)
     assert provider.delivered(renewal) == where
     assert key.opens(one.tenant) and (one.tenant.home / "weights").exists()
-    assert stages() == ["prepare", "check", "check"] and Reclaim.objects.get().continued_by == renewal
+    assert stages()[2:] == (["check"] if paid_early else ["revoke", "prepare", "check"])
+    assert Reclaim.objects.get().continued_by == renewal
 
     provider.end(renewal)
     provider.work(lambda: Login.objects.get().state == "closed")
     assert not (one.tenant.home / "weights").exists()
 
 
-def test_a_renewal_that_fails_its_check_is_not_wiped_or_moved(provider, node, simulated):
+def test_a_renewal_that_fails_its_check_is_not_wiped_or_moved(provider, node, simulated, api, cast):
     one, _other = node(), node("node-2")
     order = provider.order()
     provider.delivered(order)
@@ -124,6 +127,27 @@ def test_a_renewal_that_fails_its_check_is_not_wiped_or_moved(provider, node, si
     assert renewal.provisioning == "waiting" and renewal.allocated_gpus()[0].unit == one.unit
     assert (one.tenant.home / "weights").exists() and "wipe" not in stages()
     assert f"The renewal {renewal} was not delivered" in provider.inbox()["script"].detail
+
+    login = Login.objects.get()
+    unchecked = api(cast.operator).post(f"/api/v1/orders/{renewal}/deliver/", {"host": login.host_id})
+    assert unchecked.json()["code"] == "host_made_by_script"
+    api(cast.operator).post(f"/api/v1/logins/{login.pk}/take-over/", {"reason": "I will look."})
+    provider.work()
+    assert Login.objects.get().state == "closed" and "delivery" in provider.inbox()
+
+
+def test_no_rule_moves_a_paid_renewal_away_from_its_data(provider, node, cast):
+    one, _other = node(grace_hours=0), node("node-2")
+    order = provider.order()
+    provider.delivered(order)
+    (one.tenant.home / "weights").write_text("kept")
+    renewal = provider.order(continues=order)
+    actions.quarantine(actor=cast.operator, unit=one.unit, reason="A fan.")
+    provider.end(order)
+    actions.hold_gpus(order=renewal)
+    provider.work()
+    assert renewal.allocated_gpus()[0].unit != one.unit and not renewal.logins.exists()
+    assert (one.tenant.home / "weights").exists() and "delivery" in provider.inbox()
 
 
 @pytest.mark.parametrize("revoke", [SCRIPT["revoke"], ""])
@@ -139,7 +163,7 @@ def test_an_unchecked_retrieval_keeps_the_data_and_tells_both_sides(provider, no
     assert (one.tenant.home / "weights").exists() and not key.opens(one.tenant)
     assert bool(Reclaim.objects.get().revoked_at) == bool(revoke)
     assert timedelta(hours=4.9) < provider.inbox()["reclaim"].due_at - timezone.now() < timedelta(hours=5)
-    assert "kept until" in HistoryEntry.objects.get(action="order.data_kept", team=order.team).summary
+    assert "It is wiped on" in HistoryEntry.objects.get(action="order.data_kept", team=order.team).summary
 
     Login.objects.update(keep_until=timezone.now())
     provider.work(lambda: Reclaim.objects.get().wiped_at)

@@ -6,7 +6,9 @@ import pytest
 
 from orders import actions
 from orders.stock import available_gpus
+from provisioning.actions.scripts import save_script
 from provisioning.models import LoginJob
+from provisioning.scripts import shipped
 from remote.simulated import gpus
 from tests.support.machines import Machine, Person
 from tests.support.programs import wait_for
@@ -58,6 +60,10 @@ def assert_shut_out(people, where, session, machine):
     assert machine.as_root("pgrep -ax sleep || true") == ""
 
 
+def started_at_boot(machine):
+    return machine.as_root("ls /etc/systemd/system/multi-user.target.wants").split()
+
+
 def test_a_unix_user_lasts_as_long_as_the_rental_and_leaves_nothing(provider, machine, people, cast):
     first, smuggled, second = people
     provider.look_at(provider.add_unit(machine, machine.gpus))
@@ -101,7 +107,7 @@ def test_a_container_sees_only_its_own_gpu_and_leaves_nothing(provider, machine,
     provider.end(order)
     provider.work()
     assert_shut_out(people, where, session, machine)
-    assert second.gets_in(beside)
+    assert second.gets_in(beside) and len(started_at_boot(machine)) == 1
     assert machine.as_root("find /var/lib/podman -name notes; podman ps --all --format '{{.Names}}'").split() == [
         cast.other_team.orders.get().code.lower()
     ]
@@ -125,3 +131,13 @@ def test_data_that_was_kept_comes_back_with_a_late_renewal(provider, machine, pe
     assert provider.delivered(provider.pay(renewal)) == where
     assert first.ssh(where, "cat notes").stdout == "secret\n"
     assert [one.stage for one in LoginJob.objects.all()] == ["prepare", "check", "revoke", "prepare", "check"]
+
+
+def test_a_script_that_hangs_as_root_is_stopped_and_its_wipe_runs(provider, machine, cast):
+    provider.add_unit(machine, machine.gpus)
+    save_script(actor=cast.operator, name="unix-user", timeout_seconds=15, **shipped("unix-user"))
+    provider.rule(script="unix-user", variables={"SETUP_PYTORCH": "sleep 98765"})
+    provider.order()
+    provider.work()
+    assert [(one.stage, one.passed) for one in LoginJob.objects.all()] == [("prepare", False), ("wipe", True)]
+    assert machine.as_root("pgrep -ax sleep || true; ls /home") == "provider\n"

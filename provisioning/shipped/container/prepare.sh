@@ -12,11 +12,15 @@ for uuid in $RACKPROOF_GPU_UUIDS; do options+=(--device "$RACKPROOF_GPU_VENDOR.c
 serve='until [ -f /etc/ssh/rackproof.conf ]; do sleep 0.2; done
 mkdir -p /run/sshd; exec /usr/sbin/sshd -D -e -f /etc/ssh/rackproof.conf'
 if [ -z "$container" ]; then
-  container=$(engine create --name "$name" --hostname "$name" --label "$label" --restart unless-stopped --user root \
+  container=$(engine create --name "$name" --hostname "$name" --label "$label" --restart on-failure --user root \
     --publish "${LISTEN:-0.0.0.0}:$port:$port" --cap-add SYS_CHROOT --cap-add AUDIT_WRITE \
     --env NVIDIA_VISIBLE_DEVICES=void "${options[@]}" --entrypoint /bin/sh "$image" -c "$serve")
 fi
 engine start "$container"
+mkdir -p "${wanted%/*}"
+printf '%s\n' '[Unit]' 'Wants=network-online.target' 'After=network-online.target' \
+  '[Service]' 'Type=oneshot' 'RemainAfterExit=yes' "ExecStart=$(command -v podman) start $container" >"$at_boot"
+ln -sf "$at_boot" "$wanted"
 
 engine exec --interactive --env RACKPROOF_PORTAL_KEY "$container" /bin/sh -es "$port" <<'INSIDE'
 if [ ! -x /usr/sbin/sshd ] || [ ! -x /usr/bin/python3 ]; then

@@ -11,7 +11,7 @@ from ..context import StepContext
 BEGIN, END = "# BEGIN Rackproof: the team's keys. Change them in the portal.", "# END Rackproof"
 _MARKER = re.compile(rb"(?m)^# (BEGIN|END) Rackproof\b.*\n?")
 _BLOCK = re.compile(rb"(?m)^# BEGIN Rackproof\b.*\n((?!# BEGIN Rackproof).*\n)*?# END Rackproof\b.*\n?")
-_KEY = re.compile(rb"(?m)^(?!\s*#).*?\b(AAAA[A-Za-z0-9+/]{40,}=*)")
+_KEY = re.compile(rb"(?m)^(?!\s*#).*?(\S+[ \t]+AAAA[A-Za-z0-9+/]{40,}=*)")
 
 
 def block(lines: str) -> str:
@@ -33,4 +33,4 @@ def run(step: StepContext) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    step.observe("keys", {"others": [key.decode() for key in _KEY.findall(others)]})
+    step.observe("keys", {"others": [key.decode(errors="replace") for key in _KEY.findall(others)]})
