@@ -70,5 +70,6 @@ def mark_read(*, actor: User, until: datetime | None = None) -> None:
 @transaction.atomic
 def forget_old_news() -> None:
     old = News.objects.filter(entry__created_at__lt=timezone.now() - SHOWN_FOR)
-    Change.objects.bulk_create(Change(subject=subject) for subject in set(old.values_list("entry__subject", flat=True)))
+    orders = set(old.values_list("entry__subject", flat=True))
+    Change.objects.bulk_create(Change(subject=order) for order in orders if order)
     old.delete()

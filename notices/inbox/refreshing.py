@@ -186,7 +186,7 @@ def rebuild() -> int:
     settled = Q(provisioning=Order.Provisioning.ENDED, payment=paid) | Q(provisioning=Order.Provisioning.CANCELLED)
     subjects = {
         *Item.objects.values_list("subject", flat=True),
-        *News.objects.values_list("entry__subject", flat=True),
+        *filter(None, News.objects.values_list("entry__subject", flat=True)),
         *Order.objects.exclude(settled).values_list("pk", flat=True),
         *Extension.objects.exclude(payment=paid).values_list("order", flat=True),
         *Refund.objects.filter(state=Refund.State.DUE).values_list("order", flat=True),
