@@ -59,6 +59,12 @@ class ApiView(GenericAPIView):
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 
+    def added_body(self, serializer_class: type[Body]) -> dict[str, Any]:
+        """For a call that was released without one, and so passed over a form that it was sent."""
+        names = [name.encode() for name in serializer_class().fields]  # type: ignore[attr-defined]
+        meant = self.request.content_type.startswith("application/json") or any(n in self.request.body for n in names)
+        return self.body(serializer_class) if meant else {}
+
     def one(self, serializer_class: type[Body], instance: object, status: int = 200) -> Response:
         return Response(serializer_class(instance, context=self.get_serializer_context()).data, status=status)
 

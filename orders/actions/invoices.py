@@ -5,11 +5,12 @@ from decimal import Decimal
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.actions.teams import lock_team
 from accounts.history import by_processor
-from accounts.models import StaffRole, User
+from accounts.models import HistoryEntry, StaffRole, User
 from accounts.roles import require_member, require_staff
 from common.errors import BadInput, Refused
 from common.text import printable
@@ -169,6 +170,7 @@ def _change(invoice: Invoice, state: Invoice.State, paid: Decimal) -> None:
     news = invoice.needs_decision or not invoice.decided_at or paid > invoice.paid
     doubtful = state in _DOUBTFUL or (state == State.INVALID and paid > 0)
     fell_away = invoice.counted and state != invoice.state and (state == State.INVALID or paid < invoice.paid)
+    fell_away |= invoice.counted and invoice.needs_decision and state != State.SETTLED  # until billing has seen it
     invoice.state, invoice.paid, invoice.needs_decision = state, paid, (doubtful and news) or fell_away
     if state == State.SETTLED and invoice.refunds.exists() and not invoice.counted:
         invoice.needs_decision = is_owed(bought)  # money that is going back pays for nothing by itself
@@ -182,6 +184,22 @@ def _change(invoice: Invoice, state: Invoice.State, paid: Decimal) -> None:
         _signal(processor, bought)  # so that the hold does not run out while the network confirms
     if state == State.SETTLED and not invoice.needs_decision:
         _refund_the_rest(invoice)
+    _withdraw_signal(processor, invoice)
+
+
+def _withdraw_signal(actor: User, invoice: Invoice) -> None:
+    """The money that this invoice signalled never came, or goes back. The team can pay again, and its hold runs out."""
+    bought, order = invoice.bought, invoice.order
+    bought.refresh_from_db()
+    if bought.payment != Order.Payment.SIGNALLED or bought.transaction or not bought.stands:
+        return
+    open_ = Invoice.objects.filter(Q(state__in=Invoice.UNDER_WAY) | Q(needs_decision=True), **naming(bought))
+    signals = HistoryEntry.objects.filter(subject=order.pk, action__in=["invoice.processing", "invoice.late"])
+    if not open_.exists() and signals.filter(details__invoice=str(invoice.pk)).exists():
+        bought.payment = Order.Payment.UNPAID
+        bought.save(update_fields=["payment"])
+        summary = f"Invoice {invoice.btcpay_id} paid for nothing, so {bought.amount} is still to be paid."
+        add_order_history(order, actor, "invoice.withdrawn", summary, invoice=str(invoice.pk))
 
 
 def _signal(actor: User, bought: Purchase) -> None:
@@ -242,4 +260,5 @@ def decide_invoice(*, actor: User, invoice: Invoice, decision: str, note: str = 
         _confirm(actor, invoice.bought)
     if decision != "dismiss":
         _refund_the_rest(invoice)
+    _withdraw_signal(actor, invoice)
     return invoice

@@ -105,7 +105,9 @@ class SignalPayment(OrderView):
     @extend_schema(summary="Say “I have paid”", request=TransactionSerializer, responses={200: OrderSerializer})
     def post(self, request: Request, reference: str) -> Response:
         order = order_for(self.actor, reference)
-        return self.answer(actions.signal_payment(actor=self.actor, order=order, **self.body(TransactionSerializer)))
+        return self.answer(
+            actions.signal_payment(actor=self.actor, order=order, **self.added_body(TransactionSerializer))
+        )
 
 
 class ConfirmPayment(OrderView):

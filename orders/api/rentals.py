@@ -68,7 +68,7 @@ def extension_call(action: Callable[..., Extension], summary: str, body: Any = N
         @extend_schema(summary=summary, request=body, responses={200: ExtensionSerializer})
         def post(self, request: Request, reference: str, extension_id: UUID) -> Response:
             extension = extension_for(self.actor, reference, extension_id)
-            action(actor=self.actor, extension=extension, **(self.body(body) if body else {}))
+            action(actor=self.actor, extension=extension, **(self.added_body(body) if body else {}))
             return self.one(ExtensionSerializer, extension)
 
     return Decide.as_view()

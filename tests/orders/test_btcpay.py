@@ -295,3 +295,26 @@ def test_the_openapi_files_do_catch_mistakes():
         assert greenfield.mistakes(creating["requestBody"], wrong)
     assert greenfield.mistakes(creating["responses"]["200"], {"status": "Complete"})
     assert not greenfield.mistakes(creating["requestBody"], {"amount": None, "checkout": {"redirectURL": "/"}})
+
+
+def test_a_payment_that_came_to_nothing_can_be_made_again(shop, btcpay):
+    hear(btcpay.pay(shop.key), btcpay.fail_to_confirm(shop.key))
+    shop.decide("dismiss", note="It never confirmed.")
+    assert shop.outcome() == ("unpaid", "invalid")
+    assert shop.invoice()["btcpay_id"] != shop.key
+
+
+def test_money_on_an_invoice_is_refunded_once_though_its_transaction_was_named(shop, btcpay, cast, order):
+    hear(btcpay.pay(shop.key))
+    actions.signal_payment(actor=cast.customer, order=order, transaction="ab12")
+    actions.cancel_order(actor=cast.customer, order=order)
+    hear(btcpay.settle(shop.key))
+    assert [refund.price for refund in Refund.objects.all()] == [840]
+
+
+def test_counted_money_that_fell_away_stays_with_billing(shop, btcpay, cast, order):
+    hear(btcpay.pay(shop.key))
+    actions.confirm_payment(actor=cast.billing, order=order)
+    for state in (Invoice.State.OPEN, Invoice.State.EXPIRED):  # as when the transaction is replaced
+        invoices._change(Invoice.objects.get(), state, Decimal(0))
+    assert shop.outcome() == ("confirmed", "expired", "invoice")

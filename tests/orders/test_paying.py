@@ -217,3 +217,9 @@ def test_staff_see_what_to_set_up_until_it_is_done(api, signed_in, cast, closed_
     else:
         actions.change_ordering_settings(actor=cast.billing, payment_instructions=WAYS)
     assert left() == []
+
+
+def test_a_body_that_a_released_program_sent_with_its_signal_is_still_passed_over(api, cast, order):
+    call, form = f"/api/v1/orders/{order}/signal-payment/", {"content_type": "application/x-www-form-urlencoded"}
+    assert api(cast.customer).post(call, "transaction=ab12", **form).status_code == 415
+    assert api(cast.customer).post(call, "note=paid", **form).json()["payment"] == "signalled"
