@@ -45,7 +45,10 @@ def on_delivered_host(
 
 
 def on_every_server(actor: User | None, environment: Environment, kind: str, **turn: bool) -> list[dict[str, Any]]:
-    first, others = on_delivered_host(actor, environment, kind, **turn), environment.order.current_deliveries()[1:]
+    first, others = (
+        on_delivered_host(actor, environment, kind, (), None, **turn),
+        environment.order.current_deliveries()[1:],
+    )
     return _led(first, [on_delivered_host(actor, environment, kind, (), each, **turn) for each in others])
 
 
