@@ -78,3 +78,15 @@ def test_rows_that_share_a_unit_are_its_servers(cast, rack_offer):
     twice = f"unit,offer,server,gpu_uuids\nr2,Rack,a,{uuid(1)}\nr2,Rack,b,{uuid(1)}\n"
     with pytest.raises(BadInput, match="already GPU 0 of a in r2, so it cannot also be in b"):
         actions.import_fleet(actor=cast.operator, source=twice)
+
+
+def test_the_delivery_form_proposes_the_only_other_login_on_each_server(cast, signed_in, offer, order, closed_host):
+    def login(address, name):
+        return closed_host(name=f"{name} on {address}", address=address, login=name)
+
+    addresses = ("127.0.0.1", "127.0.0.2")
+    servers = [{"name": address, "host": login(address, "inspect"), "gpus": 1} for address in addresses]
+    actions.add_unit(actor=cast.operator, offer=offer, name="r1", servers=servers)
+    only, *_ = login(addresses[0], "team"), login(addresses[1], "team"), login(addresses[1], "other")
+    form = signed_in(cast.operator).get(f"/orders/{order.code}/deliver/").context["form"]
+    assert [form[name].value() for name in ("host_0", "host_1")] == [only.pk, None]
