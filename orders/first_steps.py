@@ -1,6 +1,8 @@
 """What a new installation needs before it can take an order and be paid for it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Exists, Subquery
 from django.urls import reverse
@@ -27,7 +29,7 @@ def first_steps(reader: User) -> list[Step]:
     asked = {f"has_{name}": Exists(table._default_manager.all()) for name, table in tables.items()}
     # In one query, which has to be about some row: every visit to the inbox asks.
     instructions = Subquery(OrderingSettings.objects.values("payment_instructions"))
-    found = User.objects.values(**asked, written=instructions).get(pk=reader.pk)
+    found: Mapping[str, Any] = User.objects.values(**asked, written=instructions).get(pk=reader.pk)
     written = found["written"]
     way_to_pay = found["has_btcpay"] or (written and all(sample.text for _amount, sample in samples_of(written)))
     billing, operations = StaffRole.BILLING, StaffRole.OPERATIONS

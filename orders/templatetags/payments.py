@@ -37,7 +37,7 @@ def payments(context: template.Context, order: Order) -> dict[str, Any]:
     """How to pay what is owed, then the invoices and refunds. For the order's page."""
     invoices, settings, btcpay = list(order.invoices.all()), OrderingSettings.current(), BtcpayStore.objects.exists()
     taken = {one.extension_id for one in invoices if one.needs_decision or one.state == Invoice.State.PROCESSING}
-    owed = [
+    owed: list[dict[str, Any]] = [
         {
             "bought": bought,
             "is_extension": bought is not order,
