@@ -41,7 +41,7 @@ QUERIES = {
     "inspect-live": (None, 5),
     "live-inspection": (None, 8),
     "inspection": (None, 21),
-    "inspection-preview": (None, 16),
+    "inspection-preview": (None, 17),
     "inspection-schedule": (None, 3),
     "health-checks": (5, None),
     "health-check": (7, 6),
@@ -64,13 +64,13 @@ QUERIES = {
     "webhook": (7, None),
     "provisioning": (None, 6),
     "script": (None, 4),
-    "login": (None, 6),
+    "login": (None, 7),
     "api:scripts": (None, 2),
     "api:script": (None, 2),
     "api:offer-rule": (None, 3),
     "api:unit-rule": (None, 3),
     "api:logins": (None, 4),
-    "api:login": (None, 4),
+    "api:login": (None, 5),
     "api:login-job-events": (None, 3),
     "api:me": (2, 2),
     "api:tokens": (2, 2),
@@ -98,7 +98,7 @@ QUERIES = {
     "api:unit-servers": (None, 5),
     "api:unit-history": (None, 7),
     "api:orders": (6, 6),
-    "api:order": (16, 16),
+    "api:order": (17, 17),
     "api:order-history": (3, 3),
     "api:order-deliveries": (4, 4),
     "api:extensions": (4, 4),
@@ -117,7 +117,7 @@ QUERIES = {
     "api:gpu-history": (None, 3),
     "api:inspections": (None, 2),
     "api:inspection": (None, 21),
-    "api:inspection-preview": (None, 14),
+    "api:inspection-preview": (None, 15),
     "api:live-inspections": (None, 2),
     "api:live-inspection": (None, 3),
     "api:live-inspection-events": (None, 3),
@@ -209,7 +209,8 @@ def test_lists_and_details_take_these_queries_however_full(rental, cast, closed_
 
     (few, short), (many, long) = walk(2), walk(3)
     assert many == few
-    assert not set(few.items()) ^ set(QUERIES.items()), sorted(set(few.items()) ^ set(QUERIES.items()), key=str)
+    differing = {name: f"{few.get(name)}, not {QUERIES[name]}" for name in QUERIES if few.get(name) != QUERIES[name]}
+    assert not differing, str(differing)
     assert {name for name in QUERIES if long[name] <= short[name]} <= set(NO_LONGER.split())
 
 

@@ -134,6 +134,7 @@ def observe(folder):
         portal.callback(receiver.shutdown)
         machine = gpus.sound("pair", 2)
         host = hosts.add(folder / "host", environment=gpus.install(folder / "tools", machine))
+        (host.home / ".ssh").touch()  # no keys can be installed here, so they stay with staff, as they did in 1.0
         mount(host.home, host.home / "work" / "exports")
         story = Story(portal)
         story.ids["folder"] = folder
