@@ -6,6 +6,7 @@ import ssl
 import time
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
 
@@ -26,6 +27,7 @@ PERMISSIONS = (
     "btcpay.store.webhooks.canmodifywebhooks",
 )
 _VIEW, _CREATE, _WEBHOOKS = PERMISSIONS
+_trusted = cache(ssl.create_default_context)  # reading the system's certificates costs more than a call
 EVENTS = (
     *("InvoiceReceivedPayment", "InvoicePaymentSettled", "InvoiceProcessing"),
     *("InvoiceSettled", "InvoiceExpired", "InvoiceInvalid"),
@@ -122,7 +124,7 @@ class Client:
         body, deadline = b"", time.monotonic() + SECONDS
         try:
             with (
-                httpx.Client(timeout=SECONDS, trust_env=False, verify=ssl.create_default_context()) as client,
+                httpx.Client(timeout=SECONDS, trust_env=False, verify=_trusted()) as client,
                 client.stream(method, url, headers=headers, **sent) as answer,
             ):
                 for part in answer.iter_bytes():

@@ -211,7 +211,8 @@ class _Importer:
             raise BadInput("invalid_cell", "A unit needs a name and an offer.")
         if (key := folded(result.unit)) in self.units:
             raise BadInput("invalid_cell", f"There is already a unit named {result.unit}.")
-        self.units.add(key)
+        if not result.server:  # a rack's bad first row must not make its other rows read as duplicates
+            self.units.add(key)
         offer = _one(self.offers, result.offer, "offer")
         result.offer, usual = offer.name, Unit.Kind.RACK if result.server else Unit.Kind.SERVER
         if (kind := folded(cells.get("kind", usual))) not in Unit.Kind.values:
@@ -223,6 +224,7 @@ class _Importer:
         unit = add_unit(actor=self.actor, offer=offer, name=result.unit, kind=kind, **made, **machine)
         if result.server:
             self.racks[key] = unit
+            self.units.add(key)
         return unit
 
 

@@ -39,6 +39,7 @@ def add_host(staff, name, *more, code=0):
     return staff("add-host", name, "--address", "127.0.0.1", "--login", name, "--host-key", KEY, *more, code=code)
 
 
+@pytest.mark.slow
 def test_from_a_file_of_machines_to_the_next_rental(staff, cast, offer):
     Path("bad.csv").write_text("unit,offer\na,Nothing\nb,Neither\n")
     assert all(f"Row {n}" in staff("import-fleet", "bad.csv", code=2) for n in (2, 3))

@@ -75,6 +75,8 @@ def test_rows_that_share_a_unit_are_its_servers(cast, rack_offer):
         ("a", "007", "192.0.2.1", 2),
         ("b", "008", "192.0.2.2", 2),
     ]
+    mistyped = actions.preview_import(actor=cast.operator, source="unit,offer,server\nr3,Rak,a\nr3,Rack,b\n")
+    assert [bool(row.errors) for row in mistyped.rows] == [True, False]
     twice = f"unit,offer,server,gpu_uuids\nr2,Rack,a,{uuid(1)}\nr2,Rack,b,{uuid(1)}\n"
     with pytest.raises(BadInput, match="already GPU 0 of a in r2, so it cannot also be in b"):
         actions.import_fleet(actor=cast.operator, source=twice)
