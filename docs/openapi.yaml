@@ -3104,8 +3104,8 @@ paths:
   /api/v1/logins/{id}/try-again/:
     post:
       operationId: logins_try_again
-      description: Go on with a login that waits for a person, with the script's newest
-        version.
+      description: Go on with the script's newest version. After a failure, this releases
+        the GPUs and prepares anew.
       parameters:
       - in: header
         name: Idempotency-Key
@@ -6540,9 +6540,7 @@ paths:
           content:
             application/json:
               schema:
-                type: array
-                items:
-                  $ref: '#/components/schemas/Login'
+                $ref: '#/components/schemas/Preparing'
           description: ''
         '400':
           $ref: '#/components/responses/BadInput'
@@ -18023,6 +18021,15 @@ components:
           description: The ids of as many GPUs as were ordered, all of one unit.
       required:
       - gpus
+    Preparing:
+      type: object
+      properties:
+        logins:
+          type: array
+          items:
+            $ref: '#/components/schemas/Login'
+      required:
+      - logins
     Problem:
       type: object
       properties:

@@ -80,6 +80,7 @@ NEWS = {
     "order.ended": Notice(Kind.ENDED_EARLY, "Your rental ended early", only_if="early"),
     "order.cancelled": Notice(Kind.ENDED_EARLY, "Your order was cancelled"),
     "order.data_kept": Notice(Kind.DATA_KEPT),
+    "order.data_wiped": Notice(Kind.DATA_KEPT),
 }
 NEWS_KINDS = tuple(dict.fromkeys(notice.kind for notice in NEWS.values()))
 

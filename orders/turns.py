@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Min
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from common.text import counted, listed
 from orders import queues
-from orders.models import Extension, Order, Unit
+from orders.models import Extension, Order, Reclaim, Unit
 from orders.payment_turns import PaymentTurns
 from orders.whose_turn import OPERATIONS, Turn, amended, origin, person_in_team, team_members
 from remote.models import Host
@@ -94,17 +95,19 @@ def lost_hold(order: Order) -> Iterator[Turn]:
 def _provisioning(order: Order) -> Iterator[Turn]:
     if running_rental_to_keep(order):
         return  # delivering it now would move its team to another machine
-    if order.provisioning in Order.UNDELIVERED:
-        has_keys = order.ssh_keys.exists()
-        if not has_keys:
-            yield Turn(
-                kind="ssh_key",
-                who=team_members(order),
-                text="Add an SSH key",
-                detail="Nobody of the team can log in without one. It is kept for later orders.",
-                link=reverse("ssh-keys-add", args=[order.code]),
-                button=_("Add a key"),
-            )
+    no_key = Turn(
+        kind="ssh_key",
+        who=team_members(order),
+        text="Add an SSH key",
+        detail="Nobody of the team can log in without one. It is kept for later orders.",
+        link=reverse("ssh-keys-add", args=[order.code]),
+        button=_("Add a key"),
+    )
+    if order.provisioning == State.ENDED:
+        yield from _data_kept(order)
+    elif order.provisioning in Order.UNDELIVERED:
+        if not (has_keys := order.ssh_keys.exists()):
+            yield no_key
         renews = f" It renews {order.continues}." if order.continues_id else ""
         yield Turn(
             kind="delivery",
@@ -129,6 +132,21 @@ def _provisioning(order: Order) -> Iterator[Turn]:
             button=_("See the keys"),
             **origin(order.pk, "ssh_key.added", "ssh_key.removed", "order.delivered", "order.host_replaced"),
         )
+    elif order.deliveries.filter(ended_at=None, host__made_on__isnull=False, order__ssh_keys=None).exists():
+        yield no_key  # no person gave this team another way in
+
+
+def _data_kept(order: Order) -> Iterator[Turn]:
+    kept = Reclaim.objects.filter(delivery__order=order, delivery__order__renewal=None, by_script=True)
+    if until := kept.aggregate(until=Min("kept_until"))["until"]:
+        yield Turn(
+            kind="data_kept",
+            who=team_members(order),
+            text=f"Your data is wiped on {until:%-d %b %Y, %H:%M} UTC",
+            detail="To reach it, renew the order before then.",
+            link=reverse("order-renew", args=[order.code]),
+            button=_("Renew"),
+        )
 
 
 def unit_turns(unit: Unit) -> Iterator[Turn]:
@@ -149,7 +167,7 @@ def unit_turns(unit: Unit) -> Iterator[Turn]:
         )
         yield amended(turn, reclaim)
     if gpus := list(unit.gpus.exclude(quarantined_at=None).order_by("quarantined_at", "index")):
-        yield Turn(
+        turn = Turn(
             kind="quarantine",
             about=f"{unit.pk}:{gpus[0].quarantined_at}",
             who=OPERATIONS,
@@ -159,6 +177,7 @@ def unit_turns(unit: Unit) -> Iterator[Turn]:
             since=gpus[0].quarantined_at,
             caused_by=origin(unit.pk, "gpu.quarantined")["caused_by"],
         )
+        yield amended(turn, gpus)
 
 
 def host_turns(host: Host) -> Iterator[Turn]:

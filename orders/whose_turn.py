@@ -81,7 +81,7 @@ class Turn:
         return (self.asked or self.who).audience
 
 
-# By kind: how a rule changes a turn on an order or a reclaim. `provisioning` fills it, since orders cannot import that.
+# By kind: how a rule changes a turn on its subject. `provisioning` fills it, since orders cannot import that.
 AMENDMENTS: dict[str, Callable[[Turn, Any], Turn]] = {}
 
 

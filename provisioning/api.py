@@ -75,6 +75,10 @@ class LoginSerializer(serializers.Serializer):
     created_at = serializers.DateTimeField()
 
 
+class PreparingSerializer(serializers.Serializer):
+    logins = LoginSerializer(many=True)
+
+
 @tagged
 class Scripts(ApiView):
     queryset = Script.objects.none()
@@ -117,13 +121,11 @@ class ProvisioningRule(ApiView):
 
 @tagged
 class PrepareByScript(ApiView):
-    pagination_class = None
-
-    @extend_schema(request=None, responses={201: LoginSerializer(many=True)})
+    @extend_schema(request=None, responses={201: PreparingSerializer})
     def post(self, request: Request, reference: str) -> Response:
         """Prepare, check and deliver an order, paid or not. Gives a login for each of its servers."""
         order = preparing.prepare_by_script(actor=self.actor, order=order_for(self.actor, reference))
-        return Response(LoginSerializer(order.logins.filter(state__in=Login.UNDELIVERED), many=True).data, status=201)
+        return self.one(PreparingSerializer, {"logins": order.logins.filter(state__in=Login.UNDELIVERED)}, 201)
 
 
 @tagged
@@ -153,7 +155,7 @@ class OneLogin(ApiView):
 class TryAgain(ApiView):
     @extend_schema(request=None, responses=LoginSerializer)
     def post(self, request: Request, login_id: UUID) -> Response:
-        """Go on with a login that waits for a person, with the script's newest version."""
+        """Go on with the script's newest version. After a failure, this releases the GPUs and prepares anew."""
         login = access.login_for(self.actor, login_id)
         return self.one(LoginSerializer, carrying_on.try_again(actor=self.actor, login=login))
 

@@ -11,7 +11,7 @@ from acceptance.steps.context import Rental, RunContext
 from acceptance.steps.kinds import scope
 from common.errors import BadInput
 from common.live import announce
-from common.text import counted, printable
+from common.text import counted, listed, printable
 from common.verdicts import Verdict
 from inspections.reports import current_report
 from orders.actions.ssh_keys import authorized_keys
@@ -45,10 +45,11 @@ class ProvisioningJob:
         work = _work(job)
         if work.script is None:
             return scope.request(_context(work), {})
-        arguments = {
+        arguments: dict[str, Any] = {
             "text": getattr(work.script, work.stage),
             "variables": scripts.variables_of(work.login, work.script),
         }
+        arguments |= _user_to_look_for(work, job.host)
         return Step(
             name=name, task="script", arguments=arguments, timeout=work.script.timeout_seconds, leaves_running=True
         )
@@ -57,10 +58,11 @@ class ProvisioningJob:
         work = _work(job)
         if work.stage == Stage.CHECK:
             return _judge_check(work, outcome)
+        user = {"user": dict(seen)} if (seen := outcome.last("user")) else {}  # a later try may find it removed
         if cause := _why_script_failed(step, outcome):
-            return Judged(f"The {work.stage} script {cause}")
+            return Judged(f"The {work.stage} script {cause}", user)
         if work.stage != Stage.PREPARE:
-            return Judged(_why_still_open(work.login.host, job.host))
+            return Judged(_why_still_open(work.login.host, job.host) or _what_is_left(work, outcome), user)
         try:
             answer = scripts.read_answer(str((outcome.last("script") or {}).get("answer", "")), job.host)
             tidy(Host(name="answer", address=job.host.address, **answer))
@@ -89,6 +91,24 @@ def _why_script_failed(step: Step, outcome: Outcome) -> str:
         return f"could not be run. {printable(outcome.detail)[:300]}"
     if ended.get("exit_code") != 0:
         return printable(f"exited with {ended.get('exit_code')}. {ended.get('last_line', '')}")[:400].strip()
+    return ""
+
+
+def _user_to_look_for(work: LoginJob, made_on: Host) -> dict[str, Any]:
+    """Only a login at the provider's own SSH server is a user of its machine."""
+    host = work.login.host
+    if work.stage == Stage.PREPARE or host.port != made_on.port:
+        return {"login": "", "user": None}
+    seen = [found["user"] for found in work.login.jobs.values_list("found", flat=True) if "user" in found]
+    return {"login": host.login, "user": seen[-1] if seen else None}
+
+
+def _what_is_left(work: LoginJob, outcome: Outcome) -> str:
+    left = outcome.last("left") or {}
+    if count := left.get("processes"):
+        return printable(f"The script ended well, but the tenant still has processes running ({count}).")[:200]
+    if work.stage == Stage.WIPE and isinstance(files := left.get("files"), list) and files:
+        return printable(f"The script ended well, but left the tenant's {listed([*map(str, files)])}.")[:600]
     return ""
 
 

@@ -91,6 +91,7 @@ class Login(Entity):
         CLOSED = "closed", _("Closed")
 
     UNDELIVERED = (State.PREPARING, State.CHECKING, State.READY)
+    ENDING = (State.REVOKING, State.KEPT, State.WIPING)
 
     order = models.ForeignKey(Order, models.PROTECT, related_name="logins")
     reference = models.CharField(max_length=20)  # of its first order: scripts name things by it

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from common.sweeps import for_each, in_slots
 from orders.actions.holds import holding_orders
-from orders.models import Delivery, Order, Reclaim
+from orders.models import Delivery, Order
 from provisioning.actions import carrying_on, keys, preparing
 from provisioning.models import Login, Rule
 from remote.models import UNREACHABLE_AFTER, Job
@@ -31,8 +31,7 @@ def sweep_logins() -> None:
     )
     wanted = Q(order__provisioning=Order.Provisioning.PREPARING) | ~Q(state__in=Login.UNDELIVERED)
     at_work = Q(work__job__state__in=Job.ACTIVE) & ~silent & wanted
-    wiped_by_hand = Exists(Reclaim.objects.filter(delivery__host=OuterRef("host"), wiped_at__isnull=False))
-    kept = Q(state=Login.State.KEPT, keep_until__gt=timezone.now()) & ~wiped_by_hand
+    kept = Q(state=Login.State.KEPT, keep_until__gt=timezone.now())
     due = Login.objects.open().filter(~rented, problem="").exclude(at_work).exclude(kept)
     for_each(Order.objects.filter(pk__in=due.values("order")), carrying_on.carry_on, "carry on with the logins of")
 

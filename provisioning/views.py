@@ -19,6 +19,7 @@ from provisioning.actions import carrying_on, preparing
 from provisioning.actions.scripts import save_script, set_rule
 from provisioning.forms import RuleForm, ScriptForm
 from provisioning.models import Rule
+from provisioning.turns import failed_logins
 
 
 def overview(request: HttpRequest) -> HttpResponse:
@@ -101,7 +102,9 @@ def login(request: HttpRequest, login_id: UUID) -> HttpResponse:
     chosen = [one for one in jobs if str(one.pk) == request.GET.get("job")]
     failed = [one for one in jobs if one.outcome == "failed"] if shown.failure and not shown.problem else []
     work = next(iter(chosen or failed or jobs[-1:]), None)
-    return render(request, "provisioning/login.html", {"login": shown, "jobs": jobs, "work": work})
+    holds_gpus = bool(shown.failure) and shown in failed_logins(shown.gpus.all()).values()
+    context = {"login": shown, "jobs": jobs, "work": work, "holds_gpus": holds_gpus}
+    return render(request, "provisioning/login.html", context)
 
 
 @require_POST

@@ -121,7 +121,10 @@ def remove_member(request: HttpRequest, team_id: UUID, member_id: UUID) -> HttpR
         Form,
         remove,
         title=(_("Leave %(team)s") if leaving else _("Remove %(person)s from %(team)s")) % names,
-        intro=_("Access to the team's orders ends at once, for tokens too. A login on a host is not affected."),
+        intro=_(
+            "Access to the team's orders ends at once, for tokens too. The SSH keys that they added are removed, but "
+            "a session that is open on a host goes on."
+        ),
         button=_("Leave") if leaving else _("Remove"),
         back=team.get_absolute_url(),
     )

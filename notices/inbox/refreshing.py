@@ -26,7 +26,7 @@ from notices.inbox.news import news_of
 from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
 from notices.kinds import NEWS_KINDS, Kind
 from notices.models import Change, Item, News
-from orders.models import Allocation, Extension, Invoice, Order, Reclaim, Refund, Unit
+from orders.models import Allocation, Extension, Invoice, Offer, Order, Reclaim, Refund, Unit
 from orders.turns import host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
 from provisioning import turns as provisioning_turns
@@ -137,7 +137,8 @@ def _units_awaiting(order: UUID) -> Iterable[UUID]:
 def _orders_under_rule(subject: UUID) -> Iterable[UUID]:
     """Whether staff have to deliver an order depends on the rule of its offer or its unit."""
     held = Allocation.objects.filter(gpu__unit=subject, released_at=None).values("order")
-    theirs = Q(offer=subject) | Q(pk__in=held)
+    offers = Offer.objects.filter(Q(units=subject) | Q(split_units=subject))
+    theirs = Q(offer=subject) | Q(pk__in=held) | Q(offer__in=offers, payment=Order.Payment.CONFIRMED)
     return Order.objects.filter(theirs, provisioning__in=Order.UNDELIVERED).values_list("pk", flat=True)
 
 

@@ -22,7 +22,8 @@ def record_reclaim(reclaim: Reclaim, actor: User | None, action: str, summary: s
 
 def open_reclaim(actor: User | None, delivery: Delivery) -> None:
     """Needs no unit's lock: the GPUs go from rented to reclaiming in one commit."""
-    reclaim, gpus = Reclaim.objects.create(delivery=delivery), list(delivery.gpus.select_related("unit"))
+    reclaim = Reclaim.objects.create(delivery=delivery, by_script=bool(delivery.host.made_on_id))
+    gpus = list(delivery.gpus.select_related("unit"))
     ReclaimedGpu.objects.bulk_create(ReclaimedGpu(reclaim=reclaim, gpu=gpu) for gpu in gpus)
     record_reclaim(reclaim, actor, "opened", f"Began to reclaim {delivery.host} and {named_gpus(gpus)}.")
 
@@ -84,8 +85,8 @@ def carry_over(actor: User, delivery: Delivery) -> None:
     kept.update(result=ReclaimedGpu.Result.KEPT, reason="")
     for reclaim in Reclaim.objects.filter(pk__in=kept.values("reclaim"), delivery__host=delivery.host, wiped_at=None):
         if not reclaim.gpus.exclude(gpu__in=gpus).exists():
-            reclaim.continued_by = delivery.order
-            reclaim.save(update_fields=["continued_by"])
+            reclaim.continued_by, reclaim.by_script = delivery.order, False
+            reclaim.save(update_fields=["continued_by", "by_script"])
             summary = f"The same team keeps the login and GPUs under {delivery.order}, to be reclaimed when that ends."
             record_reclaim(reclaim, actor, "continued", summary)
     settle_reclaims_of(actor, gpus)

@@ -41,3 +41,11 @@ def refuse_rented_host(host: Host, unit: Unit) -> None:
     live = Delivery.objects.filter(~Q(unit_id=unit.pk), host__in=_entries_of(host)[0], ended_at=None)
     if rented := live.first():
         raise Refused("host_of_another_unit", f"{host} is on {rented.unit}, and is delivered to {rented.order}.")
+
+
+def runs_scripts(hosts: list[Host]) -> bool:
+    """Whether one of them has run a provisioning script, or a rule would have it do so."""
+    ruled = Q()
+    for path in ("servers__unit", "servers__unit__offer", "servers__unit__smaller_offers"):
+        ruled |= Q(**{f"{path}__provisioning_rule__isnull": False})
+    return Host.objects.filter(ruled | Q(logins__isnull=False), pk__in=[host.pk for host in hosts]).exists()

@@ -17,7 +17,7 @@ from orders.access import add_order_history
 from orders.actions import checklists, holds
 from orders.actions.extensions import lapse_extensions
 from orders.actions.locks import lock_order, lock_unit
-from orders.actions.machines import refuse_host_of_another_unit, same_server
+from orders.actions.machines import refuse_host_of_another_unit, runs_scripts, same_server
 from orders.actions.quarantining import put_in_quarantine, stated_reason
 from orders.actions.refunds import refund_if_paid
 from orders.actions.renewals import gpus_to_keep, keys_to_install, lock_waiting_renewal
@@ -103,6 +103,9 @@ def _free_host(order: Order, host: Host, unit: Unit, by_script: bool = False) ->
         raise Refused(
             "host_made_by_script", "A script made this login, so only its check delivers it: prepare by script."
         )
+    if runs_scripts(rows):
+        message = f"Provisioning scripts run on {host}, so a tenant there would have your rights. Choose another login."
+        raise Refused("host_runs_scripts", message)
     if not host.host_key or (host.jump_address and not host.jump_host_key):
         raise Refused("host_key_not_pinned", f"The key of {host} is not pinned. Test its connection first.")
     if rented := Delivery.objects.filter(host__in=rows, ended_at=None).exclude(order=order).first():

@@ -80,6 +80,7 @@ def record_wipe(*, actor: User, reclaim: Reclaim, note: str) -> Reclaim:
 def mark_wiped(actor: User, reclaim: Reclaim, note: str) -> None:
     """The caller has locked the unit."""
     reclaim.wiped_at, reclaim.wiped_by, reclaim.wipe_note = timezone.now(), _person(actor), note
+    reclaim.by_script = False
     reclaim.save()
     record_reclaim(reclaim, actor, "wiped", f"Wiped {reclaim.delivery.host} after {reclaim.order}. {note}", note=note)
     settle(actor, reclaim)
@@ -89,6 +90,9 @@ def _require_wipeable(reclaim: Reclaim) -> None:
     _lock(reclaim)
     if reclaim.wiped_at:
         raise Refused("already_recorded", "The wipe is already on the record.")
+    if reclaim.by_script:
+        message = "Its script has yet to wipe it. On the login's page, choose Wipe now, or take it over."
+        raise Refused("wiped_by_script", message)
     for renewal in renewal_keeping(reclaim.pk):
         message = f"The renewal {renewal} keeps this machine. Deliver it, release its hold, or give it other GPUs."
         raise Refused("kept_for_renewal", message)

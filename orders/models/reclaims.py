@@ -39,6 +39,8 @@ class Reclaim(Entity):
     wipe_note = models.TextField(blank=True)
     # A renewal that kept the login and every GPU. All three steps are then owed when that one ends.
     continued_by = models.ForeignKey(Order, models.PROTECT, null=True, related_name="+")
+    by_script = models.BooleanField(default=False)  # a provisioning script is still to wipe it
+    kept_until = models.DateTimeField(null=True)  # the end of that script's grace period
     closed_at = models.DateTimeField(null=True, db_index=True)
 
     def __str__(self) -> str:
@@ -73,6 +75,10 @@ class Reclaim(Entity):
     def next_step(self) -> str:
         if self.kept_for:
             return _("Do not wipe it: it is kept for the renewal %s") % self.kept_for
+        if self.by_script and self.kept_until:
+            return _("Do not wipe it: its script does, after %s") % f"{self.kept_until:%-d %b %Y, %H:%M} UTC"
+        if self.by_script:
+            return _("Wait for its script to revoke and wipe it")
         return {
             "revoke": _("Revoke the customer's access"),
             "wipe": _("Wipe the customer's data"),

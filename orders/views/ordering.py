@@ -53,7 +53,7 @@ def renew(request: HttpRequest, reference: str) -> HttpResponse:
         title=_("Renew %(reference)s") % {"reference": order},
         intro=_(
             "A renewal is a new order, with its own payment, delivery and acceptance. "
-            "For the same offer it keeps your GPUs, host and owners."
+            "For the same offer it keeps your owners, and your GPUs, host and data unless those are already wiped."
         ),
         button=_("Place the renewal"),
         back=order.get_absolute_url(),

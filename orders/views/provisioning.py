@@ -75,6 +75,8 @@ def replace_host(request: HttpRequest, reference: str) -> HttpResponse:
 def end(request: HttpRequest, reference: str) -> HttpResponse:
     actor, order = _operator_on(request, reference)
     then = _("Then revoke the access, wipe the host and inspect the GPUs.")
+    if order.deliveries.filter(ended_at=None, host__made_on__isnull=False).exists():
+        then = _("Its script then revokes the access and wipes the login, and the GPUs are inspected.")
     if hasattr(order, "renewal") and order.renewal.keeps_machine:
         then = _("The machine is kept for its renewal, %s, so do not wipe it.") % order.renewal
     return form_page(

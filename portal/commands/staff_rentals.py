@@ -31,12 +31,18 @@ def deliver(parser: ArgumentParser, argv: list[str]) -> int:
     _add_order(parser)
     logins = parser.add_mutually_exclusive_group(required=True)
     logins.add_argument("--host", help="its name or id")
+    logins.add_argument("--by-script", action="store_true", help="start its provisioning script, which delivers it")
     logins.add_argument(
         "--server", nargs=2, action="append", metavar=("SERVER", "HOST"), help="for each of a rack's; needs --unit"
     )
     _add_hardware(parser)
 
     def act(portal: Portal, options: Namespace) -> int:
+        if options.by_script:
+            if options.unit or options.gpus:
+                raise BadInput("invalid_option", "--by-script takes the GPUs that the order has, or else free ones.")
+            made = portal.post(f"{order_path(options)}prepare-by-script/")
+            return tell(options, made, f"{options.order} is being prepared, and is delivered once it is checked.")
         body = _hardware(portal, options)
         if options.server:
             servers = _servers(portal, options)

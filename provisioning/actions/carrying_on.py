@@ -9,7 +9,7 @@ from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common.errors import Problem, Refused
 from orders.actions import lock_order, lock_unit
-from orders.actions.quarantining import stated_reason
+from orders.actions.quarantining import release_from_quarantine, stated_reason
 from orders.actions.renewals import lock_waiting_renewal
 from orders.models import Order
 from provisioning.actions import preparing, reclaiming
@@ -56,6 +56,8 @@ def _lock(actor: User, login: Login) -> None:
 def try_again(*, actor: User, login: Login) -> Login:
     """With the script's newest version, and from now on with this person's rights."""
     _lock(actor, login)
+    if login.failure and not login.problem:
+        return _release_and_prepare(actor, login)
     if not login.problem:
         raise Refused("login_not_stopped", "Nothing about this login waits for a person.")
     if login.work and not (login.work.passed or login.work.job.active):
@@ -66,6 +68,17 @@ def try_again(*, actor: User, login: Login) -> Login:
     carry_on(login.order)
     login.refresh_from_db()
     return login
+
+
+def _release_and_prepare(actor: User, failed: Login) -> Login:
+    """Gives the new login, or this one where its order has found another unit meanwhile."""
+    if failed.state != Login.State.CLOSED:
+        raise Refused("login_in_use", "What its script left is still being wiped. Try again shortly.")
+    gpus = failed.gpus.filter(quarantine_reason__contains=failed.reference)
+    release_from_quarantine(actor=actor, unit=failed.server.unit, gpus=gpus, reason=f"To try {failed} again.")
+    if failed.order.provisioning != Order.Provisioning.WAITING:
+        return failed
+    return preparing.prepare_by_script(actor=actor, order=failed.order).logins.latest("created_at")
 
 
 @transaction.atomic
@@ -89,8 +102,8 @@ def wipe_now(*, actor: User, login: Login, reason: str) -> Login:
 def take_over(*, actor: User, login: Login, reason: str) -> Login:
     """Run no more scripts for it. Its reclaim, if it has one, is then done by hand."""
     _lock(actor, login)
-    if not (login.problem or login.state == Login.State.WIPING):
-        raise Refused("login_not_stopped", "Nothing about this login waits for a person.")
+    if not (login.problem or login.state in Login.ENDING):
+        raise Refused("login_not_stopped", "Only a login that waits for a person, or has ended, can be taken over.")
     reclaiming.hold_back(actor, login)
     if login.work:
         request_cancel(login.work.job, f"{actor} took it over.")

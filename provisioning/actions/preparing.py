@@ -14,7 +14,7 @@ from orders.actions.holds import take_free_gpus
 from orders.actions.provisioning import wait_again
 from orders.actions.quarantining import put_in_quarantine
 from orders.actions.ssh_keys import authorized_keys, mark_keys_installed, set_keys_pending
-from orders.models import Gpu, Order, Reclaim, Server
+from orders.models import Delivery, Gpu, Order, Reclaim, Server
 from orders.turns import running_rental_to_keep
 from provisioning.actions.logins import (
     actor_for,
@@ -44,6 +44,9 @@ def why_not_by_script(order: Order, gpus: list[Gpu]) -> str:
         return "Its GPUs are out of service."
     if bare := Server.objects.filter(gpus__in=gpus, host=None).first():
         return f"{bare} has no host of the provider's to run the script on."
+    tenants = Delivery.objects.filter(host__servers__gpus__in=gpus, reclaim__wiped_at=None, reclaim__continued_by=None)
+    if given := tenants.first():
+        return f"{given.host} was delivered to {given.order} and is not wiped, so no script may run on it."
     present = Login.objects.on_the_host()
     if _unwiped(gpus).exclude(delivery__host__made_for__in=present).exists():
         return "The team's data is under a login that no script looks after. Deliver by hand."
@@ -131,7 +134,7 @@ def _start(actor: User, order: Order, gpus: list[Gpu], rule: Rule | None) -> Non
     copied = {name: getattr(rule, name) for name in ("script", "variables", "grace_hours", "burn_seconds")}
     for server, own in groupby(sorted(gpus, key=lambda gpu: gpu.server.position), lambda gpu: gpu.server):
         assert server.host
-        host = add_host(server.host, name=f"{order} on {server}")
+        host = add_host(server.host, name=f"{server} (login {order.code[-4:]})")
         login = Login.objects.create(reference=order.code, server=server, host=host, **acting, **copied)
         login.gpus.set(own)
         record(login, actor, "preparing", f"Began to prepare {login} with the script {login.script}.")

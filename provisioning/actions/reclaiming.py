@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from acceptance.models import Environment
 from acceptance.status.retrieval import FinalRetrieval
 from accounts.models import User
 from common.errors import Refused
@@ -43,8 +44,6 @@ def advance(login: Login) -> None:
         return
     elif login.state == State.WIPED:
         _inspect(login, reclaim)
-    elif reclaim.wiped_at:
-        close(login)  # staff did it by hand
     elif login.state == State.REVOKING:
         _revoke(login, reclaim)
     elif login.state == State.RENTED:
@@ -54,11 +53,13 @@ def advance(login: Login) -> None:
             move(login, State.REVOKING)
     elif not (renewal_waiting(reclaim) or (login.keep_until and timezone.now() < login.keep_until)):
         retire(login)  # from here on no renewal can be delivered on it
+        Reclaim.objects.filter(pk=reclaim.pk).update(kept_until=None)
         move(login, State.WIPING)
 
 
 def close(login: Login) -> None:
     retire(login)
+    Reclaim.objects.filter(delivery__host=login.host).update(by_script=False)
     end_jobs_on(login.host, "The login was closed.")
     move(login, State.CLOSED, problem="")
     record(login, None, "closed", f"No more scripts run for the login of {login}.")
@@ -83,8 +84,9 @@ def _revoke(login: Login, reclaim: Reclaim) -> None:
         keep_until = timezone.now() + timedelta(hours=login.grace_hours)
         until = f"{keep_until:%-d %b %Y, %H:%M} UTC"
         summary = f"The data on {login.server} is kept. {why.format(until=until)}"
-        add_order_history(reclaim.order, actor_for(login), "order.data_kept", summary, until=keep_until.isoformat())
+        add_order_history(reclaim.order, None, "order.data_kept", summary, until=keep_until.isoformat())
         record(login, actor_for(login), "kept", f"The data of {login} is kept until {until} at least.")
+    Reclaim.objects.filter(pk=reclaim.pk).update(kept_until=keep_until)
     move(login, State.KEPT, keep_until=keep_until)
 
 
@@ -100,8 +102,11 @@ def _why_keep(reclaim: Reclaim, grace_hours: int) -> str:
         if renewal.payment == Order.Payment.CONFIRMED:
             return f"It waits for the renewal {renewal}."
         return f"The login opens again once the renewal {renewal} is paid. Unpaid, it may be wiped after {{until}}."
-    states = {FinalRetrieval.of(environment).state for environment in reclaim.order.environments.all()}
-    if grace_hours and states - {"not_planned", "checked"}:
+    # A plan of the rental that this one renewed still counts, until one of its own takes its place.
+    environments = Environment.objects.filter(order__deliveries__host=reclaim.delivery.host_id).order_by("created_at")
+    planned = ((one.name, FinalRetrieval.of(one).state) for one in environments)
+    states = {name: state for name, state in planned if state != "not_planned"}
+    if grace_hours and set(states.values()) - {"checked"}:
         return "Its final retrieval was planned and not checked. It is wiped on {until}; to reach it, renew the order."
     return ""
 
@@ -130,6 +135,9 @@ def _wipe(login: Login, reclaim: Reclaim | None) -> None:
     reclaim.refresh_from_db()
     if not reclaim.wiped_at:
         mark_wiped(actor, reclaim, _PROVEN.format(work.script))
+    if login.keep_until:
+        summary = f"The data that was kept on {login.server} is now wiped. A renewal starts with an empty login."
+        add_order_history(reclaim.order, None, "order.data_wiped", summary)
     move(login, State.WIPED)
 
 

@@ -167,3 +167,14 @@ def test_a_check_is_given_to_an_address(staff, rental):
     asked = ("reassign", run["id"], "result-looks-right", "--email", "colleague@example.com", "--reason", "Away.")
     assert "Reassigned" in staff(*asked, who="admin")
     assert checks_of(rental.get(f"runs/{run['id']}/"))["result-looks-right"]["owner"] == "colleague@example.com"
+
+
+def test_an_order_is_prepared_by_script(staff, cast, offer, order, closed_host):
+    from orders.actions import add_unit
+    from provisioning.actions.scripts import set_rule
+
+    add_unit(actor=cast.operator, offer=offer, name="node", host=closed_host())
+    assert "has a provisioning script" in staff("deliver", order.code, "--by-script", code=3)
+    set_rule(actor=cast.operator, subject=offer, script="unix-user")
+    assert "is being prepared" in staff("deliver", order.code, "--by-script")
+    assert order.logins.get().state == "preparing"

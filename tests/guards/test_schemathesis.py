@@ -91,7 +91,7 @@ def stopped_login(portal, openssh):
     operator.write("scripts/", name="fails", prepare="#!/bin/false", wipe="#!/bin/false")
     operator.put(f"offers/{offer}/provisioning/", json={"script": "fails"}).raise_for_status()
     reference = customer.write("orders/", offer=offer, days=3, preset="custom")["reference"]
-    [login] = operator.write(f"orders/{reference}/prepare-by-script/")
+    [login] = operator.write(f"orders/{reference}/prepare-by-script/")["logins"]
     return wait_for(lambda: (now := operator.read(f"logins/{login['id']}/"))["problem"] and now, "the scripts to fail")
 
 

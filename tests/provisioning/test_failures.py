@@ -59,8 +59,11 @@ def test_no_tenant_sees_a_script_its_log_or_its_cause(provider, node, api, signe
     assert not HistoryEntry.objects.filter(team=cast.team, summary__contains="tank-password").exists()
     assert {api(who).get(events).status_code for who in (cast.customer, cast.billing)} == {403}
 
-    actions.release_from_quarantine(actor=cast.operator, unit=one.unit, reason="Made room.")
-    assert "script" not in provider.inbox()
+    assert "quarantine" not in provider.inbox()
+    provider.script()
+    assert api(cast.operator).post(f"/api/v1/logins/{login.pk}/try-again/").json()["state"] == "preparing"
+    provider.delivered(order)
+    assert not provider.inbox()
 
 
 @slow

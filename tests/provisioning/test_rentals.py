@@ -11,7 +11,7 @@ from orders import actions
 from orders.models import Reclaim
 from orders.stock import available_gpus
 from portal.demo.automatic import SCRIPT, variables_for
-from provisioning.models import Login, LoginJob
+from provisioning.models import Login, LoginJob, Rule
 from remote.simulated import gpus
 
 pytestmark = pytest.mark.slow
@@ -73,7 +73,7 @@ def test_without_the_rule_operations_start_the_script_paid_or_not(provider, node
     call = f"/api/v1/orders/{order}/prepare-by-script/"
     assert [api(who).post(call).status_code for who in (cast.customer, cast.billing, cast.outsider)] == [403, 403, 404]
     assert "delivery" in provider.inbox()
-    assert api(cast.operator).post(call).json()[0]["state"] == "preparing"
+    assert api(cast.operator).post(call).json()["logins"][0]["state"] == "preparing"
     assert api(cast.operator).post(call).json()["code"] == "already_preparing"
     provider.delivered(order)
     assert order.payment == "unpaid"
@@ -151,7 +151,7 @@ def test_no_rule_moves_a_paid_renewal_away_from_its_data(provider, node, cast):
 
 
 @pytest.mark.parametrize("revoke", [SCRIPT["revoke"], ""])
-def test_an_unchecked_retrieval_keeps_the_data_and_tells_both_sides(provider, node, api, new_key, revoke):
+def test_an_unchecked_retrieval_keeps_the_data_and_tells_both_sides(provider, node, api, cast, new_key, revoke):
     one, key = node(grace_hours=5), new_key()
     provider.script(revoke=revoke)
     order = provider.order(key.public)
@@ -162,12 +162,46 @@ def test_an_unchecked_retrieval_keeps_the_data_and_tells_both_sides(provider, no
     provider.work()
     assert (one.tenant.home / "weights").exists() and not key.opens(one.tenant)
     assert bool(Reclaim.objects.get().revoked_at) == bool(revoke)
-    assert timedelta(hours=4.9) < provider.inbox()["reclaim"].due_at - timezone.now() < timedelta(hours=5)
+    reclaim = Reclaim.objects.get()
+    assert timedelta(hours=4.9) < reclaim.kept_until - timezone.now() < timedelta(hours=5)
+    assert "is kept until" in provider.inbox()["reclaim"].text
+    turns = api(cast.customer).get(f"/api/v1/orders/{order}/").json()["turns"]
+    assert [turn["kind"] for turn in turns] == ["data_kept"]
+    by_hand = api(cast.operator).post(f"/api/v1/reclaims/{reclaim.pk}/record-wipe/", {"note": "Done."})
+    assert by_hand.json()["code"] == "wiped_by_script"
     assert "It is wiped on" in HistoryEntry.objects.get(action="order.data_kept", team=order.team).summary
 
     Login.objects.update(keep_until=timezone.now())
     provider.work(lambda: Reclaim.objects.get().wiped_at)
     assert not (one.tenant.home / "weights").exists()
+    assert HistoryEntry.objects.filter(action="order.data_wiped", team=order.team).count() == 1
+
+
+def test_a_planned_retrieval_still_counts_after_a_renewal(provider, node, api):
+    node()
+    order = provider.order()
+    provider.delivered(order)
+    plan_retrieval(api, order)
+    renewal = provider.order(continues=order)
+    provider.end(order)
+    provider.delivered(renewal)
+    provider.end(renewal)
+    provider.work()
+    assert Login.objects.get().state == "kept"
+
+
+def test_a_paid_order_asks_staff_for_gpus_only_while_none_are_coming(provider, node, cast):
+    provider.look_at(node().unit)
+    provider.rule(variables=Rule.objects.get().variables)
+    first = provider.order()
+    provider.delivered(first)
+    second = provider.order(by=cast.outsider)
+    assert provider.inbox()["delivery"].text.startswith("Find 2")
+    provider.end(first)
+    assert not provider.inbox()
+    provider.work()
+    actions.hold_gpus(order=second)
+    provider.delivered(second)
 
 
 def test_operations_can_end_the_grace_period_but_not_under_a_renewal(provider, node, api, cast):

@@ -72,3 +72,9 @@ def test_what_a_script_is_given_stays_text(provider, node, new_key, tmp_path):
     assert (given["RACKPROOF_REFERENCE"], given["RACKPROOF_PRESET"]) == (order.code, "pytorch")
     assert (given["RACKPROOF_GPU_NUMBERS"], given["RACKPROOF_GPU_UUIDS"]) == ("0 1", " ".join(one.machine.uuids))
     assert given["RACKPROOF_TEAM_KEYS"].splitlines()[1] == key.public
+
+
+def test_the_login_that_scripts_run_on_is_never_delivered(provider, node, api, cast):
+    host, order = node().unit.host, provider.order(paid=False)
+    answer = api(cast.operator).post(f"/api/v1/orders/{order}/deliver/", {"host": host.pk})
+    assert answer.json()["code"] == "host_runs_scripts"

@@ -6,6 +6,7 @@ import pytest
 
 from orders import actions
 from orders.stock import available_gpus
+from provisioning.actions.carrying_on import try_again
 from provisioning.actions.scripts import save_script
 from provisioning.models import LoginJob
 from provisioning.scripts import shipped
@@ -141,3 +142,24 @@ def test_a_script_that_hangs_as_root_is_stopped_and_its_wipe_runs(provider, mach
     provider.work()
     assert [(one.stage, one.passed) for one in LoginJob.objects.all()] == [("prepare", False), ("wipe", True)]
     assert machine.as_root("pgrep -ax sleep || true; ls /home") == "provider\n"
+
+
+def test_a_careless_wipe_of_ones_own_earns_no_pass(provider, machine, people, cast):
+    first, smuggled, _ = people
+    provider.add_unit(machine, machine.gpus)
+    start = "#!/bin/bash\nname=${RACKPROOF_REFERENCE,,}\n"
+    parts = {"actor": cast.operator, "name": "own", "prepare": shipped("unix-user")["prepare"]}
+    save_script(**parts, wipe=f"{start}sudo /usr/sbin/userdel -rf $name; exit 0")
+    provider.rule(script="own")
+    order = provider.order(first.public_key)
+    session = move_in(first, provider.delivered(order), smuggled)
+    uid = machine.as_root(f"id -u {order.code.lower()}").strip()
+    provider.end(order)
+    provider.work()
+    assert "still has processes" in provider.inbox()["script"].detail
+
+    save_script(**parts, wipe=f"{start}sudo pkill -KILL -U {uid}")
+    try_again(actor=cast.operator, login=order.logins.get())
+    provider.work()
+    assert "left the tenant's /tmp/tenant-a" in provider.inbox()["script"].detail
+    assert session.wait() and not order.deliveries.get().reclaim.wiped_at

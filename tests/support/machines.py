@@ -31,6 +31,7 @@ mkdir image && cp -a bin sbin lib* etc tmp run root var image
 mount --bind -o ro /usr usr && mount --bind -o ro ../opt opt && mount -t proc proc proc && mount --rbind /sys sys
 mount -t tmpfs -o mode=755 tmpfs dev && mkdir dev/{pts,net,shm} && chmod 1777 dev/shm
 cp -a /dev/{null,zero,full,random,urandom,tty,ptmx,fd,stdin,stdout,stderr} dev && mknod dev/net/tun c 10 200
+mount -t tmpfs tmpfs opt/gpus/jobs
 mount -t devpts -o newinstance devpts dev/pts
 cp -r opt/etc/. etc && chmod 600 etc/ssh/host_key
 pivot_root . old && cd / && umount --lazy old && hostname rental-test
@@ -132,7 +133,6 @@ class Machine:
 
         folder = (self.folder / "opt" / name).resolve()
         install(folder, gpus)
-        (folder / "jobs").chmod(0o1777)
         for tool in (folder / "bin").iterdir():
             tool.write_text(
                 tool.read_text().replace(sys.executable, "/usr/bin/python3").replace(str(folder), f"/opt/{name}")
