@@ -15,14 +15,15 @@ def encrypt(text: str) -> str:
     return _cipher().encrypt(text.encode()).decode()
 
 
-def decrypt(token: str) -> str:
+def decrypt(token: str, key: str = "") -> str:
+    """With the installation's key, unless given an earlier one."""
     try:
-        return _cipher().decrypt(token.encode()).decode()
+        return _cipher(key).decrypt(token.encode()).decode()
     except InvalidToken:
         raise CannotDecrypt(
             "A stored key cannot be decrypted: RACKPROOF_ENCRYPTION_KEY is not the one that it was saved with."
         ) from None
 
 
-def _cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(hashlib.sha256(settings.ENCRYPTION_KEY.encode()).digest()))
+def _cipher(key: str = "") -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(hashlib.sha256((key or settings.ENCRYPTION_KEY).encode()).digest()))

@@ -135,6 +135,8 @@ class Webhook(Entity):
     events = models.JSONField(default=list)  # empty for all
     active = models.BooleanField(default=True)
     encrypted_secret = models.TextField(editable=False)
+    encrypted_old_secret = models.TextField(blank=True, editable=False)  # it signs too, while the receiver changes over
+    old_secret_until = models.DateTimeField(null=True, editable=False)
     free_at = models.DateTimeField(default=timezone.now, editable=False)  # one worker at a time talks to a receiver
 
     def __str__(self) -> str:

@@ -26,7 +26,15 @@ from common.live import announce
 INVITATION_IN_SESSION = "invitation"  # set only by opening the invitation's link
 
 
+def _open_invitation(request: HttpRequest) -> Invitation | None:
+    invitation = Invitation.objects.filter(pk=request.session.get(INVITATION_IN_SESSION)).first()
+    return invitation if invitation and invitation.state == "open" else None
+
+
 class Adapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return not settings.REQUIRE_INVITATION or _open_invitation(request) is not None
+
     # The usual forms of these three take in the Host header, whose port and local names the sender can choose.
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
         return str(credentials.get("email", credentials.get("username", ""))).lower()
@@ -82,8 +90,7 @@ class SignupForm(allauth_forms.SignupForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["password1"].help_text = _("At least 10 characters, and not a common password.")
-        invitation = Invitation.objects.filter(pk=context.request.session.get(INVITATION_IN_SESSION)).first()
-        self.invitation = invitation if invitation and invitation.state == "open" else None
+        self.invitation = _open_invitation(context.request)
         if self.invitation:
             del self.fields["team_name"]
             self.fields["email"].disabled = True

@@ -92,7 +92,7 @@ def replace_secret(request: HttpRequest, webhook_id: UUID) -> HttpResponse:
         Form,
         lambda _data: secrets.append(actions.replace_secret(actor=actor, webhook=webhook)),
         title=_("New secret for “%(name)s”") % {"name": webhook.name},
-        intro=_("The old one stops at once. What the receiver refuses until it has the new one is tried again."),
+        intro=_("For 24 hours messages are signed with the old one too, so that the receiver can change over."),
         button=_("Make a new secret"),
         back=webhook.get_absolute_url(),
     )

@@ -1,6 +1,7 @@
 """What a team's admins do with its webhooks, and operations staff with the provider's."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
@@ -21,6 +22,7 @@ from notices.webhooks.events import TEST_EVENT, events_for, store_test
 from notices.webhooks.sending import new_secret
 
 MAX_WEBHOOKS = 10
+CHANGEOVER = timedelta(hours=24)
 _SETTINGS = ("name", "url", "events", "active")
 
 
@@ -79,8 +81,9 @@ def change_webhook(*, actor: User, webhook: Webhook, **wanted: Any) -> Webhook:
 @transaction.atomic
 def replace_secret(*, actor: User, webhook: Webhook) -> str:
     webhook, secret = _locked(actor, webhook), new_secret()
+    webhook.encrypted_old_secret, webhook.old_secret_until = webhook.encrypted_secret, timezone.now() + CHANGEOVER
     webhook.encrypted_secret = encrypt(secret)
-    webhook.save(update_fields=["encrypted_secret"])
+    webhook.save(update_fields=["encrypted_secret", "encrypted_old_secret", "old_secret_until"])
     _record(actor, "webhook.secret_replaced", f"Made a new secret for the webhook “{webhook}”.", webhook)
     return secret
 

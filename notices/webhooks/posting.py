@@ -13,11 +13,13 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
+from django.utils.http import parse_http_date_safe
+
 from common.errors import BadInput
 from common.text import printable
 from notices.webhooks.destinations import Destination, Networks, destination_of, permitted
 
-SECONDS = 10.0  # for all of it: the name, the connection, TLS and the answer
+SECONDS = 15.0  # for all of it: the name, the connection, TLS and the answer
 MAX_BYTES_READ = 1000
 
 
@@ -26,6 +28,7 @@ class Answer:
     status: int | None = None
     response: str = ""
     error: str = ""
+    retry_after: float = 0  # seconds
 
 
 def post(url: str, headers: dict[str, str], body: bytes, allowed: Networks) -> Answer:
@@ -106,4 +109,13 @@ def _exchange(
     status, error = response.status, ""
     if not 200 <= status < 300:
         error = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)
-    return Answer(status, printable(start.decode(errors="replace")), error)
+    return Answer(
+        status, printable(start.decode(errors="replace")), error, _seconds(response.getheader("Retry-After", ""))
+    )
+
+
+def _seconds(retry_after: str) -> float:
+    """It is a number of seconds, or a date."""
+    if retry_after.strip().isdecimal():
+        return float(retry_after)
+    return (parse_http_date_safe(retry_after) or 0) - time.time()

@@ -2,8 +2,10 @@
 
 import base64
 import hmac
+import random
 import secrets
 import time
+from contextlib import suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -25,22 +27,31 @@ SECRET_PREFIX = "whsec_"
 RETRY_SECONDS = (5, 300, 1800, 2 * 3600, 5 * 3600, 10 * 3600, 14 * 3600, 20 * 3600, 24 * 3600)
 _CLAIM = timedelta(minutes=1)  # after which a worker that died is taken over
 _SLOW_SECONDS = 2
+_JITTER = 0.1  # so that messages which failed together do not come back together
 
 
 def new_secret() -> str:
     return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
-def _headers(message: WebhookMessage, secret: str) -> dict[str, str]:
+def _secrets_of(webhook: Webhook) -> list[str]:
+    found = [decrypt(webhook.encrypted_secret)]
+    if webhook.old_secret_until and timezone.now() < webhook.old_secret_until:
+        with suppress(CannotDecrypt):  # which may be why it was replaced
+            found.append(decrypt(webhook.encrypted_old_secret))
+    return found
+
+
+def _headers(message: WebhookMessage, signing: list[str]) -> dict[str, str]:
     timestamp = str(int(time.time()))
-    key = base64.b64decode(secret.removeprefix(SECRET_PREFIX))
-    signature = hmac.digest(key, f"{message.pk}.{timestamp}.{message.body}".encode(), "sha256")
+    keys = (base64.b64decode(secret.removeprefix(SECRET_PREFIX)) for secret in signing)
+    signatures = (hmac.digest(key, f"{message.pk}.{timestamp}.{message.body}".encode(), "sha256") for key in keys)
     return {
         "Content-Type": "application/json",
         "User-Agent": "Rackproof",
         "webhook-id": str(message.pk),
         "webhook-timestamp": timestamp,
-        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+        "webhook-signature": " ".join(f"v1,{base64.b64encode(signature).decode()}" for signature in signatures),
     }
 
 
@@ -57,7 +68,7 @@ def send_next() -> bool:
     started = time.monotonic()
     if message := due.filter(webhook=webhook).order_by("due_at").first():
         try:
-            headers = _headers(message, decrypt(webhook.encrypted_secret))
+            headers = _headers(message, _secrets_of(webhook))
             answer = post(webhook.url, headers, message.body.encode(), settings.WEBHOOK_NETWORKS)
         except CannotDecrypt:
             answer = Answer(error="The portal can no longer read this webhook's secret. Make a new one.")
@@ -82,7 +93,8 @@ def _note(message: WebhookMessage, answer: Answer, seconds: float) -> None:
     elif gone or message.tries >= len(RETRY_SECONDS):
         message.state = State.FAILED
     else:
-        message.due_at = timezone.now() + timedelta(seconds=RETRY_SECONDS[message.tries])
+        pause = RETRY_SECONDS[message.tries] * random.uniform(1, 1 + _JITTER)
+        message.due_at = timezone.now() + timedelta(seconds=max(pause, min(answer.retry_after, RETRY_SECONDS[-1])))
     message.tries += 1
     message.save(update_fields=["state", "due_at", "tries"])
     if gone:

@@ -117,9 +117,12 @@ def file_store() -> str:
     return f"The folder {settings.MEDIA_ROOT} (under RACKPROOF_DATA_DIR)"
 
 
+def fingerprint_of(name: str, key: str) -> str:
+    return salted_hmac("fingerprint", name, key, algorithm="sha256").hexdigest()
+
+
 def _key_fingerprints() -> dict[str, str]:
-    keys = {name: getattr(settings, name.removeprefix("RACKPROOF_")) for name in _KEYS}
-    return {name: salted_hmac("fingerprint", name, key, algorithm="sha256").hexdigest() for name, key in keys.items()}
+    return {name: fingerprint_of(name, getattr(settings, name.removeprefix("RACKPROOF_"))) for name in _KEYS}
 
 
 def _files_mark() -> str:

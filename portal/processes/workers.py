@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 from celery.app.trace import setup_worker_optimizations
+from celery.signals import task_success
 from django.conf import settings
 from django.core.cache import BaseCache, cache
 
@@ -45,6 +46,18 @@ def start_embedded_worker() -> None:
 
 def worker_is_alive() -> bool:
     return bool(_marks().get("worker:alive"))
+
+
+def seconds_since_sweep() -> float | None:
+    """Since rentals' ends were last seen to. A worker whose slots are all taken lives, but does not get to that."""
+    at = _marks().get("worker:swept")
+    return None if at is None else max(time.time() - at, 0)
+
+
+@task_success.connect
+def _note_sweep(sender: Any, **_: Any) -> None:
+    if sender.name == "orders.tasks.end_due_rentals":
+        _marks().set("worker:swept", time.time(), timeout=None)
 
 
 def _marks() -> BaseCache:

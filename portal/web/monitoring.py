@@ -20,11 +20,13 @@ from common.api import problem
 from orders.models import Order
 from portal.cache import redis_cache
 from portal.processes.installation import FILES_MARK
-from portal.processes.workers import worker_is_alive
+from portal.processes.workers import seconds_since_sweep, worker_is_alive
 from remote.models import Job
 
 log = logging.getLogger(__name__)
 access_log = logging.getLogger("rackproof.requests")
+
+STALLED_SECONDS = 120
 
 _COUNTED = CollectorRegistry()
 _REQUESTS = Counter("rackproof_requests", "Requests answered.", ["view", "status"], registry=_COUNTED)
@@ -66,8 +68,20 @@ def _health(request: HttpRequest) -> HttpResponse:
 def _readiness(request: HttpRequest) -> HttpResponse:
     """Only the database decides: without the rest, pages and the API still answer."""
     parts = _parts()
-    status = "ok" if all(parts.values()) else "degraded" if parts["database"] else "unavailable"
-    return JsonResponse({"status": status, **parts}, status=200 if parts["database"] else 503)
+    waits = _waits() if all(parts.values()) else {}
+    stalled = any(seconds is None or seconds > STALLED_SECONDS for seconds in waits.values())
+    status = "stalled" if stalled else "ok" if waits else "degraded" if parts["database"] else "unavailable"
+    return JsonResponse({"status": status, **parts, **waits}, status=200 if parts["database"] else 503)
+
+
+def _waits() -> dict[str, float | None]:
+    return {"job_wait_seconds": _longest_job_wait(), "sweep_age_seconds": seconds_since_sweep()}
+
+
+def _longest_job_wait() -> float:
+    now = timezone.now()
+    oldest = Job.objects.unleased().filter(due_at__lte=now).aggregate(due=Min("due_at"))["due"] or now
+    return (now - oldest).total_seconds()
 
 
 def _parts() -> dict[str, bool]:
@@ -119,6 +133,8 @@ class _Present(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         parts = _parts()
         yield _gauge("rackproof_up", "Whether a part answers.", "part", dict(parts))
+        if parts["worker"] and (age := seconds_since_sweep()) is not None:
+            yield GaugeMetricFamily("rackproof_sweep_age_seconds", "Since rentals' ends were last seen to.", age)
         if parts["database"]:
             try:
                 yield from self._work()
@@ -132,9 +148,7 @@ class _Present(Collector):
         yield _gauge("rackproof_orders", "Orders.", "provisioning", orders)
         troubled = Job.objects.active().exclude(trouble="").count()
         yield GaugeMetricFamily("rackproof_jobs_unreachable", "Jobs whose host cannot be reached.", troubled)
-        now = timezone.now()
-        oldest = Job.objects.unleased().filter(due_at__lte=now).aggregate(due=Min("due_at"))["due"] or now
-        waited = (now - oldest).total_seconds()
+        waited = _longest_job_wait()
         yield GaugeMetricFamily("rackproof_job_wait_seconds", "The longest present wait for a worker.", waited)
 
 

@@ -125,3 +125,14 @@ def test_staff_change_colleagues_roles_and_never_their_own(api, signed_in, cast)
     assert api(cast.operator).get("/api/v1/me/").json()["staff_roles"] == ["billing", "operations"]
     assert "Gave the billing role to operator@example.com." in signed_in(cast.approver).get("/staff/").text
     assert signed_in(cast.admin).get("/staff/").status_code == 403
+
+
+def test_with_open_sign_up_off_only_an_invitation_makes_an_account(client, cast, api, settings):
+    settings.REQUIRE_INVITATION = True
+    form = {"name": "New", "team_name": "Own", "email": "new@example.com", "password1": "a sample pass phrase"}
+    assert "By invitation only" in client.post("/accounts/signup/", form).text
+    assert not User.objects.filter(email=form["email"]).exists() and "Sign up" not in client.get("/offers/").text
+    invited = {"email": form["email"], "role": "member"}
+    client.get(api(cast.admin).post(f"/api/v1/teams/{cast.team.pk}/invitations/", invited).json()["link"])
+    client.post("/accounts/signup/", form)
+    assert User.objects.get(email=form["email"]).memberships.get().team == cast.team

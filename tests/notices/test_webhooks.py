@@ -11,6 +11,7 @@ import pytest
 import trustme
 from django.db import connection, transaction
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
@@ -62,8 +63,12 @@ def test_an_event_arrives_signed_and_the_secret_is_shown_once(api, cast, order, 
     send_all()
     _, again = receiver.requests
     assert (again.headers["webhook-id"], Verifier(secret).verify(again.body, again.headers)) == (logged["id"], event)
+    assert Verifier(made["secret"]).verify(again.body, again.headers) == event  # while the receiver changes over
+    Webhook.objects.update(old_secret_until=timezone.now())
+    admin.post(f"/api/v1/webhooks/{made['id']}/messages/{logged['id']}/resend/")
+    send_all()
     with pytest.raises(WebhookVerificationError):
-        Verifier(made["secret"]).verify(again.body, again.headers)
+        Verifier(made["secret"]).verify(receiver.requests[2].body, receiver.requests[2].headers)
 
 
 @pytest.mark.parametrize("who, status", [("admin", 200), ("customer", 403), ("operator", 403), ("outsider", 404)])
@@ -233,3 +238,15 @@ def test_limits_and_bad_input(api, cast, receiver):
     one = f"/api/v1/webhooks/{Webhook.objects.first().pk}/"
     assert admin.patch(one, {"url": "file:///hook"}).json()["code"] == "invalid_url"
     assert len({admin.post(f"{one}test/").json()["id"] for _ in range(3)}) == 1
+
+
+@pytest.mark.parametrize("asked, hours", [("7200", 2), ("date", 3), ("9" * 400, 24), ("soon", 0), ("-5", 0)])
+def test_retry_after_is_heeded_within_a_day(cast, hook, receiver, asked, hours):
+    def answer(handler):
+        handler.send_response(429)
+        handler.send_header("Retry-After", http_date(time.time() + 3 * 3600) if asked == "date" else asked)
+        handler.end_headers()
+
+    receiver.answer = answer
+    attempt(cast, hook)
+    assert abs(WebhookMessage.objects.get().due_at - timezone.now() - timedelta(hours=hours)) < timedelta(minutes=1)
