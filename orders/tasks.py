@@ -11,13 +11,13 @@ from orders.models import Order
 from orders.stock import available_gpus, orders_without_gpus
 
 
-@shared_task(every=30)
+@shared_task(every=30, lane="rentals")
 def end_due_rentals() -> None:
     due = Order.objects.filter(provisioning=Order.Provisioning.DELIVERED, ends_at__lte=timezone.now())
     for_each(due, lambda order: end_rental(actor=None, order=order), "end")
 
 
-@shared_task(every=30)
+@shared_task(every=30, lane="holds")
 def sweep_holds() -> None:
     """Expire unpaid holds, then find GPUs for the orders that wait: confirmed before signalled, oldest first."""
     for_each(overdue_holds(), lambda order: expire_hold(order=order), "expire the hold of")

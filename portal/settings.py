@@ -134,12 +134,13 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 48 * 2**20  # 32 MiB of pasted tool output, encode
 MAX_UPLOAD_BYTES = 256 * 2**20  # all the files of one request
 
 # Database, workers and live updates: embedded unless DATABASE_URL and REDIS_URL say otherwise.
-DATABASES: dict[str, Any] = {"default": services.database(DATA_DIR)}
+WORKER_SLOTS = environment.whole_number("RACKPROOF_WORKER_SLOTS", 8)
+# Busy slots must leave the sweeps their connections.
+DATABASES: dict[str, Any] = {"default": services.database(DATA_DIR, connections=max(20, 2 * WORKER_SLOTS + 4))}
 _redis = environment.url("REDIS_URL", ("redis", "rediss"))
 REDIS_URL = environment.text("REDIS_URL")
 if REDIS_URL and not environment.text("DATABASE_URL"):
     raise ImproperlyConfigured("REDIS_URL is set, so DATABASE_URL must be set too: SQLite is for a single process.")
-WORKER_SLOTS = environment.whole_number("RACKPROOF_WORKER_SLOTS", 8)
 CHANNEL_LAYERS: dict[str, Any]
 CACHES: dict[str, Any]
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
@@ -151,6 +152,8 @@ if REDIS_URL:
     CELERY_BROKER_URL = REDIS_URL
     # A request must not wait for a broker that is down: a sweep sends what it could not.
     CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 10}
+    # Sweeps make up for lost messages. Kombu's own way keeps them in Redis, and kills a busy worker when that restarts.
+    CELERY_BROKER_TRANSPORT_OPTIONS["ack_emulation"] = False
 else:
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
     CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}

@@ -18,8 +18,7 @@ def carry_on(order_id: str) -> None:
     for_each(Order.objects.filter(pk=order_id), carrying_on.carry_on, "carry on with the logins of")
 
 
-@shared_task(every=1)
-@in_slots(1)
+@shared_task(every=1, lane="logins")
 def sweep_logins() -> None:
     theirs = Q(offer=OuterRef("offer")) | Q(unit__offer=OuterRef("offer")) | Q(unit__smaller_offers=OuterRef("offer"))
     paid = holding_orders().filter(Exists(Rule.objects.filter(theirs, prepare_once_paid=True)), payment="confirmed")

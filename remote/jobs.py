@@ -15,7 +15,7 @@ from django.utils import timezone
 from accounts.models import Team
 from common.errors import Problem, Refused
 from common.live import announce
-from remote import events, steps
+from remote import events, routing, steps
 from remote.job_kinds import JOB_KINDS, JobKind
 from remote.models import Attachment, Event, Host, Job, JobStep
 
@@ -52,7 +52,7 @@ def create_job(
     job.stored_plan, job.sent_at = [asdict(step) for step in plan], None if ahead else timezone.now()
     job.save()
     if not ahead:
-        transaction.on_commit(lambda: send(job.pk), robust=True)
+        transaction.on_commit(lambda: send(job), robust=True)
     return job
 
 
@@ -66,7 +66,7 @@ def call_next(host_id: UUID) -> None:
         waiting, now = list(line), timezone.now()
         free = waiting and not Job.objects.active().filter(host=host_id, waiting=False).exists()
         if free and line.filter(pk=waiting[0].pk).update(waiting=False, due_at=now, sent_at=now):
-            transaction.on_commit(lambda: send(waiting[0].pk), robust=True)
+            transaction.on_commit(lambda: send(waiting[0]), robust=True)
         for job in waiting:
             announce(job.group)
 
@@ -81,7 +81,7 @@ def request_cancel(job: Job, reason: str) -> Job:
         locked.save(update_fields=["cancel_requested_at", "due_at", "reason"])
         if locked.steps.filter(prepared=True, judged=False).exists():
             announce(locked.group)
-            transaction.on_commit(lambda: send(locked.pk), robust=True)
+            transaction.on_commit(lambda: send(locked), robust=True)
         else:
             end_job(locked, Job.State.CANCELLED, reason)
     job.refresh_from_db()
@@ -112,13 +112,17 @@ def lock(job_id: UUID) -> Job:
     return Job.objects.select_for_update(no_key=True).get(pk=job_id)
 
 
-def send(job_id: UUID) -> bool:
+def send(job: Job) -> bool:
     """Ask for a worker's visit. With the broker down the job just stays due, and a later sweep sends it."""
     try:
-        current_app.send_task("remote.tasks.follow_job", [str(job_id)], retry=False, ignore_result=True)
+        queue = routing.queue_for(job.host_id, routing.workers())
+        # Undeclared, so that a dead worker's queue is not made anew.
+        current_app.send_task(
+            "remote.tasks.follow_job", [str(job.pk)], queue=queue, declare=[], retry=False, ignore_result=True
+        )
     except Exception as error:
-        logger.warning("Job %s could not be queued: %s", job_id, type(error).__name__)
-        Job.objects.filter(pk=job_id).update(sent_at=None)
+        logger.warning("Job %s could not be queued: %s", job.pk, type(error).__name__)
+        Job.objects.filter(pk=job.pk).update(sent_at=None)
         return False
     return True
 

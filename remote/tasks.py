@@ -1,36 +1,55 @@
 """Celery tasks. Each may arrive twice, or never."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
+from itertools import islice
 from uuid import UUID
 
 from celery import shared_task
 from django.db import close_old_connections, connection, transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
+from redis import RedisError
 
 from common.sweeps import in_slots, take_a_turn
-from remote import jobs, visits
+from remote import jobs, routing, visits
 from remote.enrolment.actions import check_next_host
 from remote.models import Job
 
 _LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flushed, or the web process restarted
 
 
-@shared_task
+@shared_task(lane="visits")
 def follow_job(job_id: str) -> None:
     with _database():
-        # A new job goes first, however many long ones are ahead of it in the queue.
-        new = Job.objects.unleased().filter(state=Job.State.QUEUED, sent_at__isnull=False, trouble="")
-        waiting, own = list(new.order_by("sent_at").values_list("pk", flat=True)[:100]), UUID(job_id)
-        overtakes = waiting and own not in waiting and visits.others_wait()
-        for pk in (waiting[0], own) if overtakes else (own,):
+        own = UUID(job_id)
+        for pk in (*_overtaking(own), own):
             if visits.visit(pk):
-                jobs.send(pk)
+                jobs.send(Job.objects.only("host").get(pk=pk))
 
 
-@shared_task(every=2)
+def _overtaking(own: UUID) -> list[UUID]:
+    """A new job goes first, however many long ones are ahead of it in this worker's queue."""
+    queued = Job.objects.unleased().filter(state=Job.State.QUEUED, sent_at__isnull=False, trouble="")
+    new = dict(queued.order_by("sent_at").values_list("pk", "host")[:100])
+    if not new or own in new or not visits.others_wait():
+        return []
+    with suppress(RedisError):
+        workers, here = routing.workers(), (routing.OWN_QUEUE, routing.SHARED_QUEUE)
+        return list(islice((pk for pk, host in new.items() if routing.queue_for(host, workers) in here), 1))
+    return []
+
+
+@shared_task(lane="check-in")
+def check_in() -> None:
+    """A worker sends this to itself, so it is given hosts only while it reads its queue and reaches the database."""
+    with _database():
+        connection.ensure_connection()
+    routing.check_in()
+
+
+@shared_task(every=2, lane="due-jobs")
 def sweep_jobs() -> None:
     """Queue each job that is due and has no worker."""
     with _database():
@@ -38,15 +57,16 @@ def sweep_jobs() -> None:
         for host_id in set(Job.objects.active().filter(~Exists(at_work), waiting=True).values_list("host", flat=True)):
             jobs.call_next(host_id)
         now = timezone.now()
-        due = Job.objects.unleased().filter(Q(sent_at=None) | Q(sent_at__lt=now - _LOST_AFTER), due_at__lte=now)
+        lost = now if routing.drop_silent_workers() else now - _LOST_AFTER
+        due = Job.objects.unleased().filter(Q(sent_at=None) | Q(sent_at__lt=lost), due_at__lte=now)
         if not due.exists():
             return
         with transaction.atomic():
             free = due.select_for_update(skip_locked=True, no_key=True).order_by("due_at")
-            ids = list(free.values_list("pk", flat=True)[:5000])
-            Job.objects.filter(pk__in=ids).update(sent_at=now)
-        for pk in ids:
-            if not jobs.send(pk):
+            taken = list(free.only("host")[:5000])
+            Job.objects.filter(pk__in=[job.pk for job in taken]).update(sent_at=now)
+        for job in taken:
+            if not jobs.send(job):
                 break
 
 

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 RENTAL_ENDED = "The rental ended."
 
-_VISIT_SECONDS = 2.0  # also the longest that a sweep or any other task waits for a slot
+_VISIT_SECONDS = 2.0
 _POLL_SECONDS = 0.2
 _HANDSHAKE_SECONDS = 0.75  # worth waiting for once; a slower connection goes on without a slot
 _YOUNG = timedelta(seconds=3)  # most steps end this soon, so they keep their slot even when others wait

@@ -1,14 +1,16 @@
 """Redis, PostgreSQL and the network fail in the middle of a run."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from celery import Celery
 from redis import Redis
 
 from tests.faults.provider import PATIENCE, Rental, until
 from tests.remote.proxy import Proxy
+from tests.support.ssh import OpenSsh
 
 
 def drain(socket):
@@ -47,6 +49,36 @@ def test_a_run_started_while_redis_is_down_runs_when_it_is_back(provider, rental
     finally:
         provider.redis.start()
     rental.assert_whole(run)
+
+
+def test_redis_restarted_under_a_worker_whose_slots_are_all_taken(provider, tmp_path):
+    blocked = "pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%remote_job%'"
+    with ExitStack() as stack:
+        rentals = [Rental(provider, stack.enter_context(OpenSsh(tmp_path / f"host-{n}"))) for n in range(11)]
+        ending = rentals.pop()
+        for rental in rentals:
+            rental.hold.touch()
+            stack.callback(rental.hold.unlink, missing_ok=True)
+        runs = [rental.start() for rental in rentals]
+        until(lambda: all((rental.workdir / "starts").exists() for rental in rentals), "the workloads")
+        with provider.database() as gate, Celery(broker=provider.redis.url, set_as_current=False) as queue:
+            gate.execute("SELECT id FROM remote_job WHERE ended_at IS NULL FOR UPDATE")
+            for run in runs * 5:  # more than a worker prefetches
+                queue.send_task("remote.tasks.follow_job", [run.split("/")[1]])
+            until(lambda: provider.count(blocked) >= 8, "every slot to be taken")
+            provider.redis.stop()
+            reference = ending.order.split("/")[1]
+            provider.sql(f"UPDATE orders_order SET ends_at = now() WHERE code = '{reference}'")
+            provider.redis.start()
+            provider.worker.wait_until(
+                lambda: ending.customer.read(ending.order)["provisioning"] == "ended" or time.sleep(0.25), "its end"
+            )
+            assert provider.count(blocked) >= 8
+        for rental in rentals:
+            rental.hold.unlink()
+        provider.worker.wait_until(lambda: not provider.count("remote_job WHERE ended_at IS NULL"), "the runs")
+        for rental, run in zip(rentals, runs, strict=True):
+            rental.assert_whole(run)
 
 
 def fill_the_pool(provider, size=12):
