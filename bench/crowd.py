@@ -11,7 +11,7 @@ from bench.lab import Lab
 from bench.site import Site, manifest, until
 
 SLOTS = 4
-_RUNNING = """SELECT count(*) FROM remote_job job JOIN remote_jobstep step ON step.job_id = job.id
+UNDER_WAY = """SELECT count(*) FROM remote_job job JOIN remote_jobstep step ON step.job_id = job.id
     WHERE state = 'running' AND name = 'execution' AND step.started_at IS NOT NULL AND trouble = ''
     AND job.id = ANY(%s::uuid[])"""
 
@@ -48,9 +48,9 @@ def _crowd(lab: Lab) -> dict[str, list[float]]:
         runs: list[str] = []
         try:
             runs += pool.map(lambda version: site.start_run(version, steps=["execution"]), versions[:count])
-            until(lambda: site.one(_RUNNING, runs) == count, "all the long runs to be under way", 300, pause=0.5)
+            until(lambda: site.one(UNDER_WAY, runs) == count, "all the long runs to be under way", 300, pause=0.5)
             unvisited, asked = _watch(site, runs, versions[count:], lab.sizes.watched_seconds)
-            confirm(site.one(_RUNNING, runs) == count, "Some long runs ended or lost their host.")
+            confirm(site.one(UNDER_WAY, runs) == count, "Some long runs ended or lost their host.")
             query = "SELECT min(started_at) FROM remote_jobstep WHERE job_id = %s"
             starts = [
                 until(partial(site.one, query, run), "a new run to start").timestamp() - moment

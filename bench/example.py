@@ -25,7 +25,7 @@ def copy_example(lab: Lab) -> tuple[Path, str]:
 
 def _plain_ssh(lab: Lab, host: Host, workdir: Path) -> float:
     """One call for each of the seven steps, with its answer judged here."""
-    ssh = [need("ssh"), "-F", lab.hosts.ssh_config, "-p", str(host.server.port), host.address]
+    ssh = [need("ssh"), "-F", lab.hosts.ssh_config, "-p", str(host.port), host.address]
     output = lab.new_folder("output")
     export = workdir / "exports" / output.name
 

@@ -37,6 +37,8 @@ class Sizes:
     rows: int = 250_000
     long_runs: int = 200
     watched_seconds: int = 25
+    quiet_runs: int = 1000
+    quiet_seconds: int = 60
     log_lines: int = 1_000_000
     imported_kib: int = 10 * 1024
     most_files: int = 250_000
@@ -61,6 +63,8 @@ QUICK = Sizes(
     rows=100,
     long_runs=2,
     watched_seconds=1,
+    quiet_runs=2,
+    quiet_seconds=3,
     log_lines=1000,
     imported_kib=100,
     most_files=200,

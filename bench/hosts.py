@@ -9,6 +9,7 @@ from pathlib import Path
 
 import asyncssh
 
+from bench.distance import far_away
 from remote.simulated.gpus import install, sound
 from tests.support import nvml
 from tests.support.programs import need
@@ -34,6 +35,7 @@ FACTS = {
 @dataclass(frozen=True)
 class Host:
     address: str
+    port: int
     server: OpenSsh
 
     @property
@@ -44,9 +46,9 @@ class Host:
 class Hosts(ExitStack):
     """Each host is a loopback address. Sixteen share a server and a home folder."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, round_trip: float = 0) -> None:
         super().__init__()
-        self.folder = folder
+        self.folder, self._round_trip = folder, round_trip
         self._hosts: list[Host] = []
         self._environment = _install_gpus(folder / "gpus")
         self.key, self.known_hosts, self.ssh_config = folder / "key", folder / "known_hosts", folder / "ssh_config"
@@ -64,6 +66,10 @@ class Hosts(ExitStack):
             self._add_server()
         return self._hosts[:count]
 
+    def logins(self) -> int:
+        """So far, by the servers' own logs."""
+        return sum(log.read_text().count("Accepted publickey") for log in self.folder.glob("*/sshd.log"))
+
     def _add_server(self) -> None:
         server = OpenSsh(self.folder / f"sshd-{len(self._hosts)}")
         addresses = [f"127.0.0.{number + 1}" for number in range(_ADDRESSES_PER_SERVER)]
@@ -73,10 +79,12 @@ class Hosts(ExitStack):
         server.set_environment(self._environment)
         server.authorize(self._public_key)
         shutil.copy(_FILES / "packages.py", server.home)
-        self.enter_context(server)
+        port = self.enter_context(server).port
+        if self._round_trip:
+            port = self.enter_context(far_away(addresses, port, self._round_trip))
         with self.known_hosts.open("a") as file:
-            file.writelines(f"[{address}]:{server.port} {server.host_key}\n" for address in addresses)
-        self._hosts += [Host(address, server) for address in addresses]
+            file.writelines(f"[{address}]:{port} {server.host_key}\n" for address in addresses)
+        self._hosts += [Host(address, port, server) for address in addresses]
 
 
 def _install_gpus(folder: Path) -> dict[str, str]:

@@ -19,9 +19,9 @@ SMALL_FILE_BYTES = 1024
 
 
 class Lab(ExitStack):
-    def __init__(self, sizes: Sizes) -> None:
+    def __init__(self, sizes: Sizes, round_trip: float = 0) -> None:
         super().__init__()
-        self.sizes = sizes
+        self.sizes, self._round_trip = sizes, round_trip
         self.folder = Path(tempfile.mkdtemp(prefix="rackproof-bench-"))
         # A probe whose folder is gone ends its workload, so nothing outlives an interrupted benchmark.
         self.callback(shutil.rmtree, self.folder, ignore_errors=True)
@@ -32,7 +32,12 @@ class Lab(ExitStack):
         return Path(tempfile.mkdtemp(prefix=f"{name}-", dir=self.folder))
 
     def logs(self) -> list[Path]:
-        return sorted(self.folder.glob("site-*/*.log"))
+        return sorted(self.folder.glob("site-*/*.log")) + (self.far.logs() if "far" in vars(self) else [])
+
+    @cached_property
+    def far(self) -> "Lab":
+        """Another, whose hosts are 50 ms away for every side."""
+        return self.enter_context(Lab(self.sizes, round_trip=0.05))
 
     @cached_property
     def postgres(self) -> Postgres:
@@ -43,7 +48,7 @@ class Lab(ExitStack):
 
     @cached_property
     def hosts(self) -> Hosts:
-        return self.enter_context(Hosts(self.new_folder("hosts")))
+        return self.enter_context(Hosts(self.new_folder("hosts"), self._round_trip))
 
     @cached_property
     def site(self) -> Site:

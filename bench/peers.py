@@ -34,7 +34,7 @@ def ansible(lab: Lab, hosts: list[Host], module: str) -> tuple[float, float]:
     inventory = {
         f"host-{number}": {
             "ansible_host": host.address,
-            "ansible_port": host.server.port,
+            "ansible_port": host.port,
             "ansible_user": host.server.login,
             "ansible_python_interpreter": str(host.home / ".local" / "bin" / "python3"),
         }
@@ -65,7 +65,7 @@ def pyinfra(lab: Lab, hosts: list[Host]) -> tuple[float, float]:
         "ssh_look_for_keys": False,
     }
     inventory = [
-        (f"host-{number}", alike | {"ssh_hostname": h.address, "ssh_port": h.server.port, "ssh_user": h.server.login})
+        (f"host-{number}", alike | {"ssh_hostname": h.address, "ssh_port": h.port, "ssh_user": h.server.login})
         for number, h in enumerate(hosts)
     ]
     (folder / "inventory.py").write_text(f"hosts = {inventory!r}\n")

@@ -33,3 +33,13 @@ def working_in(folder: Path) -> list[int]:
             if Path(os.readlink(f"/proc/{name}/cwd")).is_relative_to(folder):
                 pids.append(int(name))
     return pids
+
+
+def busy_seconds() -> float:
+    """The CPU time of the whole machine."""
+    user, nice, system, _idle, _disk, hard, soft = map(int, Path("/proc/stat").read_text().split()[1:8])
+    return (user + nice + system + hard + soft) / os.sysconf("SC_CLK_TCK")
+
+
+def available_megabytes() -> float:
+    return int(Path("/proc/meminfo").read_text().partition("MemAvailable:")[2].split()[0]) * 1024 / 1e6

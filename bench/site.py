@@ -80,7 +80,7 @@ class Site(ExitStack):
         """Delivered orders of the customer, each with a host of its own."""
         if hosts := self._hosts.first(count)[len(self._rentals) :]:
             logins = [
-                {"address": h.address, "port": h.server.port, "login": h.server.login, "host_key": h.server.host_key}
+                {"address": h.address, "port": h.port, "login": h.server.login, "host_key": h.server.host_key}
                 for h in hosts
             ]
             for host, (reference, public_key) in zip(hosts, self.inside("rent", logins=logins), strict=True):

@@ -14,6 +14,7 @@ from bench import (
     live,
     memory,
     provisioning,
+    quiet_runs,
     racks,
     reuse,
     survey,
@@ -40,6 +41,9 @@ SPEED = {
     "survey_vs_ansible": Target(survey.beside_ansible, 10, at_least=True),
     "survey_vs_pyinfra": Target(survey.beside_pyinfra, 1, at_least=True),
     "run_vs_ssh": Target(example.beside_ssh, 2),
+    "survey_vs_ansible_50ms": Target(lambda lab: survey.beside_ansible(lab.far), 10, at_least=True),
+    "survey_vs_pyinfra_50ms": Target(lambda lab: survey.beside_pyinfra(lab.far), 1, at_least=True),
+    "run_vs_ssh_50ms": Target(lambda lab: example.beside_ssh(lab.far), 0.5),
     "reused_setup_adds_s": Target(reuse.beside_no_setup, 1),
     "live_p95_ms": Target(live.to_watchers, 250),
     "ingest_vs_bulk_insert": Target(ingest.beside_bulk_insert, 0.3, at_least=True),
@@ -63,5 +67,9 @@ SCALE = {
     "embedded_portal_mb": Target(memory.embedded_portal, 250),
     "crowd_unvisited_s": Target(crowd.longest_unvisited, 15),
     "crowd_new_run_s": Target(crowd.new_run_start, 2),
+    "handshakes_per_visit": Target(quiet_runs.handshakes, 0.05),
+    "quiet_runs_unvisited_s": Target(quiet_runs.longest_wait, 15),
+    "quiet_runs_cores": Target(quiet_runs.cores, 1),
+    "quiet_runs_worker_mb": Target(quiet_runs.memory, 250),
 }
 TARGETS = SPEED | SCALE
