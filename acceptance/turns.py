@@ -5,30 +5,30 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import Q
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, Retrieval, Run
+from acceptance.access import environments_of
+from acceptance.models import Environment, ManifestVersion, Retrieval, Run
 from acceptance.status.decider import barred_from_adopting, barred_from_signing
-from acceptance.status.retrieval import FinalRetrieval
+from acceptance.status.environments import EnvironmentStatus, statuses_of
+from acceptance.status.run_rows import Owners
 from acceptance.status.standing import CheckStanding, Standing
 from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from common.errors import Refused
 from common.text import counted
 from common.verdicts import Verdict
-from orders.access import acceptance_owner, switch_owner
 from orders.models import Order
-from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, person_in_team, team_members
+from orders.whose_turn import APPROVERS, STAFF, Party, Turn, admins, person, team_members
 from remote.models import Job
 
 
-def switch_party(order: Order) -> Party:
-    return person(named) if (named := switch_owner(order)) else APPROVERS
+def switch_party(owners: Owners) -> Party:
+    return person(owners.switch) if owners.switch else APPROVERS
 
 
-def order_turns(order: Order) -> Iterator[Turn]:
+def order_turns(order: Order, statuses: list[EnvironmentStatus] | None = None) -> Iterator[Turn]:
     for question in order.questions.filter(answer=None):
         compared = f"Expected {question.expected}; observed {question.observed}. " * bool(question.expected)
         yield Turn(
@@ -43,35 +43,28 @@ def order_turns(order: Order) -> Iterator[Turn]:
             caused_by=question.asked_by_id,
         )
     over = order.provisioning in (Order.Provisioning.ENDED, Order.Provisioning.CANCELLED)
-    for environment in order.environments.select_related("current_switch__run"):
-        for turn in environment_turns(environment):
+    for status in statuses_of(environments_of(order)) if statuses is None else statuses:
+        for turn in environment_turns(status):
             yield replace(turn, about="") if over else turn  # it can still be decided, but nobody waits for that
 
 
-def environment_turns(environment: Environment) -> Iterator[Turn]:
-    # A version that was only tried supersedes nothing.
-    meant = environment.versions.filter(Q(runs=None) | Q(runs__trial=False))
-    version = meant.order_by("-number").first() or environment.latest_version()
+def environment_turns(status: EnvironmentStatus) -> Iterator[Turn]:
+    environment, version, newest = status.environment, status.version, status.latest
     if version is None:
         detail = _("It says what to run and what counts as a good result, before anything runs.")
         yield from _write(environment, None, text=_("Write a manifest"), detail=detail)
         return
-    yield from _rollback(environment)
-    runs = environment.runs.filter(diagnostic=False, trial=False).exclude(job__state=Job.State.CANCELLED)
-    runs = runs.select_related("job", "version", "delivery").defer("observed").order_by("-number")
-    latest = runs.first()
-    corrected = latest is None or version.created_at > latest.created_at
-    if latest:
-        newest = Standing(latest)
+    yield from _rollback(status)
+    corrected = newest is None or version.created_at > newest.run.created_at
+    if newest:
         turns = list(_undecided(newest, corrected=corrected))
-        if accepted := runs.filter(decisions__kind=Decision.Kind.ACCEPT).first():
-            standing = newest if accepted == latest else Standing(accepted)
-            turns += list(_adoption(standing)) or _stale(standing, newest)
+        if accepted := status.accepted:
+            turns += list(_adoption(accepted)) or _stale(status.reference or accepted, newest)
         yield from turns or ([] if corrected else _afterwards(newest))
     if corrected:
         yield from _run(version, text=_("Run version %d") % version.number)
-    yield from _launch_questions(environment)
-    yield from _destination(environment)
+    yield from _launch_questions(status)
+    yield from _destination(status)
 
 
 def run_turns(standing: Standing) -> list[Turn]:
@@ -194,7 +187,7 @@ def _gap(standing: Standing, one: CheckStanding) -> Turn:
     turn = Turn(
         kind="gap",
         about=f"{run.pk}:{one.check.key}",
-        who=_owner_or_admins(one.owner, order) if one.gap_lacks_owner else switch_party(order),
+        who=_owner_or_admins(one.owner, order) if one.gap_lacks_owner else switch_party(standing.owners),
         barred=barred_from_signing(standing, one),
         text=f"Sign {what}",
         detail=f"It affects the service. {signature.decided_by} signed: {signature.reason}",
@@ -205,19 +198,18 @@ def _gap(standing: Standing, one: CheckStanding) -> Turn:
     )
     if one.gap_lacks_owner and one.owner in (None, turn.barred):
         return _to_name(turn, order, f"Name who signs {what}", reverse("check-reassign", args=check))
-    return _unless_all_barred(turn, order, f"sign {what}")
+    return _unless_all_barred(turn, standing.owners, f"sign {what}")
 
 
-def _unless_all_barred(turn: Turn, order: Order, task: str) -> Turn:
+def _unless_all_barred(turn: Turn, owners: Owners, task: str) -> Turn:
     """The two-person rule can leave no switch owner who may act."""
     if turn.barred is None:
         return turn
-    others = User.objects.filter(is_approver=True, is_active=True).exclude(pk=turn.barred.pk)
-    if others.exists() if turn.who == APPROVERS else turn.who != person(turn.barred):
+    if owners.approvers - {turn.barred} if turn.who == APPROVERS else turn.who != person(turn.barred):
         return turn
     turn = replace(turn, detail=f"The two-person rule keeps {turn.barred} from it. {turn.detail}")
-    naming = reverse("order-switch-owner", args=[order.code])
-    return _to_name(turn, order, f"Name another switch owner to {task}", naming)
+    naming = reverse("order-switch-owner", args=[owners.order.code])
+    return _to_name(turn, owners.order, f"Name another switch owner to {task}", naming)
 
 
 def _acceptance(standing: Standing) -> Turn:
@@ -249,7 +241,7 @@ def _adoption(standing: Standing) -> Iterator[Turn]:
         turn = Turn(
             kind="adoption",
             about=str(run.pk),
-            who=switch_party(run.order),
+            who=switch_party(standing.owners),
             barred=barred_from_adopting(standing),
             text=f"Adopt or decline {run.version}",
             detail=f"{run.version.application}, accepted by {accepted.decided_by}.{_gaps(standing)}{waiver}",
@@ -258,13 +250,12 @@ def _adoption(standing: Standing) -> Iterator[Turn]:
             since=accepted.created_at,
             caused_by=accepted.decided_by_id,
         )
-        yield _unless_all_barred(turn, run.order, f"adopt {run.version}")
+        yield _unless_all_barred(turn, standing.owners, f"adopt {run.version}")
 
 
-def _stale(accepted: Standing, newest: Standing) -> Iterator[Turn]:
+def _stale(standing: Standing, newest: Standing) -> Iterator[Turn]:
     """Of the reference, or without one, of the last run that was accepted."""
-    run = accepted.run.environment.reference_run or accepted.run
-    standing = accepted if run == accepted.run else Standing(run)
+    run = standing.run
     if standing.declined or not standing.stale:
         return
     since = min(
@@ -284,13 +275,13 @@ def _stale(accepted: Standing, newest: Standing) -> Iterator[Turn]:
     )
 
 
-def _rollback(environment: Environment) -> Iterator[Turn]:
-    if request := environment.open_rollback_request():
+def _rollback(status: EnvironmentStatus) -> Iterator[Turn]:
+    if (request := status.rollback_request) and status.reference:
         yield Turn(
             kind="rollback",
             about=str(request.pk),
-            who=switch_party(environment.order),
-            text=f"Roll back or keep {request.switch.run.version}",
+            who=switch_party(status.owners),
+            text=f"Roll back or keep {status.reference.run.version}",
             detail=f"{request.requested_by} asks: {request.reason}",
             link=request.get_absolute_url(),
             button=_("Decide"),
@@ -299,15 +290,14 @@ def _rollback(environment: Environment) -> Iterator[Turn]:
         )
 
 
-def _launch_questions(environment: Environment) -> Iterator[Turn]:
-    questions = LaunchNote.objects.filter(version__environment=environment, kind=LaunchNote.Kind.QUESTION, answer=None)
-    for question in questions.select_related("version__written_by", "version__environment", "written_by"):
-        author, order = question.version.written_by, environment.order
+def _launch_questions(status: EnvironmentStatus) -> Iterator[Turn]:
+    for question in status.launch_questions:
+        author, order = question.version.written_by, status.environment.order
         yield Turn(
             kind="launch",
             about=str(question.pk),
             who=team_members(order),
-            asked=None if author == question.written_by else person_in_team(author, order),
+            asked=person(author) if author != question.written_by and author in status.owners.members else None,
             text=f"Answer a question on the launch procedure of {question.version}",
             detail=f"{question.written_by} asks: {question.text}",
             link=reverse("launch-answer", args=[question.pk]),
@@ -317,10 +307,9 @@ def _launch_questions(environment: Environment) -> Iterator[Turn]:
         )
 
 
-def _destination(environment: Environment) -> Iterator[Turn]:
-    waiting = environment.retrievals.filter(method=Retrieval.Method.EXPORT, verdict=Verdict.NEEDS_REVIEW, receipt=None)
-    work = waiting.order_by("created_at").last()
-    if work and work == FinalRetrieval.of(environment).latest and (owner := acceptance_owner(environment.order)):
+def _destination(status: EnvironmentStatus) -> Iterator[Turn]:
+    work = status.retrieval.latest
+    if work and work.method == Retrieval.Method.EXPORT and work.awaits_receipt and (owner := status.owners.acceptance):
         yield Turn(
             kind="retrieval",
             about=str(work.pk),

@@ -1,10 +1,12 @@
-"""The least that DRF needs to list 50 orders: the portal's database and handler, no middleware, sign-in or joins."""
+"""The least that lists 50 orders, by DRF and as a page: the portal's database, no middleware, sign-in or joins."""
 
 import gc
 
 import django
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponse
+from django.template import Context, Template
 from django.urls import path
 
 from portal import settings as portal
@@ -34,6 +36,16 @@ class Row(serializers.ModelSerializer):
 
 
 rows = generics.ListAPIView.as_view(queryset=Order.objects.order_by("-created_at")[:50], serializer_class=Row)
-urlpatterns = [path("orders/", rows)]
+TABLE = Template(
+    """<table>{% for order in orders %}<tr><td>{{ order.code }}</td><td>{{ order.payment }}</td>
+    <td>{{ order.provisioning }}</td><td>{{ order.created_at }}</td></tr>{% endfor %}</table>"""
+)
+
+
+def page(request: HttpRequest) -> HttpResponse:
+    return HttpResponse(TABLE.render(Context({"orders": Order.objects.order_by("-created_at")[:50]})))
+
+
+urlpatterns = [path("orders/", rows), path("page/", page)]
 application = ASGIHandler()
 gc.freeze()

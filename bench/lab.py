@@ -61,7 +61,7 @@ class Lab(ExitStack):
             if not embedded:
                 redis = Redis()
                 stack.callback(redis.stop)
-                settings |= {"DATABASE_URL": self.postgres.new_database(), "REDIS_URL": redis.url}
+                settings |= {"DATABASE_URL": self.postgres.migrated_database(), "REDIS_URL": redis.url}
             site = stack.enter_context(Site(self.folder / f"site-{next(self._numbers)}", self.hosts, **settings))
             site.start()
             yield site

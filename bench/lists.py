@@ -3,8 +3,8 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import httpx
@@ -25,6 +25,7 @@ class Full:
     rows: dict[str, int]
     pages: dict[str, Side]
     api_list: Side
+    order_page: Side
 
 
 def getter(stack: ExitStack, url: str, headers: dict[str, str], is_right: Callable[[httpx.Response], bool]) -> Side:
@@ -75,7 +76,8 @@ def _full(lab: Lab, orders: int) -> Full:
     }
     token = {"Authorization": customer["Authorization"]}
     api_list = getter(site, f"{site.portal.url}/api/v1/orders/", token, lambda got: len(got.json()["results"]) == 50)
-    lab.kept[f"{orders} orders"] = full = Full(site, rows, pages, api_list)
+    order_page = page(customer, f"/orders/{newest}/", f"/runs/{run}/")
+    lab.kept[f"{orders} orders"] = full = Full(site, rows, pages, api_list, order_page)
     return full
 
 
@@ -84,16 +86,31 @@ def _in_turns(lab: Lab, sides: dict[str, Side]) -> Times:
     return interleaved(sides, lab.sizes.requests)
 
 
-def beside_bare_drf(lab: Lab) -> Figure:
-    full, port = _full(lab, lab.sizes.orders), free_port()
+@contextmanager
+def _bare(full: Full, path: str, is_right: Callable[[httpx.Response], bool]) -> Iterator[Side]:
+    port = free_port()
     command = [sys.executable, "-m", "uvicorn", "bench.bare:application", "--port", str(port), "--log-level", "error"]
     with ExitStack() as stack:
         server = stack.enter_context(subprocess.Popen(command, env=full.site.environment, cwd=ROOT))
         stack.callback(server.terminate)
         until(lambda: server.poll() is not None or listening(port), "the bare server", pause=0.1)
-        bare = getter(stack, f"http://127.0.0.1:{port}/orders/", {}, lambda answer: len(answer.json()) == 50)
+        yield getter(stack, f"http://127.0.0.1:{port}{path}", {}, is_right)
+
+
+def beside_bare_drf(lab: Lab) -> Figure:
+    full = _full(lab, lab.sizes.orders)
+    with _bare(full, "/orders/", lambda answer: len(answer.json()) == 50) as bare:
         raw = _in_turns(lab, {"rackproof_ms": full.api_list, "bare_drf_ms": bare})
     return Figure(ratio(raw["rackproof_ms"], raw["bare_drf_ms"]), raw, {"rows": full.rows})
+
+
+def beside_bare_page(lab: Lab, report: Callable[[Lab], Side]) -> Figure:
+    full = _full(lab, lab.sizes.orders)
+    pages = {"order": full.order_page, "run": full.pages["run"], "report": report(lab)}
+    with _bare(full, "/page/", lambda answer: answer.text.count("<tr>") == 50) as bare:
+        raw = _in_turns(lab, {f"{name}_ms": page for name, page in pages.items()} | {"bare_ms": bare})
+    ratios = {name: ratio(raw[f"{name}_ms"], raw["bare_ms"]) for name in pages}
+    return Figure(max(ratios.values()), raw, ratios)
 
 
 def growth(lab: Lab) -> Figure:

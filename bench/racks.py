@@ -10,7 +10,7 @@ from typing import Any
 
 from bench.figures import Figure, confirm, interleaved, ratio
 from bench.lab import Lab
-from bench.lists import getter
+from bench.lists import Side, getter
 from bench.site import until
 from remote.simulated.gpus import Machine, install, sound
 from tests.support.ssh import OpenSsh
@@ -94,6 +94,14 @@ def page_beside_one_server(lab: Lab) -> Figure:
             sides[name] = getter(stack, url, {}, lambda answer, shown=shown: shown in answer.text)  # type: ignore[misc]
         raw = interleaved(sides, lab.sizes.requests)
     return Figure(ratio(raw["rack_ms"], raw["server_ms"]), raw)
+
+
+def report_page(lab: Lab) -> Side:
+    """Of one server with 8 GPUs, inspected live."""
+    [machine] = _machines(1, 8)
+    _, draft = _inspect(lab, _add_unit(lab, [machine], [_host(lab, machine)]))
+    url = lab.site.portal.api("operator").write(f"inspections/{draft}/issue/")["url"]
+    return getter(lab, url, {}, lambda answer: machine.uuids[-1] in answer.text)
 
 
 def _distinct(api: Any, draft: str) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from bench import (
     arrays,
@@ -48,6 +49,7 @@ SPEED = {
     "live_p95_ms": Target(live.to_watchers, 250),
     "ingest_vs_bulk_insert": Target(ingest.beside_bulk_insert, 0.3, at_least=True),
     "list_vs_bare_drf": Target(lists.beside_bare_drf, 3),
+    "page_vs_bare_django": Target(partial(lists.beside_bare_page, report=racks.report_page), 5),
     "list_growth": Target(lists.growth, 1.2),
     "hash_vs_sha256sum": Target(hashing.beside_sha256sum, 1.5),
     "burn_vs_matmul": Target(burn.beside_matmul, 0.9, at_least=True),

@@ -9,7 +9,8 @@ from acceptance.actions.environments import lock_environment
 from acceptance.models import Decision, Run
 from acceptance.records import issue_record
 from acceptance.status.decider import Decider, refuse
-from acceptance.status.standing import CheckStanding, Standing, possible_owners
+from acceptance.status.run_rows import Owners
+from acceptance.status.standing import CheckStanding, Standing
 from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from common.errors import BadInput
@@ -117,7 +118,7 @@ def reassign_check(*, actor: User, run: Run, key: str, owner: str, reason: str) 
     standing = locked_standing(run)
     one = check_of(standing, key)
     refuse(Decider(actor, standing).why_not_reassign(one))
-    new_owner = possible_owners(run).filter(email__iexact=owner).first()
+    new_owner = Owners(run.order).possible.filter(email__iexact=owner).first()
     if new_owner is None:
         raise BadInput("unknown_owner", f"{owner} is not a member of the team. Invite them first.")
     summary = f"Reassigned “{one.check.name}” in {run} from {one.owner_name} to {new_owner}"

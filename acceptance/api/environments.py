@@ -19,6 +19,7 @@ from acceptance.listings import SwitchFilter, VersionFilter
 from acceptance.manifest import json_schema
 from acceptance.models import ManifestVersion, Switch
 from acceptance.status.changes import changes_in_version
+from acceptance.status.environments import status_of, statuses_of
 from acceptance.status.task_references import references_of, task_for
 from acceptance.views.drafts import first_draft, with_pasted_packages
 from accounts.api.base import ApiView
@@ -70,21 +71,22 @@ class Environments(ApiView):
     @extend_schema(responses=out.EnvironmentSerializer(many=True))
     def get(self, request: Request, reference: str) -> Response:
         """An order's environments."""
-        return self.page(out.EnvironmentSerializer, environments_of(order_for(self.actor, reference)))
+        statuses = statuses_of(self.on_page(environments_of(order_for(self.actor, reference))))
+        return self.get_paginated_response(out.EnvironmentSerializer(statuses, many=True).data)
 
     @extend_schema(request=NewEnvironmentSerializer, responses={201: out.EnvironmentSerializer})
     def post(self, request: Request, reference: str) -> Response:
         """Add an environment."""
         order = order_for(self.actor, reference)
         environment = add_environment(actor=self.actor, order=order, **self.body(NewEnvironmentSerializer))
-        return self.one(out.EnvironmentSerializer, environment, 201)
+        return self.one(out.EnvironmentSerializer, status_of(environment), 201)
 
 
 class OneEnvironment(ApiView):
     @extend_schema(responses=out.EnvironmentSerializer)
     def get(self, request: Request, reference: str, name: str) -> Response:
         """An environment and its reference."""
-        return self.one(out.EnvironmentSerializer, environment_for(self.actor, reference, name))
+        return self.one(out.EnvironmentSerializer, status_of(environment_for(self.actor, reference, name)))
 
 
 class Versions(ApiView):

@@ -5,9 +5,9 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from acceptance.models import Decision, Environment, KeptOutput, LaunchNote, ManifestVersion, Retrieval, Run, Switch
+from acceptance.models import Decision, KeptOutput, LaunchNote, Retrieval, Run, Switch
+from acceptance.status.environments import EnvironmentStatus
 from acceptance.status.overview import state_of
-from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.standing import Standing
 from acceptance.turns import environment_turns, run_turns
 from common.verdicts import VERDICT_CHOICES, Verdict
@@ -200,32 +200,30 @@ class KeptOutputSerializer(serializers.Serializer):
 
 
 class EnvironmentSerializer(serializers.Serializer):
-    id = serializers.UUIDField()
-    name = serializers.CharField()
-    reference_version = serializers.IntegerField(source="reference_run.version.number", allow_null=True)
-    current_switch = SwitchSerializer(allow_null=True)
-    rollback_request = RequestedRollbackSerializer(source="open_rollback_request", allow_null=True)
+    id = serializers.UUIDField(source="environment.pk")
+    name = serializers.CharField(source="environment.name")
+    reference_version = serializers.IntegerField(source="reference.run.version.number", allow_null=True)
+    current_switch = SwitchSerializer(source="environment.current_switch", allow_null=True)
+    rollback_request = RequestedRollbackSerializer(allow_null=True)
     latest_version = serializers.SerializerMethodField()
     stale = serializers.SerializerMethodField(help_text="Why the reference's acceptance is stale, or empty.")
     final_retrieval = serializers.SerializerMethodField()
     kept_output = serializers.SerializerMethodField(help_text="Whether the portal has the reference's output.")
     turns = TurnsField(environment_turns)
 
-    def get_latest_version(self, environment: Environment) -> int | None:
-        version: ManifestVersion | None = environment.latest_version()
-        return version.number if version else None
+    def get_latest_version(self, status: EnvironmentStatus) -> int | None:
+        return status.last_number
 
-    def get_stale(self, environment: Environment) -> str:
-        return Standing(environment.reference_run).stale if environment.reference_run else ""
+    def get_stale(self, status: EnvironmentStatus) -> str:
+        return status.reference.stale if status.reference else ""
 
     @extend_schema_field(KeptOutputSerializer(allow_null=True))
-    def get_kept_output(self, environment: Environment) -> object:
-        run = environment.reference_run
-        return KeptOutputSerializer(KeptOutput.of(run)).data if run else None
+    def get_kept_output(self, status: EnvironmentStatus) -> object:
+        return KeptOutputSerializer(KeptOutput.of(status.reference.run)).data if status.reference else None
 
     @extend_schema_field(FinalRetrievalSerializer)
-    def get_final_retrieval(self, environment: Environment) -> object:
-        return FinalRetrievalSerializer(FinalRetrieval.of(environment)).data
+    def get_final_retrieval(self, status: EnvironmentStatus) -> object:
+        return FinalRetrievalSerializer(status.retrieval).data
 
 
 class ChangeRecordSerializer(serializers.Serializer):

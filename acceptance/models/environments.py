@@ -1,5 +1,6 @@
 """Environments and their manifest versions."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from django.db import models
@@ -66,6 +67,6 @@ class ManifestVersion(AppendOnly):
     def get_absolute_url(self) -> str:
         return reverse("manifest", args=[self.pk])
 
-    @property
+    @cached_property
     def manifest(self) -> Manifest:
         return load_manifest(self.source)

@@ -35,8 +35,8 @@ class KeptOutput(Entity):
 
     @classmethod
     def of(cls, run: Run) -> "KeptOutput":
-        unasked = cls(run=run, state=cls.State.NOT_KEPT, reason="it was adopted before outputs were kept")
-        return cls.objects.filter(run=run.pk).first() or unasked
+        unasked = cls(run_id=run.pk, state=cls.State.NOT_KEPT, reason="it was adopted before outputs were kept")
+        return getattr(run, "kept_output", unasked)
 
     @property
     def detail(self) -> str:

@@ -1,5 +1,6 @@
 """An environment at a glance, for its page, the order's page and the API."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -7,6 +8,7 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from acceptance.models import Decision, Drift, Environment, ManifestVersion, Run, Switch
+from common.rows import first_of_each
 from orders.models import Delivery
 
 
@@ -51,23 +53,21 @@ class VersionRow:
 
 
 def version_rows(
-    environment: Environment, most: int, among: QuerySet[ManifestVersion] | None = None
-) -> list[VersionRow]:
+    environments: Sequence[Environment], most: int, among: QuerySet[ManifestVersion] | None = None
+) -> dict[UUID, list[VersionRow]]:
+    """The newest of each environment."""
     full_runs = Prefetch("runs", runs_with_state(Run.objects.filter(diagnostic=False))[:1], to_attr="latest_runs")
-    among = environment.versions.all() if among is None else among
-    versions = among.defer("source").select_related("written_by").prefetch_related(full_runs)
-    adopted = set(environment.switches.values_list("run__version", flat=True))
-    reference = environment.reference_run
-    return [
-        VersionRow(
-            version,
-            "reference"
-            if reference and reference.version_id == version.pk
-            else ("former_reference" if version.pk in adopted else "candidate"),
-            next(iter(getattr(version, "latest_runs", ())), None),
-        )
-        for version in versions.order_by("-number")[:most]
-    ]
+    among = ManifestVersion.objects.filter(environment__in=environments) if among is None else among
+    versions = first_of_each(among, "environment", "-number", most).defer("source").prefetch_related(full_runs)
+    roles = dict.fromkeys(
+        Switch.objects.filter(environment__in=environments).values_list("run__version", flat=True), "former_reference"
+    )
+    roles |= {one.reference_run.version_id: "reference" for one in environments if one.reference_run}
+    rows: dict[UUID, list[VersionRow]] = {one.pk: [] for one in environments}
+    for version in versions:
+        run = next(iter(getattr(version, "latest_runs", ())), None)
+        rows[version.environment_id].append(VersionRow(version, roles.get(version.pk, "candidate"), run))
+    return rows
 
 
 def acceptance_states(order_ids: list[UUID]) -> dict[UUID, str]:

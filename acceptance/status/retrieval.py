@@ -1,12 +1,17 @@
 """Where an environment's final retrieval stands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from uuid import UUID
 
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from acceptance.models import Environment, Retrieval, RetrievalPlan, Run
+from acceptance.models import Environment, JudgedStep, Retrieval, RetrievalPlan, Run
+from common.rows import first_of_each
 from common.verdicts import Verdict
+from orders.models import Delivery
 
 
 @dataclass(frozen=True)
@@ -16,13 +21,14 @@ class FinalRetrieval:
 
     @classmethod
     def of(cls, environment: Environment) -> "FinalRetrieval":
-        plan = environment.retrieval_plans.order_by("created_at").last()
-        if plan is None:
-            return cls(None, None)
-        # What was retrieved from a host that has since been replaced says nothing of the new one.
-        last_host = environment.order.deliveries.filter(rank=0).order_by("created_at").last()
-        copies = plan.retrievals.filter(delivery=last_host, rechecks=None)
-        return cls(plan, copies.select_related("job", "receipt").order_by("created_at").last())
+        return cls.of_each([environment])[environment.pk]
+
+    @classmethod
+    def of_each(cls, environments: Sequence[Environment]) -> dict[UUID, "FinalRetrieval"]:
+        planned = RetrievalPlan.objects.filter(environment__in=environments).order_by("created_at")
+        plans = {plan.environment_id: plan for plan in planned}
+        copies = {one.environment_id: one for one in _last_copies(list(plans.values()))} if plans else {}
+        return {one.pk: cls(plans.get(one.pk), copies.get(one.pk)) for one in environments}
 
     @property
     def state(self) -> str:
@@ -33,10 +39,10 @@ class FinalRetrieval:
     def detail(self) -> str:
         return self._standing[1]
 
-    @cached_property
+    @property
     def look(self) -> Retrieval | None:
         """The last time that the folder was seen again."""
-        return self.latest.looks.exclude(verdict="").order_by("created_at").last() if self.latest else None
+        return next(iter(getattr(self.latest, "last_look", ())), None)
 
     @property
     def watched(self) -> bool:
@@ -45,18 +51,16 @@ class FinalRetrieval:
         off_host = latest is not None and (latest.verdict == Verdict.PASSED or hasattr(latest, "receipt"))
         return off_host and not (self.look and self.look.verdict == Verdict.FAILED)
 
-    @cached_property
+    @property
     def run_since(self) -> bool:
         """Whether a run may have written to the folder since it was last seen."""
-        seen = self.look or self.latest
-        if seen is None or not self.has_hashes:
-            return False
-        return Run.objects.filter(delivery=seen.delivery_id, created_at__gt=seen.created_at).exists()
+        seen, last_run_at = self.look or self.latest, getattr(self.latest, "last_run_at", None)
+        return bool(seen and self.has_hashes and last_run_at and last_run_at > seen.created_at)
 
-    @cached_property
+    @property
     def has_hashes(self) -> bool:
         """Release 1.0 kept none, so there is nothing to compare its retrievals with."""
-        return self.latest is not None and self.latest.job.judged_steps.exists()
+        return getattr(self.latest, "has_hashes", False)
 
     @cached_property
     def _standing(self) -> tuple[str, str]:
@@ -74,7 +78,7 @@ class FinalRetrieval:
         if self.look and self.look.verdict != Verdict.PASSED:
             changed = self.look.verdict == Verdict.FAILED
             lead = _("The folder changed after it was retrieved:") if changed else _("The folder may have changed.")
-            reasons = self.look.job.checks.values_list("reason", flat=True)
+            reasons = [check.reason for check in self.look.job.checks.all()]
             return "planned", " ".join([lead, *reasons, self.look.job.reason]).strip()
         if not self.watched:
             return "failed", _("The last final retrieval did not pass.")
@@ -82,7 +86,26 @@ class FinalRetrieval:
             return "planned", _("A run has started since. The folder is looked at again once the host is free.")
         if not self.has_hashes:
             return "checked", _("Nothing shows that this copy is off the host, or still whole. Retrieve it again.")
-        if latest.delivery.server_id and latest.order.deliveries.exclude(rank=0).exists():
+        if latest.delivery.server_id and getattr(latest, "of_several", False):
             said = _("A verified copy of the folder on %s is off it. Nothing was retrieved from the other servers.")
             return "checked", said % latest.delivery.server
         return "checked", _("A verified copy is off the host.")
+
+
+def _last_copies(plans: list[RetrievalPlan]) -> QuerySet[Retrieval]:
+    deliveries = Delivery.objects.filter(order=OuterRef("delivery__order"))
+    # What was retrieved from a host that has since been replaced says nothing of the new one.
+    last_host = Subquery(deliveries.filter(rank=0).order_by("-created_at").values("pk")[:1])
+    copies = Retrieval.objects.filter(plan__in=plans, delivery=last_host, rechecks=None)
+    runs = Run.objects.filter(delivery=OuterRef("delivery")).order_by("-created_at")
+    looks = Retrieval.objects.exclude(verdict="").select_related("job").prefetch_related("job__checks")
+    return (
+        first_of_each(copies, "plan", "-created_at")
+        .select_related("job", "plan", "receipt", "delivery__server")
+        .prefetch_related(Prefetch("looks", looks.order_by("-created_at")[:1], to_attr="last_look"))
+        .annotate(
+            has_hashes=Exists(JudgedStep.objects.filter(job=OuterRef("job"))),
+            last_run_at=Subquery(runs.values("created_at")[:1]),
+            of_several=Exists(deliveries.exclude(rank=0)),
+        )
+    )

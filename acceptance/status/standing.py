@@ -4,18 +4,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from django.db.models import Q, QuerySet
-
 from acceptance.models import Check, Decision, Drift, Run, Switch
-from acceptance.status.other_runs import earlier_sign_offs, later_failure
+from acceptance.status.run_rows import Owners, RunRows
 from acceptance.steps.context import FIRST_BASELINE, LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED, on_any_host
 from acceptance.steps.plan import counted_steps, kind_of
 from accounts.models import User
-from accounts.roles import ON_STAFF, WORKING_ROLES
 from common.errors import Refused
 from common.text import counted, listed
 from common.verdicts import Verdict, worst
-from orders.access import acceptance_owner
 from remote.models import Job
 
 
@@ -105,26 +101,24 @@ class StepStanding:
 class Standing:
     """One reading of a run's state. Make a new one after a change."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self.decisions = list(run.decisions.select_related("decided_by", "new_owner"))
+    def __init__(self, run: Run, rows: RunRows | None = None) -> None:
+        """`rows` are shared with other runs that are read at the same time."""
+        self.run, self._rows = run, rows or RunRows([run], Owners(run.order))
+        self.decisions, self.owners = self._rows.decisions[run.pk], self._rows.owners
 
-    @cached_property
+    @property
     def acceptance_owner(self) -> User | None:
-        return acceptance_owner(self.run.order)
+        return self.owners.acceptance
 
     @cached_property
     def checks(self) -> list[CheckStanding]:
-        checks = list(self.run.job.checks.all())
-        named = {check.owner.lower() for check in checks if check.owner}
+        checks, people = self._rows.checks[self.run.pk], self._rows.people
         decided = [(one.check_key, one) for one in self.decisions]
-        for key, one in earlier_sign_offs(self.run, [check for check in checks if check.step == LOOSENED]):
+        for key, one in self._rows.inherited[self.run.pk]:
             if not self.accepted or one.created_at < self.accepted.created_at:
                 decided.append((key, one))
         decided.sort(key=lambda pair: pair[1].created_at)
         moved = {key: one.new_owner for key, one in decided if one.new_owner}
-        wanted = named | {user.email for user in moved.values()}
-        people = {user.email.lower(): user for user in possible_owners(self.run).filter(email__in=wanted)}
 
         def owner(check: Check) -> User | None:
             address = moved[check.key].email if check.key in moved else check.owner
@@ -194,14 +188,14 @@ class Standing:
         """`accepted`, `rejected` or `undecided`."""
         return "accepted" if self.accepted else "rejected" if self.rejected else "undecided"
 
-    @cached_property
+    @property
     def adoption(self) -> Switch | None:
-        return self.run.switches.filter(kind=Switch.Kind.ADOPTION).select_related("decided_by").first()
+        return self._rows.adoptions.get(self.run.pk)
 
     @cached_property
     def drift(self) -> Drift | None:
         """All that has changed on the host since and not changed back, as one."""
-        drifts = list(self.run.drifts.filter(cleared=None).order_by("created_at"))
+        drifts = self._rows.drifts[self.run.pk]
         rows = [row for drift in drifts for row in drift.differences]
         return Drift(created_at=drifts[0].created_at, differences=rows) if drifts else None
 
@@ -210,7 +204,7 @@ class Standing:
         """Why this run no longer speaks for the host; empty while it does."""
         run = self.run
         replaceable = run.delivery.ended_at or run.delivery.server_id  # of several, any one may have been
-        if replaceable and run.order.deliveries.filter(created_at__gt=run.created_at).exists():
+        if replaceable and self._rows.last_delivered_at > run.created_at:
             return "The host was replaced after this run."
         if drift := self.drift:
             return f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."
@@ -226,7 +220,7 @@ class Standing:
             return Refused("stale_run", f"{self.stale} Start a new run.")
         # Running again until one passes is no way round a fault, and neither is going back to the one that did.
         failed = [one.check.key for one in self.decidable if one.failed]
-        if failure := later_failure(self.run, failed, [one.check for one in self.loosened]):
+        if failure := self._rows.later_failures.of(self.run, failed, [one.check for one in self.loosened]):
             return Refused("later_run_failed", f"{failure} Find the cause, then start a new run.")
         return None
 
@@ -279,12 +273,7 @@ class Standing:
         if not self.accepted:
             return Refused("run_not_accepted", "Only an accepted run can be adopted.")
         run, environment = self.run, self.run.environment
-        if (run.baseline_switch_id, run.baseline_run) != (environment.current_switch_id, environment.baseline_run):
+        baseline = getattr(environment.baseline_run, "pk", None)
+        if (run.baseline_switch_id, run.baseline_run_id) != (environment.current_switch_id, baseline):
             return Refused("reference_moved", "The reference changed after this run started. Start a new run.")
         return self._outdated
-
-
-def possible_owners(run: Run) -> QuerySet[User]:
-    """The team's working members, and the provider's staff."""
-    in_team = Q(memberships__team_id=run.order.team_id, memberships__role__in=WORKING_ROLES)
-    return User.objects.filter(in_team | ON_STAFF, is_active=True).distinct()

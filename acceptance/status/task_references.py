@@ -9,9 +9,11 @@ from uuid import UUID
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
-from acceptance.models import Check, Environment, Switch, Task
+from acceptance.models import Check, Switch, Task
+from acceptance.status.run_rows import Owners, RunRows
 from acceptance.status.standing import Standing
 from acceptance.steps.kinds.access import MAIN as WORKDIR
+from common.rows import first_of_each
 from common.text import printable
 from common.verdicts import Verdict
 from orders.models import Order
@@ -39,14 +41,19 @@ def task_for(order: Order, name: str) -> Task:
 
 
 def references_of(tasks: Sequence[Task], at: datetime | None = None) -> list[TaskReference]:
-    """Each environment is read once, however many tasks it has."""
+    """They are of one order."""
     at = at or timezone.now()
-    switches = {environment: _switch_at(environment, at) for environment in {task.environment for task in tasks}}
-    stale = {switch: Standing(switch.run).stale for switch in switches.values() if switch}
-    paths = workdirs_of([switch.run_id for switch in stale])
+    past = Switch.objects.filter(environment__in={task.environment_id for task in tasks}, created_at__lte=at)
+    last = first_of_each(past, "environment", "-created_at").select_related(
+        "run__version", "run__delivery", "decided_by"
+    )
+    switches = {switch.environment_id: switch for switch in last}
+    runs = [switch.run for switch in switches.values()]
+    rows = RunRows(runs, Owners(tasks[0].order)) if runs else None
+    paths = workdirs_of([run.pk for run in runs])
     return [
-        TaskReference(task, at, switch, stale[switch], paths.get(switch.run_id))
-        if (switch := switches[task.environment]) and task.name in switch.tasks
+        TaskReference(task, at, switch, Standing(switch.run, rows).stale, paths.get(switch.run_id))
+        if (switch := switches.get(task.environment_id)) and task.name in switch.tasks
         else TaskReference(task, at, None)
         for task in tasks
     ]
@@ -56,8 +63,3 @@ def workdirs_of(runs: Sequence[UUID]) -> dict[UUID, str]:
     """Where each run's commands started, in full."""
     checks = Check.objects.filter(job__in=runs, key=WORKDIR.key, verdict=Verdict.PASSED)
     return dict(checks.values_list("job", "observed"))
-
-
-def _switch_at(environment: Environment, at: datetime) -> Switch | None:
-    switches = environment.switches.select_related("run__version", "run__delivery", "decided_by")
-    return switches.filter(created_at__lte=at).last()

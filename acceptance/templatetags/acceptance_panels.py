@@ -12,7 +12,7 @@ from acceptance.access import environments_of
 from acceptance.status import overview
 from acceptance.status.banners import banner_of
 from acceptance.status.decider import Decider
-from acceptance.status.retrieval import FinalRetrieval
+from acceptance.status.environments import EnvironmentStatus, statuses_of
 from acceptance.status.standing import CheckStanding
 from acceptance.steps.context import LOOSENED
 from acceptance.turns import order_turns
@@ -41,10 +41,14 @@ def acceptance_state(order: Order) -> str:
     return acceptance_states([order])[order.pk]
 
 
+@register.simple_tag
+def environment_statuses(order: Order) -> list[EnvironmentStatus]:
+    return statuses_of(environments_of(order))
+
+
 @register.inclusion_tag("parts/next_action.html", takes_context=True)
-def acceptance_next(context: Any, order: Order) -> dict[str, object]:
-    environments = list(environments_of(order))
-    return {"next": banner_of(context["user"], order_turns(order), environments)}
+def acceptance_next(context: Any, order: Order, statuses: list[EnvironmentStatus]) -> dict[str, object]:
+    return {"next": banner_of(context["user"], order_turns(order, statuses), [one.environment for one in statuses])}
 
 
 @register.filter
@@ -64,10 +68,11 @@ def is_open(decider: Decider, one: CheckStanding) -> bool:
 
 
 @register.inclusion_tag("acceptance/parts/order_environments.html", takes_context=True)
-def order_environments(context: Any, order: Order) -> dict[str, object]:
+def order_environments(context: Any, order: Order, statuses: list[EnvironmentStatus]) -> dict[str, object]:
+    rows = overview.version_rows([one.environment for one in statuses], 5)
     environments = [
-        {"environment": one, "rows": overview.version_rows(one, 5), "retrieval": FinalRetrieval.of(one)}
-        for one in environments_of(order)
+        {"environment": one.environment, "rows": rows[one.environment.pk], "retrieval": one.retrieval}
+        for one in statuses
     ]
     user = context["user"]
     questions = order.questions.select_related("asked_by", "answer__answered_by")

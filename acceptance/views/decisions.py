@@ -13,7 +13,7 @@ from acceptance.access import run_for
 from acceptance.actions import decisions, switches
 from acceptance.status.changes import changes_in_run
 from acceptance.status.decider import Decider
-from acceptance.status.standing import Standing, possible_owners
+from acceptance.status.standing import Standing
 from acceptance.steps.context import LOOSENED
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_admin
@@ -162,7 +162,7 @@ def reassign(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
     standing = _standing(request, pk)
     order = standing.run.order
     require_admin(actor_of(request), order.team_id)
-    members = possible_owners(standing.run).filter(memberships__team=order.team).order_by("email")
+    members = standing.owners.possible.filter(memberships__team=order.team).order_by("email")
     return _about_check(
         request,
         standing,

@@ -17,10 +17,9 @@ from acceptance.manifest.source import MAX_SAVED_BYTES
 from acceptance.models import Environment, KeptOutput
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_in_version
+from acceptance.status.environments import status_of
 from acceptance.status.handover import LaunchReview
 from acceptance.status.overview import runs_with_state, version_rows
-from acceptance.status.retrieval import FinalRetrieval
-from acceptance.status.standing import Standing
 from acceptance.status.task_references import workdirs_of
 from acceptance.steps.builds import SETUP
 from acceptance.turns import environment_turns, switch_party
@@ -65,15 +64,16 @@ def new_environment(request: HttpRequest, reference: str) -> HttpResponse:
 def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
     reference_run, runs = environment.reference_run, runs_with_state(environment.runs.all())[:LATEST]
+    status = status_of(environment)
     context = rights(request, environment) | {
-        "next": banner_of(actor_of(request), environment_turns(environment), [environment]),
-        "rows": [row for row in version_rows(environment, LATEST) if row.role != "reference"],
+        "next": banner_of(actor_of(request), environment_turns(status), [environment]),
+        "rows": [row for row in version_rows([environment], LATEST)[environment.pk] if row.role != "reference"],
         "runs": runs,
         "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:LATEST],
-        "retrieval": FinalRetrieval.of(environment),
-        "rollback_request": environment.open_rollback_request(),
+        "retrieval": status.retrieval,
+        "rollback_request": status.rollback_request,
         "owns_switch": owns_switch(actor_of(request), environment.order),
-        "switch_owner": switch_party(environment.order).name,
+        "switch_owner": switch_party(status.owners).name,
     }
     builds = any(step.name == SETUP for run in runs for step in run.job.plan)
     if builds and (delivery := environment.order.live_delivery()):
@@ -83,7 +83,7 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
             context["folder"] = workdirs_of([reference_run.pk]).get(reference_run.pk)
         looks = reference_run.drift_checks.filter(job__leader=None).exclude(job__reason=GAVE_WAY)
         context |= {
-            "reference": Standing(reference_run),
+            "reference": status.reference,
             "launch": LaunchReview(reference_run.version),
             "kept_output": KeptOutput.of(reference_run),
             "drift": looks.select_related("job").order_by("created_at").last(),

@@ -26,7 +26,8 @@ def versions(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
     context = _listed(request, listings.VersionFilter(request.GET, environment.versions.only("environment")))
     shown = environment.versions.filter(pk__in=[version.pk for version in context["page"]])
-    context |= {"title": _("Versions"), "rows": version_rows(environment, PAGE_SIZE, shown), "part": "versions"}
+    rows = version_rows([environment], PAGE_SIZE, shown)[environment.pk]
+    context |= {"title": _("Versions"), "rows": rows, "part": "versions"}
     return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
 
 

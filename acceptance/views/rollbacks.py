@@ -8,6 +8,7 @@ from acceptance import forms
 from acceptance.access import environment_for
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.status.changes import changes_in_run
+from acceptance.status.run_rows import Owners
 from acceptance.status.standing import Standing
 from acceptance.turns import switch_party
 from accounts.roles import actor_of, require_member
@@ -54,7 +55,7 @@ def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
         ReasonForm,
         lambda data: request_rollback(actor=actor, environment=environment, **data).environment,
         title=_("Ask for a rollback"),
-        intro=_("The decision is for %(owner)s.") % {"owner": switch_party(environment.order).name},
+        intro=_("The decision is for %(owner)s.") % {"owner": switch_party(Owners(environment.order)).name},
         button=_("Ask"),
         back=environment.get_absolute_url(),
     )

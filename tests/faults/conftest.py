@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.services import Redis
 
-pytest.register_assert_rewrite("tests.faults.provider")
+pytest.register_assert_rewrite("tests.faults.provider", "tests.faults.rack")
 
 from tests.faults.provider import Provider, Rental  # noqa: E402
 
@@ -11,7 +11,7 @@ from tests.faults.provider import Provider, Rental  # noqa: E402
 def provider(tmp_path_factory, postgres):
     """PostgreSQL, Redis, a web process and a worker. A test that breaks one of them puts it back."""
     redis = Redis()
-    settings = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+    settings = {"DATABASE_URL": postgres.migrated_database(), "REDIS_URL": redis.url}
     with Provider(tmp_path_factory.mktemp("provider"), **settings) as provider:
         provider.callback(redis.stop)
         provider.redis, provider.postgres = redis, postgres

@@ -263,7 +263,7 @@ def fenced(tmp_path, postgres, redis):
     (tmp_path / "fence" / "sitecustomize.py").write_text(FENCE.format(allowed=allowed, log=str(tmp_path / "fenced")))
     with Installation(
         tmp_path,
-        DATABASE_URL=postgres.new_database(),
+        DATABASE_URL=postgres.migrated_database(),
         REDIS_URL=redis.url,
         RACKPROOF_API_RATE_LIMIT="0",
         RACKPROOF_WEBHOOK_NETWORKS="127.0.0.1/32",

@@ -167,3 +167,28 @@ def _acceptance(rental, names):
         "surveys/pk": survey["id"],
         "retrievals/pk": retrieval["id"],
     }
+
+
+def expecting(count):
+    return {"name": f"All {count}", "identifiers": {"files": "*.txt", "expect": f"1..{count}"}}
+
+
+def an_environment_in_each_state(rental, prefix):
+    def enter(state):
+        made = rental.post(f"orders/{rental.order.code}/environments/", name=f"{prefix}-{state}")
+        rental.environment = f"orders/{rental.order.code}/environments/{made['name']}/"
+        return {"application": {"name": made["name"]}}
+
+    version = rental.version(**enter("asked"), launch="Start it.")
+    rental.post(f"manifests/{version['id']}/launch-questions/", "colleague", text="How?")
+    rental.run(**enter("undecided"))
+    rental.decide(rental.run(**enter("accepted")), "accept")
+    four = expecting(4) | {"owner": rental.cast.colleague.email}
+    rental.run(**enter("failed"), result=[four])
+    rental.run(**(same := enter("loosened")), result=[four])
+    rental.run(**same)
+    rental.adopt(rental.run(**(same := enter("adopted"))), tasks=[prefix])
+    rental.adopt(rental.run(**same), tasks=[prefix])
+    rental.post(f"{rental.environment}request-rollback/", reason="Slower.")
+    rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
+    rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))

@@ -1,13 +1,15 @@
 """How many queries each list and detail takes, signing in included. More rows must not take more."""
 
+from collections import Counter
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from acceptance.actions.environments import add_environment, add_version
-from acceptance.manifest.starters import starter
+from acceptance.turns import order_turns
 from notices.inbox import refreshing
-from tests.portal.filling import fill
+from orders.models import Order
+from tests.portal.filling import an_environment_in_each_state, expecting, fill
 from tests.portal.walking import routes, values_for
 
 # For a team's admin, and for operations staff. None: refused.
@@ -214,13 +216,33 @@ def test_lists_and_details_take_these_queries_however_full(rental, cast, closed_
     assert {name for name in QUERIES if long[name] <= short[name]} <= set(NO_LONGER.split())
 
 
-def test_each_of_an_orders_few_environments_is_read_by_itself(cast, delivered, api, signed_in):
-    asked = [(signed_in(cast.admin), "order"), (api(cast.admin), "api:environments")]
+def test_an_orders_pages_take_as_many_queries_however_many_environments_it_has(rental, cast, api, signed_in):
+    asked = [(signed_in(cast.admin), "order"), (api(cast.admin), "api:environments"), (api(cast.admin), "api:tasks")]
+    ask(asked[1][0], reverse("api:me")), ask(asked[2][0], reverse("api:me"))
 
     def counts_with(name):
-        environment = add_environment(actor=cast.admin, order=delivered, name=name)
-        add_version(actor=cast.admin, environment=environment, source=starter("ubuntu", name))
-        return [ask(client, reverse(route, args=[delivered.code]))[0] for client, route in asked]
+        an_environment_in_each_state(rental, name)
+        with CaptureQueriesContext(connection) as for_the_inbox:
+            turns = list(order_turns(Order.objects.get(pk=rental.order.pk)))
+        counts = [ask(client, reverse(route, args=[rental.order.code]))[0] for client, route in asked]
+        return [turn.kind for turn in turns], [len(for_the_inbox), *counts]
 
-    _, before, after = map(counts_with, ("first", "second", "third"))
-    assert [more - fewer for fewer, more in zip(before, after, strict=True)] == [9, 3]
+    (few, before), (many, after) = counts_with("first"), counts_with("second")
+    assert after == before
+    assert {"acceptance", "adoption", "launch", "loosened", "missing", "retrieval", "rollback", "run"} <= set(few)
+    assert Counter(many) - Counter(few) == Counter(few) - Counter(["manifest"])  # of the empty default environment
+
+
+def test_a_version_takes_as_many_queries_however_many_runs_failed_before_it(rental, cast, api, signed_in):
+    asked = [(signed_in(cast.admin), "manifest"), (api(cast.admin), "api:manifest-changes")]
+    ask(asked[1][0], reverse("api:me"))
+
+    def counts_after(failures):
+        for count in failures:
+            failed = rental.run(result=[expecting(count)])
+            rental.run_version({"id": failed["manifest"]})
+        version = rental.version()
+        assert len(rental.get(f"manifests/{version['id']}/changes/")["loosened"]) == failures[-1] - 3
+        return [ask(client, reverse(route, args=[version["id"]]))[0] for client, route in asked]
+
+    assert counts_after([4]) == counts_after([5, 6])

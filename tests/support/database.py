@@ -17,6 +17,11 @@ ROOT = Path(__file__).parents[2]
 FILE_NAME = "rackproof.sqlite3"  # in a data folder
 
 
+def migrate(**settings):
+    command = [*RACKPROOF, "manage", "migrate", "--skip-checks", "-v", "0"]
+    subprocess.run(command, cwd=ROOT, env=clean_environment(**settings), check=True)
+
+
 def migrated_database():
     sources = [ROOT / "requirements.txt", *sorted(ROOT.glob("*/migrations/*.py"))]
     digest = hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in sources)).hexdigest()
@@ -26,8 +31,7 @@ def migrated_database():
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not kept.exists():
             with tempfile.TemporaryDirectory(dir=kept.parent) as data:
-                command = [*RACKPROOF, "manage", "migrate", "--skip-checks", "-v", "0"]
-                subprocess.run(command, cwd=ROOT, env=clean_environment(RACKPROOF_DATA_DIR=data), check=True)
+                migrate(RACKPROOF_DATA_DIR=data)
                 with closing(sqlite3.connect(Path(data, FILE_NAME))) as database:
                     database.execute("VACUUM INTO ?", [str(Path(data, "whole"))])  # with its write-ahead log
                 Path(data, "whole").replace(kept)

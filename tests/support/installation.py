@@ -119,5 +119,5 @@ def embedded(tmp_path):
 
 @pytest.fixture
 def production(tmp_path, postgres, redis):
-    with Installation(tmp_path, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url) as installation:
+    with Installation(tmp_path, DATABASE_URL=postgres.migrated_database(), REDIS_URL=redis.url) as installation:
         yield installation.start()

@@ -6,10 +6,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 import pytest
 
+from tests.support.database import migrate
 from tests.support.programs import free_port, listening, need, wait_for
 
 
@@ -42,13 +44,24 @@ class Postgres:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         import psycopg
 
         name, server = f"portal_{os.urandom(4).hex()}", f"postgres://rackproof@127.0.0.1:{self.port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
+
+    def migrated_database(self):
+        """Where a test is not about the first start."""
+        return self.new_database(self._migrated)
+
+    @cached_property
+    def _migrated(self):
+        url = self.new_database()
+        with tempfile.TemporaryDirectory() as data:
+            migrate(RACKPROOF_DATA_DIR=data, DATABASE_URL=url)
+        return url.rpartition("/")[2]
 
 
 class Redis:
