@@ -80,7 +80,9 @@ def test_no_page_has_a_serious_violation(demo, browser_as, audited, role):
         address = queue.pop().partition("#")[0]
         route = resolve(urlsplit(address).path)
         kind = route.url_name
-        if kind in reached and (kind not in BY_STATE or address in reached):
+        # Not every page of a kind has all its links: a login that a script made offers no tunnel.
+        leads_on = any(name.startswith(f"{kind}-") and name not in reached for name in MUST_REACH[role].split())
+        if address in reached or (kind in reached and kind not in BY_STATE and not leads_on):
             continue
         if route.namespace or kind == "api-reference":
             continue
@@ -97,7 +99,7 @@ def test_no_page_has_a_serious_violation(demo, browser_as, audited, role):
                 audited.add(shown)
                 problems += [f"{kind}: {problem}" for problem in problems_of(page)]
     assert not problems, "\n".join(problems)
-    assert not set(MUST_REACH[role].split()) - reached
+    assert [kind for kind in MUST_REACH[role].split() if kind not in reached] == []
 
 
 def test_an_import_preview_has_no_serious_violation(demo, browser_as):

@@ -20,6 +20,7 @@ from tests.portal.cases.provisioning import stopped_login
 from tests.portal.walking import picture
 from tests.support.jobs import run_to_end
 from tests.support.programs import free_port
+from tests.support.qualifying import WORKLOAD
 from tests.support.rentals import SAMPLE_OFFER
 
 
@@ -177,7 +178,7 @@ def an_environment_in_each_state(rental, prefix):
     def enter(state):
         made = rental.post(f"orders/{rental.order.code}/environments/", name=f"{prefix}-{state}")
         rental.environment = f"orders/{rental.order.code}/environments/{made['name']}/"
-        return {"application": {"name": made["name"]}}
+        return {"application": {"name": made["name"]}, "run": f"{WORKLOAD}\n: {made['name']}"}
 
     version = rental.version(**enter("asked"), launch="Start it.")
     rental.post(f"manifests/{version['id']}/launch-questions/", "colleague", text="How?")
@@ -190,5 +191,7 @@ def an_environment_in_each_state(rental, prefix):
     rental.adopt(rental.run(**(same := enter("adopted"))), tasks=[prefix])
     rental.adopt(rental.run(**same), tasks=[prefix])
     rental.post(f"{rental.environment}request-rollback/", reason="Slower.")
+    export = {"run": f'cp -r "$RACKPROOF_OUTPUT" {prefix}', "retrieve": f'cp -r {prefix}/. "$RACKPROOF_RETRIEVE"'}
+    rental.version(**enter("retrieved"), export=export)
     rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
     rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
