@@ -112,6 +112,8 @@ class Agent:
         self._pipes, self._job_id = pipes, job_id
         self._buffer = bytearray()
         self._mark = f"rackproof-{secrets.token_hex(8)}"
+        self._unanswered = 0
+        self._prepared: set[str] = set()
         try:
             self._greet(python, terminal)
             self._install(home)
@@ -120,11 +122,19 @@ class Agent:
             raise
 
     def prepare(self, step_name: str) -> None:
-        self._ask("prepare", step_name)
+        """Returns once the host has made the step's folder."""
+        self.prepare_ahead(step_name)
+        self._last_answer()
 
-    def start(self, spec: Mapping[str, Any], *, login: bool = True, caller: int | None = None) -> bool:
-        """Whether this call started it. The step is cancelled when the process `caller` on the host is gone."""
-        return self._ask("start", spec["name"], spec=spec, login=login, caller=caller)[0] == "started"
+    def prepare_ahead(self, step_name: str) -> None:
+        """Saves `prepare` its round trip."""
+        if step_name not in self._prepared:
+            self._prepared.add(step_name)
+            self._send("prepare", step_name)
+
+    def start(self, spec: Mapping[str, Any], *, login: bool = True, caller: int | None = None) -> None:
+        """The next call raises if this failed. The step is cancelled when the process `caller` on the host is gone."""
+        self._send("start", spec["name"], spec=spec, login=login, caller=caller)
 
     def cancel(self, step_name: str, wait: float = 0) -> bool:
         """Whether nothing of the step runs any more."""
@@ -216,12 +226,24 @@ class Agent:
             raise Unreachable(Cause.PROBE_FAILED, f"The probe did not start on the host.{said}") from None
 
     def _ask(self, do: str, step_name: str, **fields: object) -> tuple[str, bytes]:
+        self._send(do, step_name, **fields)
+        return self._last_answer()
+
+    def _send(self, do: str, step_name: str, **fields: object) -> None:
         self._pipes.send(json.dumps({"do": do, "job": self._job_id, "step": step_name, **fields}).encode() + b"\n")
+        self._unanswered += 1
+
+    def _last_answer(self) -> tuple[str, bytes]:
+        """The probe answers in order."""
+        answer = "ok", b""
         try:
-            return self._reply(self._mark)
+            while self._unanswered:
+                self._unanswered -= 1
+                answer = self._reply(self._mark)
         except EOFError:
             said = _quote(self._pipes.last_words())
             raise Unreachable(Cause.DROPPED, f"The connection to the host was lost.{said}") from None
+        return answer
 
     def _reply(self, mark: str) -> tuple[str, bytes]:
         """The next frame. Whatever a login script prints around it is skipped."""

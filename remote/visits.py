@@ -7,6 +7,7 @@ import logging
 import time
 from contextlib import suppress
 from datetime import timedelta
+from itertools import pairwise
 from uuid import UUID
 
 from django.core.files.base import ContentFile
@@ -178,6 +179,8 @@ class _Visit:
             left = (self._job.deadline - timezone.now()).total_seconds() + 2 if self._job.deadline else float("inf")
             agent.start(step.spec | {"timeout": min(step.spec["timeout"], left)})
             self._start_sent = True
+            if following := dict(pairwise(planned.name for planned in self._job.plan)).get(step.name):
+                agent.prepare_ahead(following)
 
         before = checker.received
         news = agent.news(step.name, checker, wait)

@@ -1,6 +1,7 @@
 """Answers the portal's requests for as long as a connection lasts. Steps outlive it.
 
-A request is one line of JSON. A reply is `MARK STATE LENGTH`, a newline and that many bytes.
+A request is one line of JSON, and several may be on their way.
+A reply is `MARK STATE LENGTH`, a newline and that many bytes.
 """
 
 from __future__ import annotations
@@ -10,8 +11,8 @@ import fcntl
 import json
 import os
 import re
-import select
 import shutil
+import signal
 import sys
 import time
 from contextlib import contextmanager, suppress
@@ -28,8 +29,10 @@ _URGENT = re.compile(rb'"kind":"(?:log|end)"')
 def serve(home: str, mark: str) -> None:
     agent = Agent(Path(home))
     _reply(mark, "ready", b"")
-    while select.select([0], [], [], _IDLE_SECONDS)[0]:
+    while True:
+        signal.alarm(_IDLE_SECONDS)
         line = sys.stdin.buffer.readline()
+        signal.alarm(0)
         if not line.endswith(b"\n"):
             return
         request = json.loads(line)
@@ -68,9 +71,9 @@ class Agent:
                         supervisor.detach(folder, request, journal, lock)
                     finally:
                         journal.close()
-                    return "started", b""
+                    break
             time.sleep(0.005)
-        return "unchanged", b""
+        return "ok", b""
 
     def read(self, folder: StepFolder, request: Mapping[str, Any]) -> tuple[str, bytes]:
         """Whole entries after a number; else `quiet`, `cancelled` or `lost`.

@@ -295,3 +295,11 @@ def test_database_trouble_is_tried_again_but_not_for_ever(start, script, failure
     job = start(command("true"))
     visit_until(job, lambda: Job.objects.update(leased_until=timezone.now()) and not job.active)
     assert job.state == state
+
+
+def test_a_short_step_costs_one_round_trip(start, monkeypatch):
+    real, waits = Agent._last_answer, []
+    monkeypatch.setattr("remote.visits._POLL_SECONDS", 15)  # so that no reading comes back before its step ends
+    monkeypatch.setattr(Agent, "_last_answer", lambda agent: waits.append(agent._unanswered) or real(agent))
+    job = run_to_end(start(*(command("true", name) for name in "abc")).pk)
+    assert (job.state, [unanswered for unanswered in waits if unanswered]) == ("finished", [1, 3, 3, 2])
