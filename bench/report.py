@@ -69,14 +69,14 @@ def figures(entries: dict[str, Entry]) -> str:
     if not entries:
         return "Nothing has been measured yet.\n"
     lines = ["| Key | Value | Target | Outcome |", "|---|---|---|---|"]
-    machines: dict[str, None] = {}
+    machines: dict[str, dict[str, None]] = {}
     for key, entry in entries.items():
         value, word = outcome(entry)
         lines.append(f"| `{key}` | {value} | {entry['target']} | {word} |")
-        software = ", ".join(f"{name} {version}" for name, version in entry["versions"].items())
         machine = "{cores} cores of {cpu}, {memory_gib} GiB, {system}".format(**entry["hardware"])
-        machines[f"\nMeasured on {machine}, with {software}."] = None
-    return "\n".join([*lines, *machines]) + "\n"
+        machines.setdefault(machine, {}).update(dict.fromkeys(map(" ".join, entry["versions"].items())))
+    lines += [f"\nMeasured on {machine}, with {', '.join(software)}." for machine, software in machines.items()]
+    return "\n".join(lines) + "\n"
 
 
 def save(key: str, entry: Entry, root: Path = ROOT) -> None:

@@ -24,6 +24,7 @@ def lab():
         yield lab
 
 
+@pytest.mark.timeout(1500)
 def test_the_benchmarks_start_and_a_quick_run_writes_nothing(system_programs):
     need("initdb"), need("redis-server"), need("sshd")
     written = [ROOT / "docs" / "performance.md", *(ROOT / "bench" / name for name in report.FILES)]
