@@ -1,15 +1,21 @@
-"""The backup's container: a zip file whose index holds the SHA-256 of every other member. Needs no Django."""
+"""The backup's container: a zip file whose index holds the SHA-256 of every other member. Needs no Django.
 
+With a passphrase each member is encrypted as WinZip's AES-256, so that neither side puts a plain copy on disk.
+"""
+
+import codecs
 import hashlib
 import os
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, cast
 
+import pyzipper
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from common.errors import BadInput
@@ -21,7 +27,9 @@ FILES = "files/"
 FORMAT = 1
 KeyName = Literal["secret", "encryption"]
 _MAX_INDEX_BYTES = 2**30
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError, OSError)
+SHORTEST_PASSPHRASE = 20  # the format hardly slows guessing down
+_BAD_ZIP = (zipfile.BadZipFile, pyzipper.BadZipFile)
+_ZIP_ERRORS = (*_BAD_ZIP, zlib.error, struct.error, EOFError, RuntimeError, ValueError, OSError)
 
 
 class Heading(BaseModel):
@@ -50,13 +58,35 @@ class Writer:
         self.sha256[name] = digest.hexdigest()
 
 
+def passphrase_in(path: Path | None) -> bytes | None:
+    """Its first line. On a command line, every user of the machine could read it."""
+    if path is None:
+        return None
+    try:
+        with path.open("rb") as file:
+            passphrase = file.readline(4096).removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
+    except OSError as error:
+        raise BadInput("invalid_passphrase", f"The passphrase file {path} cannot be read: {error.strerror}.") from None
+    if not passphrase:
+        raise BadInput("invalid_passphrase", f"The first line of {path} is empty, and should be the passphrase.")
+    return passphrase
+
+
+def _zip(file: Path | IO[bytes], mode: Literal["r", "w"], passphrase: bytes | None) -> zipfile.ZipFile:
+    if not passphrase:
+        return zipfile.ZipFile(file, mode, zipfile.ZIP_DEFLATED, compresslevel=3)
+    archive = pyzipper.AESZipFile(file, mode, zipfile.ZIP_DEFLATED, compresslevel=3, encryption=pyzipper.WZ_AES)
+    archive.setpassword(passphrase)
+    return cast(zipfile.ZipFile, archive)
+
+
 @contextmanager
-def writing(path: Path) -> Iterator[Writer]:
+def writing(path: Path, passphrase: bytes | None = None) -> Iterator[Writer]:
     """The archive takes its name only once it is whole, and only its owner can read it."""
     draft = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+            with _zip(file, "w", passphrase) as archive:
                 yield Writer(archive)
             file.flush()
             os.fsync(file.fileno())
@@ -68,13 +98,13 @@ def writing(path: Path) -> Iterator[Writer]:
 class Backup:
     """An archive that has been read through once and found whole."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, passphrase: bytes | None = None) -> None:
         self.path = path
         if not path.is_file():
             raise BadInput("no_backup", f"{path} is not a file.")
         try:
-            self._archive = zipfile.ZipFile(path)
-            self.index = self._read_index()
+            self._archive = _zip(path, "r", passphrase)
+            self.index = self._read_index(passphrase)
             self._check_members()
             self.keys = TypeAdapter(dict[KeyName, str]).validate_json(self._archive.read(KEYS))
         except (ValidationError, KeyError):
@@ -86,6 +116,9 @@ class Backup:
 
     def open(self, name: str) -> IO[bytes]:
         return self._archive.open(name)
+
+    def size_of(self, name: str) -> int:
+        return self._archive.getinfo(name).file_size
 
     @property
     def files(self) -> list[str]:
@@ -99,10 +132,20 @@ class Backup:
             "later_version", f"{self.path} was made by a later Rackproof ({version}). Restore it with that version."
         )
 
-    def _read_index(self) -> Index:
+    def _read_index(self, passphrase: bytes | None) -> Index:
         if INDEX not in self._archive.namelist() or self._archive.getinfo(INDEX).file_size > _MAX_INDEX_BYTES:
             raise BadInput("foreign_backup", f"{self.path} is not a Rackproof backup.")
-        text = self._archive.read(INDEX)
+        encrypted = self._archive.getinfo(INDEX).flag_bits & 1
+        if encrypted and not passphrase:
+            raise BadInput("no_passphrase", f"{self.path} is encrypted. Give its passphrase with --passphrase-file.")
+        if passphrase and not encrypted:  # anyone could have put this one in its place
+            raise BadInput("not_encrypted", f"{self.path} is not encrypted. If you expect that, give no passphrase.")
+        try:
+            text = self._archive.read(INDEX)
+        except RuntimeError as error:
+            if "Bad password" not in str(error):
+                raise
+            raise BadInput("wrong_passphrase", f"This is not the passphrase of {self.path}.") from None
         if (heading := Heading.model_validate_json(text)).format > FORMAT:
             raise self.from_later_version(heading.version)
         return Index.model_validate_json(text)

@@ -39,7 +39,9 @@ def restore(backup: Backup, undo: ExitStack) -> None:
     for name in backup.files:
         undo.callback(default_storage.delete, name)
         with backup.open(FILES + name) as member:
-            default_storage.save(name, File(member))
+            file = File(member)
+            file.size = backup.size_of(FILES + name)  # else it is unpacked once more to be measured
+            default_storage.save(name, file)
     undo.callback(_drop_tables)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     executor.migrate(None, plan=[step for step in plan if (step[0].app_label, step[0].name) in migrations])

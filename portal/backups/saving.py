@@ -17,7 +17,7 @@ from portal.processes import installation
 _ATTEMPTS = 3
 
 
-def back_up(path: Path) -> tuple[Index, list[str]]:
+def back_up(path: Path, passphrase: bytes | None = None) -> tuple[Index, list[str]]:
     """Also gives the files that rows name and the store lacks.
 
     A file is stored before its row and deleted after it. So rows are read first, and a file can be absent only if it
@@ -27,7 +27,7 @@ def back_up(path: Path) -> tuple[Index, list[str]]:
     installation.require_shared_parts()  # with other keys, the backup would be of no use
     lost_before: list[str] = []
     for _ in range(_ATTEMPTS):
-        with writing(path) as archive:
+        with writing(path, passphrase) as archive:
             index, lost = _write(archive)
         if lost == lost_before or not lost:
             break

@@ -9,7 +9,7 @@ from django.db import DatabaseError
 
 from common.errors import BadInput
 from common.text import counted
-from portal.backups.archive import Backup
+from portal.backups.archive import Backup, passphrase_in
 from portal.config import environment
 from portal.config.services import SQLITE_FILE
 from portal.processes.startup import data_folder, load_django
@@ -23,11 +23,12 @@ def main(parser: ArgumentParser, argv: list[str]) -> int:
         action="store_true",
         help="carry on with unfinished jobs; only if the old portal was stopped before the backup and stayed so",
     )
+    parser.add_argument("--passphrase-file", type=Path, metavar="FILE", help="its first line opens an encrypted backup")
     options = parser.parse_args(argv)
     folder = data_folder(options.data_dir)
     if os.path.exists(folder / SQLITE_FILE) or any(folder.glob("keys/*")):
         raise BadInput("not_empty", f"{folder} is not empty: it holds keys or a database. Restore into a new folder.")
-    backup = Backup(options.archive)
+    backup = Backup(options.archive, passphrase_in(options.passphrase_file))
     with ExitStack() as undo:
         _put_keys(backup, folder, undo)
         load_django()

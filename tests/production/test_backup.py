@@ -1,5 +1,6 @@
 """`rackproof backup` and `restore`, on real installations."""
 
+import codecs
 import hashlib
 import json
 import shutil
@@ -15,6 +16,8 @@ from tests.support.installation import Installation, example_on
 from tests.support.qualifying import checks_of
 
 pytestmark = pytest.mark.slow
+
+PASSPHRASE = "a sample pass phrase, für backups".encode()
 
 # Between two tables, another connection adds a team with a member.
 BACKUP_DURING_WRITES = """
@@ -208,6 +211,62 @@ def test_an_earlier_version_is_restored_and_brought_up_to_date(archive, rackproo
     assert rackproof("backup", tmp_path / "again.zip").returncode == 0
     assert contents(tmp_path / "again.zip") == contents(archive) | {"tables/portal_fingerprint": []}
     assert_backup_sees_one_moment(rackproof, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def encrypted(archive):
+    (archive.parent / "passphrase").write_bytes(PASSPHRASE + b"\n")
+    path, option = archive.with_name("encrypted.zip"), f"--passphrase-file={archive.parent}/passphrase"
+    assert "is encrypted" in Installation(archive.parent).command("backup", str(path), option)
+    return path
+
+
+def test_an_encrypted_backup_restores_only_whole_and_with_its_passphrase(archive, encrypted, rackproof, tmp_path):
+    def restore(path, passphrase):
+        (tmp_path / "passphrase").write_bytes(passphrase or b"")
+        return rackproof(
+            "restore", path, "--resume-jobs", *[f"--passphrase-file={tmp_path}/passphrase"] * bool(passphrase)
+        )
+
+    with zipfile.ZipFile(encrypted) as opened:
+        assert {(member.flag_bits & 1, member.compress_type) for member in opened.infolist()} == {(1, 99)}  # AES
+    (tmp_path / "cut.zip").write_bytes(encrypted.read_bytes()[:-30])
+    for path, passphrase, cause in (
+        (encrypted, None, "is encrypted. Give its passphrase"),
+        (encrypted, b"\n", "is empty"),
+        (encrypted, b"another", "is not the passphrase"),
+        (tmp_path / "cut.zip", PASSPHRASE, "is damaged"),
+        (archive, PASSPHRASE, "is not encrypted"),
+    ):
+        refused = restore(path, passphrase)
+        assert (refused.returncode, cause in refused.stderr) == (2, True), refused.stderr
+        assert not (tmp_path / "data").exists()
+    restored = restore(encrypted, codecs.BOM_UTF8 + PASSPHRASE + b"\r\n")  # as Notepad saves it
+    assert restored.returncode == 0, restored.stderr
+    assert rackproof("backup", tmp_path / "again.zip").returncode == 0
+    assert contents(tmp_path / "again.zip") == contents(archive)
+
+
+def test_a_changed_byte_of_an_encrypted_backup_is_refused_or_does_not_matter(encrypted, tmp_path):
+    whole, sound = encrypted.read_bytes(), Backup(encrypted, PASSPHRASE)
+    refusals = 0
+    for at in (*range(0, 160, 3), *range(len(whole) - 160, len(whole), 3)):  # the keys, and the end of the directory
+        (tmp_path / "changed.zip").write_bytes(whole[:at] + bytes([whole[at] ^ 0x81]) + whole[at + 1 :])
+        try:
+            changed = Backup(tmp_path / "changed.zip", PASSPHRASE)
+        except BadInput:
+            refusals += 1
+        else:
+            assert (changed.keys, changed.index) == (sound.keys, sound.index)
+    assert refusals > 50
+
+
+def test_a_backup_takes_no_weak_passphrase(archive, rackproof, tmp_path):
+    (tmp_path / "weak").write_text("hunter2\n")
+    for name, cause in (("weak", "20 or more"), ("absent", "cannot be read")):
+        options = ("--data-dir", archive.parent / "data", "--passphrase-file", tmp_path / name)
+        assert cause in rackproof("backup", tmp_path / "new.zip", *options).stderr
+    assert not list(tmp_path.glob("new*"))
 
 
 def test_a_backup_overwrites_nothing_and_needs_an_installation(archive, rackproof, tmp_path):
