@@ -1,8 +1,9 @@
-"""The API's rate limit: calls a minute for each person, or for each address when nobody is signed in."""
+"""The rate limit: API calls and socket handshakes a minute, for each person or else for each address."""
 
 import math
 import time
 from contextlib import suppress
+from uuid import UUID
 
 from allauth.core.internal.ratelimit import truncate_ip
 from django.conf import settings
@@ -12,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 
-def _count_call(key: str) -> int:
+def _add_one(key: str) -> int:
     with suppress(ValueError):  # the minute's first call
         return cache.incr(key)
     with suppress(ValueError):  # the cache was emptied in between
@@ -20,14 +21,15 @@ def _count_call(key: str) -> int:
     return 1
 
 
-class CallsPerMinute(BaseThrottle):
+def count_call(user_id: UUID | None, address: str) -> None:
     """One counter for each minute. DRF's own throttles rewrite a list of every recent call, and lose races."""
-
-    def allow_request(self, request: Request, view: object) -> bool:
-        if not (limit := settings.API_RATE_LIMIT):
-            return True
+    if limit := settings.API_RATE_LIMIT:
         minute, second = divmod(time.time(), 60)
-        key = f"calls:{request.user.pk or truncate_ip(request.META.get('REMOTE_ADDR', ''))}:{minute:.0f}"
-        if _count_call(key) > limit:
+        if _add_one(f"calls:{user_id or truncate_ip(address)}:{minute:.0f}") > limit:
             raise Throttled(math.ceil(60 - second), f"The API takes {limit} calls a minute from you.")
+
+
+class CallsPerMinute(BaseThrottle):
+    def allow_request(self, request: Request, view: object) -> bool:
+        count_call(request.user.pk, request.META.get("REMOTE_ADDR", ""))
         return True

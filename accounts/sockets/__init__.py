@@ -11,13 +11,15 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.contrib import auth
 from django.db import DatabaseError, InterfaceError
 from django.http import Http404
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, Throttled
 
 from accounts.api.authentication import token_in
+from accounts.api.throttling import count_call
 from accounts.models import User
 from accounts.secrets import digest_of
 from accounts.sign_in.second_factor import require_second_factor
 from accounts.sockets.callers import Caller, Rights, rights_of
+from common.api import problem
 from common.errors import Forbidden
 from common.live import Outbox
 from common.relays import listening
@@ -64,7 +66,11 @@ class LiveSocket(AsyncWebsocketConsumer):
         raise NotImplementedError
 
     async def connect(self) -> None:
-        if groups := await self._allowed_groups():
+        try:
+            groups = await self._allowed_groups(handshake=True)
+        except Throttled as throttled:
+            return await self._refuse(throttled)
+        if groups:
             watched, *self.groups = groups
             await self._at_exit.enter_async_context(listening(watched, self._hear))
             for group in self.groups:
@@ -75,6 +81,15 @@ class LiveSocket(AsyncWebsocketConsumer):
             self._at_exit.callback(asyncio.create_task(self._keep_sending()).cancel)
         else:
             await self.close()
+
+    async def _refuse(self, throttled: Any) -> None:
+        """As the API does. Closing instead would answer 403, which tells a script to give up."""
+        answer = problem(429, "throttled", str(throttled.detail))
+        answer["Retry-After"] = throttled.wait
+        headers = [(name.lower().encode(), value.encode()) for name, value in answer.items()]
+        send: Any = self.base_send  # its stubs lack this extension of ASGI
+        await send({"type": "websocket.http.response.start", "status": 429, "headers": headers})
+        await send({"type": "websocket.http.response.body", "body": answer.content})
 
     async def recheck(self, message: dict[str, Any]) -> None:
         self._woken.set()
@@ -136,10 +151,15 @@ class LiveSocket(AsyncWebsocketConsumer):
                 await self.channel_layer.group_discard(group, self.channel_name)
 
     @database_sync_to_async
-    def _allowed_groups(self) -> list[str]:
+    def _allowed_groups(self, *, handshake: bool = False) -> list[str]:
         """The object's, then the caller's own. None if the door is shut."""
         try:
-            user, groups = self._authenticate()
+            user = None
+            try:
+                user, groups = self._authenticate()
+            finally:
+                if handshake:
+                    count_call(user.pk if user else None, (self.scope.get("client") or [""])[0])
             return [self.group_for(user, **self.scope["url_route"]["kwargs"]), user_group(user), *groups]
         except (AuthenticationFailed, Http404, Forbidden):
             return []
