@@ -4,7 +4,7 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 # The tests' settings ignore whatever installation this shell is set up for.
 SCHEMA := $(BIN)/python -m django spectacular --settings tests.settings
 
-.PHONY: setup demo test test-all test-kills amd-smi bench lint schema release-sample requirements
+.PHONY: setup demo test test-all test-kills test-image amd-smi bench lint schema release-sample requirements
 
 setup: .venv/installed
 
@@ -26,6 +26,10 @@ test-all: setup .venv/torch/installed
 
 test-kills: setup
 	FAULTS_KILLS=100 $(BIN)/pytest tests/faults/test_kills.py -s
+
+# Builds deploy/Dockerfile and starts it. Needs root, Podman, debootstrap, and Debian's and PyPI's packages.
+test-image: setup
+	$(BIN)/pytest tests/production/image.py $(ARGS)
 
 # Unpacks AMD's own command for the tests, from a Debian release that has it. Nothing is installed.
 SUITE ?= trixie
