@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from accounts.api.idempotency import fingerprint_of
 from accounts.models import SentForm
+from common.full_disk import DiskFull, if_there_is_room
 from common.pages import RefusalRedirect
 
 MAX_WAIT_SECONDS = 30
@@ -43,11 +44,12 @@ class FormsActOnce(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if sent := getattr(request, "sent_form", None):
             status = response.status_code
-            if status == 200 or 400 <= status < 500 or isinstance(response, RefusalRedirect):
-                sent.delete()  # a preview or a refusal did nothing, and may be tried again
-            else:
-                sent.status, sent.location = status, response.get("Location", "")
-                sent.save()
+            with if_there_is_room():  # else still say what was done; the claim still stops a repeat
+                if status in (200, DiskFull.status) or 400 <= status < 500 or isinstance(response, RefusalRedirect):
+                    sent.delete()  # a preview or a refusal did nothing, and may be tried again
+                else:
+                    sent.status, sent.location = status, response.get("Location", "")
+                    sent.save()
         return response
 
 

@@ -34,6 +34,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     put:
       operationId: btcpay_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -74,6 +76,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: btcpay_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -104,6 +108,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/enrolled-hosts/:
     get:
       operationId: enrolled_hosts_list
@@ -148,6 +154,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/enrolled-hosts/{id}/:
     delete:
       operationId: enrolled_hosts_destroy
@@ -186,6 +194,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/enrolled-hosts/{id}/confirm/:
     post:
       operationId: enrolled_hosts_confirm
@@ -241,6 +251,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/first-steps/:
     get:
       operationId: first_steps_retrieve
@@ -272,6 +284,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/fleet/cards/{uuid}/:
     get:
       operationId: fleet_cards_retrieve
@@ -309,6 +323,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/fleet/gpus/:
     get:
       operationId: fleet_gpus_list
@@ -398,6 +414,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/fleet/units/:
     get:
       operationId: fleet_units_list
@@ -483,6 +501,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/gpu-models/:
     get:
       operationId: gpu_models_list
@@ -514,6 +534,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/gpus/{id}/:
     patch:
       operationId: gpus_update
@@ -561,6 +583,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: gpus_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -598,6 +622,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/health-checks/{id}/:
     get:
       operationId: health_checks_retrieve
@@ -635,6 +661,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/health-checks/{id}/cancel/:
     post:
       operationId: health_checks_cancel
@@ -684,6 +712,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/health-checks/{id}/events/:
     get:
       operationId: health_checks_events_list
@@ -758,6 +788,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/health-checks/{id}/evidence.json:
     get:
       operationId: health_checks_evidence_json_retrieve
@@ -797,6 +829,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/health-checks/{id}/note/:
     post:
       operationId: health_checks_note
@@ -846,6 +880,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/host-enrolments/:
     get:
       operationId: host_enrolments_list
@@ -890,6 +926,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: host_enrolments_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -938,6 +976,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/host-enrolments/{id}/revoke/:
     post:
       operationId: host_enrolments_revoke
@@ -988,6 +1028,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/host-enrolments/report/:
     post:
       operationId: host_enrolments_report
@@ -1040,6 +1082,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/:
     get:
       operationId: hosts_list
@@ -1120,6 +1164,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: hosts_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -1169,6 +1215,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/:
     get:
       operationId: hosts_retrieve
@@ -1207,6 +1255,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: hosts_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -1253,6 +1303,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/accept-key/:
     post:
       operationId: hosts_accept_key
@@ -1309,6 +1361,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/bring-back/:
     post:
       operationId: hosts_bring_back
@@ -1359,6 +1413,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/forget-jobs/:
     post:
       operationId: hosts_forget_jobs
@@ -1409,6 +1465,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/jobs/:
     get:
       operationId: hosts_jobs_list
@@ -1459,6 +1517,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/jobs/{job_id}/abandon/:
     post:
       operationId: hosts_jobs_abandon
@@ -1521,6 +1581,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/retire/:
     post:
       operationId: hosts_retire
@@ -1576,6 +1638,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/test-connection/:
     post:
       operationId: hosts_test_connection
@@ -1626,6 +1690,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/hosts/{id}/tunnel/:
     get:
       operationId: hosts_tunnel_retrieve
@@ -1664,6 +1730,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: hosts_tunnel_create
       description: Routes the host through the jump host, and makes a new key for
@@ -1720,6 +1788,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inbox/:
     get:
       operationId: inbox_list
@@ -1852,6 +1922,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inbox/mark-read/:
     post:
       operationId: inbox_mark_read
@@ -1897,6 +1969,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspection-schedule/:
     get:
       operationId: inspection_schedule_retrieve
@@ -1927,6 +2001,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     put:
       operationId: inspection_schedule_update
       description: Replace the schedule. It then acts with your rights.
@@ -1966,6 +2042,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/:
     get:
       operationId: inspections_list
@@ -2023,6 +2101,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/:
     get:
       operationId: inspections_retrieve
@@ -2060,6 +2140,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: inspections_update
       description: Change the fields given.
@@ -2105,6 +2187,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: inspections_destroy
       description: Discard a draft that holds no live evidence.
@@ -2141,6 +2225,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/evidence/:
     post:
       operationId: inspections_evidence_create
@@ -2199,6 +2285,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/evidence/{evidence_id}/:
     get:
       operationId: inspections_evidence_retrieve
@@ -2243,6 +2331,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: inspections_evidence_destroy
       description: Remove imported output. What was gathered live stays.
@@ -2285,6 +2375,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/issue/:
     post:
       operationId: inspections_issue
@@ -2340,6 +2432,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/photos/:
     post:
       operationId: inspections_photos_create
@@ -2396,6 +2490,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/photos/{photo_id}/:
     get:
       operationId: inspections_photos_retrieve
@@ -2440,6 +2536,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: inspections_photos_destroy
       description: Remove a photo from a draft.
@@ -2482,6 +2580,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/inspections/{id}/preview.pdf:
     get:
       operationId: inspections_preview_pdf_retrieve
@@ -2520,6 +2620,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/invitations/accept/:
     post:
       operationId: invitations_accept
@@ -2570,6 +2672,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/launch-questions/{id}/answer/:
     post:
       operationId: launch_questions_answer
@@ -2625,6 +2729,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/live-inspections/:
     get:
       operationId: live_inspections_list
@@ -2678,6 +2784,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: live_inspections_create
       description: Inspect one unit or many. Units that cannot start are listed; if
@@ -2727,6 +2835,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/live-inspections/{id}/:
     get:
       operationId: live_inspections_retrieve
@@ -2764,6 +2874,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/live-inspections/{id}/cancel/:
     post:
       operationId: live_inspections_cancel
@@ -2813,6 +2925,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/live-inspections/{id}/events/:
     get:
       operationId: live_inspections_events_list
@@ -2887,6 +3001,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/login-jobs/{id}/events/:
     get:
       operationId: login_jobs_events_list
@@ -2961,6 +3077,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/logins/:
     get:
       operationId: logins_list
@@ -3009,6 +3127,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/logins/{id}/:
     get:
       operationId: logins_retrieve
@@ -3046,6 +3166,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/logins/{id}/take-over/:
     post:
       operationId: logins_take_over
@@ -3101,6 +3223,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/logins/{id}/try-again/:
     post:
       operationId: logins_try_again
@@ -3151,6 +3275,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/logins/{id}/wipe-now/:
     post:
       operationId: logins_wipe_now
@@ -3206,6 +3332,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifest-schema/:
     get:
       operationId: manifest_schema_retrieve
@@ -3234,6 +3362,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/:
     get:
       operationId: manifests_retrieve
@@ -3271,6 +3401,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/approve-launch/:
     post:
       operationId: manifests_approve_launch
@@ -3326,6 +3458,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/changes/:
     get:
       operationId: manifests_changes_retrieve
@@ -3364,6 +3498,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/hand-over/:
     post:
       operationId: manifests_hand_over
@@ -3419,6 +3555,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/launch-questions/:
     post:
       operationId: manifests_launch_questions_create
@@ -3474,6 +3612,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/launch-review/:
     get:
       operationId: manifests_launch_review_retrieve
@@ -3511,6 +3651,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/manifests/{id}/runs/:
     get:
       operationId: manifests_runs_list
@@ -3560,6 +3702,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: manifests_runs_create
       description: Start a run on the order's host. With an empty body it is a full
@@ -3614,6 +3758,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/me/:
     get:
       operationId: me_retrieve
@@ -3645,6 +3791,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: me_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -3684,6 +3832,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/me/notices/:
     get:
       operationId: me_notices_retrieve
@@ -3715,6 +3865,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     put:
       operationId: me_notices_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -3755,6 +3907,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/offers/:
     get:
       operationId: offers_list
@@ -3822,6 +3976,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: offers_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -3871,6 +4027,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/offers/{id}/:
     get:
       operationId: offers_retrieve
@@ -3909,6 +4067,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: offers_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -3955,6 +4115,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/offers/{id}/history/:
     get:
       operationId: offers_history_list
@@ -4005,6 +4167,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/offers/{id}/provisioning/:
     get:
       operationId: offers_provisioning_retrieve
@@ -4043,6 +4207,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     put:
       operationId: offers_provisioning_update
       description: Set the whole rule. It acts with your rights. An empty `script`
@@ -4090,6 +4256,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/ordering-settings/:
     get:
       operationId: ordering_settings_retrieve
@@ -4121,6 +4289,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: ordering_settings_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -4160,6 +4330,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/ordering-settings/history/:
     get:
       operationId: ordering_settings_history_list
@@ -4204,6 +4376,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/:
     get:
       operationId: orders_list
@@ -4293,6 +4467,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -4342,6 +4518,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/:
     get:
       operationId: orders_retrieve
@@ -4379,6 +4557,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/assign-owner/:
     post:
       operationId: orders_assign_owner
@@ -4434,6 +4614,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/cancel/:
     post:
       operationId: orders_cancel
@@ -4488,6 +4670,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/confirm-payment/:
     post:
       operationId: orders_confirm_payment
@@ -4537,6 +4721,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/confirm-ssh-keys/:
     post:
       operationId: orders_confirm_ssh_keys
@@ -4592,6 +4778,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/deliver/:
     post:
       operationId: orders_deliver
@@ -4646,6 +4834,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/deliveries/:
     get:
       operationId: orders_deliveries_list
@@ -4695,6 +4885,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/end/:
     post:
       operationId: orders_end
@@ -4749,6 +4941,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/:
     get:
       operationId: orders_environments_list
@@ -4797,6 +4991,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_environments_create
       description: Add an environment.
@@ -4850,6 +5046,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/:
     get:
       operationId: orders_environments_retrieve
@@ -4891,6 +5089,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/decline-rollback/:
     post:
       operationId: orders_environments_decline_rollback
@@ -4950,6 +5150,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/draft/:
     get:
       operationId: orders_environments_draft_retrieve
@@ -4992,6 +5194,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_environments_draft_create
       description: Put a package list into a manifest's `dependencies`. Nothing is
@@ -5051,6 +5255,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/manifests/:
     get:
       operationId: orders_environments_manifests_list
@@ -5109,6 +5315,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_environments_manifests_create
       description: Store a manifest as the next version. It never changes afterwards.
@@ -5167,6 +5375,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/plan-retrieval/:
     post:
       operationId: orders_environments_plan_retrieval
@@ -5226,6 +5436,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/rebuild/:
     post:
       operationId: orders_environments_rebuild
@@ -5280,6 +5492,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/request-rollback/:
     post:
       operationId: orders_environments_request_rollback
@@ -5339,6 +5553,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/retrievals/:
     post:
       operationId: orders_environments_retrievals_create
@@ -5392,6 +5608,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/rollback/:
     post:
       operationId: orders_environments_rollback
@@ -5451,6 +5669,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/runs/:
     get:
       operationId: orders_environments_runs_list
@@ -5531,6 +5751,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/start-download/:
     post:
       operationId: orders_environments_start_download
@@ -5585,6 +5807,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/surveys/:
     get:
       operationId: orders_environments_surveys_list
@@ -5638,6 +5862,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_environments_surveys_create
       description: Survey the host, to draft a manifest from what is really there.
@@ -5695,6 +5921,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/environments/{name}/switches/:
     get:
       operationId: orders_environments_switches_list
@@ -5766,6 +5994,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/extensions/:
     get:
       operationId: orders_extensions_list
@@ -5815,6 +6045,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_extensions_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -5869,6 +6101,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/extensions/{extension_id}/cancel/:
     post:
       operationId: orders_extensions_cancel
@@ -5929,6 +6163,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/extensions/{extension_id}/confirm-payment/:
     post:
       operationId: orders_extensions_confirm_payment
@@ -5984,6 +6220,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/extensions/{extension_id}/grant/:
     post:
       operationId: orders_extensions_grant
@@ -6039,6 +6277,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/extensions/{extension_id}/receipt/:
     get:
       operationId: orders_extensions_receipt_retrieve
@@ -6083,6 +6323,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/extensions/{extension_id}/signal-payment/:
     post:
       operationId: orders_extensions_signal_payment
@@ -6143,6 +6385,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/health-checks/:
     get:
       operationId: orders_health_checks_list
@@ -6191,6 +6435,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_health_checks_create
       description: Read the rental's GPUs, or test them under load. Operations may
@@ -6244,6 +6490,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/history/:
     get:
       operationId: orders_history_list
@@ -6293,6 +6541,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/invoices/:
     get:
       operationId: orders_invoices_list
@@ -6342,6 +6592,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_invoices_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -6395,6 +6647,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/invoices/{invoice_id}/decide/:
     post:
       operationId: orders_invoices_decide
@@ -6456,6 +6710,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/prepare/:
     post:
       operationId: orders_prepare
@@ -6511,6 +6767,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/prepare-by-script/:
     post:
       operationId: orders_prepare_by_script
@@ -6560,6 +6818,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/questions/:
     get:
       operationId: orders_questions_list
@@ -6625,6 +6885,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_questions_create
       description: Ask the provider a question.
@@ -6678,6 +6940,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/receipt/:
     get:
       operationId: orders_receipt_retrieve
@@ -6716,6 +6980,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/refunds/:
     get:
       operationId: orders_refunds_list
@@ -6765,6 +7031,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/refunds/{refund_id}/record/:
     post:
       operationId: orders_refunds_record
@@ -6825,6 +7093,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/release-hold/:
     post:
       operationId: orders_release_hold
@@ -6880,6 +7150,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/remove-builds/:
     post:
       operationId: orders_remove_builds
@@ -6929,6 +7201,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/replace-host/:
     post:
       operationId: orders_replace_host
@@ -6984,6 +7258,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/report/:
     get:
       operationId: orders_report_retrieve
@@ -7021,6 +7297,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/signal-payment/:
     post:
       operationId: orders_signal_payment
@@ -7075,6 +7353,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/ssh-keys/:
     get:
       operationId: orders_ssh_keys_list
@@ -7124,6 +7404,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: orders_ssh_keys_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -7178,6 +7460,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/ssh-keys/{ssh_key_id}/:
     delete:
       operationId: orders_ssh_keys_destroy
@@ -7221,6 +7505,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/tasks/:
     get:
       operationId: orders_tasks_list
@@ -7269,6 +7555,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/orders/{reference}/tasks/{task}/:
     get:
       operationId: orders_tasks_retrieve
@@ -7317,6 +7605,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/provider-webhooks/:
     get:
       operationId: provider_webhooks_list
@@ -7361,6 +7651,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: provider_webhooks_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -7410,6 +7702,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/provider-webhooks/{id}/:
     get:
       operationId: provider_webhooks_retrieve
@@ -7448,6 +7742,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: provider_webhooks_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -7494,6 +7790,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: provider_webhooks_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -7531,6 +7829,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/provider-webhooks/{id}/messages/:
     get:
       operationId: provider_webhooks_messages_list
@@ -7598,6 +7898,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/provider-webhooks/{id}/messages/{provider_message_id}/resend/:
     post:
       operationId: provider_webhooks_messages_resend
@@ -7654,6 +7956,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/provider-webhooks/{id}/replace-secret/:
     post:
       operationId: provider_webhooks_replace_secret
@@ -7704,6 +8008,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/provider-webhooks/{id}/test/:
     post:
       operationId: provider_webhooks_test
@@ -7754,6 +8060,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/questions/{id}/:
     get:
       operationId: questions_retrieve
@@ -7791,6 +8099,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/questions/{id}/answer/:
     post:
       operationId: questions_answer
@@ -7846,6 +8156,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reclaims/:
     get:
       operationId: reclaims_list
@@ -7917,6 +8229,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reclaims/{id}/:
     get:
       operationId: reclaims_retrieve
@@ -7955,6 +8269,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reclaims/{id}/clear-gpus/:
     post:
       operationId: reclaims_clear_gpus
@@ -8011,6 +8327,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reclaims/{id}/record-wipe/:
     post:
       operationId: reclaims_record_wipe
@@ -8067,6 +8385,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reclaims/{id}/revoke-access/:
     post:
       operationId: reclaims_revoke_access
@@ -8122,6 +8442,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reports/:
     get:
       operationId: reports_list
@@ -8199,6 +8521,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reports/{reference}/:
     get:
       operationId: reports_retrieve
@@ -8235,6 +8559,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reports/{reference}/correct/:
     post:
       operationId: reports_correct
@@ -8283,6 +8609,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reports/{reference}/files/{name}:
     get:
       operationId: reports_files_retrieve
@@ -8330,6 +8658,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reports/{reference}/links/:
     get:
       operationId: reports_links_list
@@ -8378,6 +8708,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: reports_links_create
       description: Make a link that opens this report without signing in.
@@ -8430,6 +8762,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/reports/{reference}/links/{link_id}/revoke/:
     post:
       operationId: reports_links_revoke
@@ -8484,6 +8818,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/retrievals/{id}/:
     get:
       operationId: retrievals_retrieve
@@ -8521,6 +8857,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/retrievals/{id}/cancel/:
     post:
       operationId: retrievals_cancel
@@ -8570,6 +8908,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/retrievals/{id}/confirm/:
     post:
       operationId: retrievals_confirm
@@ -8626,6 +8966,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/retrievals/{id}/content/:
     get:
       operationId: retrievals_content_retrieve
@@ -8674,6 +9016,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/retrievals/{id}/events/:
     get:
       operationId: retrievals_events_list
@@ -8748,6 +9092,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/retrievals/{id}/files/:
     get:
       operationId: retrievals_files_retrieve
@@ -8785,6 +9131,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/:
     get:
       operationId: runs_retrieve
@@ -8822,6 +9170,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/accept/:
     post:
       operationId: runs_accept
@@ -8877,6 +9227,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/accept-baseline/:
     post:
       operationId: runs_accept_baseline
@@ -8932,6 +9284,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/adopt/:
     post:
       operationId: runs_adopt
@@ -8988,6 +9342,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/cancel/:
     post:
       operationId: runs_cancel
@@ -9037,6 +9393,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/changes/:
     get:
       operationId: runs_changes_retrieve
@@ -9075,6 +9433,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/check-drift/:
     post:
       operationId: runs_check_drift
@@ -9125,6 +9485,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/checks/{key}/accept-gap/:
     post:
       operationId: runs_checks_accept_gap
@@ -9185,6 +9547,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/checks/{key}/ask/:
     post:
       operationId: runs_checks_ask
@@ -9245,6 +9609,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/checks/{key}/reassign/:
     post:
       operationId: runs_checks_reassign
@@ -9305,6 +9671,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/checks/{key}/review/:
     post:
       operationId: runs_checks_review
@@ -9365,6 +9733,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/decline/:
     post:
       operationId: runs_decline
@@ -9420,6 +9790,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/events/:
     get:
       operationId: runs_events_list
@@ -9494,6 +9866,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/files/{file}:
     get:
       operationId: runs_files_retrieve
@@ -9537,6 +9911,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/record/:
     get:
       operationId: runs_record_retrieve
@@ -9575,6 +9951,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/record/evidence/:
     get:
       operationId: runs_record_evidence_retrieve
@@ -9613,6 +9991,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/record/pdf/:
     get:
       operationId: runs_record_pdf_retrieve
@@ -9651,6 +10031,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/reject/:
     post:
       operationId: runs_reject
@@ -9706,6 +10088,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/runs/{id}/requirements/:
     get:
       operationId: runs_requirements_retrieve
@@ -9743,6 +10127,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/schema/:
     get:
       operationId: schema_retrieve
@@ -9788,6 +10174,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/scripts/:
     get:
       operationId: scripts_list
@@ -9831,6 +10219,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: scripts_create
       description: Save a script, or the next version of one.
@@ -9879,6 +10269,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/scripts/{id}/:
     get:
       operationId: scripts_retrieve
@@ -9916,6 +10308,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/servers/{id}/:
     patch:
       operationId: servers_update
@@ -9963,6 +10357,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: servers_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -10000,6 +10396,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/signing-keys/:
     get:
       operationId: signing_keys_list
@@ -10045,6 +10443,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/signing-keys/rotate/:
     post:
       operationId: signing_keys_rotate
@@ -10089,6 +10489,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/staff/:
     get:
       operationId: staff_list
@@ -10138,6 +10540,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: staff_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -10187,6 +10591,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/staff/{id}/:
     put:
       operationId: staff_update
@@ -10235,6 +10641,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/staff/history/:
     get:
       operationId: staff_history_list
@@ -10279,6 +10687,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/surveys/{id}/:
     get:
       operationId: surveys_retrieve
@@ -10316,6 +10726,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/surveys/{id}/cancel/:
     post:
       operationId: surveys_cancel
@@ -10365,6 +10777,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/:
     get:
       operationId: teams_list
@@ -10414,6 +10828,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: teams_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -10463,6 +10879,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/:
     get:
       operationId: teams_retrieve
@@ -10501,6 +10919,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: teams_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -10547,6 +10967,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/history/:
     get:
       operationId: teams_history_list
@@ -10597,6 +11019,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/invitations/:
     get:
       operationId: teams_invitations_list
@@ -10647,6 +11071,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: teams_invitations_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -10702,6 +11128,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/invitations/{invitation_id}/revoke/:
     post:
       operationId: teams_invitations_revoke
@@ -10758,6 +11186,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/members/:
     get:
       operationId: teams_members_list
@@ -10808,6 +11238,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/members/{member_id}/:
     patch:
       operationId: teams_members_update
@@ -10861,6 +11293,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: teams_members_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -10904,6 +11338,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/ssh-keys/:
     get:
       operationId: teams_ssh_keys_list
@@ -10954,6 +11390,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: teams_ssh_keys_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -11009,6 +11447,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/ssh-keys/{team_key_id}/:
     delete:
       operationId: teams_ssh_keys_destroy
@@ -11053,6 +11493,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/teams/{id}/webhooks/:
     get:
       operationId: teams_webhooks_list
@@ -11103,6 +11545,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: teams_webhooks_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -11158,6 +11602,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/tokens/:
     get:
       operationId: tokens_list
@@ -11202,6 +11648,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: tokens_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -11251,6 +11699,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/tokens/{id}/revoke/:
     post:
       operationId: tokens_revoke
@@ -11301,6 +11751,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/:
     get:
       operationId: units_list
@@ -11378,6 +11830,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: units_create
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -11427,6 +11881,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/:
     get:
       operationId: units_retrieve
@@ -11465,6 +11921,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: units_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -11511,6 +11969,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/bring-back/:
     post:
       operationId: units_bring_back
@@ -11561,6 +12021,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/gpus/:
     post:
       operationId: units_gpus_create
@@ -11617,6 +12079,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/history/:
     get:
       operationId: units_history_list
@@ -11667,6 +12131,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/inspections/:
     post:
       operationId: units_inspections_create
@@ -11716,6 +12182,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/provisioning/:
     get:
       operationId: units_provisioning_retrieve
@@ -11754,6 +12222,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     put:
       operationId: units_provisioning_update
       description: Set the whole rule. It acts with your rights. An empty `script`
@@ -11801,6 +12271,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/quarantine/:
     post:
       operationId: units_quarantine
@@ -11857,6 +12329,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/release/:
     post:
       operationId: units_release
@@ -11913,6 +12387,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/retire/:
     post:
       operationId: units_retire
@@ -11969,6 +12445,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/{id}/servers/:
     get:
       operationId: units_servers_list
@@ -12019,6 +12497,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     post:
       operationId: units_servers_create
       description: 'A unit that was added as one machine gives the server its GPUs:
@@ -12075,6 +12555,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/import/:
     post:
       operationId: units_import
@@ -12128,6 +12610,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/import/preview/:
     post:
       operationId: units_import_preview
@@ -12180,6 +12664,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/units/import/sample/:
     get:
       operationId: units_import_sample_retrieve
@@ -12211,6 +12697,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/webhooks/{id}/:
     get:
       operationId: webhooks_retrieve
@@ -12249,6 +12737,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     patch:
       operationId: webhooks_update
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -12295,6 +12785,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
     delete:
       operationId: webhooks_destroy
       description: Needs a token, and honours `Idempotency-Key` on every POST.
@@ -12332,6 +12824,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/webhooks/{id}/messages/:
     get:
       operationId: webhooks_messages_list
@@ -12399,6 +12893,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/webhooks/{id}/messages/{message_id}/resend/:
     post:
       operationId: webhooks_messages_resend
@@ -12455,6 +12951,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/webhooks/{id}/replace-secret/:
     post:
       operationId: webhooks_replace_secret
@@ -12505,6 +13003,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
   /api/v1/webhooks/{id}/test/:
     post:
       operationId: webhooks_test
@@ -12555,6 +13055,8 @@ paths:
           $ref: '#/components/responses/Throttled'
         '503':
           $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
 components:
   schemas:
     AcceptHostKeyRequest:
@@ -20848,6 +21350,12 @@ components:
             $ref: '#/components/schemas/Problem'
     Unavailable:
       description: The portal cannot reach its database just now.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/Problem'
+    DiskFull:
+      description: The portal's disk is full, and nothing was done.
       content:
         application/problem+json:
           schema:

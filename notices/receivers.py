@@ -7,6 +7,7 @@ from django.db import transaction
 
 from acceptance.models import Drift, DriftCleared
 from accounts.models import HistoryEntry
+from common.full_disk import is_disk_full
 from notices.inbox.news import store_news
 from notices.models import Change
 from notices.webhooks.events import store_event
@@ -27,7 +28,9 @@ def on_history(instance: HistoryEntry, created: bool, raw: bool, **_: Any) -> No
         try:
             with transaction.atomic():
                 store(instance)
-        except Exception:
+        except Exception as error:
+            if is_disk_full(error):  # SQLite has undone the decision too, so it must not be reported as made
+                raise
             logger.exception("The notices for %s (%s) could not be stored.", instance.action, instance.pk)
 
 

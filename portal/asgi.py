@@ -6,6 +6,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import tempfile
 from typing import Any
 
 import django
@@ -21,6 +22,7 @@ from django.core.handlers.asgi import ASGIHandler  # noqa: E402
 from django.urls import re_path  # noqa: E402
 
 from common.live import send_from  # noqa: E402
+from portal.processes.installation import readable_on_a_full_disk  # noqa: E402
 from portal.processes.workers import start_embedded_worker  # noqa: E402
 from portal.urls import sockets  # noqa: E402
 from portal.web.body_limits import within_limits  # noqa: E402
@@ -36,8 +38,10 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     if not settings.REDIS_URL:
         start_embedded_worker()
     gc.freeze()  # or each full collection would hold every request up while it walks all that was imported
-    await send({"type": "lifespan.startup.complete"})
-    await receive()
+    tempfile.gettempdir()  # chosen once, by a trial write that a full disk would fail
+    with readable_on_a_full_disk():
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
     await send({"type": "lifespan.shutdown.complete"})
 
 

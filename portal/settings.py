@@ -87,6 +87,7 @@ MIDDLEWARE = [
     "accounts.middleware.SecondFactorFirst",
     "accounts.middleware.readers_time_zone",
     "accounts.sent_forms.FormsActOnce",
+    "portal.web.middleware.no_stray_files",
     "portal.web.middleware.ProblemPages",
 ]
 ROOT_URLCONF = "portal.urls"

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from accounts.models import Team
 from common.errors import Problem, Refused
+from common.full_disk import is_disk_full
 from common.live import announce
 from remote import events, routing, steps
 from remote.job_kinds import JOB_KINDS, JobKind
@@ -167,7 +168,7 @@ def _close(job: Job, state: Job.State, reason: str, kind: JobKind | None = None)
         with transaction.atomic():
             (kind or JOB_KINDS[job.kind]()).job_ended(job)
     except Exception as error:
-        if isinstance(error, DATABASE_TROUBLE) and state != Job.State.INTERRUPTED:
+        if is_disk_full(error) or (isinstance(error, DATABASE_TROUBLE) and state != Job.State.INTERRUPTED):
             raise
         logger.exception("Job %s failed at its end.", job.pk)
         return error

@@ -16,6 +16,8 @@ from django.utils import timezone
 
 from accounts.history import add_history
 from common.encryption import CannotDecrypt
+from common.files import new_files
+from common.full_disk import is_disk_full
 from common.live import announce
 from remote import connections, events, jobs, kept_outputs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
@@ -28,6 +30,7 @@ from remote.steps import Ending, Step
 logger = logging.getLogger(__name__)
 
 RENTAL_ENDED = "The rental ended."
+DISK_FULL = "The portal's disk is full. The host keeps the results, and this carries on once there is room."
 
 _VISIT_SECONDS = 2.0
 _POLL_SECONDS = 0.2
@@ -37,6 +40,7 @@ _OVERDUE = timedelta(minutes=5)
 _MAX_FAILED_VISITS = 10
 _QUIET_VISITS_A_SECOND = 60
 _MAX_RETRY_SECONDS = 10
+_ROOM_RETRY = timedelta(seconds=5)
 _STORED_KINDS = frozenset(Event.Kind.values)
 
 
@@ -70,8 +74,9 @@ class _Visit:
 
     def run(self) -> bool:
         try:
-            return self._work()
-        except (LeaseLost, *jobs.DATABASE_TROUBLE):
+            with new_files():
+                return self._work()
+        except LeaseLost:
             raise
         except NotYet as other:
             self._wait_for(other)
@@ -80,8 +85,13 @@ class _Visit:
         except (HostFailed, CannotDecrypt) as failure:
             self._interrupt(str(failure))
         except Exception as error:
-            logger.exception("Job %s failed in the portal.", self._job.pk)
-            self._interrupt(jobs.portal_failure(error))
+            if is_disk_full(error):
+                self._wait_for_room()
+            elif isinstance(error, jobs.DATABASE_TROUBLE):
+                raise
+            else:
+                logger.exception("Job %s failed in the portal.", self._job.pk)
+                self._interrupt(jobs.portal_failure(error))
         finally:
             if self._connection:
                 self._connection.close()
@@ -259,6 +269,11 @@ class _Visit:
             connections.keep(self._connection)
             self._connection = None
         self._lease.release(trouble=str(other), failed_visits=0, due_at=timezone.now())  # the next sweep looks again
+
+    def _wait_for_room(self) -> None:
+        logger.warning("Job %s waits, since the disk is full.", self._job.pk)
+        self._lease.release(trouble=DISK_FULL, failed_visits=0, due_at=timezone.now() + _ROOM_RETRY)
+        announce(self._job.group)
 
     def _retry_later(self, trouble: Unreachable) -> None:
         if self._connection:

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from acceptance.models import JudgedStep, KeptOutput, Run
 from common.encryption import CannotDecrypt
+from common.files import new_files
+from common.full_disk import DiskFull
 from common.live import announce
 from orders.access import add_order_history
 from remote import kept_outputs
@@ -35,6 +37,7 @@ def send(pk: UUID) -> None:
     current_app.send_task("acceptance.tasks.keep_output", [str(pk)], retry=False, ignore_result=True)
 
 
+@new_files()
 def keep(pk: UUID | str) -> None:
     """It waits on the network, so call it outside a transaction. Of two callers, one does nothing."""
     until = timezone.now() + _CLAIM
@@ -57,6 +60,8 @@ def keep(pk: UUID | str) -> None:
                 parts = kept_outputs.fetch(run.job, sealed["sha256"], sealed["size"], claim)
         except HostFailed as failure:
             why = str(failure)
+        except DiskFull:
+            return claim(_RETRY, reason="its disk is full")
         except (Unreachable, CannotDecrypt):
             if run.delivery.ended_at is None:
                 return claim(_RETRY, reason="its host does not answer")

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from acceptance.criteria.array_files import BLOCK, Array, Damaged, Unsupported, arrays_in
 from acceptance.criteria.parts import Supplied
+from common.full_disk import is_disk_full
 from common.text import counted, listed
 
 Rule = Mapping[str, Any]  # the keys of an `ArraysRule`, and its `by_element`
@@ -65,6 +66,8 @@ def _readable() -> Iterator[None]:
     except (Damaged, _ReferenceUnreadable, MemoryError):
         raise
     except Exception as error:  # decoders raise nearly anything on damaged data
+        if is_disk_full(error):
+            raise Unsupported("could not be read: the disk of the machine that judges it is full") from error
         raise Damaged(f"is cut short or damaged ({str(error)[:100] or type(error).__name__})") from error
 
 

@@ -12,6 +12,7 @@ from accounts.models import Token, User
 from accounts.secrets import digest_of
 from accounts.sign_in.second_factor import require_second_factor
 from common.errors import Forbidden
+from common.full_disk import if_there_is_room
 
 _USE_NOTED_EVERY = timedelta(minutes=5)  # a write on every read would make readers queue
 
@@ -40,7 +41,8 @@ class BearerAuthentication(authentication.BaseAuthentication):
             raise Forbidden("read_only_token", "This token can only read.")
         now = timezone.now()
         if token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY:
-            Token.objects.filter(pk=token.pk).update(last_used_at=now)
+            with if_there_is_room():
+                Token.objects.filter(pk=token.pk).update(last_used_at=now)
         return token.user, token
 
     def authenticate_header(self, request: Request) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 from django.db import transaction
 
 from common.errors import Refused
+from common.files import new_files
+from common.full_disk import if_there_is_room
 from common.pdf import STYLE, render_pdf
 from inspections.layout import TEMPLATE
 from inspections.layout.display import display
@@ -29,7 +31,7 @@ def print_report(report: Report) -> bytes:
         except Refused:
             pass  # lost or damaged: it is printed again
     pdf = _print(report.inspection, data)
-    with transaction.atomic():
+    with if_there_is_room(), new_files(), transaction.atomic():
         Printout.objects.create(report=report, made_from=made_from, **stored(pdf))
         for outdated in kept:
             outdated.discard()

@@ -8,6 +8,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from accounts.models import User
+from common.full_disk import if_there_is_room
 from common.search import holding
 from notices.inbox import audiences, refreshing
 from notices.kinds import NEWS_KINDS, Kind
@@ -30,7 +31,8 @@ class Inbox:
     it is read by itself, in the order of its index, and no further than needed."""
 
     def __init__(self, user: User) -> None:
-        refreshing.follow_changes(of=user, most=10)  # what they have just done is gone when they come back
+        with if_there_is_room():
+            refreshing.follow_changes(of=user, most=10)  # what they have just done is gone when they come back
         self._items = Item.objects.exclude(barred=user.pk)
         read = NewsRead.objects.filter(user=user, until__gte=OuterRef("since"))
         self._own = audiences.own_items(user) & ~Q(Exists(read), kind__in=NEWS_KINDS)

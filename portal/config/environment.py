@@ -97,11 +97,11 @@ def keep(path: Path, value: str) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_name(f"{path.name}.{secrets.token_hex(8)}")
     draft.touch(mode=0o600)
-    with draft.open("w") as file:
-        file.write(value)
-        file.flush()
-        os.fsync(file.fileno())  # a power cut must not leave a database without its key
     try:
+        with draft.open("w") as file:
+            file.write(value)
+            file.flush()
+            os.fsync(file.fileno())  # a power cut must not leave a database without its key
         os.link(draft, path)  # of two processes that start together, one wins
     except FileExistsError:
         pass

@@ -32,7 +32,7 @@ def file_store() -> dict[str, Any]:
     keys = ("RACKPROOF_S3_ACCESS_KEY", "RACKPROOF_S3_SECRET_KEY")
     extras = ("RACKPROOF_S3_ENDPOINT", "RACKPROOF_S3_REGION", "RACKPROOF_S3_PREFIX")
     if not environment.together("RACKPROOF_S3_BUCKET", *keys, extras=extras):
-        return {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+        return {"BACKEND": "common.files.folder.Folder"}
     from botocore.config import Config  # slow to import
 
     endpoint = environment.url("RACKPROOF_S3_ENDPOINT", ("https", "http"))
@@ -55,7 +55,7 @@ def file_store() -> dict[str, Any]:
         "file_overwrite": False,
         "max_memory_size": 8 * 2**20,
     }
-    return {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": options}
+    return {"BACKEND": "common.files.bucket.Bucket", "OPTIONS": options}
 
 
 def sign_in_providers() -> list[dict[str, Any]]:

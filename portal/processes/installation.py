@@ -3,8 +3,9 @@
 import fcntl
 import os
 import secrets
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psycopg
@@ -19,12 +20,13 @@ from django.utils.crypto import salted_hmac
 from redis import RedisError
 
 from common.errors import BadInput
+from common.full_disk import DiskFull, is_disk_full
 from portal.cache import redis_cache
 from portal.config.logs import without_secrets
 from portal.models import Fingerprint
 
 FILES_MARK = "installation"  # a file in the store, which tells it from any other
-STORAGE_ERRORS = (OSError, BotoCoreError, ClientError)
+STORAGE_ERRORS = (OSError, DiskFull, BotoCoreError, ClientError)
 _TURN = 0x7261636B
 _KEYS = {"RACKPROOF_ENCRYPTION_KEY": "encryption", "RACKPROOF_SECRET_KEY": "secret"}
 
@@ -66,6 +68,17 @@ def reach_database() -> None:
             file.touch(mode=0o600)
             file.chmod(0o600)
         connection.ensure_connection()
+
+
+@contextmanager
+def readable_on_a_full_disk() -> Iterator[None]:
+    """SQLite removes its index file with its last connection, and cannot even read until it has made another."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=30)) as held:
+        held.execute("PRAGMA schema_version").fetchall()
+        yield
 
 
 def applied_migrations() -> set[tuple[str, str]]:
@@ -150,6 +163,5 @@ def _naming(what: str, *errors: type[Exception]) -> Iterator[None]:
     try:
         yield
     except errors as error:
-        raise BadInput(
-            "invalid_setting", f"{what} cannot be used: {without_secrets(' '.join(str(error).split()))}"
-        ) from None
+        cause = "its disk is full." if is_disk_full(error) else without_secrets(" ".join(str(error).split()))
+        raise BadInput("invalid_setting", f"{what} cannot be used: {cause}") from None

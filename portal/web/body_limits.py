@@ -1,4 +1,4 @@
-"""Refuse a request that is too large before Django has spooled it to disk."""
+"""Refuse a request that is too large before Django has spooled it to disk, or that the disk has no room for."""
 
 import asyncio
 from contextlib import suppress
@@ -11,15 +11,14 @@ from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.asgi import ASGIRequest
 from django.db import DatabaseError
-from django.http import HttpResponse
-from django.template.loader import render_to_string
 from django.urls import Resolver404, resolve
 from rest_framework.exceptions import AuthenticationFailed
 
 from accounts.api.authentication import token_in
 from accounts.api.parsers import MAX_JSON_BYTES
-from common.api import problem
-from common.errors import Forbidden, TooLarge
+from common.errors import Forbidden, Problem, TooLarge
+from common.full_disk import DiskFull, is_disk_full
+from portal.web.views import refusal
 
 ANYONE_MAY_SEND = MAX_JSON_BYTES
 _DRAIN_SECONDS = 10
@@ -28,7 +27,7 @@ _DRAIN_SECONDS = 10
 def within_limits(inner: Any) -> Any:
     async def guard(scope: Any, receive: Any, send: Any) -> None:
         limit: int | None = None  # looked up only for a large request
-        received = 0
+        received, more = 0, True
 
         async def refused(size: int) -> bool:
             nonlocal limit
@@ -38,19 +37,24 @@ def within_limits(inner: Any) -> Any:
             return limit is not None and size > limit
 
         async def counted() -> Any:
-            nonlocal received
+            nonlocal received, more
             message = await receive()
             received += len(message.get("body", b""))
+            more = message.get("more_body", False)
             if not await refused(received):
                 return message
-            await _refuse(scope, limit or 0, receive if message.get("more_body") else None, send)
+            await _refuse(scope, _too_large(limit or 0), receive if more else None, send)
             return {"type": "http.disconnect"}
 
         declared = dict(scope["headers"]).get(b"content-length", b"")
         if declared.isdigit() and await refused(int(declared[:18])):
-            await _refuse(scope, limit or 0, receive, send)
-        else:
+            return await _refuse(scope, _too_large(limit or 0), receive, send)
+        try:
             await inner(scope, counted, send)
+        except OSError as error:  # Django spools a body before any of its own handlers run
+            if not is_disk_full(error):
+                raise
+            await _refuse(scope, DiskFull(), receive if more else None, send)
 
     return guard
 
@@ -71,16 +75,17 @@ def _limit(scope: Any) -> int:
     return max(ANYONE_MAY_SEND, getattr(view, "max_json_bytes", settings.DATA_UPLOAD_MAX_MEMORY_SIZE))
 
 
-async def _refuse(scope: Any, limit: int, receive: Any, send: Any) -> None:
-    message = f"The request is larger than the {limit / 2**20:g} MiB that this address takes from you."
-    response: HttpResponse
-    if scope["path"].startswith("/api/"):
-        response = problem(413, "too_large", message)
-    else:
-        response = HttpResponse(render_to_string("problem.html", {"problem": TooLarge("too_large", message)}))
+def _too_large(limit: int) -> Problem:
+    return TooLarge(
+        "too_large", f"The request is larger than the {limit / 2**20:g} MiB that this address takes from you."
+    )
+
+
+async def _refuse(scope: Any, cause: Problem, receive: Any, send: Any) -> None:
+    response = refusal(scope["path"], cause)
     headers = {"content-type": response["Content-Type"], "content-length": len(response.content), "connection": "close"}
     encoded = [(name.encode(), str(value).encode()) for name, value in headers.items()]
-    await send({"type": "http.response.start", "status": 413, "headers": encoded})
+    await send({"type": "http.response.start", "status": cause.status, "headers": encoded})
     await send({"type": "http.response.body", "body": response.content, "more_body": True})
     # Most clients read only once they have sent everything, and would see a reset in place of the answer.
     with suppress(TimeoutError):

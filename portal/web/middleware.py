@@ -12,6 +12,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from common.api import problem
 from common.errors import Problem
+from common.files import new_files, remove_strays
 
 POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -35,6 +36,17 @@ class ProblemPages(MiddlewareMixin):
         if isinstance(error, Problem):
             return render(request, "problem.html", {"problem": error}, status=error.status)
         return None
+
+
+def no_stray_files(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with new_files() as names:
+            response = respond(request)
+        if response.status_code >= 400 and response.status_code != 503:  # then a commit's outcome is unknown
+            remove_strays(names)
+        return response
+
+    return middleware
 
 
 def untrusted_proxy(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 
@@ -17,11 +18,13 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from common.api import problem
+from common.full_disk import has_room
 from orders.models import Order
 from portal.cache import redis_cache
 from portal.processes.installation import FILES_MARK
 from portal.processes.workers import seconds_since_sweep, worker_is_alive
 from remote.models import Job
+from remote.probe.limits import ATTACHMENT
 
 log = logging.getLogger(__name__)
 access_log = logging.getLogger("rackproof.requests")
@@ -88,6 +91,7 @@ def _parts() -> dict[str, bool]:
     tests: dict[str, Callable[[], object]] = {
         "database": _database_answers,
         "files": lambda: default_storage.exists(FILES_MARK),
+        "room": _room_for_the_largest_file,
         "worker": worker_is_alive,
     }
     if settings.REDIS_URL:
@@ -99,6 +103,12 @@ def _parts() -> dict[str, bool]:
         except Exception as error:  # each client library has errors of its own
             log.warning("The %s check failed: %s", name, error)
     return parts
+
+
+def _room_for_the_largest_file() -> bool:
+    return has_room(tempfile.gettempdir(), 0) and all(
+        has_room(folder, ATTACHMENT) for folder in (settings.DATA_DIR, settings.MEDIA_ROOT) if os.path.exists(folder)
+    )
 
 
 def _database_answers() -> bool:

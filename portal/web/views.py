@@ -11,6 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from common.api import problem
 from common.errors import Problem
+from common.full_disk import DiskFull, is_disk_full
 from portal.web.middleware import POLICY
 
 
@@ -35,17 +36,21 @@ def no_such_call(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Rendered without the request, whose user may be out of reach."""
-    is_call = request.path.startswith("/api/")
+    if is_disk_full(sys.exception()):
+        return refusal(request.path, DiskFull())
     if not isinstance(sys.exception(), OperationalError | InterfaceError):
-        if is_call:
+        if request.path.startswith("/api/"):
             return problem(500, "server_error", "The portal met an error and logged it.")
         return HttpResponse(render_to_string("500.html"), status=500)
     cause = Problem("database_unavailable", "The portal cannot reach its database. Try again in a moment.")
-    response: HttpResponse
-    if is_call:
-        response = problem(503, cause.code, cause.message)
-    else:
-        response = HttpResponse(render_to_string("problem.html", {"problem": cause}), status=503)
+    cause.status = 503
+    response = refusal(request.path, cause)
     response["Retry-After"] = "5"
     return response
+
+
+def refusal(path: str, cause: Problem) -> HttpResponse:
+    """Rendered without the request, whose user may be out of reach."""
+    if path.startswith("/api/"):
+        return problem(cause.status, cause.code, cause.message)
+    return HttpResponse(render_to_string("problem.html", {"problem": cause}), status=cause.status)
