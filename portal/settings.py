@@ -197,6 +197,7 @@ ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 MFA_TOTP_ISSUER = "Rackproof"
 MFA_TOTP_TOLERANCE = 1  # a code typed as it changes, or a phone's clock a little off
 MFA_ADAPTER = "accounts.sign_in.second_factor.Adapter"
+MFA_FORMS = {"activate_totp": "accounts.sign_in.older_tokens.ActivateTOTPForm"}
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": services.sign_in_providers()}}
 SOCIALACCOUNT_ADAPTER = "accounts.sign_in.single_sign_on.Adapter"
 SOCIALACCOUNT_LOGIN_ON_GET = True  # the content security policy lets no form lead to another site

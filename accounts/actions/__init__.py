@@ -11,10 +11,11 @@ from accounts.actions.teams import (
     remove_member,
     revoke_invitation,
 )
-from accounts.actions.tokens import create_token, revoke_token
+from accounts.actions.tokens import active_tokens, create_token, revoke_all_tokens, revoke_token
 
 __all__ = [
     "accept_invitation",
+    "active_tokens",
     "add_staff",
     "change_role",
     "change_team",
@@ -23,6 +24,7 @@ __all__ = [
     "invite",
     "remove_member",
     "rename",
+    "revoke_all_tokens",
     "revoke_invitation",
     "revoke_token",
     "set_password_link",

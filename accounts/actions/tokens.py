@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.history import add_history
@@ -48,3 +49,12 @@ def revoke_token(*, actor: User, token: Token) -> Token:
         announce(user_group(actor), kind="recheck")
     token.refresh_from_db()
     return token
+
+
+def active_tokens(user: User) -> QuerySet[Token]:
+    return user.tokens.filter(revoked_at=None, expires_at__gt=timezone.now()).order_by("created_at")
+
+
+@transaction.atomic
+def revoke_all_tokens(*, actor: User) -> list[Token]:
+    return [revoke_token(actor=actor, token=token) for token in active_tokens(actor)]

@@ -14,10 +14,9 @@ from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from accounts.actions import accept_invitation, create_team, revoke_token
+from accounts.actions import accept_invitation, create_team, revoke_all_tokens
 from accounts.mail import try_to_send, why_not_sent
 from accounts.models import Invitation, User
 from accounts.sockets import session_group, user_group
@@ -127,8 +126,5 @@ def recheck_sockets(user: User, **_: Any) -> None:
 
 def revoke_tokens(request: HttpRequest, user: User, **extras: Any) -> None:
     """A reset takes an account back, perhaps from someone who signed up under the address."""
-    tokens = list(user.tokens.filter(revoked_at=None, expires_at__gt=timezone.now()))
-    for token in tokens:
-        revoke_token(actor=user, token=token)
-    if tokens:
+    if revoke_all_tokens(actor=user):
         messages.warning(request, _("The reset revoked your API tokens. Create new ones if you need them."))

@@ -1,4 +1,5 @@
 import re
+import time
 from io import StringIO
 
 import pytest
@@ -8,6 +9,7 @@ from django.core.cache import cache
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from accounts.actions import create_token
 from accounts.models import HistoryEntry, Team, User
 from tests.support.programs import free_port
 
@@ -79,6 +81,27 @@ def test_with_an_authenticator_the_password_alone_is_not_enough(client, mailoutb
     assert later.get("/api/v1/me/").status_code == 401
     later.post("/accounts/2fa/authenticate/", {"code": recovery})
     assert later.get("/api/v1/me/").status_code == 200
+
+
+@pytest.mark.django_db(transaction=True)  # allauth tells of a new authenticator after the commit
+@pytest.mark.parametrize("ticked, status", [({"revoke_tokens": "on"}, 401), ({}, 200)])
+def test_setting_up_an_authenticator_offers_to_revoke_tokens(client, api, cast, mailoutbox, ticked, status):
+    address = "/accounts/2fa/totp/activate/"
+    client.post("/accounts/signup/", SIGN_UP)
+    client.post(link_in(mailoutbox[0].body))
+    client.post("/accounts/reauthenticate/", {"password": PASSWORD})
+    assert "Also revoke" not in client.get(address).text
+    user = User.objects.get(email="new@example.com")
+    own, other = api(user), api(cast.customer)
+    create_token(actor=user, name="<b>nightly</b>")
+    page = client.get(address)
+    assert "Also revoke my API tokens" in page.text and "“&lt;b&gt;nightly&lt;/b&gt;”" in page.text
+    assert "Incorrect code" in client.post(address, {"code": "wrong", **ticked}).text
+    assert own.get("/api/v1/me/").status_code == 200
+    code = totp.format_hotp_value(totp.hotp_value(page.context["form"].secret, int(time.time()) // 30))
+    assert client.post(address, {"code": code, **ticked}).status_code == 302
+    assert [token.get("/api/v1/me/").status_code for token in (own, other)] == [status, 200]
+    assert HistoryEntry.objects.filter(action="token.revoked", actor=user).count() == (2 if ticked else 0)
 
 
 def test_an_account_cannot_take_on_another_address(signed_in, cast):
