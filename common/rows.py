@@ -19,5 +19,5 @@ def grouped(rows: Iterable[Row], field: str) -> defaultdict[Any, list[Row]]:
 
 def first_of_each(rows: QuerySet[Row], field: str, order_by: str, most: int = 1) -> QuerySet[Row]:
     """The first rows for each value of the field."""
-    placed = rows.annotate(place=Window(RowNumber(), partition_by=field, order_by=order_by))
+    placed: QuerySet[Any] = rows.annotate(place=Window(RowNumber(), partition_by=field, order_by=order_by))
     return placed.filter(place__lte=most).order_by(order_by)

@@ -43,7 +43,10 @@ def drop_silent_workers() -> bool:
         return False
     silent: list[str] = _redis().zrangebyscore(WORKERS, 0, time.time() - _SILENT_SECONDS)  # type: ignore[assignment]
     if silent:
-        _redis().pipeline().zrem(WORKERS, *silent).delete(*silent).execute()
+        both = _redis().pipeline()
+        both.zrem(WORKERS, *silent)
+        both.delete(*silent)
+        both.execute()
     return bool(silent)
 
 

@@ -26,7 +26,8 @@ INVITATION_IN_SESSION = "invitation"  # set only by opening the invitation's lin
 
 
 def _open_invitation(request: HttpRequest) -> Invitation | None:
-    invitation = Invitation.objects.filter(pk=request.session.get(INVITATION_IN_SESSION)).first()
+    pk = request.session.get(INVITATION_IN_SESSION)
+    invitation = Invitation.objects.filter(pk=pk).first() if pk else None
     return invitation if invitation and invitation.state == "open" else None
 
 

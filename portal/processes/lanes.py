@@ -11,7 +11,7 @@ from celery.concurrency.base import BasePool, apply_target
 _DROPPED = (0, None, 0.0)  # as Celery's tracer reports a success: not failed, the result, the seconds
 
 
-class Lanes(BasePool):  # type: ignore[misc]
+class Lanes(BasePool):
     """`@shared_task(lane=NAME)` gives a task one thread of its own.
 
     Only two lanes have a thread for each of the worker's slots: "visits", and "rest" for tasks that name none.
