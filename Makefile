@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 # The tests' settings ignore whatever installation this shell is set up for.
 SCHEMA := $(BIN)/python -m django spectacular --settings tests.settings
 
@@ -19,7 +19,7 @@ demo: setup
 	$(BIN)/rackproof demo $(ARGS)
 
 test: setup
-	$(PYTEST) --no-loadscope-reorder -m "not (system or slow)" $(ARGS)
+	$(PYTEST) -m "not (system or slow)" $(ARGS)
 
 test-all: setup .venv/torch/installed
 	$(PYTEST) $(ARGS)

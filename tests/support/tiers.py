@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import programs
 
-LONGEST = "tests/releases/test_surfaces.py"
+LONGEST = ("tests/releases/test_surfaces.py", "tests/story/test_pytorch_walkthrough.py", "tests/bench/")
 ABSENT = pytest.StashKey[Path]()
 
 
@@ -31,7 +31,7 @@ def pytest_collection_modifyitems(items):
 
 
 class LongestFirst:
-    """Started late, the story would leave one worker idle. The other begins with what needs no database yet."""
+    """Started late, the longest would leave one worker idle. Next comes what needs no database yet."""
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items):
