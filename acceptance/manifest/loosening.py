@@ -1,8 +1,10 @@
 """Whether a new version asks less than an earlier one. What is not provably the same or stricter counts."""
 
+import heapq
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from acceptance.manifest.criteria import (
@@ -14,6 +16,7 @@ from acceptance.manifest.criteria import (
     ImagesRule,
     ReviewRule,
 )
+from acceptance.manifest.identifiers import only_in
 from acceptance.manifest.measures import REFERENCE, ArraysRule, DurationRule, NumberRule, ValueRule
 from acceptance.manifest.schema import Manifest
 from acceptance.manifest.values import shown
@@ -21,6 +24,7 @@ from acceptance.manifest.versions import package_name
 from common.text import listed
 
 Sentences = Iterator[str]
+_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -157,15 +161,22 @@ def _images(was: ImagesRule, now: ImagesRule) -> Sentences:
 
 
 def _expect(was: IdentifiersRule, now: IdentifiersRule) -> Sentences:
-    old, new = was.expected(), now.expected()
-    if old is None or new is None:
+    if "inputs" in (was.expect, now.expect) or was.expect == now.expect:
         yield from _same("expect", was.expect, now.expect)
         return
-    if gone := sorted(set(old) - set(new)):
-        yield f"It no longer expects {listed(gone)}."
+    if gone := _only_in(was, now):
+        yield f"It no longer expects {gone}."
     # Expecting more is not stricter: an extra result that failed before would now pass.
-    if added := sorted(set(new) - set(old)):
-        yield f"It now also expects {listed(added)}."
+    if added := _only_in(now, was):
+        yield f"It now also expects {added}."
+
+
+def _only_in(rule: IdentifiersRule, other: IdentifiersRule) -> str:
+    """Decisions ask this under their lock, so a million identifiers are never spelt out."""
+    parts = only_in(rule.expect, other.expect)
+    first = list(islice(heapq.merge(*parts), _NAMED))
+    more = sum(map(len, parts)) - len(first)
+    return f"{', '.join(first)} and {more:,} more" if more else listed(first)
 
 
 def _variables(command: str, before: Manifest, after: Manifest) -> Sentences:

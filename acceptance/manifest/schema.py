@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from acceptance.manifest import values
 from acceptance.manifest.building import Container, Service, Setup, Source
 from acceptance.manifest.criteria import Criterion, check_key
+from acceptance.manifest.identifiers import only_in
 from acceptance.manifest.values import (
     DEFAULT_TIMEOUT,
     FileCount,
@@ -256,10 +257,10 @@ class Manifest(Section):
             if (total := total + rule.count) > MAX_IDENTIFIERS:
                 raise Mistake(f"The criteria name more than {MAX_IDENTIFIERS:,} identifiers in all.", *where)
         for where, rule in rules.items():
-            if rule.expect == "inputs" or len(rule.expect) == 1:  # one range cannot repeat itself
-                continue
-            if twice := [identifier for identifier, count in Counter(rule.expected()).items() if count > 1]:
-                raise Mistake(f"`expect` names {quoted(twice[0])} twice.", *where)
+            # Stored versions are read under locks, so only a mistake is spelt out.
+            if rule.expect != "inputs" and sum(map(len, only_in(rule.expect, ()))) < rule.count:
+                twice = next(identifier for identifier, count in Counter(rule.expected()).items() if count > 1)
+                raise Mistake(f"`expect` names {quoted(twice)} twice.", *where)
         return self
 
 
