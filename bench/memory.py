@@ -51,3 +51,38 @@ def embedded_portal(lab: Lab) -> Figure:
         peak = peak_megabytes(pid)
     confirm(peak, "The portal had ended.")
     return Figure(peak, {"started_mb": [started], "peak_mb": [peak]})
+
+
+def portal_over_most_files(lab: Lab) -> Figure:
+    """A run that is accepted and adopted, and a second that is compared with it. Each input gives one result."""
+    count = lab.sizes.most_files
+    criteria = [
+        {"name": "Each", "identifiers": {"files": "*/*.bin", "expect": "inputs"}},
+        {"name": "Same", "identical": {"files": "*/*.bin"}},
+    ]
+    source = manifest(
+        lab.small_files(count),
+        'cp -rl inputs/. "$RACKPROOF_OUTPUT"',
+        loading={"inputs": "inputs/*/*"},
+        result=criteria,
+        export={"run": "true", "retrieve": 'cp -r inputs/. "$RACKPROOF_RETRIEVE"'},
+        rollback={"resume": "true"},
+    )
+    with lab.new_site(embedded=True) as site:
+        [rental], customer, pid = site.rentals(1), site.customer, site.portal.web.process.pid
+        version, peaks = site.add_manifest(rental, source), {"started_mb": [peak_megabytes(pid)]}
+
+        def run_once(name: str, verdict: str) -> str:
+            run = f"runs/{site.start_run(version)}/"
+            until(lambda: customer.read(run)["ended_at"], "the run to end", 900, pause=0.5)
+            confirm(customer.read(run)["verdict"] == verdict, f"The run did not end {verdict}: {customer.read(run)}")
+            peaks[name] = [peak_megabytes(pid)]
+            return run
+
+        first = run_once("first_run_mb", "needs_review")  # it has no reference to be identical with
+        customer.write(f"{first}checks/result-same/review/", verdict="passed", reason="It is the first.")
+        customer.write(f"{first}accept/", reason="All results are there.")
+        site.portal.api("approver").write(f"{first}adopt/", reason="It is the first.", tasks=["all"])
+        run_once("second_run_mb", "passed")
+    confirm(peak := peaks["second_run_mb"][0], "The portal had ended.")
+    return Figure(peak, peaks, {"files": count})

@@ -67,6 +67,7 @@ SCALE = {
     "arrays_peak_mb": Target(arrays.memory, 300),
     "probe_peak_mb": Target(memory.probe, 150),
     "embedded_portal_mb": Target(memory.embedded_portal, 250),
+    "most_files_portal_mb": Target(memory.portal_over_most_files, 419),  # 400 MiB
     "crowd_unvisited_s": Target(crowd.longest_unvisited, 15),
     "crowd_new_run_s": Target(crowd.new_run_start, 2),
     "handshakes_per_visit": Target(quiet_runs.handshakes, 0.05),

@@ -23,6 +23,7 @@ from django.urls import re_path  # noqa: E402
 
 from common.live import send_from  # noqa: E402
 from portal.processes.installation import readable_on_a_full_disk  # noqa: E402
+from portal.processes.memory import give_back_when_freed  # noqa: E402
 from portal.processes.workers import start_embedded_worker  # noqa: E402
 from portal.urls import sockets  # noqa: E402
 from portal.web.body_limits import within_limits  # noqa: E402
@@ -31,6 +32,7 @@ from portal.web.origins import same_origin_only, turn_away  # noqa: E402
 
 async def lifespan(scope: Any, receive: Any, send: Any) -> None:
     await receive()
+    give_back_when_freed()
     loop = asyncio.get_running_loop()
     send_from(loop)
     if parent := multiprocessing.parent_process():  # uvicorn's workers would outlive a killed parent, and hold its port

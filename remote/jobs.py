@@ -89,10 +89,10 @@ def request_cancel(job: Job, reason: str) -> Job:
     return job
 
 
-def attachments_of(job: Job, step_name: str) -> dict[str, steps.Attachment]:
+def attachments_of(job: Job, step_name: str, **only: str) -> dict[str, steps.Attachment]:
     return {
         row.name: steps.Attachment(row.name, row.size, row.sha256, partial(_read, str(row.file), row.sha256))
-        for row in Attachment.objects.filter(job=job, step=step_name).order_by("name")
+        for row in Attachment.objects.filter(job=job, step=step_name, **only).order_by("name")
     }
 
 
@@ -101,10 +101,11 @@ def outcome_of(job: Job, step: JobStep) -> steps.Outcome:
     observed = Event.objects.filter(job=job, step=step.name, kind=Event.Kind.OBSERVATION).order_by("number")
     rows = observed.values_list("data", flat=True)
     large = step.tally.get("observed", 0) > 2**20  # a cursor spares memory, and costs three more round trips
+    kept_as = steps.PackedObservation if large else steps.Observation
     return steps.Outcome(
         ending=steps.Ending(step.ending),
         detail=step.detail,
-        observations=[steps.Observation(**data) for data in (rows.iterator(50) if large else rows)],
+        observations=[kept_as(**data) for data in (rows.iterator(10) if large else rows)],
         attachments=attachments_of(job, step.name) if step.tally.get("attachments") else {},
     )
 

@@ -28,8 +28,7 @@ def fetch(job: Job, sha256: str, size: int, keep_going: Callable[[], None]) -> l
     whole = hashlib.sha256()
     try:
         with closing(ssh.open_agent(connections.route_to(job.host), str(job.pk), ssh.SeenKeys())) as agent:
-            for number, content in enumerate(_parts(agent, size)):
-                keep_going()
+            for number, content in enumerate(_parts(agent, size, keep_going)):
                 whole.update(content)
                 digest = hashlib.sha256(content).hexdigest()
                 path = default_storage.save(f"jobs/{job.pk}/{digest}", ContentFile(content))
@@ -48,9 +47,10 @@ def discard(parts: list[Attachment]) -> None:
         default_storage.delete(str(part.file))
 
 
-def _parts(agent: Agent, size: int) -> Iterator[bytes]:
+def _parts(agent: Agent, size: int, keep_going: Callable[[], None]) -> Iterator[bytes]:
     held, deadline = bytearray(), time.monotonic() + _MAX_SECONDS
     while size > 0 and (content := agent.output()):
+        keep_going()
         if time.monotonic() > deadline:
             raise HostFailed("its host took over an hour to send it")
         held += content[:size]

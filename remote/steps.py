@@ -1,6 +1,8 @@
 """What the portal asks of the probe, and what comes back. The same over SSH and for a local process."""
 
-from collections.abc import Callable, Mapping, Sequence
+import marshal
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -61,6 +63,17 @@ class Observation:
     data: Mapping[str, Any]
 
 
+class PackedObservation:
+    """One of a large step's. As objects they would take several times the room, so each is unpacked when it is read."""
+
+    def __init__(self, name: str, data: Mapping[str, Any]) -> None:
+        self.name, self._packed = name, zlib.compress(marshal.dumps(data), 1)  # type: ignore[arg-type]
+
+    @property
+    def data(self) -> Mapping[str, Any]:
+        return dict(marshal.loads(zlib.decompress(self._packed)))
+
+
 @dataclass(frozen=True)
 class Attachment:
     """A file that a task sent along, whole and checked against its digest."""
@@ -75,11 +88,14 @@ class Attachment:
 class Outcome:
     ending: Ending
     detail: str = ""  # why, for every ending but COMPLETED
-    observations: Sequence[Observation] = ()
+    observations: Sequence[Observation | PackedObservation] = ()
     attachments: Mapping[str, Attachment] = field(default_factory=dict)
 
+    def each(self, name: str) -> Iterator[Mapping[str, Any]]:
+        return (observation.data for observation in self.observations if observation.name == name)
+
     def all(self, name: str) -> list[Mapping[str, Any]]:
-        return [observation.data for observation in self.observations if observation.name == name]
+        return list(self.each(name))
 
     def last(self, name: str) -> Mapping[str, Any] | None:
         return next(reversed(self.all(name)), None)

@@ -1,9 +1,11 @@
 """Keep an adopted run's output in the portal, so that comparisons outlive its host."""
 
+from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
 from celery import current_app
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -12,6 +14,7 @@ from common.encryption import CannotDecrypt
 from common.files import new_files
 from common.full_disk import DiskFull
 from common.live import announce
+from common.slots import Slots
 from orders.access import add_order_history
 from remote import kept_outputs
 from remote.agent import HostFailed, Unreachable
@@ -22,8 +25,14 @@ _CLAIM = timedelta(minutes=3)  # longer than a host may take over one part
 _RETRY = timedelta(minutes=1)
 _MAX_INDEX = 64 * limits.MIB
 
+_seats = Slots(settings.WORKER_SLOTS // 4)  # a slow host may take an hour
+
 
 class _ClaimLost(Exception):
+    pass
+
+
+class _NoSeat(Exception):
     pass
 
 
@@ -40,6 +49,16 @@ def send(pk: UUID) -> None:
 @new_files()
 def keep(pk: UUID | str) -> None:
     """It waits on the network, so call it outside a transaction. Of two callers, one does nothing."""
+    team = KeptOutput.objects.filter(pk=pk).values_list("run__job__team", flat=True).first()
+    with suppress(_NoSeat), _seats.taken(team, _leave_to_the_sweep):
+        _keep(pk)
+
+
+def _leave_to_the_sweep() -> None:
+    raise _NoSeat
+
+
+def _keep(pk: UUID | str) -> None:
     until = timezone.now() + _CLAIM
     if not KeptOutput.objects.due().filter(pk=pk).update(due_at=until):
         return

@@ -1,13 +1,13 @@
 """What the judge of one criterion is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from acceptance.manifest.values import MAX_FILES
 from acceptance.steps.context import BECOMES_BASELINE, FIRST_BASELINE
-from acceptance.steps.evidence import Shape, Unusable, read, whole_list
+from acceptance.steps.evidence import Shape, Unusable, each_of_list, read, whole_list
 from common.text import listed
 from common.verdicts import Verdict
 from remote.steps import Attachment, Outcome
@@ -44,12 +44,22 @@ class Judgement:
     files: tuple[str, ...] = ()
 
 
-class File(Shape):
+class _File(Shape):
     name: str
     size: int
     sha256: str = ""
     unsent: str = ""
     parts: list[str] = []  # the digests of the parts in which a large file was sent
+
+
+class File(NamedTuple):
+    """A `_File` in an eighth of the room."""
+
+    name: str
+    size: int
+    sha256: str
+    unsent: str
+    parts: tuple[str, ...]
 
 
 class _Matching(Shape):
@@ -66,19 +76,27 @@ class Matches:
 
 
 def matches(case: Case, patterns: Sequence[str]) -> Matches:
+    faults: list[str] = []
+    return Matches(list(each_match(case, patterns, faults)), faults)
+
+
+def each_match(case: Case, patterns: Sequence[str], faults: list[str]) -> Iterator[File]:
+    """For criteria that may meet 250,000 files. It adds to `faults` at its end, so read it to there."""
     matching = read(case.outcome, case.key, _Matching)
     if matching.cut:
         raise Unusable(f"{listed(list(patterns))} matches more than the limit of {MAX_FILES:,} files.")
-    files = whole_list(case.outcome, f"{case.key}:files", File)
-    if len({file.name for file in files}) != len(files) or any(file.size < 0 for file in files):
-        raise Unusable("The host's list of files is malformed.")
-    faults = list(matching.problems)
+    files: set[str] = set()
+    for one in each_of_list(case.outcome, f"{case.key}:files", _File):
+        if one.name in files or one.size < 0:
+            raise Unusable("The host's list of files is malformed.")
+        files.add(one.name)
+        yield File(one.name, one.size, one.sha256, one.unsent, tuple(one.parts))
+    faults += matching.problems
     if unmatched := matching.unmatched or ([] if files or faults else list(patterns)):
         folders = matching.folders
         only = f", only the folder{'s' * (len(folders) > 1)} {listed(folders, 3)}" if folders and not files else ""
         empty = ": the workload wrote no file into $RACKPROOF_OUTPUT" if not only and _wrote_nothing(case) else ""
         faults.append(f"no file matches {listed(unmatched)}{only}{empty}")
-    return Matches(files, faults)
 
 
 def _wrote_nothing(case: Case) -> bool:
@@ -142,7 +160,8 @@ def unpaired(case: Case, names: Sequence[str]) -> list[str]:
     reference = baseline_files(case)
     if not reference:
         return []
-    missing = [] if case.one_input else sorted(reference.keys() - set(names))
+    own = set(names)
+    missing = [] if case.one_input else sorted(name for name in reference if name not in own)
     extra = [name for name in names if name not in reference]
     return [
         *([f"{are(missing)} in the reference but missing here"] if missing else []),

@@ -12,7 +12,6 @@ import signal
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +19,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from acceptance.criteria import budget
+from common.slots import LOOK_SECONDS, Slots
 from remote.probe.journal import write_all
 
 MEMORY = 3 * 2**30
@@ -34,6 +35,11 @@ _caller: Connection  # in the other process
 
 class Stopped(Exception):
     """The call did not return. The message follows a subject: "crashed (signal 11)"."""
+
+
+class _OutOfTime(Stopped):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"passed its limit of {seconds:g} s")
 
 
 class _Process:
@@ -59,19 +65,26 @@ class _Process:
         self.used = time.monotonic()
 
     def ask(self, function: str, arguments: tuple[Any, ...], seconds: float, supply: Supply | None) -> Any:
+        allowed, asked_at = budget.current(), time.monotonic()
         try:
             self.connection.send_bytes(marshal.dumps((function, arguments, seconds)))
             while True:
-                if not self.connection.poll(_PATIENCE * (seconds + 1)):
-                    raise _out_of_time(seconds)
-                problem, answer = marshal.loads(self.connection.recv_bytes())
+                give_up_at = time.monotonic() + _PATIENCE * (seconds + 1)
+                allowed.watch()
+                while not self.connection.poll(LOOK_SECONDS):
+                    allowed.watch()
+                    if time.monotonic() > give_up_at:
+                        raise _OutOfTime(seconds)
+                problem, answer, spent = marshal.loads(self.connection.recv_bytes())
                 if problem is not None or supply is None:
                     break
                 write_all(self.connection.fileno(), supply(*answer))
         except (EOFError, OSError):
             if (code := self.process.wait()) == -signal.SIGPROF:
-                raise _out_of_time(seconds) from None
+                raise _OutOfTime(seconds) from None
+            allowed.spent_confined += min(time.monotonic() - asked_at, seconds)
             raise Stopped(f"crashed ({f'signal {-code}' if code < 0 else f'exit code {code}'})") from None
+        allowed.spent_confined += spent
         if problem:
             raise Stopped(problem)
         self.used = time.monotonic()
@@ -84,21 +97,28 @@ class _Process:
 
 
 _idle: list[_Process] = []
-_turns = threading.BoundedSemaphore(_AT_ONCE)
+_slots = Slots(_AT_ONCE)
 os.register_at_fork(after_in_child=_idle.clear)
 
 
 def call(function: str, *arguments: Any, seconds: float, supply: Supply | None = None) -> Any:
     """`function` is `module:name`, and takes and returns plain data. `seconds` is processor time. Raises Stopped.
 
-    `supply` answers the function's calls of `fetch_into`, and must not raise OSError.
+    `supply` answers the function's calls of `fetch_into`, and must not raise OSError. The call takes the turn and the
+    time of the current `budget`, whose `check` may end it too.
     """
-    with _turns:
+    allowed = budget.current()
+    with _slots.taken(allowed.team, allowed.watch):
+        allowed.check()
+        seconds = min(seconds, max(allowed.left, 0.01))  # a timer of 0 is no timer
         process = _take()
         try:
             answer = process.ask(function, arguments, seconds, supply)
-        except BaseException:
+        except BaseException as error:
             process.end()
+            if isinstance(error, _OutOfTime):
+                allowed.spent_confined += seconds
+                allowed.check()
             raise
         _idle.append(process)
         return answer
@@ -116,10 +136,6 @@ def _take() -> _Process:
         raise Stopped(f"could not be started: {error.strerror}") from None
 
 
-def _out_of_time(seconds: float) -> Stopped:
-    return Stopped(f"passed its limit of {seconds:g} s")
-
-
 def serve(descriptor: int) -> None:
     """The other process. It ends with its caller, or once it has been idle for longer than a caller relies on."""
     for limit, most in ((resource.RLIMIT_AS, MEMORY), (resource.RLIMIT_CORE, 0)):
@@ -130,12 +146,14 @@ def serve(descriptor: int) -> None:
     global _caller
     _caller = connection = Connection(descriptor)
     while connection.poll(2 * _IDLE_SECONDS):
-        connection.send_bytes(marshal.dumps(_answer(*marshal.loads(connection.recv_bytes()))))
+        began = time.process_time()
+        problem, answer = _answer(*marshal.loads(connection.recv_bytes()))
+        connection.send_bytes(marshal.dumps((problem, answer, time.process_time() - began)))
 
 
 def fetch_into(buffer: memoryview, *which: Any) -> None:
     """In the other process: have the caller's `supply(*which)` fill the buffer, which is of just that size."""
-    _caller.send_bytes(marshal.dumps((None, which)))
+    _caller.send_bytes(marshal.dumps((None, which, 0)))
     while buffer:
         if not (count := os.readv(_caller.fileno(), [buffer])):
             os._exit(1)  # the caller is gone

@@ -1,11 +1,10 @@
 """`identifiers`: each expected identifier occurs exactly once among the files' names, or in a field of their rows."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from pathlib import PurePosixPath
 
 from acceptance.criteria import confined, patterns
-from acceptance.criteria.case import Case, Judgement, are, joined, matches, texts_in
+from acceptance.criteria.case import Case, Judgement, are, each_match, joined, texts_in
 from acceptance.manifest import IdentifiersRule
 from acceptance.steps.evidence import Unusable
 from common.text import counted, listed
@@ -22,37 +21,37 @@ def expected(rule: IdentifiersRule) -> str:
 
 
 def judge(rule: IdentifiersRule, case: Case) -> Judgement:
-    found = matches(case, rule.files)
-    files = [file.name for file in found.files]
+    files, empty, faults = _found(rule, case)
     rows = texts_in(case, files) if rule.field and files else {}
     if isinstance(rows, Judgement):
         return rows
     # What holds an identifier, and the file that it is in.
-    if rule.field:
-        holders = [(text or "", name) for name, texts in rows.items() for text in texts]
-    else:
-        holders = list(zip(files, files, strict=True))
-    paths = [*(holder for holder, _ in holders), *(case.inputs or ()), case.one_input]
+    holders = [text or "" for texts in rows.values() for text in texts] if rule.field else files
+    homes = [name for name, texts in rows.items() for _ in texts] if rule.field else files
+    paths = [*holders, *(case.inputs or ()), case.one_input]
     identify = _by_pattern(rule, paths) if rule.pattern else str if rule.field else _stem
-    names: dict[str, list[str]] = defaultdict(list)
+    names: dict[str, str] = {}  # the first file of each identifier
+    repeated: dict[str, list[str]] = {}
     unfit: list[str] = []
-    for holder, name in holders:
-        if identifier := identify(holder):
-            names[identifier].append(name)
+    for holder, name in zip(holders, homes, strict=True):
+        if (identifier := identify(holder)) and identifier in names:
+            repeated.setdefault(identifier, [names[identifier]]).append(name)
+        elif identifier:
+            names[identifier] = name
         elif holder:
             unfit.append(holder)
 
     wanted = _wanted(rule, case, identify, names)
     missing = [identifier for identifier in wanted if identifier not in names]
     # A workload may ignore the choice of one input, and its other results are then beside the point.
-    extra = [] if case.one_input else sorted(names.keys() - set(wanted))
+    extra = [] if case.one_input else sorted(set(names).difference(wanted))
     duplicates = [
-        f"{identifier} occurs {len(names[identifier])} times ({listed(list(dict.fromkeys(names[identifier])), 3)})"
+        f"{identifier} occurs {len(where)} times ({listed(list(dict.fromkeys(where)), 3)})"
         for identifier in wanted
-        if len(names.get(identifier, ())) > 1
+        if (where := repeated.get(identifier))
     ]
     parts = [f"{len(wanted) - len(missing):,} of {counted(len(wanted), 'result')}"]
-    if missing and found.files:
+    if missing and files:
         parts.append(f"{are(missing)} missing")
     if duplicates:
         parts.append(joined(duplicates))
@@ -60,18 +59,28 @@ def judge(rule: IdentifiersRule, case: Case) -> Judgement:
         parts.append(f"{are(extra)} extra")
     if unfit:
         parts.append(f"{listed(unfit)} {'does' if len(unfit) == 1 else 'do'} not fit the pattern")
-    if blank := [name for holder, name in holders if not holder]:
+    if blank := [name for holder, name in zip(holders, homes, strict=True) if not holder]:
         parts.append(
             f"{rule.field} is null or blank in {counted(len(blank), 'row')} of {listed(sorted(set(blank)), 3)}"
         )
-    if found.faults:
-        parts.append(joined(found.faults))
+    if faults:
+        parts.append(joined(faults))
     sentence = "; ".join(parts)
     if parts[1:]:
         return Judgement(Verdict.FAILED, sentence, sentence)
-    empty = [file.name for file in found.files if not file.size]
     # Markers are meant to be empty, but one empty file among full ones is worth a reader's notice.
-    return Judgement(Verdict.PASSED, sentence + (f"; {are(empty)} empty" if 0 < len(empty) < len(found.files) else ""))
+    return Judgement(Verdict.PASSED, sentence + (f"; {are(empty)} empty" if 0 < len(empty) < len(files) else ""))
+
+
+def _found(rule: IdentifiersRule, case: Case) -> tuple[list[str], list[str], list[str]]:
+    """The files' names, those of the empty ones, and the faults."""
+    names, empty = [], []
+    faults: list[str] = []
+    for file in each_match(case, rule.files, faults):
+        names.append(file.name)
+        if not file.size:
+            empty.append(file.name)
+    return names, empty, faults
 
 
 def _name(path: str) -> str:
@@ -79,7 +88,10 @@ def _name(path: str) -> str:
 
 
 def _stem(path: str) -> str:
-    return PurePosixPath(_name(path)).stem
+    """As `PurePosixPath.stem`, which is slow and interns each name."""
+    name = _name(path)
+    stem, _, suffix = name.rpartition(".")
+    return stem if stem and suffix else name
 
 
 def _by_pattern(rule: IdentifiersRule, paths: Sequence[str]) -> Identify:
@@ -108,10 +120,10 @@ def _wanted(rule: IdentifiersRule, case: Case, identify: Identify, found: Collec
 def _of_inputs(inputs: Sequence[str], identify: Identify, found: Collection[str]) -> list[str]:
     """The inputs' stems; or their whole names (a folder `scan.v2`) or pattern groups, where the results use those."""
     ways: tuple[Identify, ...] = (_stem, _name, identify)
-    spellings = [[way(path) or "" for path in inputs] for way in ways]
-    distinct = [spelt for spelt in spellings if all(spelt) and len(set(spelt)) == len(spelt)]
+    distinct = [way for way in dict.fromkeys(ways) if len(set(filter(None, map(way, inputs)))) == len(inputs)]
     if not distinct:
-        repeated = Counter(spellings[0]).most_common(1)[0][0]
+        repeated = Counter(map(_stem, inputs)).most_common(1)[0][0]
         alike = [path for path in inputs if _stem(path) == repeated]
         raise Unusable(f"The inputs {listed(alike, 3)} share the identifier {repeated}, so results cannot be matched.")
-    return max(distinct, key=lambda spelt: sum(identifier in found for identifier in spelt))
+    best = max(distinct, key=lambda way: sum(way(path) in found for path in inputs))
+    return [best(path) or "" for path in inputs]

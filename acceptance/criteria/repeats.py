@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import TypeVar
 
+from acceptance.criteria import budget
 from acceptance.criteria.case import Case, Judgement
 from acceptance.steps.evidence import Unusable
 from common.text import listed
@@ -17,6 +18,7 @@ Found = TypeVar("Found")
 
 def attempt(judge: Callable[[Rule, Case], Found], rule: Rule, case: Case) -> Found | Judgement:
     try:
+        budget.current().check()
         return judge(rule, case)
     except Unusable as why:
         return Judgement(Verdict.NOT_CHECKED, "", str(why))

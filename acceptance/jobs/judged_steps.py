@@ -1,10 +1,13 @@
 """Keep judged steps in the database, and give them back to the judges."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
+from django.db.models import Case, F, JSONField, TextField, Value, When
+from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
 from acceptance.models import Check, HostWork, JudgedStep
@@ -15,6 +18,27 @@ from remote.jobs import attachments_of
 from remote.models import Job
 
 _FIELDS = tuple(Finding.__dataclass_fields__)
+_LARGE = 2**20  # characters of JSON
+
+
+class _LargeFacts(Mapping[str, Any]):
+    """Read when first asked for: those of 250,000 files take tens of megabytes, and most steps need none of them."""
+
+    def __init__(self, read: Callable[[], dict[str, Any]], text: str = "") -> None:
+        self._read, self.text = read, text
+
+    @cached_property
+    def _facts(self) -> dict[str, Any]:
+        return self._read()
+
+    def __getitem__(self, key: str) -> Any:
+        return self._facts[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._facts)
+
+    def __len__(self) -> int:
+        return len(self._facts)
 
 
 def store_findings(job: Job, step: str, findings: Iterable[Finding]) -> None:
@@ -24,11 +48,18 @@ def store_findings(job: Job, step: str, findings: Iterable[Finding]) -> None:
     )
 
 
+def packed(result: StepResult) -> StepResult:
+    """Large facts become JSON now, outside the transaction that stores them, and their objects are freed."""
+    text = json.dumps(result.facts)
+    return result if len(text) < _LARGE else replace(result, facts=_LargeFacts(partial(json.loads, text), text))
+
+
 def store_step(job: Job, result: StepResult) -> StepResult:
     """Returns it as `stored_steps` would, so that a judge sees the same whichever worker stored it."""
-    JudgedStep.objects.create(job=job, name=result.name, facts=result.facts)
+    text = result.facts.text if isinstance(result.facts, _LargeFacts) else json.dumps(result.facts)
+    JudgedStep.objects.create(job=job, name=result.name, facts=Cast(Value(text), JSONField()))
     store_findings(job, result.name, result.findings)
-    return _as_stored(job, result.name, result.findings, json.loads(json.dumps(result.facts)))
+    return _as_stored(job, result.name, result.findings, json.loads(text) if len(text) < _LARGE else None)
 
 
 def findings_of(job: Job) -> dict[str, list[Finding]]:
@@ -42,12 +73,17 @@ def findings_of(job: Job) -> dict[str, list[Finding]]:
 
 
 def stored_steps(job: Job) -> dict[str, StepResult]:
-    steps = list(job.judged_steps.order_by("created_at").values_list("name", "facts"))
+    rows = job.judged_steps.alias(size=Length(Cast("facts", TextField()))).order_by("created_at")
+    steps = list(rows.values_list("name", Case(When(size__lt=_LARGE, then=F("facts")))))
     findings = findings_of(job) if steps else {}
     return {name: _as_stored(job, name, findings.get(name, ()), facts) for name, facts in steps}
 
 
-def _as_stored(job: Job, name: str, findings: Iterable[Finding], facts: dict[str, Any]) -> StepResult:
+def _as_stored(job: Job, name: str, findings: Iterable[Finding], small: dict[str, Any] | None) -> StepResult:
+    def read() -> dict[str, Any]:
+        return dict(job.judged_steps.values_list("facts", flat=True).get(name=name))
+
+    facts = _LargeFacts(read) if small is None else small
     attachments = attachments_of(job, name) if name == "result" else {}
     return StepResult(name=name, findings=tuple(findings), facts=facts, attachments=attachments)
 
@@ -87,6 +123,12 @@ class JudgedJob:
         if self._done is None:
             self._done = stored_steps(job)
         return self._done
+
+    def free_large_facts(self) -> None:
+        reference = self._context and self._context.reference
+        for result in (*(self._done or {}).values(), *(reference.steps.values() if reference else ())):
+            if isinstance(result.facts, _LargeFacts):
+                vars(result.facts).pop("_facts", None)
 
     def keep(self, job: Job, result: StepResult) -> None:
         self.done(job)[result.name] = store_step(job, result)

@@ -11,6 +11,7 @@ from acceptance.jobs.drift import mark_drift, packages_drifted
 from acceptance.jobs.gpu_errors import put_to_provider
 from acceptance.jobs.judged_steps import JudgedJob, rental_of, stored_steps
 from acceptance.jobs.runs import RunJob
+from acceptance.jobs.slow_judging import watched
 from acceptance.models import Run, RunPart
 from acceptance.steps import plan, servers
 from acceptance.steps.builds import SETUP
@@ -251,7 +252,9 @@ class PartJob(JudgedJob):
             sealed = read(outcome, "sealed", Sealed)
             if not sealed.unkept and sealed.size > kept_outputs.MAX_BYTES:
                 raise Unusable("it is too large")
-            parts = [] if sealed.unkept else kept_outputs.fetch(job, sealed.sha256, sealed.size, lambda: None)
+            with watched(job, step.name) as look:
+                look()
+                parts = [] if sealed.unkept else kept_outputs.fetch(job, sealed.sha256, sealed.size, look)
             facts = sealed.model_dump()
         except (Unusable, HostFailed) as problem:
             facts, parts = {"unkept": str(problem).removesuffix(".")}, []

@@ -2,8 +2,9 @@
 
 from acceptance.jobs.drift import mark_drift, packages_drifted
 from acceptance.jobs.gpu_errors import put_to_provider
-from acceptance.jobs.judged_steps import JudgedJob, rental_of, store_findings, stored_steps
+from acceptance.jobs.judged_steps import JudgedJob, packed, rental_of, store_findings, stored_steps
 from acceptance.jobs.sign_offs import loosened_criteria
+from acceptance.jobs.slow_judging import watched
 from acceptance.models import KeptOutput, Run
 from acceptance.steps import plan
 from acceptance.steps.context import LOOSENED, Reference, RunContext, Selection, StepResult
@@ -52,7 +53,10 @@ class RunJob(JudgedJob):
         return None
 
     def judge(self, job: Job, step: Step, outcome: Outcome) -> StepResult:
-        return plan.judge(self.context(job), self.done(job), step.name, outcome)
+        with watched(job, step.name):
+            result = plan.judge(self.context(job), self.done(job), step.name, outcome)
+        self.free_large_facts()
+        return packed(result)
 
     def store(self, job: Job, step: Step, judged: StepResult) -> None:
         self.keep(job, judged)

@@ -1,6 +1,6 @@
 """Read what a host sent. Whatever is absent or of the wrong shape raises Unusable, and so can never pass."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
@@ -75,11 +75,18 @@ def read_each(outcome: Outcome, name: str, shape: type[T]) -> list[T]:
 
 def whole_list(outcome: Outcome, name: str, item: type[T]) -> list[T]:
     """What `files.observe_list` sent, with no part lost."""
-    parts = outcome.all(name)
-    items = [entry for part in parts for entry in _checked(name, part.get("items"), list[Any])]
-    if not parts or parts[-1].get("total") != len(items):
+    return list(each_of_list(outcome, name, item))
+
+
+def each_of_list(outcome: Outcome, name: str, item: type[T]) -> Iterator[T]:
+    """The same, a part at a time. Only its end shows that it is whole."""
+    count, total = 0, None
+    for part in outcome.each(name):
+        items: list[T] = _checked(name, part.get("items"), list[item])  # type: ignore[valid-type]
+        count, total = count + len(items), part.get("total")
+        yield from items
+    if total != count:
         raise Unusable(f"The host's list of “{name}” is incomplete.")
-    return _checked(name, items, list[item])  # type: ignore[valid-type]
 
 
 def _checked(name: str, data: Mapping[str, Any] | list[Any] | None, shape: type[T]) -> T:

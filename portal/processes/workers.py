@@ -22,12 +22,14 @@ from common.live import send_from
 from portal.cache import redis_cache
 from portal.celery import app
 from portal.processes.lanes import Lanes
+from portal.processes.memory import give_back_when_freed
 from remote import routing
 
 log = logging.getLogger(__name__)
 
 
 def run_worker() -> int:
+    give_back_when_freed()
     loop = asyncio.new_event_loop()  # one loop keeps one Redis connection for all nudges
     _in_background(loop.run_forever)
     send_from(loop)

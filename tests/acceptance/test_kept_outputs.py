@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from acceptance.actions import kept_outputs
+from acceptance.jobs import judged_steps
 from acceptance.models import KeptOutput
 from acceptance.tasks import drop_unneeded_arrays, keep_due_outputs
 from accounts.models import HistoryEntry
@@ -67,6 +68,26 @@ def renew(rental, cast, api, next_server):
         return Rental(new, next_server, api, cast)
 
     return move
+
+
+def test_an_output_waits_for_a_later_sweep_while_its_team_fetches_another(rental, sweep):
+    rental.adopt(rental.run())
+    with kept_outputs._seats.taken(rental.order.team_id):
+        sweep()
+    assert KeptOutput.objects.get().state == "waiting"
+    with kept_outputs._seats.taken("another team"):
+        sweep()
+    assert KeptOutput.objects.get().state == "kept"
+
+
+def test_facts_too_large_to_hold_are_read_when_a_comparison_needs_them(rental, monkeypatch):
+    monkeypatch.setattr(judged_steps, "_LARGE", 0)
+    identical = {"result": [{"name": "Same", "identical": {"files": "answer"}}], "run": 'cp answer "$RACKPROOF_OUTPUT"'}
+    first = answering(rental, **identical)
+    rental.post(f"runs/{first['id']}/checks/result-same/review/", verdict="passed", reason="It is the first.")
+    rental.adopt(first)
+    assert same(answering(rental, **identical))[0] == "passed"
+    assert same(answering(rental, "43", **identical)) == ("failed", "answer differs from the reference.")
 
 
 def test_after_a_renewal_the_output_is_put_back_once_and_really_compared(rental, client, sweep, renew):

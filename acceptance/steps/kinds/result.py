@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from acceptance.criteria import repeats
+from acceptance.criteria import budget, repeats
 from acceptance.criteria.case import Case, Judgement
 from acceptance.manifest import CommandRule, Criterion, DurationRule, IdentifiersRule, Manifest, NumberRule, ValueRule
 from acceptance.steps.checks import Check, bounded
@@ -34,12 +34,18 @@ def request(context: RunContext, done: Done) -> Step:
 
 
 def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
+    with budget.for_criteria(outcome):
+        return _judge(context, done, outcome)
+
+
+def _judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     findings, baselines = [], {}
     for criterion in context.manifest.result:
         # Imported on use: decoding images takes libraries that most runs never need.
         kind = import_module(f"acceptance.criteria.{criterion.kind}")
         try:
             require_completed(outcome)
+            budget.current().check()
             cases = _cases(context, done, outcome, criterion)
             if hasattr(kind, "judge_repeats"):
                 judgement = kind.judge_repeats(criterion.rule, cases)
@@ -111,7 +117,8 @@ def _arguments(criterion: Criterion) -> dict[str, Any]:
 def _cases(context: RunContext, done: Done, outcome: Outcome, criterion: Criterion) -> list[Case]:
     """One for each repeat."""
     reference = context.reference.steps.get("result") if context.reference else None
-    baseline = reference.facts.get("criteria", {}).get(criterion.key, {}) if reference else {}
+    compared = not criterion.identifiers  # that has no baseline, and the others' may be large
+    baseline = reference.facts.get("criteria", {}).get(criterion.key, {}) if reference and compared else {}
     last = Case(
         key=criterion.key,
         outcome=outcome,

@@ -1,0 +1,62 @@
+"""Judging that takes long can be stopped, and leaves most of a worker's slots to other teams."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+
+from acceptance.criteria import budget
+from acceptance.steps.evidence import Unusable
+from common.database import release_connection
+from common.slots import Slots
+from remote.job_kinds import NotYet
+from remote.models import Job
+from remote.visits import RENTAL_ENDED
+
+QUICK_SECONDS = 2.0  # as long as any visit
+_LOOK_SECONDS = 0.5
+
+_seats = Slots(settings.WORKER_SLOTS // 2)
+_turned_away: deque[tuple[UUID, str]] = deque(maxlen=1000)  # these start again only once they have a seat
+
+
+@contextmanager
+def watched(job: Job, step: str) -> Iterator[Callable[[], None]]:
+    """Gives what slow work has to call often. It raises Unusable once the job is stopped, or NotYet for its turn."""
+    watch = _Watch(job, step)
+    with watch, budget.for_team(job.team_id, watch.look):
+        yield watch.look
+
+
+class _Watch(ExitStack):
+    def __init__(self, job: Job, step: str) -> None:
+        super().__init__()
+        self._job, self._work = job, (job.pk, step)
+        self._next_look = time.monotonic() + (0 if self._work in _turned_away else QUICK_SECONDS)
+        self._seated, self._stopped = False, ""
+
+    def look(self) -> None:
+        if not self._stopped and time.monotonic() >= self._next_look:
+            self._stopped = self._why_stopped()
+            release_connection()
+            self._next_look = time.monotonic() + _LOOK_SECONDS
+            if not (self._stopped or self._seated):
+                self.enter_context(_seats.taken(self._job.team_id, self._come_back_later))
+                self._seated = True
+        if self._stopped:
+            raise Unusable(f"{self._stopped} This was not judged yet.")
+
+    def _why_stopped(self) -> str:
+        job = Job.objects.get(pk=self._job.pk)
+        if job.cancel_requested_at or not job.active:
+            return job.reason or "The run has ended."
+        return RENTAL_ENDED if job.deadline and job.deadline <= timezone.now() else ""
+
+    def _come_back_later(self) -> None:
+        if self._work not in _turned_away:
+            _turned_away.append(self._work)
+        raise NotYet
