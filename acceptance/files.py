@@ -6,15 +6,19 @@ from pathlib import PurePosixPath
 
 from django.http import FileResponse, Http404, HttpResponse
 
-from acceptance.criteria import pixels
+from acceptance.criteria import budget, pixels
 from acceptance.models import Run
 from acceptance.steps.requirements import requirements_of
+from common.database import release_connection
 from common.errors import BadInput
+from common.slots import Slots
 from remote.jobs import attachments_of
 from remote.probe.limits import PART_PREFIX
 from remote.steps import Attachment
 
 PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".exr", ".ppm", ".tga")
+
+_previews = Slots(2)  # taken before the file is read, so that those who wait hold none
 
 
 def files_of(run: Run) -> dict[str, Attachment]:
@@ -22,9 +26,11 @@ def files_of(run: Run) -> dict[str, Attachment]:
 
 
 def _file(run: Run, name: str) -> Attachment:
-    if attachment := files_of(run).get(name):
-        return attachment
-    raise Http404
+    """The connection is handed back, since reading and decoding it may be slow."""
+    if name.startswith(PART_PREFIX) or "\0" in name or not (found := attachments_of(run.job, "result", name=name)):
+        raise Http404
+    release_connection()
+    return found[name]
 
 
 def as_download(data: bytes, name: str, content_type: str = "application/octet-stream") -> FileResponse:
@@ -42,8 +48,10 @@ def requirements(run: Run) -> FileResponse:
 
 
 def preview(run: Run, name: str) -> HttpResponse:
+    team, file = run.job.team_id, _file(run, name)
     try:
-        picture = pixels.preview(_file(run, name).read())
+        with _previews.taken(team), budget.for_team(team):
+            picture = pixels.preview(file.read())
     except pixels.Unreadable as error:
         raise BadInput("not_an_image", f"{name} cannot be shown: {error}") from None
     return HttpResponse(picture, content_type="image/png", headers={"Cache-Control": "private, max-age=3600"})

@@ -13,6 +13,7 @@ from acceptance.status.coverage import coverage_of, coverage_rows
 from acceptance.status.standing import CheckStanding, Standing
 from acceptance.steps.plan import step_names
 from accounts.signing import sign
+from common.database import release_connection
 from common.envelopes import ACCEPTANCE_RECORD, statement
 from common.errors import Refused
 from common.pdf import render_pdf
@@ -37,8 +38,9 @@ def record_of(run: Run) -> AcceptanceRecord:
 
 
 def record_pdf(record: AcceptanceRecord) -> bytes:
-    key_id = record.envelope["signatures"][0]["keyid"]
-    return render_pdf(Path(__file__).with_name("record.typ"), record.predicate | {"key_id": key_id})
+    key_id, team = record.envelope["signatures"][0]["keyid"], record.run.job.team_id
+    release_connection()
+    return render_pdf(Path(__file__).with_name("record.typ"), record.predicate | {"key_id": key_id}, owner=team)
 
 
 def run_evidence(run: Run) -> bytes:

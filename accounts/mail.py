@@ -9,11 +9,14 @@ from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from common.database import release_connection
+
 logger = logging.getLogger(__name__)
 
 
 def try_to_send(send: Callable[[], object]) -> bool:
     """Whether a mail server took it. Without one it is only written to a file, or to the demo's terminal."""
+    release_connection()
     try:
         send()
     except (OSError, ValueError) as error:  # SMTP's errors are OSErrors

@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from accounts.api.idempotency import fingerprint_of
 from accounts.models import SentForm
+from common.database import release_connection
 from common.full_disk import DiskFull, if_there_is_room
 from common.pages import RefusalRedirect
 
@@ -39,6 +40,7 @@ class FormsActOnce(MiddlewareMixin):
                 return None
             if sent.status or monotonic() > until:
                 return _answer_again(request, sent)
+            release_connection()
             sleep(0.1)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:

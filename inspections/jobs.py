@@ -78,6 +78,8 @@ class InspectionJob:
             read.append(verdicts.Evidence(name=item.name, readings=readings))
         if live.STEPS[step.name].identifies:
             gathered.gpus = verdicts.assess(terms_of_server(run_of(job).machine), read).gpus
+        for row in gathered.evidence:
+            row.write()  # now, since `store` holds locks
         return gathered
 
     def store(self, job: Job, step: Step, judged: Gathered) -> None:

@@ -14,6 +14,7 @@ import httpx
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from pydantic.alias_generators import to_camel
 
+from common.database import release_connection
 from common.errors import Refused
 from common.text import printable
 from orders import money
@@ -121,6 +122,7 @@ class Client:
 
     def _exchange(self, method: str, url: str, sent: dict[str, Any]) -> tuple[int, bytes]:
         headers = {"Authorization": f"token {self.api_key}", "Accept-Encoding": "identity"}
+        release_connection()
         body, deadline = b"", time.monotonic() + SECONDS
         try:
             with (

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.http import FileResponse
 
 from accounts.models import HistoryEntry
+from common.database import release_connection
 from common.errors import Refused
 from common.pdf import render_pdf
 from orders.btcpay import NAME
@@ -47,7 +48,8 @@ def receipt_for(bought: Purchase) -> FileResponse:
         "facts": [[name, value] for name, value in facts.items() if value],
         "refunds": [[_refund_in_words(refund), refund.amount] for refund in refunds],
     }
-    pdf = BytesIO(render_pdf(TEMPLATE, data))
+    release_connection()
+    pdf = BytesIO(render_pdf(TEMPLATE, data, owner=order.team_id))
     return FileResponse(pdf, as_attachment=True, filename=f"receipt-{number}.pdf", content_type="application/pdf")
 
 

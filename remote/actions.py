@@ -13,6 +13,7 @@ from django.utils import timezone
 from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
+from common.database import release_connection
 from common.encryption import CannotDecrypt, encrypt
 from common.errors import BadInput, Refused
 from common.text import counted, listed, printable
@@ -200,7 +201,9 @@ def check_connection(*, actor: User, host: Host) -> ConnectionCheck:
     tested = [getattr(host, field) for field in ROUTE_FIELDS]
     seen, job_id = ssh.SeenKeys(), errands.new_id()
     try:
-        agent = ssh.open_agent(connections.route_to(host), job_id, seen, first_use=True)
+        route = connections.route_to(host)
+        release_connection()
+        agent = ssh.open_agent(route, job_id, seen, first_use=True)
         try:
             cause, message = "", _say_hello(agent, job_id)
         finally:
@@ -279,7 +282,9 @@ def forget_jobs(*, actor: User | None, host: Host) -> int:
     if not left:
         return 0
     try:
-        with closing(ssh.open_agent(connections.route_to(host), "forget", ssh.SeenKeys())) as agent:
+        route = connections.route_to(host)
+        release_connection()
+        with closing(ssh.open_agent(route, "forget", ssh.SeenKeys())) as agent:
             for job_id in left:
                 agent.forget(str(job_id))
                 forgotten.append(job_id)

@@ -4,8 +4,7 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from django.db import connection
-
+from common.database import release_connection
 from common.encryption import CannotDecrypt
 from common.errors import Refused
 from remote import connections, ssh
@@ -19,8 +18,7 @@ def content(job: Job, start: int) -> Iterator[bytes]:
     """It may end early. Whatever ended it is then the refusal of the next call."""
     try:
         parts = _parts(connections.route_to(job.host), str(job.pk), start)
-        if not connection.in_atomic_block:
-            connection.close()  # or slow downloads would hold the whole pool
+        release_connection()
         next(parts)
     except Unreachable as trouble:
         raise Refused("host_unreachable", str(trouble)) from None

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
@@ -69,20 +70,29 @@ def add_environment(*, actor: User, order: Order, name: str) -> Environment:
 
 
 def add_version(*, actor: User, environment: Environment, source: str | bytes) -> ManifestVersion:
+    return version_read(actor=actor, environment=environment, source=source)()
+
+
+def version_read(*, actor: User, environment: Environment, source: str | bytes) -> Callable[[], ManifestVersion]:
+    """Read the manifest, and give what adds it."""
     require_member(actor, environment.order.team_id)
     text = read_source(source)
     application = load_manifest(text).application
-    with transaction.atomic():
-        environment = lock_environment(environment)
+
+    @transaction.atomic
+    def add() -> ManifestVersion:
+        locked = lock_environment(environment)
         version = ManifestVersion.objects.create(
-            environment=environment,
-            number=environment.versions.count() + 1,
+            environment=locked,
+            number=locked.versions.count() + 1,
             source=text,
             sha256=hashlib.sha256(text.encode()).hexdigest(),
             application=" ".join(filter(None, [application.name, application.version])),
             written_by=actor,
         )
-        carry_over(environment.order)
+        carry_over(locked.order)
         summary = f"Wrote {version} ({version.application})."
-        add_order_history(environment.order, actor, "manifest.written", summary, link=version.get_absolute_url())
-    return version
+        add_order_history(locked.order, actor, "manifest.written", summary, link=version.get_absolute_url())
+        return version
+
+    return add

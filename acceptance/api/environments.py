@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from acceptance.access import environment_for, environments_of, version_for
-from acceptance.actions.environments import add_environment, add_version
+from acceptance.actions.environments import add_environment, version_read
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.api import serializers as out
 from acceptance.listings import SwitchFilter, VersionFilter
@@ -92,6 +92,7 @@ class OneEnvironment(ApiView):
 class Versions(ApiView):
     queryset = ManifestVersion.objects.none()  # for the schema
     filterset_class = VersionFilter
+    starts_slowly = True
 
     @extend_schema(responses=out.ManifestVersionSummarySerializer(many=True))
     def get(self, request: Request, reference: str, name: str) -> Response:
@@ -103,11 +104,13 @@ class Versions(ApiView):
     def post(self, request: Request, reference: str, name: str) -> Response:
         """Store a manifest as the next version. It never changes afterwards."""
         environment = environment_for(self.actor, reference, name)
-        version = add_version(actor=self.actor, environment=environment, **self.body(ManifestSourceSerializer))
-        return self.one(out.ManifestVersionSerializer, version, 201)
+        add = version_read(actor=self.actor, environment=environment, **self.body(ManifestSourceSerializer))
+        return self.once(lambda: self.one(out.ManifestVersionSerializer, add(), 201))
 
 
 class Draft(ApiView):
+    starts_slowly = True
+
     @extend_schema(responses=ManifestSourceSerializer)
     def get(self, request: Request, reference: str, name: str) -> Response:
         """A text to start the next version from: the latest one, or the preset's starter."""
@@ -117,7 +120,8 @@ class Draft(ApiView):
     def post(self, request: Request, reference: str, name: str) -> Response:
         """Put a package list into a manifest's `dependencies`. Nothing is stored."""
         environment_for(self.actor, reference, name)
-        return Response({"source": with_pasted_packages(**self.body(PastedPackagesSerializer))})
+        source = with_pasted_packages(**self.body(PastedPackagesSerializer))
+        return self.once(lambda: Response({"source": source}))
 
 
 class OneVersion(ApiView):

@@ -1,8 +1,8 @@
 """What every API view starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from django.db.models import QuerySet
 from django_filters.rest_framework import DjangoFilterBackend
@@ -28,6 +28,9 @@ class ApiView(GenericAPIView):
     shown_once: tuple[str, ...] = ()  # fields of the answer that hold a secret: a replay has null there
     # A keyed POST runs in one transaction. One that waits on the network and does no harm twice sets this instead.
     safe_to_repeat = False
+    # One that parses or decodes first sets this, and opens that transaction itself by ending with `once`.
+    starts_slowly = False
+    _keyed: idempotency.Keyed | None = None
     filters_unasked = False  # whether its filters leave rows out even with no query
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
@@ -36,7 +39,15 @@ class ApiView(GenericAPIView):
         if post and idempotency.HEADER in request.headers and request.user.is_authenticated and not self.safe_to_repeat:
             act = partial(post, request, *args, **kwargs)
             # The view is made anew for each request, and dispatch looks the handler up after this.
-            vars(self)["post"] = lambda *_, **__: idempotency.answer_once(request, self.actor, act, self.shown_once)
+            vars(self)["post"] = lambda *_, **__: self._with_key(act)
+
+    def _with_key(self, post: Callable[[], Response]) -> Any:
+        self._keyed = idempotency.Keyed(self.request, self.actor, self.shown_once)
+        return (self._keyed.earlier_answer() or post()) if self.starts_slowly else self.once(post)
+
+    def once(self, act: Callable[[], Response]) -> Response:
+        """All that the call changes is changed by `act`."""
+        return cast(Response, self._keyed.answer_once(act)) if self._keyed else act()
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, AuthenticationFailed | NotAuthenticated):  # raised before the rate limit is asked

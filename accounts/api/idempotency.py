@@ -32,20 +32,32 @@ class AccessLost(Problem):
     status = 404
 
 
-def answer_once(request: Request, user: User, act: Callable[[], Any], shown_once: tuple[str, ...]) -> Any:
-    key = request.headers[HEADER].strip()
-    if not (0 < len(key) <= MAX_KEY_LENGTH and key.isascii() and key.isprintable()):
-        raise BadInput("invalid_idempotency_key", f"{HEADER} must be 1 to {MAX_KEY_LENGTH} printable ASCII characters.")
-    fingerprint = fingerprint_of(request.get_full_path(), request.data)  # reads the whole body before any lock is held
-    with transaction.atomic():
-        stored, new = StoredAnswer.objects.get_or_create(user=user, key=key, defaults={"fingerprint": fingerprint})
+class Keyed:
+    """A POST with a key."""
+
+    def __init__(self, request: Request, user: User, shown_once: tuple[str, ...]) -> None:
+        key = request.headers[HEADER].strip()
+        if not (0 < len(key) <= MAX_KEY_LENGTH and key.isascii() and key.isprintable()):
+            message = f"{HEADER} must be 1 to {MAX_KEY_LENGTH} printable ASCII characters."
+            raise BadInput("invalid_idempotency_key", message)
+        self._user, self._key, self._shown_once = user, key, shown_once
+        self._fingerprint = fingerprint_of(request.get_full_path(), request.data)  # reads the body before any lock
+
+    def earlier_answer(self) -> HttpResponse | None:
+        stored = StoredAnswer.objects.filter(user=self._user, key=self._key).first()
+        return _replay(stored, self._user, self._fingerprint) if stored else None
+
+    @transaction.atomic
+    def answer_once(self, act: Callable[[], Any]) -> Any:
+        asked = {"fingerprint": self._fingerprint}
+        stored, new = StoredAnswer.objects.get_or_create(user=self._user, key=self._key, defaults=asked)
         if not new:
-            return _replay(stored, user, fingerprint)
+            return _replay(stored, self._user, self._fingerprint)
         response = act()
         if response.status_code >= 400 or response.streaming:
             stored.delete()
         else:
-            _store(stored, user, response, shown_once)
+            _store(stored, self._user, response, self._shown_once)
         return response
 
 

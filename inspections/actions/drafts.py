@@ -2,6 +2,8 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -13,11 +15,13 @@ from accounts.history import add_history
 from accounts.models import StaffRole, User
 from accounts.roles import require_staff
 from common import archives, images
+from common.database import release_connection
 from common.errors import BadInput, Refused, TooLarge
 from common.live import announce
+from common.slots import Slots
 from common.text import listed, printable
 from inspections import readers
-from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored
+from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored, written
 from inspections.observations import Reading
 from inspections.placing import Output, Placer
 from inspections.reports.circumstances import PART_NAMES
@@ -43,6 +47,8 @@ EDITABLE = (
     "notes",
     "publish_evidence",
 )
+
+_decoders = Slots(2)  # a photo may take hundreds of megabytes
 
 
 def lock_draft(actor: User, inspection: Inspection) -> Inspection:
@@ -176,7 +182,13 @@ def _outputs(files: list[tuple[str, bytes]]) -> list[Output]:
     return outputs
 
 
-def import_evidence(
+def import_evidence(**which: Any) -> list[Evidence]:
+    with evidence_read(**which) as keep:
+        return keep()
+
+
+@contextmanager
+def evidence_read(
     *,
     actor: User,
     inspection: Inspection,
@@ -184,22 +196,27 @@ def import_evidence(
     moment: str = "",
     simulated: bool = False,
     server: str = "",
-) -> list[Evidence]:
-    """Keep all of these named files, archives or pastes, or none. `server` is an id or a name."""
+) -> Iterator[Callable[[], list[Evidence]]]:
+    """Read these named files, archives or pastes, and give what keeps all or none. `server` is an id or a name."""
     require_staff(actor, StaffRole.OPERATIONS)
-    placer, outputs = Placer(inspection.unit), _outputs(files)
+    placer = Placer(inspection.unit)
+    release_connection()
+    outputs = _outputs(files)
     simulated |= any(reading.simulated for _, _, readings in outputs for reading in readings)
     rows = [
         new_evidence(name, data, list(dict.fromkeys(each.format for each in readings)), moment=moment, server=place)
         for (name, data, readings), place in zip(outputs, placer.place(outputs, placer.named(server)), strict=True)
     ]
-    with transaction.atomic():
+    digests = [(name, hashlib.sha256(data).hexdigest()) for name, data in files]
+
+    @transaction.atomic
+    def keep() -> list[Evidence]:
         draft = lock_draft(actor, inspection)
         earlier = list(draft.evidence.all())
         if max(Counter(row.server_id for row in (*earlier, *rows) if not row.live_run_id).values()) > MAX_IMPORTS:
             raise TooLarge("too_much_evidence", f"A report takes at most {MAX_IMPORTS} imported files for a server.")
         names = {_sameness(row): row.name for row in earlier if row.moment == moment}
-        for row in rows:  # before any file is written, since a rollback would not remove it
+        for row in rows:
             if twin := names.get(_sameness(row)):
                 raise Refused("evidence_twice", f"{row.name} is already in this draft, as {twin}.")
             names[_sameness(row)] = row.name
@@ -208,10 +225,13 @@ def import_evidence(
         for row in rows:
             row.inspection, row.created_at = draft, timezone.now()
             row.save()
-        for name, data in files:  # an archive is one entry
+        for name, digest in digests:  # an archive is one entry
             summary = f"Imported {printable(name)[:200]} into {draft}."
-            save_draft(draft, actor, "evidence.imported", summary, sha256=hashlib.sha256(data).hexdigest())
-    return rows
+            save_draft(draft, actor, "evidence.imported", summary, sha256=digest)
+        return rows
+
+    with written(rows):
+        yield keep
 
 
 def _sameness(row: Evidence) -> tuple[str, UUID | None]:
@@ -233,27 +253,43 @@ def remove_evidence(*, actor: User, inspection: Inspection, evidence_id: UUID) -
     save_draft(draft, actor, "evidence.removed", f"Removed {row.name} from {draft}.", sha256=row.sha256)
 
 
-def add_photos(
+def add_photos(**which: Any) -> list[Photo]:
+    with photos_read(**which) as keep:
+        return keep()
+
+
+@contextmanager
+def photos_read(
     *, actor: User, inspection: Inspection, files: list[tuple[str, bytes]], caption: str = ""
-) -> list[Photo]:
-    """Keep all of these named pictures, or none."""
+) -> Iterator[Callable[[], list[Photo]]]:
+    """Decode these named pictures, and give what keeps all or none."""
     require_staff(actor, StaffRole.OPERATIONS)
     too_many = TooLarge("too_many_photos", f"A report takes at most {MAX_PHOTOS} photos.")
     if len(files) > MAX_PHOTOS:
         raise too_many
-    pictures = []
+    release_connection()
+    photos = []
     for name, data in files:
         try:
-            pictures.append(images.preview(data, PHOTO_PIXELS))
+            with _decoders.taken(actor.pk):
+                picture = images.preview(data, PHOTO_PIXELS)
         except (BadInput, TooLarge) as problem:
             raise type(problem)(problem.code, f"{printable(name)}: {problem.message}") from None
-    with transaction.atomic():
+        photos.append(Photo(inspection_id=inspection.pk, caption=printable(caption), **stored(picture)))
+
+    @transaction.atomic
+    def keep() -> list[Photo]:
         draft = lock_draft(actor, inspection)
-        if draft.photos.count() + len(pictures) > MAX_PHOTOS:
+        if draft.photos.count() + len(photos) > MAX_PHOTOS:
             raise too_many
-        photos = [draft.photos.create(caption=printable(caption), **stored(picture)) for picture in pictures]
+        for photo in photos:
+            photo.created_at = timezone.now()
+            photo.save()
         save_draft(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")
-    return photos
+        return photos
+
+    with written(photos):
+        yield keep
 
 
 @transaction.atomic

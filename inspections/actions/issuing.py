@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -21,17 +23,22 @@ from common.verdicts import Verdict
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
 from inspections.models import Inspection, Report, ReportedGpu, ShareLink, reported
 from inspections.reports import current_report, document
+from inspections.reports.assessing import assess_draft, terms_of
 from orders.actions import InspectedGpu, take_report
 
 
 def issue_report(*, actor: User, inspection: Inspection, revision: int | None = None) -> Report:
     """Freeze and sign the draft. It supersedes the unit's current report. `revision` is the one that was reviewed."""
+    return ready_to_issue(actor=actor, inspection=inspection, revision=revision)()
+
+
+def ready_to_issue(*, actor: User, inspection: Inspection, revision: int | None = None) -> Callable[[], Report]:
     require_staff(actor, StaffRole.OPERATIONS)
     # A rack's evidence takes seconds to read. Under the lock, only what has changed since is read again.
     if draft := Inspection.objects.filter(pk=inspection.pk, report=None).first():
         document.build(draft, fresh=True)
         document.gathered_at(draft, fresh=True)
-    return _issue(actor, inspection, revision)
+    return partial(_issue, actor, inspection, revision)
 
 
 @transaction.atomic
@@ -140,6 +147,14 @@ def _predicate(content: dict[str, Any]) -> dict[str, Any]:
         ["Note", content["disclaimer"]],
     ]
     return {name: content[name] for name in ("title", "simulated", "reference", "verdict")} | {"summary": summary}
+
+
+def assess_correction(*, actor: User, report: Report) -> None:
+    """Read the evidence now, so that showing the correction under a lock finds it assessed."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    original = report.inspection
+    copy = Inspection(unit=report.unit, corrects=report, as_lot=original.as_lot, simulated=report.simulated)
+    assess_draft(copy, terms_of(report.unit), document.evidence_files(original), fresh=False)
 
 
 @transaction.atomic

@@ -83,6 +83,7 @@ class Preview(ApiView):
 class ImportEvidence(DraftView):
     parser_classes = [ObjectParser, MultiPartParser]
     max_json_bytes = 48 * 2**20
+    starts_slowly = True
 
     @extend_schema(
         tags=TAGS, request=shapes.NewEvidenceSerializer, responses={201: shapes.InspectionEvidenceSerializer}
@@ -92,8 +93,8 @@ class ImportEvidence(DraftView):
         draft = self.to_change(inspection_id)
         body = self.body(shapes.NewEvidenceSerializer)
         files = forms.uploaded_output([body.pop("file")] if "file" in body else [], body.pop("text"))
-        first, *_ = drafts.import_evidence(actor=self.actor, inspection=draft, files=files, **body)
-        return self.one(shapes.InspectionEvidenceSerializer, first, 201)
+        with drafts.evidence_read(actor=self.actor, inspection=draft, files=files, **body) as keep:
+            return self.once(lambda: self.one(shapes.InspectionEvidenceSerializer, keep()[0], 201))
 
 
 class OneEvidence(DraftView):
@@ -112,6 +113,7 @@ class OneEvidence(DraftView):
 
 class AddPhoto(DraftView):
     parser_classes = [MultiPartParser]
+    starts_slowly = True
 
     @extend_schema(tags=TAGS, request=shapes.NewPhotoSerializer, responses={201: shapes.InspectionPhotoSerializer})
     def post(self, request: Request, inspection_id: UUID) -> Response:
@@ -119,8 +121,8 @@ class AddPhoto(DraftView):
         draft = self.to_change(inspection_id)
         body = self.body(shapes.NewPhotoSerializer)
         files = forms.uploaded_photos([body["file"]])
-        [photo] = drafts.add_photos(actor=self.actor, inspection=draft, files=files, caption=body["caption"])
-        return self.one(shapes.InspectionPhotoSerializer, photo, 201)
+        with drafts.photos_read(actor=self.actor, inspection=draft, files=files, caption=body["caption"]) as keep:
+            return self.once(lambda: self.one(shapes.InspectionPhotoSerializer, keep()[0], 201))
 
 
 class OnePhoto(DraftView):
@@ -137,9 +139,11 @@ class OnePhoto(DraftView):
 
 
 class Issue(DraftView):
+    starts_slowly = True
+
     @extend_schema(tags=TAGS, request=shapes.IssueSerializer, responses={201: shapes.ReportSerializer})
     def post(self, request: Request, inspection_id: UUID) -> Response:
         """Freeze and sign the draft. The report supersedes the unit's current one."""
         draft = self.to_change(inspection_id)
-        report = issuing.issue_report(actor=self.actor, inspection=draft, **self.body(shapes.IssueSerializer))
-        return self.one(shapes.ReportSerializer, report, 201)
+        issue = issuing.ready_to_issue(actor=self.actor, inspection=draft, **self.body(shapes.IssueSerializer))
+        return self.once(lambda: self.one(shapes.ReportSerializer, issue(), 201))

@@ -1,5 +1,6 @@
 """Calls on issued reports."""
 
+from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpResponse
@@ -58,11 +59,14 @@ class OrderReport(ApiView):
 
 
 class Correct(ApiView):
+    starts_slowly = True
+
     @extend_schema(tags=TAGS, request=None, responses={201: shapes.InspectionSerializer})
     def post(self, request: Request, code: str) -> Response:
         """Open a draft that is a copy of this report."""
-        draft = issuing.correct_report(actor=self.actor, report=report_for(self.actor, code))
-        return self.one(shapes.InspectionSerializer, draft, 201)
+        which: dict[str, Any] = {"actor": self.actor, "report": report_for(self.actor, code)}
+        issuing.assess_correction(**which)
+        return self.once(lambda: self.one(shapes.InspectionSerializer, issuing.correct_report(**which), 201))
 
 
 class Links(ApiView):

@@ -1,12 +1,16 @@
 """Files that rows keep in the file storage."""
 
 import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.files.base import ContentFile
 from django.db import models, transaction
 
+from common.database import release_connection
 from common.errors import Refused
+from common.files import new_files, remove_strays
 from common.models import Entity
 
 
@@ -15,7 +19,7 @@ def file_path(row: Entity, name: str) -> str:
 
 
 def stored(content: bytes) -> dict[str, Any]:
-    """The fields of a StoredFile. The file is written when its row is saved."""
+    """The fields of a StoredFile. The file is written by `write`, or else when its row is saved."""
     return {"file": ContentFile(content, name="new"), "sha256": hashlib.sha256(content).hexdigest()}
 
 
@@ -27,6 +31,9 @@ class StoredFile(models.Model):
 
     class Meta:
         abstract = True
+
+    def write(self) -> None:
+        self.file.save("new", self.file.file, save=False)
 
     def read(self) -> bytes:
         try:
@@ -44,3 +51,14 @@ class StoredFile(models.Model):
         self.delete()
         if name and not type(self)._default_manager.filter(file=name).exists():
             transaction.on_commit(lambda: storage.delete(name), robust=True)
+
+
+@contextmanager
+def written(rows: Sequence[StoredFile]) -> Iterator[None]:
+    """Write new rows' files ahead of their transaction, and afterwards remove those whose rows it did not keep."""
+    release_connection()
+    with new_files() as names:
+        for row in rows:
+            row.write()
+        yield
+    remove_strays(names)  # a replay keeps none

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.core.cache import cache
 
+from common.database import release_connection
 from common.verdicts import Finding, Verdict
 from inspections import readers, verdicts
 from inspections.models import Evidence, Inspection, LiveRun
@@ -127,6 +128,8 @@ def _between(terms: Terms, read: list[verdicts.Evidence]) -> list[dict[str, Any]
 
 
 def _read(files: Files) -> list[verdicts.Evidence]:
+    if files:
+        release_connection()
     return [
         verdicts.Evidence(
             name=name,
@@ -144,7 +147,8 @@ def _assess(
 ) -> dict[str, Any]:
     sampled = inspection.as_lot or not files
     stored = [(name, row.sha256, row.moment, row.pci_order) for name, row in files.items()]
-    inputs = (inspection.pk, terms, known, stored, sampled, simulated, [check.key for check in CHECKS])
+    draft = inspection.corrects_id or inspection.pk  # a correction is assessed before it is opened
+    inputs = (draft, terms, known, stored, sampled, simulated, [check.key for check in CHECKS])
     key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
     if fresh or (assessment := cache.get(key)) is None:
         read = _read(files)

@@ -9,6 +9,7 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
+from common.database import release_connection
 from inspections.layout import released
 from inspections.layout.display import display, heading, values_of
 from inspections.models import Evidence, Inspection, Photo, Report
@@ -20,10 +21,10 @@ _NUMBER_OR_DATE = re.compile(r"\d[\d\s./:,-]*|\d+[eE][+-]?\d+")
 
 
 def report_file(report: Report, name: str, *, staff: bool) -> HttpResponse:
-    content = report.document
     saved_as = f"{'SIMULATED-' if report.simulated else ''}{report.code}{name.removeprefix('report')}"
     if name == "report.pdf":
         return _file(print_report(report), "application/pdf", saved_as, inline=True)
+    content = report.document
     if name == "report.json":
         return _file(report.source.encode(), "application/json", saved_as)
     if name == "report.csv":
@@ -43,11 +44,13 @@ def draft_pdf(inspection: Inspection) -> HttpResponse:
 
 
 def photo_file(photo: Photo) -> HttpResponse:
+    release_connection()
     return _file(photo.read(), "image/jpeg", "photo.jpg", inline=True)
 
 
 def evidence_file(evidence: Evidence, name: str) -> HttpResponse:
     """Only ever a download: a host or a stranger wrote it."""
+    release_connection()
     return _file(evidence.read(), "application/octet-stream", name)
 
 

@@ -11,6 +11,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from common.api import problem
+from common.database import release_connection
 from common.errors import Problem
 from common.files import new_files, remove_strays
 
@@ -18,6 +19,7 @@ POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+_SENT_AT_ONCE = 64 * 2**10  # what the server buffers without waiting for the reader
 
 
 def content_security_policy(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
@@ -63,7 +65,10 @@ def untrusted_proxy(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[
 
 
 def streamed_downloads(respond: Callable[[HttpRequest], Any]) -> Callable[[HttpRequest], Any]:
-    """Given a plain iterator, Django's ASGI handler would warn and read all of it into memory."""
+    """Given a plain iterator, Django's ASGI handler would warn and read all of it into memory.
+
+    Django keeps a request's database connection until its answer is sent, so slow readers would hold the whole pool.
+    """
 
     async def one_by_one(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
         while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
@@ -71,6 +76,8 @@ def streamed_downloads(respond: Callable[[HttpRequest], Any]) -> Callable[[HttpR
 
     def middleware(request: HttpRequest) -> Any:
         response = respond(request)
+        if response.streaming or len(response.content) > _SENT_AT_ONCE:
+            release_connection()
         if response.streaming and not response.is_async and isinstance(request, ASGIRequest):
             response.streaming_content = one_by_one(iter(response.streaming_content))
         return response

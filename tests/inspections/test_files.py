@@ -42,7 +42,7 @@ def test_a_report_is_printed_once_and_again_when_damaged_or_superseded(
     cast, client, report, issue, monkeypatch, committed
 ):
     printed, render = [], printouts.render_pdf
-    monkeypatch.setattr(printouts, "render_pdf", lambda *args: printed.append(1) or render(*args))
+    monkeypatch.setattr(printouts, "render_pdf", lambda *args, **who: printed.append(1) or render(*args, **who))
 
     def pdf():
         with committed():

@@ -12,7 +12,7 @@ import httpx
 import pytest
 import redis as redis_client
 
-from tests.support.installation import PASSWORD, Installation
+from tests.support.installation import Installation
 from tests.support.programs import listening, wait_for
 
 METRICS_TOKEN = "sample-metrics-token-0123456789"
@@ -31,13 +31,6 @@ class TwoWebProcesses(Installation):
 
     def get(self, path, **options):
         return httpx.get(self.url + path, trust_env=False, timeout=90, **options)
-
-    def sign_in(self, password=PASSWORD, email="customer@example.com"):
-        with httpx.Client(base_url=self.url, trust_env=False, timeout=90) as browser:
-            token = browser.get("/accounts/login/").cookies["csrftoken"]
-            return browser.post(
-                "/accounts/login/", data={"login": email, "password": password, "csrfmiddlewaretoken": token}
-            )
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import subprocess
 from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import pytest
 
 from tests.support.database import FILE_NAME, migrated_database
@@ -82,6 +83,13 @@ class Installation(ExitStack):
 
     def api(self, role):
         return self.enter_context(Api(self.url, self.tokens[role]))
+
+    def sign_in(self, password=PASSWORD, email="customer@example.com"):
+        with httpx.Client(base_url=self.url, trust_env=False, timeout=90) as browser:
+            token = browser.get("/accounts/login/").cookies["csrftoken"]
+            return browser.post(
+                "/accounts/login/", data={"login": email, "password": password, "csrfmiddlewaretoken": token}
+            )
 
     def stock(self, server, machine):
         """An offer, a unit with this machine's GPUs, and a tested host on this server."""
