@@ -32,14 +32,14 @@ def fill(rental, closed_host, n):
     world |= _fleet(rental, closed_host, names)
     world |= _order(rental, closed_host, names)
     world |= _acceptance(rental, names)
-    return world | _provisioning(rental, world, names)
+    return world | _provisioning(rental, closed_host, world, names)
 
 
-def _provisioning(rental, world, names):
+def _provisioning(rental, closed_host, world, names):
     operator = rental.cast.operator
     for name in names:
         save_script(actor=operator, name="own", prepare=f"#!/bin/sh\n# {names}", wipe=f"#!/bin/sh\n# {name}")
-        made = stopped_login(operator, rental.order, jobs=len(names))
+        made = stopped_login(operator, rental.order, closed_host(), jobs=len(names))
     for subject in (Offer.objects.get(pk=world["offer_id"]), Unit.objects.get(pk=world["unit_id"])):
         set_rule(actor=operator, subject=subject, script="own", variables={f"N{name.upper()}": name for name in names})
     return made
