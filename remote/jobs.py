@@ -5,9 +5,10 @@ import logging
 from dataclasses import asdict
 from datetime import datetime
 from functools import partial
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from celery import current_app
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import InterfaceError, InternalError, OperationalError, transaction
 from django.utils import timezone
@@ -87,6 +88,11 @@ def request_cancel(job: Job, reason: str) -> Job:
             end_job(locked, Job.State.CANCELLED, reason)
     job.refresh_from_db()
     return job
+
+
+def save_file(job: Job, content: bytes) -> str:
+    """Under a name of its own, so that a worker that lost the lease cannot clean away its successor's copy."""
+    return default_storage.save(f"jobs/{job.pk}/{uuid4().hex}", ContentFile(content))
 
 
 def attachments_of(job: Job, step_name: str, **only: str) -> dict[str, steps.Attachment]:

@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from remote import connections, ssh
+from remote import connections, jobs, ssh
 from remote.agent import Agent, HostFailed
 from remote.jobs import attachments_of
 from remote.models import Attachment, Job
@@ -31,7 +30,7 @@ def fetch(job: Job, sha256: str, size: int, keep_going: Callable[[], None]) -> l
             for number, content in enumerate(_parts(agent, size, keep_going)):
                 whole.update(content)
                 digest = hashlib.sha256(content).hexdigest()
-                path = default_storage.save(f"jobs/{job.pk}/{digest}", ContentFile(content))
+                path = jobs.save_file(job, content)
                 fields = {"name": f"{number:06}", "size": len(content), "sha256": digest, "file": path}
                 parts.append(Attachment(job=job, team_id=job.team_id, step=STEP, **fields))
         if whole.hexdigest() != sha256:

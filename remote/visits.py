@@ -10,14 +10,12 @@ from datetime import timedelta
 from itertools import pairwise
 from uuid import UUID
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from accounts.history import add_history
 from common.encryption import CannotDecrypt
 from common.files import new_files
-from common.full_disk import is_disk_full
+from common.full_disk import DiskFull, is_disk_full
 from common.live import announce
 from remote import connections, events, jobs, kept_outputs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
@@ -227,11 +225,15 @@ class _Visit:
                     files[entry.data["name"]] = self._save_file(step, entry, agent.fetch(step.name, entry.data))
                 except RefusedEntry as refusal:
                     return agent.refuse(step.name, news.entries[:index], refusal), files
+                except DiskFull:
+                    if self._job.cancel_requested_at and agent.cancel(step.name, wait=10):
+                        return News(news.entries[:index], Ending.CANCELLED), files  # or it would keep its host
+                    raise
         return news, files
 
     def _save_file(self, step: JobStep, entry: Entry, content: bytes) -> Attachment:
         job, data = self._job, entry.data
-        path = default_storage.save(f"jobs/{job.pk}/{data['sha256']}", ContentFile(content))
+        path = jobs.save_file(job, content)
         fields = {name: data[name] for name in ("name", "size", "sha256")}
         return Attachment(job_id=job.pk, team_id=job.team_id, step=step.name, file=path, **fields)
 

@@ -1,6 +1,5 @@
 """Keep an adopted run's output in the portal, so that comparisons outlive its host."""
 
-from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
@@ -32,10 +31,6 @@ class _ClaimLost(Exception):
     pass
 
 
-class _NoSeat(Exception):
-    pass
-
-
 def ask_to_keep(run: Run) -> None:
     """Call it in the adoption's transaction. If the message is lost, a sweep sends it again."""
     kept, _ = KeptOutput.objects.get_or_create(run=run)
@@ -50,12 +45,9 @@ def send(pk: UUID) -> None:
 def keep(pk: UUID | str) -> None:
     """It waits on the network, so call it outside a transaction. Of two callers, one does nothing."""
     team = KeptOutput.objects.filter(pk=pk).values_list("run__job__team", flat=True).first()
-    with suppress(_NoSeat), _seats.taken(team, _leave_to_the_sweep):
-        _keep(pk)
-
-
-def _leave_to_the_sweep() -> None:
-    raise _NoSeat
+    with _seats.if_free(team, back_within=45) as seated:  # or else the sweep asks again
+        if seated:
+            _keep(pk)
 
 
 def _keep(pk: UUID | str) -> None:

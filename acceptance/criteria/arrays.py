@@ -8,6 +8,7 @@ from acceptance.criteria.case import Case, File, Judgement, baseline_files, join
 from acceptance.criteria.parts import Lost, Supplier
 from acceptance.manifest import ArraysRule
 from acceptance.manifest.values import shown
+from acceptance.steps.evidence import Unusable
 from common.text import counted, listed
 from common.verdicts import Verdict
 from remote.probe.limits import PART_PREFIX
@@ -41,7 +42,7 @@ def judge(rule: ArraysRule, case: Case) -> Judgement:
     baseline = {"files": parts} if any(parts.values()) else {}
     if faults:
         return Judgement(Verdict.FAILED, observed, f"{joined(faults)}.", baseline)
-    if unchecked := [one["unchecked"] for one in measured.values() if one["unchecked"]]:
+    if unchecked := list(dict.fromkeys(one["unchecked"] for one in measured.values() if one["unchecked"])):
         return Judgement(Verdict.NOT_CHECKED, observed, f"{joined(unchecked)}.", baseline)
     if rule.compares and (alone := [name for name in measured if not reference.get(name)]):
         reason = f"The reference has no usable {listed(alone, 5)} to compare with." if reference else case.no_baseline()
@@ -65,6 +66,8 @@ def _measure(rule: ArraysRule, case: Case, file: File, reference: str) -> Measur
             measures: Measures = confined.call(function, file.name, *sizes, terms, seconds=SECONDS, supply=supply)
     except confined.Stopped as stopped:
         return {"unchecked": f"{file.name} could not be read: its decoder {stopped}"}
+    except Unusable as stop:  # the faults that were found before it stand
+        return {"unchecked": str(stop).removesuffix(".")}
     except Lost as part:
         return {"unchecked": lost[part.file]}
     return {**measures, "unchecked": lost[1]} if theirs is None else measures

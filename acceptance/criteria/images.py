@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from acceptance.criteria import pixels
+from acceptance.criteria import budget, pixels
 from acceptance.criteria.case import Case, File, Judgement, attachment_of, baseline_files, joined, matches, unpaired
 from acceptance.manifest import ImagesRule
 from acceptance.manifest.criteria import DEFAULT_MAX_DIFF
+from acceptance.steps.evidence import Unusable
 from common.text import counted, listed
 from common.verdicts import Verdict, worst
 
@@ -41,7 +42,7 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
     frames = {file.name: _frame(rule, case, file) for file in found.files}
     faults = found.faults + (unpaired(case, list(frames)) if rule.equals else [])
     verdict = Verdict.FAILED if faults else worst(frame.verdict for frame in frames.values())
-    faults += [frame.why for frame in frames.values() if frame.verdict is verdict and frame.why]
+    faults += dict.fromkeys(frame.why for frame in frames.values() if frame.verdict is verdict and frame.why)
     reason = f"{joined(faults)}." if faults else ""
     if verdict is Verdict.NEEDS_REVIEW and not faults:
         reason = case.no_baseline()
@@ -65,7 +66,10 @@ def _frame(rule: ImagesRule, case: Case, file: File) -> _Frame:
     if isinstance(attachment, str):
         return _Frame(Verdict.NOT_CHECKED, attachment)
     try:
+        budget.current().check()
         picture = pixels.measure(attachment.read(), _reference_copy(case, file.name) if rule.equals else None)
+    except Unusable as stop:  # the faults that were found before it stand
+        return _Frame(Verdict.NOT_CHECKED, str(stop).removesuffix("."))
     except pixels.Unsupported as problem:
         return _Frame(Verdict.NOT_CHECKED, f"{file.name} {problem}")
     except pixels.Unreadable as problem:

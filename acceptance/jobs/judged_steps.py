@@ -56,7 +56,7 @@ def packed(result: StepResult) -> StepResult:
 
 def store_step(job: Job, result: StepResult) -> StepResult:
     """Returns it as `stored_steps` would, so that a judge sees the same whichever worker stored it."""
-    text = result.facts.text if isinstance(result.facts, _LargeFacts) else json.dumps(result.facts)
+    text = getattr(result.facts, "text", "") or json.dumps(dict(result.facts))
     JudgedStep.objects.create(job=job, name=result.name, facts=Cast(Value(text), JSONField()))
     store_findings(job, result.name, result.findings)
     return _as_stored(job, result.name, result.findings, json.loads(text) if len(text) < _LARGE else None)

@@ -45,8 +45,7 @@ class _Watch(ExitStack):
             release_connection()
             self._next_look = time.monotonic() + _LOOK_SECONDS
             if not (self._stopped or self._seated):
-                self.enter_context(_seats.taken(self._job.team_id, self._come_back_later))
-                self._seated = True
+                self._take_a_seat()
         if self._stopped:
             raise Unusable(f"{self._stopped} This was not judged yet.")
 
@@ -56,7 +55,9 @@ class _Watch(ExitStack):
             return job.reason or "The run has ended."
         return RENTAL_ENDED if job.deadline and job.deadline <= timezone.now() else ""
 
-    def _come_back_later(self) -> None:
-        if self._work not in _turned_away:
-            _turned_away.append(self._work)
-        raise NotYet
+    def _take_a_seat(self) -> None:
+        self._seated = self.enter_context(_seats.if_free(self._job.team_id, back_within=15))
+        if not self._seated:
+            if self._work not in _turned_away:
+                _turned_away.append(self._work)
+            raise NotYet

@@ -25,7 +25,7 @@ from common.live import announce
 INVITATION_IN_SESSION = "invitation"  # set only by opening the invitation's link
 
 
-def _open_invitation(request: HttpRequest) -> Invitation | None:
+def open_invitation(request: HttpRequest) -> Invitation | None:
     pk = request.session.get(INVITATION_IN_SESSION)
     invitation = Invitation.objects.filter(pk=pk).first() if pk else None
     return invitation if invitation and invitation.state == "open" else None
@@ -33,7 +33,7 @@ def _open_invitation(request: HttpRequest) -> Invitation | None:
 
 class Adapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return not settings.REQUIRE_INVITATION or _open_invitation(request) is not None
+        return not settings.REQUIRE_INVITATION or open_invitation(request) is not None
 
     # The usual forms of these three take in the Host header, whose port and local names the sender can choose.
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
@@ -90,7 +90,7 @@ class SignupForm(allauth_forms.SignupForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["password1"].help_text = _("At least 10 characters, and not a common password.")
-        self.invitation = _open_invitation(context.request)
+        self.invitation = open_invitation(context.request)
         if self.invitation:
             del self.fields["team_name"]
             self.fields["email"].disabled = True

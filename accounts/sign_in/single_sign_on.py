@@ -8,6 +8,7 @@ from allauth.account.models import EmailAddress
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.providers.openid_connect import views
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -15,6 +16,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from accounts.models import User
+from accounts.sign_in.passwords import open_invitation
 from common.errors import Forbidden
 
 log = logging.getLogger(__name__)
@@ -72,5 +74,7 @@ def _match_account(request: HttpRequest, sociallogin: Any) -> None:
                 ),
             )
         sociallogin.connect(request, user)
+    elif settings.REQUIRE_INVITATION and (invitation := open_invitation(request)) and invitation.email != email:
+        raise Forbidden("invitation_for_another", _("Your sign-in provider gave another address than the invited one."))
     elif not sociallogin.state.get("next"):
         sociallogin.state["next"] = reverse("team-add")

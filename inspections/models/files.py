@@ -57,8 +57,9 @@ class StoredFile(models.Model):
 def written(rows: Sequence[StoredFile]) -> Iterator[None]:
     """Write new rows' files ahead of their transaction, and afterwards remove those whose rows it did not keep."""
     release_connection()
-    with new_files() as names:
+    with new_files():
         for row in rows:
             row.write()
         yield
-    remove_strays(names)  # a replay keeps none
+    unkept = [row for row in rows if not type(row)._default_manager.filter(pk=row.pk).exists()]  # all, in a replay
+    remove_strays([str(row.file) for row in unkept])

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from acceptance.criteria import budget, confined, patterns
@@ -12,6 +13,7 @@ from acceptance.steps.evidence import Unusable
 from acceptance.steps.kinds import result
 from common.slots import Slots
 from remote.steps import Attachment, Ending, Outcome
+from tests.criteria.test_arrays import arrays, npy
 from tests.criteria.test_images import FRAME, SOUND
 from tests.support.programs import wait_for
 
@@ -31,6 +33,22 @@ def test_what_is_past_the_budget_is_not_checked_and_what_came_before_stands(chec
     assert (slow.verdict, "The pattern passed its limit of 0.3 s" in slow.reason) == ("not_checked", True)
     assert {one.verdict for one in rest} == {"not_checked"}
     assert all("passed their budget of 0.5 s" in one.reason for one in rest)
+
+
+@pytest.mark.parametrize(
+    ("rule", "ending", "sound", "bad"), [(SOUND, "png", FRAME, FRAME[:-3]), (arrays(), "npy", npy([1]), npy([np.nan]))]
+)
+def test_a_fault_found_before_the_budget_ran_out_stands(check, monkeypatch, rule, ending, sound, bad):
+    def call(*arguments, real=confined.call, **options):
+        try:
+            return real(*arguments, **options)
+        finally:
+            budget.current().seconds = 0
+
+    monkeypatch.setattr(confined, "call", call)
+    assert check({f"1.{ending}": bad, f"2.{ending}": sound}, rule).finding.verdict == "failed"
+    finding = check({f"{number}.{ending}": sound for number in (1, 2, 3)}, rule).finding
+    assert (finding.verdict, finding.reason.count("budget")) == ("not_checked", 1)
 
 
 def test_calls_that_each_keep_their_limit_add_up(monkeypatch):
@@ -87,3 +105,15 @@ def test_owners_take_turns_however_much_each_has_queued():
             while len(waiting) < number:
                 time.sleep(0.001)
     assert "".join(served) == "bcababa"
+
+
+def test_whoever_was_turned_away_first_gets_the_next_slot_unless_they_stay_away():
+    slots = Slots(1)
+
+    def gets_one(owner, back_within=60):
+        with slots.if_free(owner, back_within) as free:
+            return free
+
+    with slots.if_free("a", 60) as free:
+        assert [free, gets_one("a"), gets_one("gone", 0), gets_one("b"), gets_one("c")] == [True] + [False] * 4
+    assert [owner for owner in "acbaca" if gets_one(owner)] == ["b", "c", "a"]

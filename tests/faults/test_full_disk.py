@@ -35,6 +35,7 @@ from tests.support.installation import PASSWORD
 from tests.support.jobs import run_to_end
 from tests.support.portal import RACKPROOF, clean_environment
 from tests.support.programs import wait_for
+from tests.support.qualifying import LOOKS_RIGHT
 from tests.support.qualifying import rental as delivered  # noqa: F401 (this folder has a `rental` of its own)
 
 MIB = 2**20
@@ -190,6 +191,14 @@ def test_a_run_and_its_kept_output_wait_for_room(delivered, small_disk, store): 
     KeptOutput.objects.update(due_at=timezone.now())
     kept_outputs.keep(KeptOutput.objects.get().pk)
     assert (KeptOutput.objects.get().state, files_in(store)) == ("kept", stored())
+
+
+def test_a_run_that_waits_for_room_can_be_cancelled(delivered, small_disk, store):  # noqa: F811
+    run = delivered.post(f"manifests/{delivered.version(result=[LOOKS_RIGHT])['id']}/runs/")
+    small_disk.fill(leaving=RESERVE)
+    wait_for(lambda: not visit(run["id"]) and Job.objects.get().trouble == DISK_FULL, "the run to meet the full disk")
+    delivered.post(f"runs/{run['id']}/cancel/", status=200, reason="Enough.")
+    assert run_to_end(run["id"]).state == "cancelled"
 
 
 def test_a_file_that_is_cut_short_is_removed(small_disk, store, monkeypatch):

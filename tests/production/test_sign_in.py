@@ -210,8 +210,8 @@ def through_provider(db, settings, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         use_provider(server.url, settings, monkeypatch)
 
-        def go(email, code="right", state=None, **claims):
-            client = Client()
+        def go(email, code="right", state=None, opening="/offers/", **claims):
+            (client := Client()).get(opening)
             assert 'href="/accounts/oidc/sso/login/"' in client.get("/accounts/login/").text
             asked = dict(parse_qsl(urlsplit(client.get("/accounts/oidc/sso/login/").url).query))
             server.challenge = asked["code_challenge"]
@@ -229,6 +229,15 @@ def test_single_sign_on_makes_an_account_once_and_gives_it_no_role(through_provi
     assert through_provider("new@example.com")[1] == "new@example.com"
     user = User.objects.get()
     assert (user.name, user.is_staff, user.has_usable_password()) == ("Sample Person", False, False)
+
+
+def test_with_open_sign_up_off_single_sign_on_admits_only_the_invited_address(through_provider, cast, api, settings):
+    settings.REQUIRE_INVITATION = True
+    invited = {"email": "new@example.com", "role": "member"}
+    link = api(cast.admin).post(f"/api/v1/teams/{cast.team.pk}/invitations/", invited).json()["link"]
+    assert through_provider("new@example.com")[1] is None
+    assert through_provider("stranger@example.com", opening=link)[1] is None
+    assert through_provider("new@example.com", opening=link)[1] == "new@example.com"
 
 
 def test_an_account_is_joined_only_when_both_sides_confirmed_its_address(through_provider, cast):
