@@ -113,7 +113,7 @@ class Agent:
         self._buffer = bytearray()
         self._mark = f"rackproof-{secrets.token_hex(8)}"
         self._unanswered = 0
-        self._prepared: set[str] = set()
+        self._ahead = ""
         try:
             self._greet(python, terminal)
             self._install(home)
@@ -123,14 +123,15 @@ class Agent:
 
     def prepare(self, step_name: str) -> None:
         """Returns once the host has made the step's folder."""
-        self.prepare_ahead(step_name)
+        if step_name != self._ahead:
+            self._send("prepare", step_name)
+        self._ahead = ""
         self._last_answer()
 
     def prepare_ahead(self, step_name: str) -> None:
-        """Saves `prepare` its round trip."""
-        if step_name not in self._prepared:
-            self._prepared.add(step_name)
-            self._send("prepare", step_name)
+        """Saves the next `prepare` its round trip."""
+        self._send("prepare", step_name)
+        self._ahead = step_name
 
     def start(self, spec: Mapping[str, Any], *, login: bool = True, caller: int | None = None) -> None:
         """The next call raises if this failed. The step is cancelled when the process `caller` on the host is gone."""

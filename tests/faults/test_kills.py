@@ -156,7 +156,8 @@ def kill_while_at_work(provider, victims, kinds, folder):
     assert lost, "No kill met a process at work, so nothing was shown."
 
 
-def test_killing_the_workers_or_the_web_process_loses_nothing(provider, tmp_path):
+def test_killing_the_workers_or_the_web_process_loses_nothing(own_provider, tmp_path):
+    provider = own_provider
     second = provider.process("second-worker", "worker")
     try:
         victims = islice(

@@ -11,7 +11,8 @@ GATE = '[ -z "$RACKPROOF_RUN_ID" ] || until [ -e "/opt/go-$RACKPROOF_RUN_ID" ] |
 
 
 @pytest.mark.timeout(900)
-def test_nothing_is_delivered_twice_wiped_early_or_left_rented_to_nobody(provider, tmp_path):
+def test_nothing_is_delivered_twice_wiped_early_or_left_rented_to_nobody(own_provider, tmp_path):
+    provider = own_provider
     operator, customer, person = provider.api("operator"), provider.api("customer"), Person(tmp_path, "laptop")
 
     def login():
