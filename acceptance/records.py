@@ -31,7 +31,7 @@ _EVIDENCE = ("step", "key", "name", "required", "verdict", "expected", "observed
 
 
 def record_of(run: Run) -> AcceptanceRecord:
-    record = AcceptanceRecord.objects.filter(run=run).first()
+    record = AcceptanceRecord.objects.filter(run=run).select_related("run__job").first()
     if record is None:
         raise Refused("run_not_accepted", "Only an accepted run has a record.")
     return record
