@@ -14,11 +14,12 @@ Side = Callable[[], float]
 
 
 def _tenfold(
-    lab: Lab, side_for: Callable[[int], Side], size: int, name: str = "", rounds: int = 0
+    lab: Lab, side_for: Callable[[int], Side], size: int, name: str = "", rounds: int = 0, repeats: int = 1
 ) -> tuple[float, Times]:
     small, large = f"{name}small_s", f"{name}large_s"
-    sides = {small: side_for(size // 10), large: side_for(size)}
-    sides[small]()  # a slow first turn would flatter the ratio
+    tenth = side_for(size // 10)
+    sides = {small: lambda: sum(tenth() for _ in range(repeats)) / repeats, large: side_for(size)}
+    tenth()  # a slow first turn would flatter the ratio
     raw = interleaved(sides, rounds or lab.sizes.rounds)
     return ratio(raw[large], raw[small]), raw
 
@@ -104,8 +105,8 @@ def _kernel_log(kib: int) -> Side:
 
 
 def imported_output(lab: Lab) -> Figure:
-    rounds = 2 * lab.sizes.rounds + 1  # the small side is short, and a shared machine's speed wanders
-    burn, burn_times = _tenfold(lab, _burn_log, lab.sizes.imported_kib, "burn_log_", rounds)
-    kernel, kernel_times = _tenfold(lab, _kernel_log, lab.sizes.imported_kib, "kernel_log_", rounds)
+    rounds = 2 * lab.sizes.rounds + 1  # a shared machine's speed wanders, so both sides also take as long
+    burn, burn_times = _tenfold(lab, _burn_log, lab.sizes.imported_kib, "burn_log_", rounds, repeats=10)
+    kernel, kernel_times = _tenfold(lab, _kernel_log, lab.sizes.imported_kib, "kernel_log_", rounds, repeats=10)
     details = {"kib": lab.sizes.imported_kib, "burn_log": burn, "kernel_log": kernel}
     return Figure(max(burn, kernel), burn_times | kernel_times, details)
