@@ -39,10 +39,10 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: list[str], most: int = 10) -> str:
-    """`a, b and c`, or `a, b and 7 more` past `most`."""
-    if len(items) > most:
-        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+def listed(items: list[str], most: int = 10, total: int = 0) -> str:
+    """`a, b and c`, or `a, b and 7 more` past `most`. With a `total`, only the first `most` need be given."""
+    if (more := (total or len(items)) - most) > 0:
+        return f"{', '.join(items[:most])} and {more:,} more"
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 

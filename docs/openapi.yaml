@@ -21355,7 +21355,7 @@ components:
           schema:
             $ref: '#/components/schemas/Problem'
     DiskFull:
-      description: The portal's disk is full, and nothing was done.
+      description: The portal's disk is full. Send it again later, with the same `Idempotency-Key`.
       content:
         application/problem+json:
           schema:

@@ -174,9 +174,7 @@ def _expect(was: IdentifiersRule, now: IdentifiersRule) -> Sentences:
 def _only_in(rule: IdentifiersRule, other: IdentifiersRule) -> str:
     """Decisions ask this under their lock, so a million identifiers are never spelt out."""
     parts = only_in(rule.expect, other.expect)
-    first = list(islice(heapq.merge(*parts), _NAMED))
-    more = sum(map(len, parts)) - len(first)
-    return f"{', '.join(first)} and {more:,} more" if more else listed(first)
+    return listed(list(islice(heapq.merge(*parts), _NAMED)), _NAMED, total=sum(map(len, parts)))
 
 
 def _variables(command: str, before: Manifest, after: Manifest) -> Sentences:

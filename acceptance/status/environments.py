@@ -68,7 +68,7 @@ def statuses_of(environments: Iterable[Environment]) -> list[EnvironmentStatus]:
             reference=standings.get(newest[pk]["current_switch__run"]),
             rollback_request=requests.get(pk),
             launch_questions=[note for note in questions if note.version.environment_id == pk],
-            retrieval=finals[pk],
+            retrieval=finals[by_id[pk]],
         )
         for pk in by_id
     ]

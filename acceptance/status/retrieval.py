@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 from django.utils.translation import gettext as _
@@ -21,14 +20,14 @@ class FinalRetrieval:
 
     @classmethod
     def of(cls, environment: Environment) -> "FinalRetrieval":
-        return cls.of_each([environment])[environment.pk]
+        return cls.of_each([environment])[environment]
 
     @classmethod
-    def of_each(cls, environments: Sequence[Environment]) -> dict[UUID, "FinalRetrieval"]:
+    def of_each(cls, environments: Sequence[Environment]) -> dict[Environment, "FinalRetrieval"]:
         planned = RetrievalPlan.objects.filter(environment__in=environments).order_by("created_at")
         plans = {plan.environment_id: plan for plan in planned}
         copies = {one.environment_id: one for one in _last_copies(list(plans.values()))} if plans else {}
-        return {one.pk: cls(plans.get(one.pk), copies.get(one.pk)) for one in environments}
+        return {one: cls(plans.get(one.pk), copies.get(one.pk)) for one in environments}
 
     @property
     def state(self) -> str:

@@ -21,7 +21,7 @@ _PROBLEMS = {
     "415": ("UnsupportedMediaType", "The body has a media type that this call does not take."),
     "429": ("Throttled", "The caller is past the rate limit. `Retry-After` gives the seconds to wait."),
     "503": ("Unavailable", "The portal cannot reach its database just now."),
-    "507": ("DiskFull", "The portal's disk is full, and nothing was done."),
+    "507": ("DiskFull", "The portal's disk is full. Send it again later, with the same `Idempotency-Key`."),
 }
 _ONLY_WITH_A_BODY = ("413", "415")
 # A POST adds to these, though no GET lists them. Any other path without a GET ends in a verb.

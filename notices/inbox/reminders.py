@@ -23,7 +23,7 @@ def near_the_end(order: Order) -> Iterator[Turn]:
     end = f"{order.ends_at.timestamp():.0f}"  # an extension starts the reminders afresh
     retrieval = partial(turn, kind=Kind.RETRIEVAL, who=team_members(order))
 
-    finals = {environment: FinalRetrieval.of(environment) for environment in order.environments.all()}
+    finals = FinalRetrieval.of_each(list(order.environments.all()))
     used = {one: final for one, final in finals.items() if final.plan or one.runs.exists()}
     unchecked = [
         retrieval(
