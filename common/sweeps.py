@@ -3,8 +3,6 @@
 import logging
 import time
 from collections.abc import Callable, Iterable
-from functools import wraps
-from threading import Semaphore
 from typing import TypeVar
 
 from common.errors import Refused
@@ -12,27 +10,7 @@ from common.errors import Refused
 logger = logging.getLogger(__name__)
 
 Row = TypeVar("Row")
-Task = Callable[[], None]
 _TURN_SECONDS = 5
-
-
-def in_slots(count: int) -> Callable[[Task], Task]:
-    """However slow the task is, it holds no more of a worker's slots. A call beyond them does nothing."""
-
-    def limited(task: Task) -> Task:
-        slots = Semaphore(max(count, 1))
-
-        @wraps(task)
-        def run() -> None:
-            if slots.acquire(blocking=False):
-                try:
-                    task()
-                finally:
-                    slots.release()
-
-        return run
-
-    return limited
 
 
 def take_a_turn(step: Callable[[], object]) -> None:

@@ -6,7 +6,7 @@ from celery import shared_task
 from django.conf import settings
 from django.utils import timezone
 
-from common.sweeps import in_slots, take_a_turn
+from common.sweeps import take_a_turn
 from notices import mail
 from notices.inbox import news, refreshing
 from notices.models import Mail, WebhookMessage
@@ -15,8 +15,7 @@ from notices.webhooks import sending
 KEPT_FOR = timedelta(days=30)
 
 
-@shared_task(every=1)
-@in_slots(1)
+@shared_task(every=1, lane="inbox")
 def update_inbox() -> None:
     take_a_turn(refreshing.follow_changes)
 
@@ -26,15 +25,13 @@ def watch_hosts_and_clock() -> None:
     refreshing.notice_unrecorded_changes()
 
 
-@shared_task(every=5)
-@in_slots(1)
+@shared_task(every=5, lane="mail")
 def send_mail() -> None:
     if settings.EMAIL_CONFIGURED:
         take_a_turn(mail.send_next)
 
 
-@shared_task(every=2)
-@in_slots(settings.WORKER_SLOTS // 4)
+@shared_task(every=2, lane="webhooks", threads=settings.WORKER_SLOTS // 4)
 def send_webhooks() -> None:
     take_a_turn(sending.send_next)
 

@@ -3,7 +3,7 @@
 from celery import shared_task
 from django.utils import timezone
 
-from common.sweeps import for_each, in_slots, take_a_turn
+from common.sweeps import for_each, take_a_turn
 from orders.actions import end_rental, expire_hold, hold_gpus
 from orders.actions.holds import holding_orders, overdue_holds
 from orders.actions.invoices import read_next_due_invoice
@@ -29,7 +29,6 @@ def sweep_holds() -> None:
         for_each(waiting, lambda order: hold_gpus(order=order), "hold GPUs for")
 
 
-@shared_task(every=2)
-@in_slots(1)
+@shared_task(every=2, lane="invoices")
 def read_due_invoices() -> None:
     take_a_turn(read_next_due_invoice)

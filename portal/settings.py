@@ -136,8 +136,7 @@ MAX_UPLOAD_BYTES = 256 * 2**20  # all the files of one request
 
 # Database, workers and live updates: embedded unless DATABASE_URL and REDIS_URL say otherwise.
 WORKER_SLOTS = environment.whole_number("RACKPROOF_WORKER_SLOTS", 8)
-# Busy slots must leave the sweeps their connections.
-DATABASES: dict[str, Any] = {"default": services.database(DATA_DIR, connections=max(20, 2 * WORKER_SLOTS + 4))}
+DATABASES: dict[str, Any] = {"default": services.database(DATA_DIR)}
 _redis = environment.url("REDIS_URL", ("redis", "rediss"))
 REDIS_URL = environment.text("REDIS_URL")
 if REDIS_URL and not environment.text("DATABASE_URL"):

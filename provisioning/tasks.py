@@ -5,7 +5,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from common.sweeps import for_each, in_slots
+from common.sweeps import for_each
 from orders.actions.holds import holding_orders
 from orders.models import Delivery, Order
 from provisioning.actions import carrying_on, keys, preparing
@@ -35,8 +35,7 @@ def sweep_logins() -> None:
     for_each(Order.objects.filter(pk__in=due.values("order")), carrying_on.carry_on, "carry on with the logins of")
 
 
-@shared_task(every=2)
-@in_slots(settings.WORKER_SLOTS // 4)
+@shared_task(every=2, lane="keys", threads=settings.WORKER_SLOTS // 4)
 def sweep_keys() -> None:
     for_each(keys.orders_due(), keys.install, "install the keys of")
     for_each(keys.blocks_left().select_related("host"), keys.remove, "remove the")

@@ -120,19 +120,19 @@ def lock(job_id: UUID) -> Job:
     return Job.objects.select_for_update(no_key=True).get(pk=job_id)
 
 
-def send(job: Job) -> bool:
-    """Ask for a worker's visit. With the broker down the job just stays due, and a later sweep sends it."""
+def send(*due: Job) -> None:
+    """Ask for a worker's visit to each. With the broker down they just stay due, and a later sweep sends them."""
     try:
-        queue = routing.queue_for(job.host_id, routing.workers())
-        # Undeclared, so that a dead worker's queue is not made anew.
-        current_app.send_task(
-            "remote.tasks.follow_job", [str(job.pk)], queue=queue, declare=[], retry=False, ignore_result=True
-        )
+        workers = routing.workers()
+        for job in due:
+            queue = routing.queue_for(job.host_id, workers)
+            # Undeclared, so that a dead worker's queue is not made anew.
+            current_app.send_task(
+                "remote.tasks.follow_job", [str(job.pk)], queue=queue, declare=[], retry=False, ignore_result=True
+            )
     except Exception as error:
-        logger.warning("Job %s could not be queued: %s", job.pk, type(error).__name__)
-        Job.objects.filter(pk=job.pk).update(sent_at=None)
-        return False
-    return True
+        logger.warning("Jobs could not be queued: %s", type(error).__name__)
+        Job.objects.filter(pk__in=[job.pk for job in due]).update(sent_at=None)
 
 
 def finish(job: Job, kind: JobKind) -> None:

@@ -5,7 +5,10 @@ This only saves handshakes. Any worker may visit any job, and the lease decides.
 
 import hashlib
 import secrets
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from uuid import UUID
 
@@ -16,6 +19,9 @@ SHARED_QUEUE = "celery"
 OWN_QUEUE = f"worker-{secrets.token_hex(8)}"
 WORKERS = "rackproof:workers"  # their queues, each with the time of its last check-in
 _SILENT_SECONDS = 8  # with the sweep's period, as long as a lease
+_STUCK_SECONDS = 30
+
+_visits_began: dict[int, float] = {}  # by thread
 
 
 def workers() -> list[str]:
@@ -29,8 +35,20 @@ def queue_for(host_id: UUID, among: list[str]) -> str:
     return max(among, key=lambda queue: hashlib.sha256(queue.encode() + host_id.bytes).digest(), default=SHARED_QUEUE)
 
 
+@contextmanager
+def visiting() -> Iterator[None]:
+    _visits_began[threading.get_ident()] = time.monotonic()
+    try:
+        yield
+    finally:
+        del _visits_began[threading.get_ident()]
+
+
 def check_in() -> None:
-    _redis().zadd(WORKERS, {OWN_QUEUE: time.time()})
+    """A worker whose every slot is stuck keeps silent, so its hosts move to the others."""
+    stuck = sum(time.monotonic() - began > _STUCK_SECONDS for began in _visits_began.copy().values())
+    if stuck < settings.WORKER_SLOTS:
+        _redis().zadd(WORKERS, {OWN_QUEUE: time.time()})
 
 
 def check_out() -> None:

@@ -7,12 +7,13 @@ from itertools import islice
 from uuid import UUID
 
 from celery import shared_task
+from django.conf import settings
 from django.db import close_old_connections, connection, transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from redis import RedisError
 
-from common.sweeps import in_slots, take_a_turn
+from common.sweeps import take_a_turn
 from remote import jobs, routing, visits
 from remote.enrolment.actions import check_next_host
 from remote.models import Job
@@ -20,9 +21,9 @@ from remote.models import Job
 _LOST_AFTER = timedelta(seconds=10)  # a queue may lose its messages: Redis flushed, or the web process restarted
 
 
-@shared_task(lane="visits")
+@shared_task(lane="visits", threads=settings.WORKER_SLOTS)
 def follow_job(job_id: str) -> None:
-    with _database():
+    with routing.visiting(), _database():
         own = UUID(job_id)
         for pk in (*_overtaking(own), own):
             if visits.visit(pk):
@@ -65,13 +66,10 @@ def sweep_jobs() -> None:
             free = due.select_for_update(skip_locked=True, no_key=True).order_by("due_at")
             taken = list(free.only("host")[:5000])
             Job.objects.filter(pk__in=[job.pk for job in taken]).update(sent_at=now)
-        for job in taken:
-            if not jobs.send(job):
-                break
+        jobs.send(*taken)
 
 
-@shared_task(every=5)
-@in_slots(1)  # a wrong address takes many seconds to fail
+@shared_task(every=5, lane="enrolment")  # a wrong address takes many seconds to fail
 def check_enrolled_hosts() -> None:
     with _database():
         take_a_turn(check_next_host)

@@ -11,7 +11,7 @@ from portal.config import environment
 SQLITE_FILE = "rackproof.sqlite3"
 
 
-def database(data_dir: Path, connections: int = 20) -> dict[str, Any]:
+def database(data_dir: Path) -> dict[str, Any]:
     if not environment.url("DATABASE_URL", ("postgres", "postgresql"), needs_host=False):
         options = {
             "transaction_mode": "IMMEDIATE",  # a deferred write lock fails instead of waiting
@@ -23,7 +23,7 @@ def database(data_dir: Path, connections: int = 20) -> dict[str, Any]:
     if not parsed.get("NAME"):
         raise ImproperlyConfigured("DATABASE_URL names no database: end it with /NAME.")
     # A pool that soon gives up reconnecting tries again at the next request, and not minutes after an outage.
-    pool = {"min_size": 1, "max_size": connections, "timeout": 20, "reconnect_timeout": 5}
+    pool = {"min_size": 1, "max_size": 20, "timeout": 20, "reconnect_timeout": 5}
     options = {"connect_timeout": 10, **parsed.get("OPTIONS", {}), "pool": pool}
     return parsed | {"ENGINE": "portal.postgresql", "OPTIONS": options}
 

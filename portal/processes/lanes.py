@@ -7,24 +7,27 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from celery.concurrency.base import BasePool, apply_target
+from django.db import connection
 
 _DROPPED = (0, None, 0.0)  # as Celery's tracer reports a success: not failed, the result, the seconds
+_SPARE_CONNECTIONS = 3  # for renewing leases, and for Celery's own thread
 
 
 class Lanes(BasePool):
-    """`@shared_task(lane=NAME)` gives a task one thread of its own.
+    """`@shared_task(lane=NAME)` gives a task one thread of its own, or as many as its `threads`.
 
-    Only two lanes have a thread for each of the worker's slots: "visits", and "rest" for tasks that name none.
+    Tasks that name none share the lane "rest", with a thread for each of the worker's slots.
     """
 
     signal_safe = False
 
     def on_start(self) -> None:
         self._waiting: set[tuple[str, str]] = set()
-        self._lanes = {
-            lane: ThreadPoolExecutor(self.limit if lane in ("visits", "rest") else 1, thread_name_prefix=lane)
-            for lane in map(self._lane_of, self.app.tasks)
-        }
+        own = {task.lane: getattr(task, "threads", 1) or 1 for task in self.app.tasks.values() if hasattr(task, "lane")}
+        threads = own | {"rest": self.limit}
+        self._lanes = {lane: ThreadPoolExecutor(count, thread_name_prefix=lane) for lane, count in threads.items()}
+        if pool := getattr(connection, "pool", None):  # or one lane could still wait for another's connection
+            pool.resize(pool.min_size, max(pool.max_size, sum(threads.values()) + _SPARE_CONNECTIONS))
 
     def on_stop(self) -> None:
         for wait in (False, True):  # no lane takes up more while another is waited for
@@ -53,7 +56,4 @@ class Lanes(BasePool):
             apply_target(target, args, kwargs, callback)
 
         self._waiting.add(call)
-        return self._lanes[self._lane_of(name)].submit(run)
-
-    def _lane_of(self, name: str) -> str:
-        return getattr(self.app.tasks[name], "lane", "rest")
+        return self._lanes[getattr(self.app.tasks[name], "lane", "rest")].submit(run)
