@@ -99,7 +99,7 @@ class _Call(_Shape):
     state: Literal["answered", "missing", "timed_out"]
     command: Annotated[str, Field(max_length=200)]
     vendor: str = ""
-    attachment: Annotated[str, Field(pattern=r"^[\w.-]{0,80}$")] = ""
+    attachment: Annotated[str, Field(pattern=r"^[\w.-]*$", max_length=80)] = ""
     moment: Moment | None = None
 
 

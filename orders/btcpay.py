@@ -35,7 +35,7 @@ EVENTS = (
 )
 
 Shape = TypeVar("Shape")
-_Id = Annotated[str, Field(pattern=r"^[\w-]{1,100}$")]
+_Id = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=100)]  # \w{1,100} would compile to 9 MB
 _Amount = Annotated[Decimal, Field(ge=0, lt=10**10)]
 
 
