@@ -46,6 +46,20 @@ def beside_title(content: str) -> str:
 
 
 @register.simple_block_tag
+def tabs(content: str, label: str) -> str:
+    """The content is `tab`s: pages with addresses of their own."""
+    return format_html('<nav class="tabs" aria-label="{}">{}</nav>', label, content)
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, label: str, route: str, *args: object, current: bool = False) -> str:
+    """It is the current one at its own address, and wherever `current` says so."""
+    url = reverse(route, args=args)
+    here = current or context.request.path == url
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label)
+
+
+@register.simple_block_tag
 def table(content: str, *headings: str, style: str = "stacking", label: str = "", id: str = "") -> str:
     """With headings, the content is the rows. A `label` lets the keyboard reach a table that scrolls sideways."""
     parts = {"content": content, "headings": headings, "style": style, "label": label, "id": id}
