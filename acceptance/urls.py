@@ -13,6 +13,7 @@ from acceptance.sockets import RetrievalSocket, RunSocket, SurveySocket
 from acceptance.views import (
     builds,
     decisions,
+    editor,
     environments,
     handover,
     lists,
@@ -34,7 +35,7 @@ RETRIEVAL = "retrievals/<uuid:pk>"
 pages: list[URLPattern] = [
     path(f"{ORDER}/new-environment/", environments.new_environment, name="environment-new"),
     path(f"{ENVIRONMENT}/", environments.environment, name="environment"),
-    path(f"{ENVIRONMENT}/new-manifest/", environments.editor, name="manifest-new"),
+    path(f"{ENVIRONMENT}/new-manifest/", editor.editor, name="manifest-new"),
     path(f"{ENVIRONMENT}/versions/", lists.versions, name="environment-versions"),
     path(f"{ENVIRONMENT}/runs/", lists.runs, name="environment-runs"),
     path(f"{ENVIRONMENT}/switches/", lists.switches, name="environment-switches"),

@@ -8,6 +8,8 @@ from typing import Any
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# `so`, but not a shell's own a=`date`. One inside a quotation, as in `echo `date``, is part of what is quoted.
+QUOTATION = re.compile(r"""(?<![^\s(\[“])`((?:[^`\n]|(?<=[ ="])`\w[^`\n]{0,200}`){1,400})`(?![\w`])""")
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:

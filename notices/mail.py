@@ -15,6 +15,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from accounts.models import User
+from common.templatetags.parts import uncoded
 from notices.inbox import audiences
 from notices.kinds import ALWAYS_MAILED, Kind
 from notices.models import Item, Mail, MutedKind
@@ -59,7 +60,7 @@ def queue(item: Item, *, skipping: UUID | None) -> None:
 
 
 def _message(mail: Mail, item: Item) -> EmailMessage:
-    subject = f"Rackproof: {item.text}" + (f" ({item.order})" if item.order else "")
+    subject = f"Rackproof: {uncoded(item.text)}" + (f" ({item.order})" if item.order else "")
     with timezone.override(mail.user.time_zone or None):
         body = render_to_string("notices/item.txt", {"item": item, "site": settings.SITE_URL})
     return EmailMessage(

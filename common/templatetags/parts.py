@@ -5,11 +5,12 @@ from typing import Any
 
 from django import template
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
 from common.states import TONE_OF
-from common.text import counted
+from common.text import QUOTATION, counted
 
 register = template.Library()
 
@@ -28,6 +29,21 @@ def state(value: str | None, label: str = "", tone: str = "") -> str:
         _SIGNS[tone],
         label or gettext(words),
     )
+
+
+@register.filter
+def coded(message: object) -> str:
+    """One of our messages, with what it quotes in backticks set as code. Not for what people or programs wrote."""
+    parts = QUOTATION.split("" if message is None else str(message))
+    return SafeString(
+        "".join(f"<code>{escape(part)}</code>" if at % 2 else escape(part) for at, part in enumerate(parts))
+    )
+
+
+@register.filter
+def uncoded(message: object) -> str:
+    """The same where there is no markup, as in an e-mail or an attribute."""
+    return QUOTATION.sub(r"“\1”", "" if message is None else str(message))
 
 
 @register.filter
