@@ -14,6 +14,10 @@ class NotYet(Exception):
     """
 
 
+class NoTurn(NotYet):
+    """From `judge`: it is the portal that has no room for the job yet, so the job counts as overdue meanwhile."""
+
+
 class JobKind(Protocol):
     """`request`, `store` and `job_ended` run in a transaction that holds the job's lease, so each lands once.
 

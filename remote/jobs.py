@@ -5,6 +5,7 @@ import logging
 from dataclasses import asdict
 from datetime import datetime
 from functools import partial
+from typing import Any
 from uuid import UUID, uuid4
 
 from celery import current_app
@@ -12,6 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import InterfaceError, InternalError, OperationalError, transaction
 from django.utils import timezone
+from django.utils.functional import SimpleLazyObject
 
 from accounts.models import Team
 from common.errors import Problem, Refused
@@ -107,11 +109,15 @@ def outcome_of(job: Job, step: JobStep) -> steps.Outcome:
     observed = Event.objects.filter(job=job, step=step.name, kind=Event.Kind.OBSERVATION).order_by("number")
     rows = observed.values_list("data", flat=True)
     large = step.tally.get("observed", 0) > 2**20  # a cursor spares memory, and costs three more round trips
-    kept_as = steps.PackedObservation if large else steps.Observation
+    observations: Any
+    if large:  # read when first used, since a run may have to wait for its turn to be judged
+        observations = SimpleLazyObject(lambda: [steps.PackedObservation(**data) for data in rows.iterator(10)])
+    else:
+        observations = [steps.Observation(**data) for data in rows]
     return steps.Outcome(
         ending=steps.Ending(step.ending),
         detail=step.detail,
-        observations=[kept_as(**data) for data in (rows.iterator(10) if large else rows)],
+        observations=observations,
         attachments=attachments_of(job, step.name) if step.tally.get("attachments") else {},
     )
 

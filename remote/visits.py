@@ -19,7 +19,7 @@ from common.full_disk import DiskFull, is_disk_full
 from common.live import announce
 from remote import connections, events, jobs, kept_outputs
 from remote.agent import Agent, HostFailed, News, Unreachable, spec_of, step_of
-from remote.job_kinds import JOB_KINDS, NotYet
+from remote.job_kinds import JOB_KINDS, NoTurn, NotYet
 from remote.journal import Entry, JournalChecker, RefusedEntry
 from remote.leases import Lease, LeaseLost
 from remote.models import UNREACHABLE_AFTER, Attachment, Event, Host, Job, JobStep
@@ -270,7 +270,8 @@ class _Visit:
         if self._connection:
             connections.keep(self._connection)
             self._connection = None
-        self._lease.release(trouble=str(other), failed_visits=0, due_at=timezone.now())  # the next sweep looks again
+        due = {} if isinstance(other, NoTurn) else {"due_at": timezone.now()}
+        self._lease.release(trouble=str(other), failed_visits=0, **due)  # the next sweep looks again
 
     def _wait_for_room(self) -> None:
         logger.warning("Job %s waits, since the disk is full.", self._job.pk)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
+import httpx
 from PIL import Image
 
 from tests.faults.provider import PATIENCE, Provider, Rental, until
@@ -44,6 +45,7 @@ def test_slow_patterns_on_every_slot_let_another_team_through_and_can_be_stopped
 
         assert check["verdict"] == "passed"
         assert [first.customer.read(run)["state"] for run in slow] == ["running", "running"]
+        until(lambda: httpx.get(f"{provider.url}/readyz").json()["job_wait_seconds"] > 12, "the wait to be seen")
         first.customer.write(f"{slow[0]}cancel/", 200, reason="It is too slow.")
         provider.operator.write(f"{second.order}end/", 200, reason="Enough.")
         for ended in map(Rental.ended, (first, second), slow):
