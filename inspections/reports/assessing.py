@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from django.conf import settings
 from django.core.cache import cache
@@ -22,6 +22,7 @@ from orders.models import Gpu, Server, Unit
 from orders.terms import Terms
 
 Files = dict[str, Evidence]  # by the names that readers see
+Found = TypeVar("Found")
 
 
 def terms_of(unit: Unit) -> Terms:
@@ -62,7 +63,7 @@ def assess_draft(inspection: Inspection, terms: Terms, evidence: Files, *, fresh
     if len(servers) == 1:
         return rack.lone(part(servers[0], terms))
     parts = [part(server, replace(terms, gpu_count=len(gpus[server.pk]))) for server in servers]
-    of_several = _read(files[None])
+    of_several = _remembered(_named(files[None]), lambda: _read(files[None]), fresh=fresh)
     shared = [*_too_few(terms, sum(map(len, gpus.values()))), *_between(terms, of_several)]
     return rack.joined(parts, [*shared, *_all_reduce(inspection, terms, servers, files[None], of_several)])
 
@@ -146,15 +147,12 @@ def _assess(
     inspection: Inspection, terms: Terms, known: list[str], files: Files, *, simulated: bool, fresh: bool
 ) -> dict[str, Any]:
     sampled = inspection.as_lot or not files
-    stored = [(name, row.sha256, row.moment, row.pci_order) for name, row in files.items()]
-    draft = inspection.corrects_id or inspection.pk  # a correction is assessed before it is opened
-    inputs = (draft, terms, known, stored, sampled, simulated, [check.key for check in CHECKS])
-    key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
-    if fresh or (assessment := cache.get(key)) is None:
+
+    def assess() -> dict[str, Any]:
         read = _read(files)
         gpus = [gpu for each in read for reading in each.readings for gpu in reading.gpus]
         seen, models = {gpu.uuid.lower() for gpu in gpus if gpu.uuid}, {gpu.model for gpu in gpus if gpu.model}
-        assessment = verdicts.assess(
+        return verdicts.assess(
             terms,
             read,
             known_uuids=known,
@@ -162,5 +160,18 @@ def _assess(
             earlier=past.speeds(inspection, seen, models, simulated=simulated) if gpus else (),
             sampled=sampled,
         ).as_json()
-        cache.set(key, assessment, 600)
-    return dict(assessment)
+
+    draft = inspection.corrects_id or inspection.pk  # a correction is assessed before it is opened
+    inputs = (draft, terms, known, _named(files), sampled, simulated, [check.key for check in CHECKS])
+    return _remembered(inputs, assess, fresh=fresh)
+
+
+def _named(files: Files) -> list[object]:
+    return [(name, row.sha256, row.moment, row.pci_order) for name, row in files.items()]
+
+
+def _remembered(inputs: object, work: Callable[[], Found], *, fresh: bool) -> Found:
+    key = f"assessment:{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
+    if fresh or (found := cache.get(key)) is None:
+        cache.set(key, found := work(), 600)
+    return cast(Found, found)

@@ -224,11 +224,11 @@ def test_every_file_that_is_no_output_is_named_at_once(rack, give):
 
 def test_issuing_reads_the_evidence_again_before_it_takes_the_lock(rack, give, issue, monkeypatch):
     draft, depths, read = rack(2), [], readers.read
-    give(draft, {"rack.zip": zipped(outputs(1) | outputs(2))})
+    give(draft, {"rack.zip": zipped(outputs(1) | outputs(2)), "nccl.log": all_reduce(1, 2).encode()})
     document.build(draft)
     monkeypatch.setattr(readers, "read", lambda data: depths.append(len(connection.atomic_blocks)) or read(data))
     issue(draft)
-    assert depths == [len(connection.atomic_blocks)] * 6
+    assert depths == [len(connection.atomic_blocks)] * 7
 
 
 def test_one_machines_output_cannot_pass_two_servers(rack, give):
