@@ -13,6 +13,7 @@ from acceptance.models import DEFAULT_ENVIRONMENT, Environment, ManifestVersion,
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
+from common.slow_actions import SlowAction
 from orders.access import add_order_history
 from orders.actions import lock_order
 from orders.models import Order
@@ -69,12 +70,8 @@ def add_environment(*, actor: User, order: Order, name: str) -> Environment:
     return environment
 
 
-def add_version(*, actor: User, environment: Environment, source: str | bytes) -> ManifestVersion:
-    return version_read(actor=actor, environment=environment, source=source)()
-
-
-def version_read(*, actor: User, environment: Environment, source: str | bytes) -> Callable[[], ManifestVersion]:
-    """Read the manifest, and give what adds it."""
+@SlowAction
+def add_version(*, actor: User, environment: Environment, source: str | bytes) -> Callable[[], ManifestVersion]:
     require_member(actor, environment.order.team_id)
     text = read_source(source)
     application = load_manifest(text).application

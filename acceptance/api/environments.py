@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from acceptance.access import environment_for, environments_of, version_for
-from acceptance.actions.environments import add_environment, version_read
+from acceptance.actions.environments import add_environment, add_version
 from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
 from acceptance.api import serializers as out
 from acceptance.listings import SwitchFilter, VersionFilter
@@ -104,7 +104,7 @@ class Versions(ApiView):
     def post(self, request: Request, reference: str, name: str) -> Response:
         """Store a manifest as the next version. It never changes afterwards."""
         environment = environment_for(self.actor, reference, name)
-        add = version_read(actor=self.actor, environment=environment, **self.body(ManifestSourceSerializer))
+        add = add_version.prepare(actor=self.actor, environment=environment, **self.body(ManifestSourceSerializer))
         return self.once(lambda: self.one(out.ManifestVersionSerializer, add(), 201))
 
 

@@ -2,8 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -19,9 +18,10 @@ from common.database import release_connection
 from common.errors import BadInput, Refused, TooLarge
 from common.live import announce
 from common.slots import Slots
+from common.slow_actions import SlowAction
 from common.text import listed, printable
 from inspections import readers
-from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored, written
+from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored, write_ahead
 from inspections.observations import Reading
 from inspections.placing import Output, Placer
 from inspections.reports.circumstances import PART_NAMES
@@ -182,13 +182,8 @@ def _outputs(files: list[tuple[str, bytes]]) -> list[Output]:
     return outputs
 
 
-def import_evidence(**which: Any) -> list[Evidence]:
-    with evidence_read(**which) as keep:
-        return keep()
-
-
-@contextmanager
-def evidence_read(
+@SlowAction
+def import_evidence(
     *,
     actor: User,
     inspection: Inspection,
@@ -196,8 +191,8 @@ def evidence_read(
     moment: str = "",
     simulated: bool = False,
     server: str = "",
-) -> Iterator[Callable[[], list[Evidence]]]:
-    """Read these named files, archives or pastes, and give what keeps all or none. `server` is an id or a name."""
+) -> Callable[[], list[Evidence]]:
+    """Keep all or none of these named files, archives or pastes. `server` is an id or a name."""
     require_staff(actor, StaffRole.OPERATIONS)
     placer = Placer(inspection.unit)
     release_connection()
@@ -230,8 +225,8 @@ def evidence_read(
             save_draft(draft, actor, "evidence.imported", summary, sha256=digest)
         return rows
 
-    with written(rows):
-        yield keep
+    write_ahead(rows)
+    return keep
 
 
 def _sameness(row: Evidence) -> tuple[str, UUID | None]:
@@ -253,16 +248,11 @@ def remove_evidence(*, actor: User, inspection: Inspection, evidence_id: UUID) -
     save_draft(draft, actor, "evidence.removed", f"Removed {row.name} from {draft}.", sha256=row.sha256)
 
 
-def add_photos(**which: Any) -> list[Photo]:
-    with photos_read(**which) as keep:
-        return keep()
-
-
-@contextmanager
-def photos_read(
+@SlowAction
+def add_photos(
     *, actor: User, inspection: Inspection, files: list[tuple[str, bytes]], caption: str = ""
-) -> Iterator[Callable[[], list[Photo]]]:
-    """Decode these named pictures, and give what keeps all or none."""
+) -> Callable[[], list[Photo]]:
+    """Keep all or none of these named pictures."""
     require_staff(actor, StaffRole.OPERATIONS)
     too_many = TooLarge("too_many_photos", f"A report takes at most {MAX_PHOTOS} photos.")
     if len(files) > MAX_PHOTOS:
@@ -288,8 +278,8 @@ def photos_read(
         save_draft(draft, actor, "photo.added", f"Added {'a photo' if len(photos) == 1 else 'photos'} to {draft}.")
         return photos
 
-    with written(photos):
-        yield keep
+    write_ahead(photos)
+    return keep
 
 
 @transaction.atomic

@@ -18,6 +18,7 @@ from accounts.signing import sign
 from common.envelopes import INSPECTION_REPORT, statement
 from common.errors import Refused
 from common.live import announce
+from common.slow_actions import SlowAction
 from common.text import printable
 from common.verdicts import Verdict
 from inspections.actions.drafts import EDITABLE, LIST_GROUP, lock_draft, open_draft, require_idle, save_draft
@@ -27,12 +28,9 @@ from inspections.reports.assessing import assess_draft, terms_of
 from orders.actions import InspectedGpu, take_report
 
 
-def issue_report(*, actor: User, inspection: Inspection, revision: int | None = None) -> Report:
+@SlowAction
+def issue_report(*, actor: User, inspection: Inspection, revision: int | None = None) -> Callable[[], Report]:
     """Freeze and sign the draft. It supersedes the unit's current report. `revision` is the one that was reviewed."""
-    return ready_to_issue(actor=actor, inspection=inspection, revision=revision)()
-
-
-def ready_to_issue(*, actor: User, inspection: Inspection, revision: int | None = None) -> Callable[[], Report]:
     require_staff(actor, StaffRole.OPERATIONS)
     # A rack's evidence takes seconds to read. Under the lock, only what has changed since is read again.
     if draft := Inspection.objects.filter(pk=inspection.pk, report=None).first():
@@ -149,17 +147,19 @@ def _predicate(content: dict[str, Any]) -> dict[str, Any]:
     return {name: content[name] for name in ("title", "simulated", "reference", "verdict")} | {"summary": summary}
 
 
-def assess_correction(*, actor: User, report: Report) -> None:
-    """Read the evidence now, so that showing the correction under a lock finds it assessed."""
+@SlowAction
+def correct_report(*, actor: User, report: Report) -> Callable[[], Inspection]:
+    """Open a draft that starts as a copy of the report, evidence included. Issuing it supersedes the report."""
     require_staff(actor, StaffRole.OPERATIONS)
     original = report.inspection
     copy = Inspection(unit=report.unit, corrects=report, as_lot=original.as_lot, simulated=report.simulated)
+    # So that showing the correction under a lock finds it assessed.
     assess_draft(copy, terms_of(report.unit), document.evidence_files(original), fresh=False)
+    return partial(_correct, actor, report)
 
 
 @transaction.atomic
-def correct_report(*, actor: User, report: Report) -> Inspection:
-    """Open a draft that starts as a copy of the report, evidence included. Issuing it supersedes the report."""
+def _correct(actor: User, report: Report) -> Inspection:
     draft = open_draft(actor=actor, unit=report.unit)
     if (current := current_report(report.unit)) != report:
         raise Refused("report_superseded", f"{report} is superseded. Correct the current report, {current}.")

@@ -93,8 +93,8 @@ class ImportEvidence(DraftView):
         draft = self.to_change(inspection_id)
         body = self.body(shapes.NewEvidenceSerializer)
         files = forms.uploaded_output([body.pop("file")] if "file" in body else [], body.pop("text"))
-        with drafts.evidence_read(actor=self.actor, inspection=draft, files=files, **body) as keep:
-            return self.once(lambda: self.one(shapes.InspectionEvidenceSerializer, keep()[0], 201))
+        keep = drafts.import_evidence.prepare(actor=self.actor, inspection=draft, files=files, **body)
+        return self.once(lambda: self.one(shapes.InspectionEvidenceSerializer, keep()[0], 201))
 
 
 class OneEvidence(DraftView):
@@ -121,8 +121,8 @@ class AddPhoto(DraftView):
         draft = self.to_change(inspection_id)
         body = self.body(shapes.NewPhotoSerializer)
         files = forms.uploaded_photos([body["file"]])
-        with drafts.photos_read(actor=self.actor, inspection=draft, files=files, caption=body["caption"]) as keep:
-            return self.once(lambda: self.one(shapes.InspectionPhotoSerializer, keep()[0], 201))
+        keep = drafts.add_photos.prepare(actor=self.actor, inspection=draft, files=files, caption=body["caption"])
+        return self.once(lambda: self.one(shapes.InspectionPhotoSerializer, keep()[0], 201))
 
 
 class OnePhoto(DraftView):
@@ -145,5 +145,5 @@ class Issue(DraftView):
     def post(self, request: Request, inspection_id: UUID) -> Response:
         """Freeze and sign the draft. The report supersedes the unit's current one."""
         draft = self.to_change(inspection_id)
-        issue = issuing.ready_to_issue(actor=self.actor, inspection=draft, **self.body(shapes.IssueSerializer))
+        issue = issuing.issue_report.prepare(actor=self.actor, inspection=draft, **self.body(shapes.IssueSerializer))
         return self.once(lambda: self.one(shapes.ReportSerializer, issue(), 201))

@@ -1,6 +1,5 @@
 """Calls on issued reports."""
 
-from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpResponse
@@ -64,9 +63,8 @@ class Correct(ApiView):
     @extend_schema(tags=TAGS, request=None, responses={201: shapes.InspectionSerializer})
     def post(self, request: Request, code: str) -> Response:
         """Open a draft that is a copy of this report."""
-        which: dict[str, Any] = {"actor": self.actor, "report": report_for(self.actor, code)}
-        issuing.assess_correction(**which)
-        return self.once(lambda: self.one(shapes.InspectionSerializer, issuing.correct_report(**which), 201))
+        correct = issuing.correct_report.prepare(actor=self.actor, report=report_for(self.actor, code))
+        return self.once(lambda: self.one(shapes.InspectionSerializer, correct(), 201))
 
 
 class Links(ApiView):

@@ -9,7 +9,7 @@ from inspections.models.drafts import (
     Photo,
     new_report_code,
 )
-from inspections.models.files import StoredFile, file_path, stored, written
+from inspections.models.files import StoredFile, file_path, stored, write_ahead
 from inspections.models.health import Fault, HealthCheck, InspectionSchedule
 from inspections.models.reports import Printout, Report, ReportedGpu, ShareLink, new_share_token, reported
 
@@ -33,5 +33,5 @@ __all__ = [
     "new_share_token",
     "reported",
     "stored",
-    "written",
+    "write_ahead",
 ]

@@ -1,8 +1,7 @@
 """Files that rows keep in the file storage."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.files.base import ContentFile
@@ -10,7 +9,6 @@ from django.db import models, transaction
 
 from common.database import release_connection
 from common.errors import Refused
-from common.files import new_files, remove_strays
 from common.models import Entity
 
 
@@ -53,13 +51,8 @@ class StoredFile(models.Model):
             transaction.on_commit(lambda: storage.delete(name), robust=True)
 
 
-@contextmanager
-def written(rows: Sequence[StoredFile]) -> Iterator[None]:
-    """Write new rows' files ahead of their transaction, and afterwards remove those whose rows it did not keep."""
+def write_ahead(rows: Sequence[StoredFile]) -> None:
+    """Write new rows' files ahead of their transaction. `new_files` removes those whose rows it does not keep."""
     release_connection()
-    with new_files():
-        for row in rows:
-            row.write()
-        yield
-    unkept = [row for row in rows if not type(row)._default_manager.filter(pk=row.pk).exists()]  # all, in a replay
-    remove_strays([str(row.file) for row in unkept])
+    for row in rows:
+        row.write()

@@ -11,12 +11,13 @@ from django.db import transaction
 
 from common.database import release_connection
 from common.errors import Refused
+from common.files import new_files
 from common.full_disk import if_there_is_room
 from common.pdf import STYLE, render_pdf
 from common.slots import Slots
 from inspections.layout import TEMPLATE
 from inspections.layout.display import display
-from inspections.models import Inspection, Printout, Report, stored, written
+from inspections.models import Inspection, Printout, Report, stored, write_ahead
 from inspections.reports import document
 
 _PRINTING_SECONDS = 60  # how long a killed process's mark keeps the others waiting
@@ -58,10 +59,12 @@ def _print_and_keep(report: Report, data: dict[str, Any], made_from: str) -> byt
     outdated = list(report.printouts.all())
     pdf = _print(report.inspection, data)
     new = Printout(report=report, made_from=made_from, **stored(pdf))
-    with if_there_is_room(), written([new]), transaction.atomic():
-        new.save()
-        for printout in outdated:
-            printout.discard()
+    with if_there_is_room(), new_files():
+        write_ahead([new])
+        with transaction.atomic():
+            new.save()
+            for printout in outdated:
+                printout.discard()
     return pdf
 
 

@@ -44,7 +44,8 @@ def no_stray_files(respond: Callable[[HttpRequest], HttpResponse]) -> Callable[[
     def middleware(request: HttpRequest) -> HttpResponse:
         with new_files() as names:
             response = respond(request)
-        if response.status_code >= 400 and response.status_code != 503:  # then a commit's outcome is unknown
+        failed = response.status_code >= 400 and response.status_code != 503  # then a commit's outcome is unknown
+        if failed or "Idempotent-Replayed" in response:
             remove_strays(names)
         return response
 
