@@ -31,3 +31,9 @@ class TooLarge(Problem):
     """The input is past a stated limit."""
 
     status = 413
+
+
+class Gone(Problem):
+    """It was here, and has been withdrawn for good."""
+
+    status = 410

@@ -1833,6 +1833,7 @@ paths:
           - inspection
           - ending
           - hold
+          - enrolled
           - ordered
           - paid
           - delivered
@@ -1841,7 +1842,7 @@ paths:
           - ended_early
           - data_kept
           type: string
-          x-spec-enum-id: ea0d48211ccaedcb
+          x-spec-enum-id: '5049527655743777'
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
@@ -1871,6 +1872,7 @@ paths:
           * `inspection` - Inspections to read
           * `ending` - Rentals about to end
           * `hold` - Holds that ended
+          * `enrolled` - New machines to confirm
           * `ordered` - Orders placed
           * `paid` - Payments confirmed
           * `delivered` - Hosts delivered
@@ -2532,6 +2534,59 @@ paths:
           $ref: '#/components/responses/NotFound'
         '409':
           $ref: '#/components/responses/Refused'
+        '429':
+          $ref: '#/components/responses/Throttled'
+        '503':
+          $ref: '#/components/responses/Unavailable'
+        '507':
+          $ref: '#/components/responses/DiskFull'
+    patch:
+      operationId: inspections_photos_update
+      description: Caption a draft's photo. An empty caption removes it.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      - in: path
+        name: photo_id
+        schema:
+          type: string
+          format: uuid
+        required: true
+      tags:
+      - inspections
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedPhotoChangeRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/InspectionPhoto'
+          description: ''
+        '400':
+          $ref: '#/components/responses/BadInput'
+        '401':
+          $ref: '#/components/responses/NotAuthenticated'
+        '403':
+          $ref: '#/components/responses/Forbidden'
+        '404':
+          $ref: '#/components/responses/NotFound'
+        '409':
+          $ref: '#/components/responses/Refused'
+        '413':
+          $ref: '#/components/responses/TooLarge'
+        '415':
+          $ref: '#/components/responses/UnsupportedMediaType'
         '429':
           $ref: '#/components/responses/Throttled'
         '503':
@@ -14059,17 +14114,21 @@ components:
       properties:
         key:
           type: string
-          description: '`offer`, `host`, `unit` or `payment`.'
+          description: '`offer`, `host`, `unit`, `inspection`, `payment` or `script`.'
         text:
           type: string
         done:
           type: boolean
+        optional:
+          type: boolean
+          description: The set-up is done without it.
         url:
           type: string
           description: The page on which to do it.
       required:
       - done
       - key
+      - optional
       - text
       - url
     FirstSteps:
@@ -14700,6 +14759,7 @@ components:
           - inspection
           - ending
           - hold
+          - enrolled
           - ordered
           - paid
           - delivered
@@ -14736,6 +14796,7 @@ components:
             * `inspection` - Inspections to read
             * `ending` - Rentals about to end
             * `hold` - Holds that ended
+            * `enrolled` - New machines to confirm
             * `ordered` - Orders placed
             * `paid` - Payments confirmed
             * `delivered` - Hosts delivered
@@ -14743,7 +14804,7 @@ components:
             * `extended` - Rentals extended
             * `ended_early` - Early ends
             * `data_kept` - Data kept
-          x-spec-enum-id: ea0d48211ccaedcb
+          x-spec-enum-id: '5049527655743777'
         text:
           type: string
         detail:
@@ -16409,6 +16470,7 @@ components:
             - inspection
             - ending
             - hold
+            - enrolled
             - ordered
             - paid
             - delivered
@@ -16445,6 +16507,7 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
+              * `enrolled` - New machines to confirm
               * `ordered` - Orders placed
               * `paid` - Payments confirmed
               * `delivered` - Hosts delivered
@@ -16452,7 +16515,7 @@ components:
               * `extended` - Rentals extended
               * `ended_early` - Early ends
               * `data_kept` - Data kept
-            x-spec-enum-id: ea0d48211ccaedcb
+            x-spec-enum-id: '5049527655743777'
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -16498,6 +16561,7 @@ components:
             - inspection
             - ending
             - hold
+            - enrolled
             - ordered
             - paid
             - delivered
@@ -16534,6 +16598,7 @@ components:
               * `inspection` - Inspections to read
               * `ending` - Rentals about to end
               * `hold` - Holds that ended
+              * `enrolled` - New machines to confirm
               * `ordered` - Orders placed
               * `paid` - Payments confirmed
               * `delivered` - Hosts delivered
@@ -16541,7 +16606,7 @@ components:
               * `extended` - Rentals extended
               * `ended_early` - Early ends
               * `data_kept` - Data kept
-            x-spec-enum-id: ea0d48211ccaedcb
+            x-spec-enum-id: '5049527655743777'
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:
@@ -18183,6 +18248,12 @@ components:
           type: integer
           maximum: 100
           minimum: 0
+    PatchedPhotoChangeRequest:
+      type: object
+      properties:
+        caption:
+          type: string
+          maxLength: 200
     PatchedProviderWebhookRequest:
       type: object
       properties:

@@ -5,8 +5,10 @@ from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 
 from accounts.models import User
+from common.errors import Gone
 from common.references import tidy_reference
 from inspections.models import REFERENCE_PREFIX, HealthCheck, Inspection, LiveRun, Report, ShareLink
 from inspections.reports import units_behind
@@ -54,4 +56,7 @@ def report_for(reader: Any, reference: str) -> Report:
 
 
 def shared_report(token: str) -> Report:
-    return get_object_or_404(ShareLink.objects.select_related("report"), token=token, revoked_at=None).report
+    link = get_object_or_404(ShareLink.objects.select_related("report"), token=token)
+    if link.revoked_at:
+        raise Gone("link_revoked", _("The provider has revoked this link. Ask whoever sent it for a new one."))
+    return link.report

@@ -167,6 +167,12 @@ class PhotoForm(forms.Form):
         widget=ManyFilesInput(attrs={"accept": "image/*,.heic,.heif"}),
         help_text=_("Up to 25 MiB each. They are turned upright, and location data is removed."),
     )
+    caption = forms.CharField(
+        max_length=200, required=False, help_text=_("For all of these. You can caption each one in the draft.")
+    )
+
+
+class CaptionForm(forms.Form):
     caption = forms.CharField(max_length=200, required=False)
 
 

@@ -69,12 +69,12 @@ class InspectionJob:
                 readings = []
                 reason = "Part of its output was not understood. It is kept as evidence and proves nothing."
                 gathered.limits.append({"check": live.LABELS[step.name], "reason": reason})
-            formats = list(dict.fromkeys(reading.format for reading in readings))
             origin = {"step": step.name, "moment": item.moment, "pci_order": item.pci_order}
-            if step.name == live.BETWEEN and formats == ["built-in-tests"]:
+            row = new_evidence(item.name, item.data, readings, **origin)
+            if step.name == live.BETWEEN and row.formats == ["built-in-tests"]:
                 # It is kept, but says nothing of this server alone: any of the others may be at fault.
-                gathered.all_reduce, formats = asdict(between_servers.ending_of(readings[0])), []
-            gathered.evidence.append(new_evidence(item.name, item.data, formats, **origin))
+                gathered.all_reduce, row.formats = asdict(between_servers.ending_of(readings[0])), []
+            gathered.evidence.append(row)
             read.append(verdicts.Evidence(name=item.name, readings=readings))
         if live.STEPS[step.name].identifies:
             gathered.gpus = verdicts.assess(terms_of_server(run_of(job).machine), read).gpus

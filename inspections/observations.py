@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from typing import Any, Literal, TypeVar
 
+from common.text import printable
+
 
 class NotAvailable(Enum):
     NA = "N/A"
@@ -300,3 +302,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Links):
         items = {"active": value.active, "inactive": value.inactive, "each": value.each or None}
     return {name: _plain(item) for name, item in items.items() if item is not None or name == "gpu"}
+
+
+def identifiers_in(readings: list[Reading]) -> str:
+    """The UUIDs and serial numbers that they name, one to a line, for searching."""
+    named = [name for reading in readings for gpu in reading.gpus for name in (gpu.uuid, gpu.serial)]
+    named += [xid.uuid for reading in readings for xid in reading.xids or ()]
+    return "\n".join(dict.fromkeys(printable(name)[:100] for name in named if name and isinstance(name, str)))

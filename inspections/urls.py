@@ -34,6 +34,7 @@ pages: list[URLPattern] = [
     path(f"{DRAFT}/evidence/<uuid:evidence_id>/remove/", drafts.remove_evidence, name="draft-evidence-remove"),
     path(f"{DRAFT}/photos/", drafts.add_photos, name="inspection-photos"),
     path(f"{DRAFT}/photos/<uuid:photo_id>/", drafts.photo, name="draft-photo"),
+    path(f"{DRAFT}/photos/<uuid:photo_id>/caption/", drafts.caption_photo, name="draft-photo-caption"),
     path(f"{DRAFT}/photos/<uuid:photo_id>/remove/", drafts.remove_photo, name="draft-photo-remove"),
     path(f"{REPORT}/", reports.report, name="report"),
     path(f"{REPORT}/files/<str:name>", reports.report_file, name="report-file"),

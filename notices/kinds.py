@@ -38,6 +38,7 @@ class Kind(models.TextChoices):
     INSPECTION = "inspection", "operations", _("Read"), _("Inspections to read")
     ENDING = "ending", "operations", _("Open order"), _("Rentals about to end")
     HOLD = "hold", "team", _("Open order"), _("Holds that ended")
+    ENROLLED = "enrolled", "operations", _("Confirm"), _("New machines to confirm")
     # News, which asks nothing of anyone.
     ORDERED = "ordered", "team", _("Open order"), _("Orders placed")
     PAID = "paid", "team", _("Open order"), _("Payments confirmed")

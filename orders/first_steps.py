@@ -22,11 +22,15 @@ class Step:
     done: bool
     link: str
     roles: tuple[StaffRole, ...]  # any of them may do it
+    optional: bool = False
 
 
 def first_steps(reader: User) -> list[Step]:
     tables = {"offer": Offer, "host": Host, "unit": Unit, "btcpay": BtcpayStore}
     asked = {f"has_{name}": Exists(table._default_manager.all()) for name, table in tables.items()}
+    asked["has_report"] = Exists(Unit.objects.exclude(report_verdict=""))
+    asked["offer_rule"] = Exists(Offer.objects.filter(provisioning_rule__isnull=False))
+    asked["unit_rule"] = Exists(Unit.objects.filter(provisioning_rule__isnull=False))
     # In one query, which has to be about some row: every visit to the inbox asks.
     instructions = Subquery(OrderingSettings.objects.values("payment_instructions"))
     found: Mapping[str, Any] = User.objects.values(**asked, written=instructions).get(pk=reader.pk)
@@ -59,6 +63,14 @@ def first_steps(reader: User) -> list[Step]:
             (operations,),
         ),
         Step(
+            "inspection",
+            _("Inspect the unit and issue its report"),
+            _("Start from the unit's page. Until then, its offer tells customers that it is not inspected."),
+            found["has_report"],
+            reverse("units"),
+            (operations,),
+        ),
+        Step(
             "payment",
             _("Give customers a way to pay"),
             _("Write payment instructions for each currency of your offers, or connect BTCPay Server."),
@@ -66,4 +78,17 @@ def first_steps(reader: User) -> list[Step]:
             reverse("ordering-settings"),
             (billing,),
         ),
+        Step(
+            "script",
+            _("Give the offer a provisioning script"),
+            _("It delivers each paid order and wipes the machine afterwards. Without one, you do both by hand."),
+            found["offer_rule"] or found["unit_rule"],
+            reverse("provisioning"),
+            (operations,),
+            optional=True,
+        ),
     ]
+
+
+def all_done(steps: list[Step]) -> bool:
+    return all(step.done or step.optional for step in steps)

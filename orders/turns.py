@@ -1,8 +1,8 @@
-"""What is open on an order, a unit or a host. Payment and provisioning each have their own turns."""
+"""What is open on an order, a unit, a host or an enrolment. Payment and provisioning each have their own turns."""
 
 from collections.abc import Iterator
 
-from django.db.models import Min
+from django.db.models import Count, Min
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -11,7 +11,7 @@ from orders import queues
 from orders.models import Extension, Order, Reclaim, Unit
 from orders.payment_turns import PaymentTurns
 from orders.whose_turn import OPERATIONS, Turn, amended, origin, person_in_team, team_members
-from remote.models import Host
+from remote.models import Enrolment, Host
 
 State, Payment = Order.Provisioning, Order.Payment
 
@@ -190,4 +190,19 @@ def host_turns(host: Host) -> Iterator[Turn]:
             detail=troubled.why_unreachable,
             link=host.get_absolute_url(),
             order=Order.objects.filter(deliveries__host=host, deliveries__ended_at=None).first(),
+        )
+
+
+def enrolment_turns(enrolment: Enrolment) -> Iterator[Turn]:
+    """One for all its machines. It names none, since whoever has the command chooses their names."""
+    waiting = enrolment.machines.aggregate(count=Count("pk"), since=Min("created_at"))
+    if waiting["count"]:
+        yield Turn(
+            kind="enrolled",
+            about=f"{enrolment.pk}:{waiting['since']}",
+            who=OPERATIONS,
+            text=f"Confirm or dismiss {counted(waiting['count'], 'new machine')}",
+            detail=f"Enrolled with the command that {enrolment.made_by} made. A machine is no host until confirmed.",
+            link=reverse("hosts-enrol"),
+            since=waiting["since"],
         )

@@ -186,13 +186,22 @@ class SshPipes:
                     x509_trusted_certs=None,
                 )
         except (asyncssh.Error, OSError, UnicodeError) as error:
-            raise Unreachable(*_explain(error, who, hop.login)) from None
+            raise Unreachable(*_explain(error, who, hop.login, not_ssh=client.met_no_ssh)) from None
 
 
 class _Client(asyncssh.SSHClient):
     def __init__(self, hop: Hop, role: str, seen: SeenKeys, first_use: bool) -> None:
         self.role, self.first_use = role, first_use
         self._hop, self._seen = hop, seen
+        self._connection: asyncssh.SSHClientConnection | None = None
+
+    def connection_made(self, conn: asyncssh.SSHClientConnection) -> None:
+        self._connection = conn
+
+    @property
+    def met_no_ssh(self) -> bool:
+        """The port took the connection, and no SSH server greeted."""
+        return self._connection is not None and not self._connection.get_extra_info("server_version")
 
     def validate_host_public_key(self, host: str, addr: str, port: int, key: asyncssh.SSHKey) -> bool:
         """Asked only about a key that is not the pinned one."""
@@ -200,10 +209,16 @@ class _Client(asyncssh.SSHClient):
         return self.first_use and not self._hop.host_key
 
 
-def _explain(error: Exception, who: str, login: str) -> tuple[Cause, str]:
+def _explain(error: Exception, who: str, login: str, *, not_ssh: bool) -> tuple[Cause, str]:
     """Teams read these too, so they name no address."""
     through_jump = isinstance(error, asyncssh.ChannelOpenError)
     reason = error.reason if isinstance(error, asyncssh.Error) else os.strerror(getattr(error, "errno", 0) or 0)
+    advice = "Check that the port number is SSH's, and that its server is running."
+    if not_ssh and isinstance(error, TimeoutError):
+        silent = f"the {who}'s port is open, but no SSH server answered there within {CONNECT_SECONDS:g} s"
+        return Cause.TIMED_OUT, f"The connection timed out: {silent}. {advice}"
+    if not_ssh and reason != "Unsupported SSH version":
+        return Cause.UNREACHABLE, f"The {who}'s port answers, but not as an SSH server. {advice}"
     if isinstance(error, TimeoutError) or (through_jump and "timed out" in reason):
         return Cause.TIMED_OUT, f"The connection timed out: the {who} did not answer within {CONNECT_SECONDS:g} s."
     # With several addresses for one name, asyncio gives one plain OSError that lists their failures.

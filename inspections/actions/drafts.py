@@ -22,7 +22,7 @@ from common.slow_actions import SlowAction
 from common.text import listed, printable
 from inspections import readers
 from inspections.models import Condition, Evidence, Inspection, LiveRun, Photo, StoredFile, stored, write_ahead
-from inspections.observations import Reading
+from inspections.observations import Reading, identifiers_in
 from inspections.placing import Output, Placer
 from inspections.reports.circumstances import PART_NAMES
 from orders.actions import lock_unit, refuse_retired_unit
@@ -86,8 +86,16 @@ def open_draft(*, actor: User, unit: Unit) -> Inspection:
     if draft := open_draft_of(unit):
         raise Refused("draft_open", f"{unit} already has a draft, {draft}.", inspection=str(draft.pk))
     draft = Inspection(unit=unit, opened_by=actor, manufacturer=unit.manufacturer, model=unit.model, revision=0)
+    draft.serials = with_own_serial(unit, [])
     save_draft(draft, actor, "inspection.opened", f"Started the draft report {draft}.")
     return draft
+
+
+def with_own_serial(unit: Unit, serials: list[dict[str, str]]) -> list[dict[str, str]]:
+    """The labels, led by the unit's serial on record. What was read from that label, or is missing there, stands."""
+    own = {"part": unit.kind.capitalize(), "serial": unit.serial}
+    stated = any(row["part"] == own["part"] or row["serial"] == unit.serial for row in serials)
+    return serials if stated or not unit.serial else [own, *serials]
 
 
 @transaction.atomic
@@ -199,7 +207,7 @@ def import_evidence(
     outputs = _outputs(files)
     simulated |= any(reading.simulated for _, _, readings in outputs for reading in readings)
     rows = [
-        new_evidence(name, data, list(dict.fromkeys(each.format for each in readings)), moment=moment, server=place)
+        new_evidence(name, data, readings, moment=moment, server=place)
         for (name, data, readings), place in zip(outputs, placer.place(outputs, placer.named(server)), strict=True)
     ]
     digests = [(name, hashlib.sha256(data).hexdigest()) for name, data in files]
@@ -234,8 +242,9 @@ def _sameness(row: Evidence) -> tuple[str, UUID | None]:
     return row.sha256, None if {"gpu-burn", "built-in-tests", "ibstat"} & set(row.formats) else row.server_id
 
 
-def new_evidence(name: str, data: bytes, formats: list[str], **fields: Any) -> Evidence:
-    return Evidence(name=printable(name)[:200], size=len(data), formats=formats, **stored(data), **fields)
+def new_evidence(name: str, data: bytes, readings: list[Reading], **fields: Any) -> Evidence:
+    read = {"formats": list(dict.fromkeys(each.format for each in readings)), "identifiers": identifiers_in(readings)}
+    return Evidence(name=printable(name)[:200], size=len(data), **read, **stored(data), **fields)
 
 
 @transaction.atomic
@@ -280,6 +289,16 @@ def add_photos(
 
     write_ahead(photos)
     return keep
+
+
+@transaction.atomic
+def caption_photo(*, actor: User, inspection: Inspection, photo_id: UUID, caption: str) -> Photo:
+    draft = lock_draft(actor, inspection)
+    photo = get_object_or_404(draft.photos.all(), pk=photo_id)
+    photo.caption = _printable(caption)
+    photo.save()
+    save_draft(draft, actor, "inspection.edited", f"Captioned a photo in {draft}.")
+    return photo
 
 
 @transaction.atomic

@@ -15,7 +15,7 @@ from common.errors import Problem
 from common.text import counted
 from common.verdicts import Verdict
 from inspections import live
-from inspections.actions.drafts import open_draft, save_draft
+from inspections.actions.drafts import open_draft, save_draft, with_own_serial
 from inspections.actions.issuing import issue_report
 from inspections.actions.live_runs import inspect_live
 from inspections.models import Condition, Inspection, InspectionSchedule, LiveRun, Report
@@ -76,6 +76,7 @@ def inspect_unattended(*, actor: User, unit: Unit, **options: Any) -> LiveRun:
         }
         for name in ("manufacturer", "model", "serials", "publish_evidence", "simulated"):
             setattr(draft, name, getattr(last, name))
+        draft.serials = with_own_serial(unit, draft.serials)
     draft.unattended, draft.rule = Inspection.Unattended.RUNNING, actor.rule
     draft.save()
     return inspect_live(actor=actor, unit=unit, **options)

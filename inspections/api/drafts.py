@@ -131,6 +131,15 @@ class OnePhoto(DraftView):
         """The photo as it is kept."""
         return exports.photo_file(get_object_or_404(inspection_for(self.actor, inspection_id).photos, pk=photo_id))
 
+    @extend_schema(tags=TAGS, request=shapes.PhotoChangeSerializer, responses=shapes.InspectionPhotoSerializer)
+    def patch(self, request: Request, inspection_id: UUID, photo_id: UUID) -> Response:
+        """Caption a draft's photo. An empty caption removes it."""
+        draft = self.to_change(inspection_id)
+        photo = get_object_or_404(draft.photos, pk=photo_id)
+        if change := self.body(shapes.PhotoChangeSerializer):
+            photo = drafts.caption_photo(actor=self.actor, inspection=draft, photo_id=photo_id, **change)
+        return self.one(shapes.InspectionPhotoSerializer, photo)
+
     @extend_schema(tags=TAGS, responses={204: None})
     def delete(self, request: Request, inspection_id: UUID, photo_id: UUID) -> Response:
         """Remove a photo from a draft."""

@@ -126,6 +126,10 @@ class NewPhotoSerializer(serializers.Serializer):
     caption = serializers.CharField(max_length=200, allow_blank=True, default="")
 
 
+class PhotoChangeSerializer(serializers.Serializer):
+    caption = serializers.CharField(max_length=200, allow_blank=True, required=False)
+
+
 class IssueSerializer(serializers.Serializer):
     revision = serializers.IntegerField(required=False, help_text="Refuse if the draft has changed since this one.")
 

@@ -177,6 +177,7 @@ class Evidence(Drafted, StoredFile):
     pci_order = models.BooleanField(default=False)  # a burn log whose columns are known to be in nvidia-smi's order
     name = models.CharField(max_length=200)  # for staff only: an uploaded file's name may hold a host's
     formats = models.JSONField(default=list)
+    identifiers = models.TextField(blank=True)  # the UUIDs and serials in it, for staff's search
     size = models.PositiveIntegerField()
 
     class Meta:

@@ -158,6 +158,21 @@ def add_photos(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
     )
 
 
+def caption_photo(request: HttpRequest, inspection_id: UUID, photo_id: UUID) -> HttpResponse:
+    inspection = _to_change(request, inspection_id)
+    return form_page(
+        request,
+        forms.CaptionForm,
+        lambda data: drafts.caption_photo(actor=actor_of(request), inspection=inspection, photo_id=photo_id, **data),
+        title=_("Caption a photo of %(unit)s") % {"unit": inspection.unit},
+        intro=_("Buyers read it in the report and its PDF."),
+        button=_("Save"),
+        back=f"{inspection.get_absolute_url()}#photos",
+        done=_("The caption is saved."),
+        initial={"caption": get_object_or_404(inspection.photos, pk=photo_id).caption},
+    )
+
+
 def issue(request: HttpRequest, inspection_id: UUID) -> HttpResponse:
     inspection = _to_change(request, inspection_id)
     content = document.build(inspection)

@@ -1,4 +1,4 @@
-"""Keep the stored items equal to the turns that are open on orders, units and hosts."""
+"""Keep the stored items equal to the turns that are open on orders, units, hosts and enrolments."""
 
 import hashlib
 import logging
@@ -27,10 +27,10 @@ from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
 from notices.kinds import NEWS_KINDS, Kind
 from notices.models import Change, Item, News
 from orders.models import Allocation, Extension, Invoice, Offer, Order, Reclaim, Refund, Unit
-from orders.turns import host_turns, lost_hold, order_turns, unit_turns
+from orders.turns import enrolment_turns, host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
 from provisioning import turns as provisioning_turns
-from remote.models import Host
+from remote.models import EnrolledMachine, Enrolment, Host
 
 logger = logging.getLogger(__name__)
 
@@ -47,8 +47,10 @@ def _turns_of(subject: UUID) -> list[Turn]:
     if unit := Unit.objects.filter(pk=subject).first():
         turns = [*unit_turns(unit), *inspection_turns.unit_turns(unit), *provisioning_turns.unit_turns(unit)]
         return [turn for turn in turns if turn.about and not unit.retired_at]
-    host = Host.objects.filter(pk=subject).first()
-    return list(host_turns(host)) if host else []
+    if host := Host.objects.filter(pk=subject).first():
+        return list(host_turns(host))
+    enrolment = Enrolment.objects.filter(pk=subject).first()
+    return list(enrolment_turns(enrolment)) if enrolment else []
 
 
 def _line(text: str, most: int) -> str:
@@ -195,6 +197,7 @@ def rebuild() -> int:
         *Question.objects.filter(answer=None).values_list("order", flat=True),
         *Fault.objects.filter(noted_by_provider=False).values_list("delivery__order", flat=True),
         *Unit.objects.values_list("pk", flat=True),
+        *EnrolledMachine.objects.values_list("enrolment", flat=True),
         *Host.objects.unreachable().values_list("pk", flat=True),
     }
     for subject in subjects:

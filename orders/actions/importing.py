@@ -45,7 +45,7 @@ HOST_COLUMNS = {
     "public_port": (),
     "customer_jump_login": (),
 }
-COLUMNS = {**UNIT_COLUMNS, "host": ("host name",), **HOST_COLUMNS}
+COLUMNS = {**UNIT_COLUMNS, "host": (), "hostname": ("fqdn",), **HOST_COLUMNS}
 MAX_GPUS_AT_ONCE = 4000
 SAMPLE = """\
 unit,offer,kind,manufacturer,model,serial,gpus,gpu_uuids,gpu_serials,host,address,port,login,server
@@ -153,11 +153,28 @@ def _one(known: dict[str, list[Any]], name: str, what: str) -> Any:
 class _Importer:
     def __init__(self, actor: User, rows: list[Row]) -> None:
         self.actor, self.gpu_count = actor, 0
+        self.hosts = _by_name(Host.objects.in_service().order_by("name"))
+        racks = {folded(row.cells.get("unit", "")) for row in rows if folded(row.cells.get("kind", "")) == "rack"}
+        for row in rows:
+            self._place_hostname(row.cells, racks)
         self.server_counts = Counter(folded(row.cells.get("unit", "")) for row in rows if "server" in row.cells)
         self.racks: dict[str, Unit] = {}
         self.offers = _by_name(Offer.objects.order_by("name"))
-        self.hosts = _by_name(Host.objects.in_service().order_by("name"))
         self.units = set(_by_name(Unit.objects.all()))
+
+    def _place_hostname(self, cells: dict[str, str], racks: set[str]) -> None:
+        """It stands for each name that its row lacks: the unit's or server's, the host's, and the address."""
+        if not (name := cells.pop("hostname", "")):
+            return
+        names_machine = False
+        if cells.keys() & UNIT_COLUMNS.keys():
+            column = "server" if "unit" in cells and folded(cells["unit"]) in racks else "unit"
+            names_machine = column not in cells
+            cells.setdefault(column, name)
+        if "login" in cells:
+            cells.setdefault("address", name)
+        if not names_machine or "address" in cells or folded(name) in self.hosts:
+            cells.setdefault("host", name)
 
     def _is_server(self, cells: dict[str, str]) -> bool:
         return "server" in cells and self.server_counts[folded(cells.get("unit", ""))] > 1
@@ -193,6 +210,9 @@ class _Importer:
         result.unit, result.offer = cells.get("unit", ""), cells.get("offer", "")
         result.server = cells["server"] if self._is_server(cells) else ""
         result.serial = intact(cells.get("serial", ""), "serial")
+        if result.host and not result.errors and folded(result.host) not in self.hosts:
+            message = f"No host is named “{result.host[:100]}”. To add it, give its address and a login."
+            raise BadInput("invalid_cell", message)
         host = _one(self.hosts, result.host, "host") if result.host and not result.errors else None
         machine: dict[str, Any] = {"serial": result.serial, "gpus": _gpus(cells), "host": host}
         if result.server and (rack := self.racks.get(folded(result.unit))):

@@ -21,7 +21,7 @@ from orders.access import invoice_for, order_for, purchase_for, refund_for
 from orders.actions.invoices import DECISIONS
 from orders.api.prices import PricedSerializer
 from orders.api.serializers import TransactionSerializer
-from orders.first_steps import first_steps
+from orders.first_steps import all_done, first_steps
 from orders.models import BtcpayStore, Invoice, Refund
 from orders.receipts import receipt_for
 
@@ -165,9 +165,10 @@ class Btcpay(ApiView):
 
 
 class FirstStepSerializer(serializers.Serializer):
-    key = serializers.CharField(help_text="`offer`, `host`, `unit` or `payment`.")
+    key = serializers.CharField(help_text="`offer`, `host`, `unit`, `inspection`, `payment` or `script`.")
     text = serializers.CharField()
     done = serializers.BooleanField()
+    optional = serializers.BooleanField(help_text="The set-up is done without it.")
     url = serializers.CharField(help_text="The page on which to do it.")
 
 
@@ -180,5 +181,6 @@ class FirstSteps(ApiView):
     @extend_schema(summary="What is left to set up (staff)", tags=["orders"], responses=FirstStepsSerializer)
     def get(self, request: Request) -> Response:
         require_staff(self.actor)
-        steps = [vars(step) | {"url": settings.SITE_URL + step.link} for step in first_steps(self.actor)]
-        return self.one(FirstStepsSerializer, {"done": all(step["done"] for step in steps), "steps": steps})
+        steps = first_steps(self.actor)
+        shown = [vars(step) | {"url": settings.SITE_URL + step.link} for step in steps]
+        return self.one(FirstStepsSerializer, {"done": all_done(steps), "steps": shown})

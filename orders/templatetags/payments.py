@@ -10,7 +10,7 @@ import qrcode
 from django import template
 
 from orders import money
-from orders.first_steps import first_steps
+from orders.first_steps import all_done, first_steps
 from orders.invoice_states import in_words
 from orders.models import BtcpayStore, Invoice, Order, OrderingSettings
 from orders.purchases import address_of, instructions_for, is_owed, sharing_transaction
@@ -61,5 +61,5 @@ def payments(context: template.Context, order: Order) -> dict[str, Any]:
 @register.inclusion_tag("orders/first_steps.html")
 def set_up_list(user: Any) -> dict[str, Any]:
     steps = first_steps(user) if user.is_staff else []
-    left = not all(step.done for step in steps)
+    left = not all_done(steps)
     return {"steps": [(step, bool({*step.roles} & {*user.staff_roles})) for step in steps if left]}

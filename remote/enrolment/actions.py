@@ -91,6 +91,7 @@ def confirm_machine(*, actor: User, machine: EnrolledMachine, **changes: Any) ->
     host = add_host(actor=actor, key_pair=key_pair, **{name: getattr(machine, name) for name in _REPORTED} | changes)
     summary = f"Confirmed the machine that enrolled with {machine.enrolment}, and pinned the key that it reported."
     add_history(actor, "host.enrolled", summary, subject=host.pk, called_from=machine.called_from)
+    add_history(actor, "enrolment.confirmed", f"Confirmed {machine}.", subject=machine.enrolment_id)
     return host
 
 

@@ -14,6 +14,7 @@ from inspections.actions import drafts, issuing
 from inspections.models import Evidence, Inspection, Photo, Report
 from inspections.reports import pinned_report
 from inspections.reports.document import DISCLAIMER
+from orders.models import Unit
 from tests.inspections.samples import GOOD_CONDITION, UUIDS, pdf_pages, phone_photo, scrollback
 
 FILES = ["report.pdf", "report.json", "report.csv", "report.dsse.json", "photo-01.jpg"]
@@ -217,7 +218,12 @@ def test_a_link_opens_one_report_until_it_is_revoked(cast, api, client, offer, r
 
     assert calls.post(reverse("api:report-link-revoke", args=[report.code, link["id"]])).json()["url"] is None
 
-    assert statuses(link["url"]) == {404}
+    assert statuses(link["url"]) == {410}
+    for name in ["", *FILES]:
+        page = client.get(link["url"] + name).text
+        assert "has revoked this link" in page
+        assert not [told for told in (report.code, report.unit.name, "A reseller", "Passed") if told in page]
+    assert statuses(link["url"].replace("/shared/", "/shared/x")) == {404}
     assert statuses(other["url"]) == {200}
 
 
@@ -249,3 +255,43 @@ def test_what_a_tool_says_loses_the_hosts_address_and_its_control_characters(uni
     assert report.document["gpus"][0]["model"].startswith("MI300X at [host]")
     assert "example.com" not in report.source
     assert "\\u0000" not in report.source
+
+
+def test_each_photo_is_captioned_until_the_report_is_issued(cast, api, signed_in, client, draft, fill, issue):
+    files = [(name, phone_photo("JPEG")) for name in "ab"]
+    one, two = drafts.add_photos(actor=cast.operator, inspection=fill(draft), files=files, caption="Both")
+    pages, calls = signed_in(cast.operator), api(cast.operator)
+    page, call = (
+        reverse("draft-photo-caption", args=[draft.pk, one.pk]),
+        reverse("api:draft-photo", args=[draft.pk, two.pk]),
+    )
+    assert page in pages.get(draft.get_absolute_url()).text
+    assert pages.post(page, {"caption": "Front <b>panel"}).url == f"{draft.get_absolute_url()}#photos"
+    assert calls.patch(call, {"caption": "x" * 201}).status_code == 400
+    assert api(cast.billing).patch(call, {"caption": "Mine"}).status_code == 403
+    assert calls.patch(call, {"caption": "Rear fans"}).json()["caption"] == "Rear fans"
+
+    report = issue(draft)
+
+    assert calls.patch(call, {"caption": "Later"}).json()["code"] == "report_issued"
+    assert pages.post(page, {"caption": "Later"}).status_code == 409
+    assert [photo["caption"] for photo in report.document["photos"]] == ["Front <b>panel", "Rear fans"]
+    assert "Front &lt;b&gt;panel" in client.get(report.get_absolute_url()).text
+    assert "Rear fans" in " ".join(pdf_pages(file(client, report, "report.pdf").content))
+
+
+def test_a_units_serial_is_copied_into_its_report(cast, client, unit, issue):
+    Unit.objects.update(serial="0042017")
+    report = issue(drafts.open_draft(actor=cast.operator, unit=unit))
+    assert report.document["serials"] == [{"part": "Server", "serial": "0042017"}]
+    assert "0042017" in client.get(report.get_absolute_url()).text
+    assert "0042017" in " ".join(pdf_pages(file(client, report, "report.pdf").content))
+
+
+@pytest.mark.parametrize(
+    "carried, added", [(("Chassis", "S100"), True), (("Chassis", "0042017"), False), (("Server", ""), False)]
+)
+def test_labels_that_are_carried_forward_gain_the_units_serial_once(carried, added):
+    labels = [dict(zip(("part", "serial"), carried, strict=True))]
+    own = [{"part": "Server", "serial": "0042017"}] * added
+    assert drafts.with_own_serial(Unit(serial="0042017"), labels) == own + labels

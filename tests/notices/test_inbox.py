@@ -1,5 +1,6 @@
 """Who sees which item, and when it goes."""
 
+import re
 from datetime import timedelta
 from uuid import uuid4
 
@@ -18,6 +19,8 @@ from notices.kinds import Kind
 from notices.models import Change, Item
 from orders import actions
 from orders.models import Order
+from remote import keys
+from remote.enrolment import actions as enrolling
 from remote.models import Host
 from tests.support.rentals import reclaim_all
 
@@ -238,3 +241,21 @@ def test_an_open_inbox_hears_of_a_new_item(api, cast, order):
         return heard["text"]
 
     assert listen() == '{"type": "changed"}'
+
+
+def test_machines_that_enrolled_wait_in_the_inbox_until_each_is_decided(cast, inbox):
+    token = re.search(r"TOKEN=(\S+)", enrolling.start_enrolment(actor=cast.operator)[1])[1]
+    facts = {"address": "127.0.0.1", "login": "ops", "host_key": keys.new_key_pair("")[1], "called_from": "127.0.0.1"}
+    one, two = (enrolling.report_machine(token=token, name=f"gpu-{port}", port=port, **facts) for port in (2, 3))
+
+    [item] = inbox("operator", "enrolled")
+    assert (item["text"], item["url"].endswith("/hosts/enrol/")) == ("Confirm or dismiss 2 new machines", True)
+    assert inbox("billing", "enrolled") == inbox("customer", "enrolled") == []
+    Item.objects.all().delete()
+    call_command("rebuild_inbox")
+    assert len(inbox("operator", "enrolled")) == 1
+
+    enrolling.confirm_machine(actor=cast.operator, machine=one)
+    assert [item["text"] for item in inbox("operator", "enrolled")] == ["Confirm or dismiss 1 new machine"]
+    enrolling.dismiss_machine(actor=cast.operator, machine=two)
+    assert inbox("operator", "enrolled") == []

@@ -12,12 +12,15 @@ from pypdf import PdfReader
 
 from accounts.models import HistoryEntry
 from common.errors import BadInput
+from inspections.actions.drafts import open_draft
+from inspections.actions.issuing import issue_report
 from notices.inbox.reading import Inbox
 from notices.inbox.refreshing import follow_changes, rebuild
 from notices.models import Item
 from orders import actions, instructions
 from orders.models import Refund
 from orders.quotes import extension_quote
+from provisioning.models import Rule
 from tests.support.rentals import SAMPLE_OFFER
 
 ADDRESS = "bc1qsampleaddress0000"
@@ -206,16 +209,20 @@ def test_staff_see_what_to_set_up_until_it_is_done(api, signed_in, cast, closed_
         assert ("Set up the portal" in signed_in(cast.billing).get("/", follow=True).text) != answer["done"]
         return [step["key"] for step in answer["steps"] if not step["done"]]
 
-    assert left() == ["offer", "host", "unit", "payment"]
+    assert left() == ["offer", "host", "unit", "inspection", "payment", "script"]
     assert "Set up the portal" not in signed_in(cast.customer).get("/inbox/").text
     offer = actions.add_offer(actor=cast.operator, **SAMPLE_OFFER)
-    actions.add_unit(actor=cast.operator, offer=offer, name="first", host=closed_host())
+    unit = actions.add_unit(actor=cast.operator, offer=offer, name="first", host=closed_host())
     actions.change_ordering_settings(actor=cast.billing, payment_instructions="{only EUR} IBAN 0000")
-    assert left() == ["payment"]
+    assert left() == ["inspection", "payment", "script"]
+    issue_report(actor=cast.operator, inspection=open_draft(actor=cast.operator, unit=unit))
+    assert left() == ["payment", "script"]
     if way == "btcpay":
         actions.connect_btcpay(actor=cast.billing, **btcpay.credentials)
     else:
         actions.change_ordering_settings(actor=cast.billing, payment_instructions=WAYS)
+    assert (left(), api(cast.approver).get("/api/v1/first-steps/").json()["done"]) == (["script"], True)
+    Rule.objects.create(**{"offer": offer} if way == "btcpay" else {"unit": unit}, script="any", set_by=cast.operator)
     assert left() == []
 
 

@@ -4,6 +4,7 @@ import shlex
 import socket
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -11,7 +12,7 @@ from accounts.models import HistoryEntry
 from common.encryption import decrypt
 from common.errors import Refused
 from remote import keys
-from remote.actions import accept_host_key, check_connection
+from remote.actions import accept_host_key, add_host, check_connection
 from remote.events import log_text
 from remote.visits import visit
 from tests.remote.proxy import Proxy
@@ -59,6 +60,32 @@ def test_timed_out(openssh, cast, check, monkeypatch):
     monkeypatch.setattr("remote.ssh.CONNECT_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         assert check(openssh.add_host(cast.operator, port=silent.getsockname()[1])).cause == "timed_out"
+
+
+@pytest.mark.parametrize(
+    "greeting, hangs_up, cause, words",
+    [
+        (b"HTTP/1.1 400 Bad Request\r\n\r\n", True, "unreachable", "port answers, but not as an SSH server"),
+        (b"", True, "unreachable", "port answers, but not as an SSH server"),
+        (b"220 mail ESMTP\r\n", False, "timed_out", "port is open, but no SSH server answered"),
+        (b"SSH-2.0-stalled\r\n", False, "timed_out", "the host did not answer"),
+        (b"SSH-1.5-old\r\n", False, "unreachable", "Unsupported SSH version"),
+    ],
+)
+def test_a_port_that_is_not_ssh_is_told_from_one_that_is(cast, check, monkeypatch, greeting, hangs_up, cause, words):
+    monkeypatch.setattr("remote.ssh.CONNECT_SECONDS", 1.5)
+
+    def answer():
+        with listener.accept()[0] as caller:
+            caller.sendall(greeting)
+            while caller.recv(4096) and not hangs_up:
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer, daemon=True).start()
+        port = listener.getsockname()[1]
+        result = check(add_host(actor=cast.operator, name="other", address="127.0.0.1", port=port, login="ops"))
+    assert (result.cause, words in result.message) == (cause, True), result.message
 
 
 def test_key_rejected_even_when_the_portals_own_account_could_log_in(openssh, ssh_host, check, tmp_path, monkeypatch):
