@@ -31,9 +31,15 @@ def open_invitation(request: HttpRequest) -> Invitation | None:
     return invitation if invitation and invitation.state == "open" else None
 
 
+def followed_invitation(request: HttpRequest) -> Invitation | None:
+    """Only the invitation's own button names it, so a later sign-up in the same browser is an ordinary one."""
+    invitation = open_invitation(request)
+    return invitation if invitation and request.GET.get("invitation") == str(invitation.pk) else None
+
+
 class Adapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return not settings.REQUIRE_INVITATION or open_invitation(request) is not None
+        return not settings.REQUIRE_INVITATION or followed_invitation(request) is not None
 
     # The usual forms of these three take in the Host header, whose port and local names the sender can choose.
     def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
@@ -90,7 +96,7 @@ class SignupForm(allauth_forms.SignupForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["password1"].help_text = _("At least 10 characters, and not a common password.")
-        self.invitation = open_invitation(context.request)
+        self.invitation = followed_invitation(context.request)
         if self.invitation:
             del self.fields["team_name"]
             self.fields["email"].disabled = True

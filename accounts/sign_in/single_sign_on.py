@@ -41,6 +41,9 @@ login, callback = _or_say_so(views.login), _or_say_so(views.callback)
 
 
 class Adapter(DefaultSocialAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest, sociallogin: Any) -> bool:
+        return not settings.REQUIRE_INVITATION or open_invitation(request) is not None
+
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         try:
             _match_account(request, sociallogin)

@@ -156,6 +156,10 @@ def test_with_open_sign_up_off_only_an_invitation_makes_an_account(client, cast,
     assert "By invitation only" in client.post("/accounts/signup/", form).text
     assert not User.objects.filter(email=form["email"]).exists() and "Sign up" not in client.get("/offers/").text
     invited = {"email": form["email"], "role": "member"}
-    client.get(api(cast.admin).post(f"/api/v1/teams/{cast.team.pk}/invitations/", invited).json()["link"])
-    client.post("/accounts/signup/", form)
+    invitation = api(cast.admin).post(f"/api/v1/teams/{cast.team.pk}/invitations/", invited).json()
+    sign_up = f"/accounts/signup/?invitation={invitation['id']}"
+    assert "By invitation only" in client.post(sign_up, form).text  # the id is no secret; the link is
+    client.get(invitation["link"])
+    assert "By invitation only" in client.post("/accounts/signup/", form).text
+    client.post(sign_up, form)
     assert User.objects.get(email=form["email"]).memberships.get().team == cast.team

@@ -92,8 +92,9 @@ def test_an_invited_person_signs_up_into_the_team(signed_in, cast, mailoutbox, d
     assert link[1] not in serializers.serialize("json", [*Invitation.objects.all(), *HistoryEntry.objects.all()])
 
     browser = Client()
-    browser.get(link[0])
-    browser.post("/accounts/signup/", {"name": "New", "email": "else@example.com", "password1": "a sample phrase"})
+    form = browser.get(re.search(r'href="([^"]+)">\s*Create an account', browser.get(link[0]).text)[1])
+    sign_up = re.search(r'action="([^"]+)"', form.text)[1]
+    browser.post(sign_up, {"name": "New", "email": "else@example.com", "password1": "a sample phrase"})
     joined = Membership.objects.get(user__name="New")
     assert (joined.user.email, joined.team, joined.role) == ("new@example.com", cast.team, "member")
     assert browser.get(link[0]).status_code == 409
@@ -105,6 +106,18 @@ def test_signing_up_with_an_invited_address_but_no_link_joins_nothing(client, ca
     sign_up = {"name": "New", "team_name": "Own", "email": "new@example.com", "password1": "a sample phrase"}
     client.post("/accounts/signup/", sign_up)
     assert Membership.objects.get(user__name="New").team.name == "Own"
+
+
+def test_a_link_opened_earlier_leaves_a_later_sign_up_alone(client, cast):
+    cache.clear()
+    invitation, link = actions.invite(actor=cast.admin, team=cast.team, email="new@example.com", role="admin")
+    client.get(link)
+    form = client.get("/accounts/signup/").text
+    assert "Create your account" in form and invitation.email not in form and cast.team.name not in form
+    sign_up = {"name": "Else", "team_name": "Own", "email": "else@example.com", "password1": "a sample phrase"}
+    client.post("/accounts/signup/", sign_up)
+    joined = Membership.objects.get(user__name="Else")
+    assert (joined.user.email, joined.team.name, Invitation.objects.get().state) == ("else@example.com", "Own", "open")
 
 
 def test_opening_the_link_joins_nobody_until_they_say_so(signed_in, cast, link):
