@@ -36,6 +36,7 @@ pages: list[URLPattern] = [
     path(f"{ORDER}/new-environment/", environments.new_environment, name="environment-new"),
     path(f"{ENVIRONMENT}/", environments.environment, name="environment"),
     path(f"{ENVIRONMENT}/new-manifest/", editor.editor, name="manifest-new"),
+    path(f"{ENVIRONMENT}/check-manifest/", editor.check, name="manifest-check"),
     path(f"{ENVIRONMENT}/versions/", lists.versions, name="environment-versions"),
     path(f"{ENVIRONMENT}/runs/", lists.runs, name="environment-runs"),
     path(f"{ENVIRONMENT}/switches/", lists.switches, name="environment-switches"),

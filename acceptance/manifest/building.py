@@ -56,8 +56,12 @@ def _options(value: Any) -> tuple[str, ...]:
 class Source(Section):
     """The commit to check out, into a folder of its own."""
 
-    git: Annotated[str, BeforeValidator(_repository)]
-    commit: Annotated[str, BeforeValidator(_commit)]
+    git: Annotated[str, BeforeValidator(_repository)] = Field(
+        description="The repository's URL, or its path on the host."
+    )
+    commit: Annotated[str, BeforeValidator(_commit)] = Field(
+        description="A full commit hash, as `git rev-parse HEAD` prints it."
+    )
 
     @property
     def is_path(self) -> bool:
@@ -68,20 +72,27 @@ class Source(Section):
 class Setup(Section):
     """Builds the environment, in `workdir` and before `activate`."""
 
-    run: Text
-    timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
+    run: Text = Field(description="The commands that build the environment. They stop at the first line that fails.")
+    timeout: Seconds = Field(
+        default=DEFAULT_TIMEOUT,
+        description="How long they may take, such as `90s`, `10m` or `1h30m`. One hour unless stated.",
+    )
 
 
 class Container(Section):
     """The image in which the set-up, the inventory and all commands run."""
 
-    image: Annotated[str, BeforeValidator(_image)]
+    image: Annotated[str, BeforeValidator(_image)] = Field(
+        description="The image's name. A digest, as in `name@sha256:…`, keeps it from changing."
+    )
     options: Annotated[
         tuple[str, ...],
         BeforeValidator(_options),
         WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "number"]}}]}),
-    ] = ()
-    engine: Literal["docker", "podman"] | None = None
+    ] = Field(default=(), description="More arguments for the engine, such as `--shm-size=8g`.")
+    engine: Literal["docker", "podman"] | None = Field(
+        default=None, description="`docker` or `podman`. Left out, it is the first that answers."
+    )
 
     @property
     def is_pinned(self) -> bool:
@@ -91,6 +102,8 @@ class Container(Section):
 class Service(Section):
     """A server that is started before the workload and stopped after it."""
 
-    start: Text
-    ready: Text
-    timeout: Seconds = Field(default=DEFAULT_SERVICE_TIMEOUT)
+    start: Text = Field(description="The command that starts the server. It must stay in the foreground.")
+    ready: Text = Field(description="A command that exits 0 once the server is ready.")
+    timeout: Seconds = Field(
+        default=DEFAULT_SERVICE_TIMEOUT, description="How long it may take to be ready. 10 minutes unless stated."
+    )

@@ -69,14 +69,24 @@ def _size(value: Any) -> tuple[int, int]:
 class IdentifiersRule(Section):
     """Each expected identifier occurs exactly once among the files' names, or in a field of their rows."""
 
-    files: OutputGlobs
-    field: Line | None = None
+    files: OutputGlobs = Field(
+        description="One glob or a list of them, inside the output folder. A glob with no match fails."
+    )
+    field: Line | None = Field(
+        default=None, description="Take the identifiers from this field of the files' rows, not from their names."
+    )
     expect: Annotated[
         Literal["inputs"] | tuple[str, ...],
         BeforeValidator(_expect),
-        WithJsonSchema({"type": ["string", "array"], "items": {"type": ["string", "number"]}}),
-    ]
-    pattern: Annotated[str, BeforeValidator(_pattern)] | None = None
+        WithJsonSchema({"type": ["string", "array"], "items": {"type": ["string", "number"]}, "examples": ["inputs"]}),
+    ] = Field(
+        description="A range such as `001..100`, a list, or `inputs` for the names that `loading.inputs` matched."
+    )
+    pattern: Annotated[str, BeforeValidator(_pattern)] | None = Field(
+        default=None,
+        description="A regular expression whose first group is the identifier. Without it, that is the name less its"
+        " extension.",
+    )
 
     @property
     def count(self) -> int:
@@ -93,25 +103,39 @@ class IdentifiersRule(Section):
 class FilesRule(Section):
     """The count is right and no file is too small."""
 
-    files: OutputGlobs
-    count: FileCount | None = None
-    min_bytes: Annotated[int, values.whole(0, 2**60)] = 0
+    files: OutputGlobs = Field(
+        description="One glob or a list of them, inside the output folder. A glob with no match fails."
+    )
+    count: FileCount | None = Field(default=None, description="How many files must match.")
+    min_bytes: Annotated[int, values.whole(0, 2**60)] = Field(
+        default=0, description="The least size of each file. Empty files pass unless this is set."
+    )
 
 
 class IdenticalRule(Section):
     """The bytes equal the reference's."""
 
-    files: OutputGlobs
+    files: OutputGlobs = Field(
+        description="One glob or a list of them, inside the output folder. A glob with no match fails."
+    )
 
 
 class ImagesRule(Section):
     """Each image decodes, is not blank and, if asked, is close to the reference's."""
 
-    files: OutputGlobs
-    size: Annotated[tuple[int, int], BeforeValidator(_size), WithJsonSchema({"type": "string"})] | None = None
-    not_blank: Flag = True
-    equals: Literal["reference"] | None = None
-    max_diff: Tolerance | None = None
+    files: OutputGlobs = Field(
+        description="One glob or a list of them, inside the output folder. A glob with no match fails."
+    )
+    size: Annotated[tuple[int, int], BeforeValidator(_size), WithJsonSchema({"type": "string"})] | None = Field(
+        default=None, description="Width by height, such as `1920x1080`."
+    )
+    not_blank: Flag = Field(default=True, description="A blank image fails, unless this is `false`.")
+    equals: Literal["reference"] | None = Field(
+        default=None, description="`reference` compares each image with the reference's of the same path."
+    )
+    max_diff: Tolerance | None = Field(
+        default=None, description="The mean difference allowed, as a fraction of full scale. 0.01 unless stated."
+    )
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
@@ -125,9 +149,15 @@ class ImagesRule(Section):
 class CommandRule(Section):
     """The command exits 0. It exits 77 when it could not check."""
 
-    run: Text
-    timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
-    compares: Flag = True  # a script may read the reference's output without the manifest showing it
+    run: Text = Field(description="The command. It runs in `workdir`, and must not change the output.")
+    timeout: Seconds = Field(
+        default=DEFAULT_TIMEOUT,
+        description="How long it may take, such as `90s`, `10m` or `1h30m`. One hour unless stated.",
+    )
+    # A script may read the reference's output without the manifest showing it.
+    compares: Flag = Field(
+        default=True, description="Set it to `false` if the command never reads `$RACKPROOF_REFERENCE_OUTPUT`."
+    )
 
     @model_validator(mode="after")
     def _is_truthful(self) -> Self:
@@ -139,7 +169,11 @@ class CommandRule(Section):
 class ReviewRule(Section):
     """The owner says so, having seen the files."""
 
-    files: OutputGlobs = ()
+    files: OutputGlobs = Field(
+        default=(),
+        description="Globs of the output files to show beside the reference's. Without any, it is the owner's word "
+        "alone.",
+    )
 
 
 FileRule = IdentifiersRule | FilesRule | IdenticalRule | ImagesRule | ReviewRule | ArraysRule
@@ -149,9 +183,14 @@ Rule = FileRule | NumberRule | ValueRule | DurationRule | CommandRule
 class Criterion(Section):
     """One thing that must be true of the output."""
 
-    name: Label
-    owner: Label | None = None
-    affects_service: Flag = False
+    name: Label = Field(description="What the check is called. Renaming it loses its baseline.")
+    owner: Label | None = Field(
+        default=None,
+        description="The e-mail address of whoever decides its reviews and gaps. The acceptance owner unless stated.",
+    )
+    affects_service: Flag = Field(
+        default=False, description="With `true`, accepting a gap here also needs the switch owner."
+    )
     identifiers: IdentifiersRule | None = None
     files: FilesRule | None = None
     number: NumberRule | None = None

@@ -1,4 +1,4 @@
-"""Manifests written for the user: from a survey of the host, or with a pasted list of packages."""
+"""Manifests written for the user: from a survey of the host, with a pasted list of packages, or from the last one."""
 
 import re
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from acceptance.manifest.source import MAX_BYTES, read_source
 from acceptance.manifest.starters import filled, in_quotes
 from acceptance.manifest.values import quoted
 from acceptance.manifest.versions import package_name, satisfies
-from common.errors import BadInput
+from common.errors import BadInput, Problem
 from common.text import counted
 
 Edit = tuple[int, int, str]  # the text from one offset to another, and what replaces it
@@ -131,10 +131,37 @@ def _checked(packages: Mapping[str, str | None]) -> dict[str, tuple[str, str | N
     return wanted
 
 
-def _edits(source: str, wanted: dict[str, tuple[str, str | None]]) -> list[Edit]:
+def without_reason(source: str, *, keep_inputs: bool) -> str:
+    """A sound manifest less `change.reason`, and `change.inputs`. Unchanged where aliases tie those to other keys."""
+    before = load_manifest(source)
+    kept = before.change.model_copy(update={"reason": None} | ({} if keep_inputs else {"inputs": None}))
+    pairs = [(name, in_quotes(value)) for name, value in kept if value]
+    try:
+        root = _composed(source)
+        key, section = next(pair for pair in root.value if pair[0].value == "change")
+        if root.flow_style:
+            start, end = section.start_mark.index, section.end_mark.index
+            text = "{" + ", ".join(f'"{name}": {value}' for name, value in pairs) + "}"
+        else:
+            start = key.end_mark.index
+            last = section if section.flow_style else section.value[-1][1]
+            end = _line_end(source, len(source[: last.end_mark.index].rstrip()))
+            lines = ["# reason: why this version exists", *(f"{name}: {value}" for name, value in pairs)]
+            text = ":" + "".join(f"\n{' ' * key.start_mark.column}  {line}" for line in lines)
+        edited = source[:start] + text + source[end:]
+        after = load_manifest(edited)
+    except (YAMLError, Problem, StopIteration):
+        return source
+    return edited if dict(after) | {"change": dict(after.change)} == dict(before) | {"change": dict(kept)} else source
+
+
+def _composed(source: str) -> Any:
     # YAML refuses JSON's tabs and surrogate pairs. What stands in for them keeps every offset.
-    text = re.sub(r"\\u[dD]", r"\\u0", source).replace("\t", " ") if is_json(source) else source
-    root: Any = compose(text, CBaseLoader)
+    return compose(re.sub(r"\\u[dD]", r"\\u0", source).replace("\t", " ") if is_json(source) else source, CBaseLoader)
+
+
+def _edits(source: str, wanted: dict[str, tuple[str, str | None]]) -> list[Edit]:
+    root = _composed(source)
     key, section = next((pair for pair in root.value if pair[0].value == "dependencies"), (None, None))
     edits, new = [], dict(wanted)
     for name, version in section.value if isinstance(section, MappingNode) else ():

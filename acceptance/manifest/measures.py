@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from acceptance.manifest import values
 from acceptance.manifest.values import (
@@ -61,7 +61,7 @@ def _shape(value: Any) -> tuple[int | str, ...]:
     return tuple(size if size == "any" else int(size) for size in sizes)
 
 
-_NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"]})
+_NUMBER_OR_TEXT = WithJsonSchema({"type": ["number", "string"], "examples": [REFERENCE]})
 Target = Annotated[int | float | Literal["reference"], BeforeValidator(_number_or_reference), _NUMBER_OR_TEXT]
 Pick = Annotated[
     str,
@@ -78,16 +78,37 @@ Sizes = Annotated[
 class NumberRule(Section):
     """A value in JSON, JSON Lines or CSV is finite and within bounds."""
 
-    file: OutputPath | None = None
-    files: OutputGlobs | None = None
-    field: Line
-    pick: Pick = "last"
-    min: Target | None = None
-    max: Target | None = None
-    equals: Target | None = None
-    abs_tol: Tolerance | None = None
-    rel_tol: Tolerance | None = None
-    repeats: Literal["each", "median"] | None = None
+    file: OutputPath | None = Field(
+        default=None, description="The one JSON, JSON Lines or CSV file to read, inside the output folder."
+    )
+    files: OutputGlobs | None = Field(
+        default=None, description="Globs of several files, whose rows are read together. Give this or `file`."
+    )
+    field: Line = Field(description="The key or column to read. `val.acc` also finds `acc` inside `val`.")
+    pick: Pick = Field(
+        default="last",
+        description="Which value of the rows counts: `last` unless stated, `min`, `max`, `mean`, `median`, `sum`, or"
+        " a percentile such as `p95`.",
+    )
+    min: Target | None = Field(
+        default=None, description="The lowest value that passes: a number, or `reference` for the adopted run's."
+    )
+    max: Target | None = Field(
+        default=None, description="The highest value that passes: a number, or `reference` for the adopted run's."
+    )
+    equals: Target | None = Field(
+        default=None, description="A number or `reference`. Exact, unless there is a tolerance."
+    )
+    abs_tol: Tolerance | None = Field(
+        default=None, description="The distance allowed from `equals` or from the reference, as an amount."
+    )
+    rel_tol: Tolerance | None = Field(
+        default=None, description="The distance allowed from `equals` or from the reference, as a fraction: 0.1 is 10%."
+    )
+    repeats: Literal["each", "median"] | None = Field(
+        default=None,
+        description="Whether `each` repeat must pass, or their `median`. Left out, speeds and times go by the median.",
+    )
 
     @model_validator(mode="after")
     def _can_pass_and_fail(self) -> Self:
@@ -126,9 +147,15 @@ class NumberRule(Section):
 class DurationRule(Section):
     """The workload's own wall time, or the median of its repeats, is within a bound."""
 
-    max: Annotated[float | Literal["reference"], BeforeValidator(_seconds_or_reference), _NUMBER_OR_TEXT]
-    abs_tol: Seconds | None = None
-    rel_tol: Tolerance | None = None
+    max: Annotated[float | Literal["reference"], BeforeValidator(_seconds_or_reference), _NUMBER_OR_TEXT] = Field(
+        description="The longest time that passes, such as `90s`, or `reference` for the adopted run's."
+    )
+    abs_tol: Seconds | None = Field(
+        default=None, description="How much longer than the reference it may take, such as `30s`."
+    )
+    rel_tol: Tolerance | None = Field(
+        default=None, description="How much longer than the reference it may take, as a fraction: 0.1 is 10%."
+    )
 
     @model_validator(mode="after")
     def _tolerance_applies(self) -> Self:
@@ -141,10 +168,12 @@ class DurationRule(Section):
 class ValueRule(Section):
     """A field of JSON, JSON Lines or CSV holds this text, true or false, or what it held in the reference."""
 
-    file: OutputPath
-    field: Line
-    pick: Literal["all", "last"] = "all"
-    equals: Scalar
+    file: OutputPath = Field(description="The one JSON, JSON Lines or CSV file to read, inside the output folder.")
+    field: Line = Field(description="The key or column to read. `val.acc` also finds `acc` inside `val`.")
+    pick: Literal["all", "last"] = Field(
+        default="all", description="Whether `all` rows must agree, or only the `last`. All unless stated."
+    )
+    equals: Scalar = Field(description="The text to expect, `true`, `false`, or `reference` for the adopted run's.")
 
     @model_validator(mode="after")
     def _can_pass(self) -> Self:
@@ -156,14 +185,28 @@ class ValueRule(Section):
 class ArraysRule(Section):
     """Each array of .npy, .npz, safetensors or Parquet files is finite and, if asked, close to the reference's."""
 
-    files: OutputGlobs
-    names: SomeGlobs | None = None
-    shape: Sizes | None = None
-    dtype: Literal[DTYPES] | None = None  # type: ignore[valid-type]
-    equals: Literal["reference"] | None = None
-    abs_tol: Tolerance | None = None
-    rel_tol: Tolerance | None = None
-    min_cosine: Number | None = None
+    files: OutputGlobs = Field(
+        description="One glob or a list of them, inside the output folder. A glob with no match fails."
+    )
+    names: SomeGlobs | None = Field(
+        default=None, description="Globs for the arrays, tensors or columns that count. All unless stated."
+    )
+    shape: Sizes | None = Field(
+        default=None, description="The shape of each array, such as `[1000, 384]` or `[any, 384]`."
+    )
+    dtype: Literal[DTYPES] | None = Field(  # type: ignore[valid-type]
+        default=None, description="The type of each array, such as `float32`."
+    )
+    equals: Literal["reference"] | None = Field(
+        default=None, description="`reference` compares each value with the reference's in the same place."
+    )
+    abs_tol: Tolerance | None = Field(default=None, description="The distance allowed for each value, as an amount.")
+    rel_tol: Tolerance | None = Field(
+        default=None, description="The distance allowed for each value, as a fraction of the reference's."
+    )
+    min_cosine: Number | None = Field(
+        default=None, description="The least cosine between each row and the reference's, such as 0.999."
+    )
 
     @model_validator(mode="after")
     def _can_fail(self) -> Self:

@@ -62,27 +62,37 @@ PackageVersion = Annotated[
 class Application(Section):
     """What is being qualified."""
 
-    name: Label
-    version: Label | None = None
-    version_command: Text | None = None
-    files: Globs = ()
+    name: Label = Field(description="The name of the program or workload.")
+    version: Label | None = Field(default=None, description="Its version, in your own numbering.")
+    version_command: Text | None = Field(default=None, description="A command that must exit 0 and print that version.")
+    files: Globs = Field(
+        default=(),
+        description="Globs of its files to hash. If they differ from the reference's under the same version, the "
+        "check needs review.",
+    )
 
 
 class System(Section):
     """What the host must have. Anything left out is recorded and not judged."""
 
-    os: Label | None = None
-    python: WantedVersion | None = None
-    driver: WantedVersion | None = None
-    cuda: WantedVersion | None = None
-    rocm: WantedVersion | None = None
+    os: Label | None = Field(
+        default=None, description="Words that the system's name must contain, such as `Ubuntu 24.04`."
+    )
+    python: WantedVersion | None = Field(
+        default=None, description='The Python version. `3.11` fits 3.11.7, and `">=3.9"` is a range.'
+    )
+    driver: WantedVersion | None = Field(
+        default=None, description='The GPU driver\'s version, or a range such as `">=550"`.'
+    )
+    cuda: WantedVersion | None = Field(default=None, description='The CUDA version, or a range such as `">=12.4"`.')
+    rocm: WantedVersion | None = Field(default=None, description='The ROCm version, or a range such as `">=6.2"`.')
 
 
 class Missing(Section):
     """Something that is known to be missing, and who will supply it."""
 
-    item: Label
-    owner: Label | None = None
+    item: Label = Field(description="What is missing.")
+    owner: Label | None = Field(default=None, description="Who will supply it.")
 
     @property
     def key(self) -> str:
@@ -92,34 +102,50 @@ class Missing(Section):
 class Change(Section):
     """Why this version differs from the reference."""
 
-    reason: Text | None = None
-    owner: Label | None = None
-    inputs: Text | None = None
+    reason: Text | None = Field(default=None, description="Why this version exists. Whoever decides on it reads this.")
+    owner: Label | None = Field(default=None, description="Who answers for the change.")
+    inputs: Text | None = Field(
+        default=None,
+        description="Why the inputs differ from the reference's. With it a new set needs review; without it, it fails.",
+    )
 
 
 class Access(Section):
     """Who must be able to reach what."""
 
-    user: Label | None = None
-    paths: dict[Line, Literal["read", "write"]] = {}
+    user: Label | None = Field(default=None, description="The user that commands must run as.")
+    paths: dict[Line, Literal["read", "write"]] = Field(
+        default={}, description="Paths on the host, each followed by `read` or `write`."
+    )
 
 
 class Loading(Section):
     """The frozen set of inputs."""
 
-    inputs: SomeGlobs
-    exclude: Globs = ()
-    count: FileCount | None = None
+    inputs: SomeGlobs = Field(
+        description="Globs for the test inputs. A matched folder is hashed with all that it holds."
+    )
+    exclude: Globs = Field(default=(), description="Globs to leave out of the inputs, such as a cache.")
+    count: FileCount | None = Field(default=None, description="How many matches there must be. A folder counts as one.")
 
 
 class Execution(Section):
     """The workload."""
 
-    run: Text
-    timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
-    gpus: Annotated[int, values.whole(0, 1024)] = 1
-    repeat: Annotated[int, values.whole(1, values.MAX_REPEATS)] = 1
-    hosts: Annotated[int | Literal["all"] | None, values.whole_or_all(1, 144)] = None
+    run: Text = Field(description="The command to run. It writes its results into `$RACKPROOF_OUTPUT`.")
+    timeout: Seconds = Field(
+        default=DEFAULT_TIMEOUT,
+        description="How long it may take, such as `90s`, `10m` or `1h30m`. One hour unless stated.",
+    )
+    gpus: Annotated[int, values.whole(0, 1024)] = Field(
+        default=1, description="How many GPUs must be seen working: 1 unless stated, 0 for a CPU job."
+    )
+    repeat: Annotated[int, values.whole(1, values.MAX_REPEATS)] = Field(
+        default=1, description="How many times to run it, up to 100. Speed is then judged by the median."
+    )
+    hosts: Annotated[int | Literal["all"] | None, values.whole_or_all(1, 144)] = Field(
+        default=None, description="How many of the order's servers run it together, or `all`. One unless stated."
+    )
 
     @model_validator(mode="after")
     def _once_on_several(self) -> Self:
@@ -136,11 +162,19 @@ class Execution(Section):
 class Export(Section):
     """Where the results go: `to` a folder, or by `run` and back by `retrieve`."""
 
-    to: Line | None = None
-    run: Text | None = None
-    retrieve: Text | None = None
-    verify: Text | None = None
-    timeout: Seconds = Field(default=DEFAULT_TIMEOUT)
+    to: Line | None = Field(default=None, description="A folder on the host to copy the output to.")
+    run: Text | None = Field(
+        default=None, description="A command that sends `$RACKPROOF_OUTPUT` anywhere else. It needs `retrieve`."
+    )
+    retrieve: Text | None = Field(
+        default=None, description="A command that fetches the export back into `$RACKPROOF_RETRIEVE`."
+    )
+    verify: Text | None = Field(default=None, description="A command that opens what came back, and must exit 0.")
+    timeout: Seconds = Field(
+        default=DEFAULT_TIMEOUT,
+        description="How long each command or the copy may take, such as `90s`, `10m` or `1h30m`. One hour unless "
+        "stated.",
+    )
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -162,35 +196,69 @@ class Export(Section):
 class Rollback(Section):
     """How to show that this version still works after a later candidate has run."""
 
-    resume: Text | None = None
-    state: Globs = ()
+    resume: Text | None = Field(
+        default=None,
+        description="A command that exits 0 if this version still works. It runs after each later candidate.",
+    )
+    state: Globs = Field(
+        default=(), description="Globs of what a later candidate must leave unchanged, such as checkpoints."
+    )
 
 
 class Manifest(Section):
     """A Rackproof manifest: an environment, its workload, and the criteria that a run must meet."""
 
-    format: Annotated[Literal[1], BeforeValidator(lambda value: FORMAT if value == str(FORMAT) else value)]
+    format: Annotated[Literal[1], BeforeValidator(lambda value: FORMAT if value == str(FORMAT) else value)] = Field(
+        description="Always `1`."
+    )
     application: Application
     system: System = System()
-    dependencies: dict[Annotated[str, BeforeValidator(package)], PackageVersion] = {}
-    data_format: Label | None = None
+    dependencies: dict[Annotated[str, BeforeValidator(package)], PackageVersion] = Field(
+        default={},
+        description='Python or conda packages that must be installed, each as `name: version`. `"*"` accepts any '
+        "version.",
+    )
+    data_format: Label | None = Field(
+        default=None, description="Your own name for the data's layout. It appears in the change record."
+    )
     source: Source | None = None
     container: Container | None = None
-    workdir: Line
+    workdir: Line = Field(
+        description="The folder where commands and relative paths start. `~` is the login's home. Required unless "
+        "there is a `source`."
+    )
     setup: Setup | None = None
-    lock: Line | None = None
-    activate: Text | None = None
-    env: dict[Variable, Scalar] = {}
-    secrets: Variables = ()
-    secrets_file: Line | None = None
-    launch: Text | None = None
-    missing: tuple[Missing, ...] = Field(default=(), max_length=MAX_CRITERIA)
+    lock: Line | None = Field(default=None, description="A lock file that the installed packages must agree with.")
+    activate: Text | None = Field(
+        default=None, description="Shell code whose environment every step gets, such as `source .venv/bin/activate`."
+    )
+    env: dict[Variable, Scalar] = Field(
+        default={}, description="Variables for every command, each as `NAME: value`. Never a password or a token."
+    )
+    secrets: Variables = Field(
+        default=(),
+        description="Names of variables that must be set on the host. Their values stay there, and are masked in logs.",
+    )
+    secrets_file: Line | None = Field(default=None, description="A file on the host with `NAME=value` lines.")
+    launch: Text | None = Field(
+        default=None, description="How to start the real job, in words, for a colleague to review."
+    )
+    missing: tuple[Missing, ...] = Field(
+        default=(),
+        max_length=MAX_CRITERIA,
+        description="A list of what is known to be missing. Each entry needs review.",
+    )
     change: Change = Change()
     access: Access = Access()
     loading: Loading | None = None
     service: Service | None = None
     execution: Execution
-    result: tuple[Criterion, ...] = Field(default=(), max_length=MAX_CRITERIA)
+    result: tuple[Criterion, ...] = Field(
+        default=(),
+        max_length=MAX_CRITERIA,
+        description="The criteria: a list of what must be true of the output, each with a `name` and one kind of "
+        "rule. Without any, a run cannot pass.",
+    )
     export: Export | None = None
     rollback: Rollback = Rollback()
 
@@ -273,9 +341,13 @@ def _repeat(names: list[str]) -> int | None:
 def json_schema() -> dict[str, Any]:
     """For completion and hints in editors. The loader checks more than a schema can say."""
     schema = Manifest.model_json_schema()
+    for section in (schema, *schema["$defs"].values()):
+        for stated in section["properties"].values():
+            if inner := stated.get("anyOf", [stated])[0].get("$ref"):  # a section's key says what the section does
+                stated.setdefault("description", schema["$defs"][inner.rpartition("/")[2]]["description"])
     for key, stated in schema["properties"].items():
         if key not in schema["required"]:  # a heading may stand alone, above lines that are commented out
-            schema["properties"][key] = {"anyOf": [stated, {"type": "null"}]}
+            schema["properties"][key] = {"anyOf": [stated, {"type": "null"}], "description": stated["description"]}
     schema["required"].remove("workdir")
     schema["anyOf"] = [{"required": ["workdir"]}, {"required": ["source"]}]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -81,8 +81,8 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     customer.get_by_label("Manifest", exact=True).fill(manifests["a"].replace("workdir:", "wrokdir:"))
     click(customer, "Save version")
     expect(customer.get_by_role("alert")).to_contain_text("Line 9")
-    expect(customer.locator("#gutter .faulty").last).to_have_text("9")
-    expect(customer.get_by_label("Manifest", exact=True)).to_have_value(re.compile("wrokdir"))
+    expect(customer.locator(".cm-line:has(.cm-lintRange-error)")).to_contain_text("wrokdir")
+    expect(customer.locator("#source")).to_have_value(re.compile("wrokdir"))
 
     # The workload waits for a file, so the page is seen half filled.
     gate = "echo at the gate; until test -e go; do sleep 0.1; done; echo through the gate; "

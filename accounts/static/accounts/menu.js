@@ -7,4 +7,8 @@
     menu.open = false;
     menu.querySelector("summary").focus();
   });
+  // Signing out leaves no unsaved manifest behind for the browser's next user.
+  menu.querySelector("form").addEventListener("submit", () => {
+    for (const key of Object.keys(localStorage)) if (key.startsWith("unsaved ")) localStorage.removeItem(key);
+  });
 }

@@ -8,6 +8,7 @@ run-trial run-reject run-adopt run-decline run-drift run-record run-signed-recor
 check-gap check-reassign check-ask survey survey-cancel retrieval retrieval-cancel
 run-load run-accept-baseline api:run-accept-baseline
 environment-rebuild builds-remove run-requirements api:environment-rebuild api:builds-remove api:run-requirements
+manifest-check
 run-socket survey-socket retrieval-socket
 
 api:environments api:tasks api:task api:environment api:manifests api:manifest-draft api:environment-runs api:switches
