@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from accounts.models import Team
 from notices.kinds import Kind
-from notices.webhooks.events import events_for
+from notices.webhooks.event_types import groups_for
 
 
 class InboxSearch(forms.Form):
@@ -27,6 +27,16 @@ class MailKindsForm(forms.Form):
         self.fields.update({kind.value: forms.BooleanField(label=kind.label, required=False) for kind in kinds})
 
 
+class EventChoices(forms.CheckboxSelectMultiple):
+    template_name = "notices/event_choices.html"
+
+    def get_context(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        context = super().get_context(*args, **kwargs)
+        widget = context["widget"]
+        widget["ticked"] = [name for name, options, _at in widget["optgroups"] if any(o["selected"] for o in options)]
+        return context
+
+
 class WebhookForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=100, help_text=_("What receives it, such as “CI”."))
     url = forms.CharField(
@@ -38,11 +48,11 @@ class WebhookForm(forms.Form):
     events = forms.MultipleChoiceField(
         label=_("Events"),
         required=False,
-        widget=forms.CheckboxSelectMultiple(attrs={"class": "event-choices"}),
-        help_text=_("Tick none to get everything that happens on the team’s orders."),
+        widget=EventChoices,
+        help_text=_("It gets everything that happens on the team’s orders, unless you tick some."),
     )
     active = forms.BooleanField(
-        label=_("Send events"),
+        label=_("Turned on"),
         required=False,
         initial=True,
         help_text=_("A paused webhook misses what happens meanwhile."),
@@ -51,6 +61,6 @@ class WebhookForm(forms.Form):
     def __init__(self, *args: Any, team: Team | None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         events: Any = self.fields["events"]
-        events.choices = [(event, event) for event in events_for(team)]
+        events.choices = [(name, list(group.items())) for name, group in groups_for(team).items()]
         if team is None:
-            events.help_text = _("Tick none to get everything that happens on any order, offer, unit or host.")
+            events.help_text = _("It gets everything on any order, offer, unit or host, unless you tick some.")

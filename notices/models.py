@@ -7,6 +7,7 @@ from django.utils import timezone
 from accounts.models import HistoryEntry, Team, User
 from common.models import Entity
 from notices.kinds import NEWS_KINDS, URGENT, Kind
+from notices.webhooks.event_types import in_words
 from orders.models import Order
 
 
@@ -146,6 +147,10 @@ class Webhook(Entity):
         return reverse("webhook", args=[self.pk])
 
     @property
+    def event_names(self) -> list[str]:
+        return [in_words(code) for code in self.events]
+
+    @property
     def list_url(self) -> str:
         return reverse("webhooks", args=[self.team_id]) if self.team_id else reverse("provider-webhooks")
 
@@ -172,6 +177,10 @@ class WebhookMessage(Entity):
 
     def __str__(self) -> str:
         return self.type
+
+    @property
+    def event_name(self) -> str:
+        return in_words(self.type)
 
 
 class WebhookAttempt(Entity):

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from notices.api import webhooks as teams
 from notices.models import Webhook
-from notices.webhooks.events import events_for
+from notices.webhooks.event_types import events_for
 
 
 class ProviderWebhookSerializer(serializers.ModelSerializer):

@@ -18,7 +18,7 @@ from accounts.api.base import ApiView
 from notices.access import kept_team, webhook_for, webhooks_of
 from notices.models import Webhook, WebhookAttempt, WebhookMessage
 from notices.webhooks import actions
-from notices.webhooks.events import EVENTS
+from notices.webhooks.event_types import EVENTS
 
 _TAGS = ["webhooks"]
 

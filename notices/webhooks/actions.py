@@ -18,7 +18,8 @@ from common.text import listed
 from notices.access import require_keeper, webhooks_of
 from notices.models import Webhook, WebhookMessage
 from notices.webhooks.destinations import destination_of
-from notices.webhooks.events import TEST_EVENT, events_for, store_test
+from notices.webhooks.event_types import TEST_EVENT, events_for
+from notices.webhooks.events import store_test
 from notices.webhooks.sending import new_secret
 
 MAX_WEBHOOKS = 10

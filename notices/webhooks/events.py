@@ -12,76 +12,9 @@ from django.utils import timezone
 
 from accounts.models import HistoryEntry, Team, User
 from notices.models import Webhook, WebhookMessage
+from notices.webhooks.event_types import TEST_EVENT
 from orders.models import Offer, Order, Unit
 from remote.models import Host
-
-TEST_EVENT = "webhook.test"
-
-# Those that a webhook can be narrowed to. One that takes everything also gets the rest of an order's history.
-EVENTS = (
-    "order.placed",
-    "order.delivered",
-    "order.host_replaced",
-    "order.ended",
-    "order.cancelled",
-    "payment.signalled",
-    "payment.confirmed",
-    "refund.due",
-    "refund.recorded",
-    "hold.expired",
-    "hold.lost",
-    "hold.released",
-    "extension.requested",
-    "extension.granted",
-    "extension.payment_confirmed",
-    "manifest.written",
-    "run.started",
-    "run.ended",
-    "check.reviewed",
-    "gap.accepted",
-    "run.accepted",
-    "run.rejected",
-    "run.adopted",
-    "run.declined",
-    "acceptance.stale",
-    "acceptance.restored",
-    "rollback.requested",
-    "rollback.declined",
-    "reference.rolled_back",
-    "fault.found",
-    "output.not_kept",
-    "question.asked",
-    "question.answered",
-    "launch.handed_over",
-    "retrieval.ended",
-    "retrieval.confirmed",
-    "retrieval.reopened",
-)
-# The provider's own history, which no team's webhook gets.
-FLEET_EVENTS = (
-    "unit.added",
-    "unit.delivered",
-    "unit.returned",
-    "unit.retired",
-    "unit.brought_back",
-    "gpu.quarantined",
-    "gpu.released",
-    "inspection.ended",
-    "inspection.waiting",
-    "report.issued",
-    "reclaim.opened",
-    "reclaim.closed",
-    "host.added",
-    "host.unreachable",
-    "host.reachable",
-    "host.key_accepted",
-    "host.retired",
-    "host.brought_back",
-)
-
-
-def events_for(team: Team | None) -> tuple[str, ...]:
-    return EVENTS if team else EVENTS + FLEET_EVENTS
 
 
 def _team_and_actor(team: Team | None, actor: User | None) -> dict[str, Any]:

@@ -101,6 +101,10 @@ def test_the_pages(signed_in, cast, receiver):
     assert len(receiver.requests) == 2
     admin.post(f"{page}edit/", fields | {"events": ["run.adopted"], "active": ""})
     assert list(Webhook.objects.values_list("events", "active")) == [(["run.adopted"], False)]
+    shown = admin.get(page).text
+    assert "Version adopted" in shown and "Test event" in shown and "run.adopted" not in shown
+    form = admin.get(f"{page}edit/").text
+    assert (form.count("<details open>"), form.count('name="events"')) == (1, 37) and '"run.adopted" checked' in form
     assert admin.post(f"{page}replace-secret/").context["secret"] != secret
     admin.post(f"{page}remove/")
     assert not Webhook.objects.exists()
