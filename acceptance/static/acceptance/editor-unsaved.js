@@ -9,7 +9,7 @@ export function keepUnsaved(form, boxes, isSaved) {
   const stored = (key) => JSON.parse(localStorage.getItem(key));
   const store = (key, text) => localStorage.setItem(key, JSON.stringify({ ...text, at: Date.now() }));
   const posted = "posted" in form.dataset;
-  const fresh = posted ? {} : boxes.read();
+  const fresh = posted ? {} : { source: form.elements.source.defaultValue, packages: "" };
   const restored = document.getElementById("restored");
   let own;
 

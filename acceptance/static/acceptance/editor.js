@@ -150,8 +150,12 @@ function changed({ docChanged, selectionSet, state }) {
 
 // Left to itself, Chromium carries the replaced text's colour over in an inline style, which the policy blocks.
 function typeOverSelection(event, view) {
-  if (event.inputType !== "insertText" || !event.data || view.state.selection.main.empty) return false;
-  view.dispatch(view.state.replaceSelection(event.data), { userEvent: "input.type", scrollIntoView: true });
+  const selected = root.getSelection?.(); // only Chromium has it
+  const range = selected?.rangeCount && selected.getRangeAt(0);
+  if (event.inputType !== "insertText" || !event.data || !range || range.collapsed) return false;
+  const [from, to] = [view.posAtDOM(range.startContainer, range.startOffset), view.posAtDOM(range.endContainer, range.endOffset)];
+  const insert = view.state.toText(event.data);
+  view.dispatch({ changes: { from, to, insert }, selection: { anchor: from + insert.length }, userEvent: "input.type", scrollIntoView: true });
   return true;
 }
 
