@@ -16,6 +16,9 @@
 #facts(data.summary.filter(row => row.first() != "Limits"), label-width: 38mm)
 #notice(plain(data.limits))
 
+// A criterion's own command may hold backticks, which must stay.
+#let expected(check) = if check.step == "result" { plain(check.expected) } else { said(check.expected) }
+
 #let signatures(check) = for decision in check.decisions {
   linebreak()
   let role = if "role" in decision { ", as " + decision.role + "," } else { "" }
@@ -25,7 +28,7 @@
 #if data.gaps.len() > 0 [
   = Remaining gaps
   #listing((1fr, auto, 1.5fr, 2fr), ("Check", "Verdict", "Expected", "Finding, and who signed"), data.gaps.map(check => (
-    check.name, verdict(check.verdict), check.expected, { plain(check.reason); signatures(check) },
+    check.name, verdict(check.verdict), expected(check), { said(check.reason); signatures(check) },
   )))
 ]
 
@@ -41,7 +44,7 @@
       mono(attempt.run)
     },
     verdict(if attempt.state == "finished" { attempt.verdict } else { attempt.state }),
-    attempt.failures.map(failure => plain(failure.name + ": " + failure.reason)).join(linebreak()),
+    attempt.failures.map(failure => plain(failure.name + ": ") + said(failure.reason)).join(linebreak()),
   )))
 ]
 
@@ -50,7 +53,7 @@
   check.step,
   check.name,
   verdict("passed", label: if check.resolution == "reviewed" { "Reviewed" } else { none }),
-  check.expected,
+  expected(check),
   { plain(check.observed); signatures(check) },
 )))
 

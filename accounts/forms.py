@@ -8,6 +8,8 @@ from accounts.actions.tokens import USUAL_TOKEN_DAYS
 from accounts.models import Membership, StaffRole
 from accounts.time_zones import zone_choices
 
+ROLES_EXPLAINED = _("Viewers read. Members also order and run checks. Admins also manage people and owners.")
+
 
 class NameForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=150)
@@ -45,7 +47,7 @@ class RoleForm(forms.Form):
         choices=Membership.Role.choices,
         initial=Membership.Role.MEMBER,
         widget=forms.RadioSelect,
-        help_text=_("Viewers read. Members also order and run checks. Admins also manage people and owners."),
+        help_text=ROLES_EXPLAINED,
     )
 
 

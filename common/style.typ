@@ -25,6 +25,15 @@
   show regex("\S{28,}"): run => run.text.clusters().map(box).join()
   if value == none { "" } else { str(value) }
 }
+// One of our messages, with what it quotes in backticks set as code.
+#let said(value) = {
+  let (message, at) = (if value == none { "" } else { str(value) }, 0)
+  for quoted in message.matches(regex("\B`[^`\n]+`\B")) {
+    plain(message.slice(at, quoted.start)) + mono(plain(quoted.text.slice(1, -1)))
+    at = quoted.end
+  }
+  plain(message.slice(at))
+}
 #let digest(value) = mono(plain(value))
 
 // A verdict or state in words, with a sign so that it survives a grey print.

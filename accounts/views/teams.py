@@ -61,6 +61,7 @@ def team(request: HttpRequest, team_id: UUID) -> HttpResponse:
     shown = {
         "team": team,
         "is_admin": is_admin,
+        "roles_explained": forms.ROLES_EXPLAINED,
         "members": team.memberships.select_related("user").order_by("role", "user__email"),
         "invitations": open_invitations(team).order_by("-created_at") if is_admin else (),
         "entries": team_history(team)[:8],
