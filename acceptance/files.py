@@ -7,11 +7,12 @@ from pathlib import PurePosixPath
 from django.http import FileResponse, Http404, HttpResponse
 
 from acceptance.criteria import budget, pixels
-from acceptance.models import Run
+from acceptance.models import Check, Run
 from acceptance.steps.requirements import requirements_of
 from common.database import release_connection
 from common.errors import BadInput
 from common.slots import Slots
+from common.verdicts import Verdict
 from remote.jobs import attachments_of
 from remote.probe.limits import PART_PREFIX
 from remote.steps import Attachment
@@ -55,6 +56,12 @@ def preview(run: Run, name: str) -> HttpResponse:
     except pixels.Unreadable as error:
         raise BadInput("not_an_image", f"{name} cannot be shown: {error}") from None
     return HttpResponse(picture, content_type="image/png", headers={"Cache-Control": "private, max-age=3600"})
+
+
+def pictures_of(checks: list[Check]) -> list[str]:
+    """The names of those that these checks show, from the worst check on. Each check puts its own worst first."""
+    ranked = sorted(checks, key=lambda check: -list(Verdict).index(Verdict(check.verdict)))
+    return list(dict.fromkeys(name for check in ranked for name in check.files if name.lower().endswith(PICTURES)))
 
 
 def contact_sheet(run: Run, names: list[str]) -> list[dict[str, object]]:

@@ -40,6 +40,14 @@ class ReviewForm(ReasonForm):
     field_order = ["verdict", "reason"]
 
 
+class SignOffForm(ReviewForm):
+    verdict = forms.ChoiceField(
+        label=_("Your answer"),
+        choices=[("passed", _("Sign off: asking less is fine")), ("failed", _("Refuse: keep it as strict as before"))],
+        widget=forms.RadioSelect,
+    )
+
+
 class ReassignForm(ReasonForm):
     owner = forms.ChoiceField(label=_("New owner"))
     field_order = ["owner", "reason"]
@@ -51,7 +59,8 @@ class ReassignForm(ReasonForm):
 
 class AdoptForm(ReasonForm):
     tasks = forms.CharField(
-        widget=forms.Textarea(attrs={"rows": 2}), help_text=_("The work that this version is for, one task a line.")
+        widget=forms.Textarea(attrs={"rows": 2}),
+        help_text=_("The work that this version is for, one task a line. A task that you take out has no reference."),
     )
     field_order = ["tasks", "reason"]
 
@@ -64,7 +73,7 @@ class AdoptWithWaiverForm(AdoptForm):
         label=_("Waiver of the rollback check"),
         max_length=4000,
         widget=forms.Textarea(attrs={"rows": 2}),
-        help_text=_("The way back is not proven. Say why you switch all the same."),
+        help_text=_("Nothing shows that the present reference still works. Say why you adopt all the same."),
     )
 
 

@@ -49,10 +49,10 @@
 ]
 
 = Accepted checks
-#listing((auto, 1fr, auto, 1.5fr, 2fr), ("Step", "Check", "Basis", "Expected", "Observed"), data.checks.map(check => (
+#listing((auto, 1fr, auto, 1.5fr, 2fr), ("Step", "Check", "Verdict", "Expected", "Observed"), data.checks.map(check => (
   check.step,
   check.name,
-  verdict("passed", label: if check.resolution == "reviewed" { "Reviewed" } else { none }),
+  verdict("passed", label: if check.step == "loosened" { "Signed off" } else if check.resolution == "reviewed" { "Reviewed" } else { none }),
   expected(check),
   { plain(check.observed); signatures(check) },
 )))

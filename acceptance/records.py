@@ -11,6 +11,7 @@ from acceptance.jobs.drift import label
 from acceptance.models import AcceptanceRecord, Check, Decision, Run
 from acceptance.status.coverage import coverage_of, coverage_rows
 from acceptance.status.standing import CheckStanding, Standing
+from acceptance.steps.context import LOOSENED
 from acceptance.steps.plan import step_names
 from accounts.signing import sign
 from common.database import release_connection
@@ -171,6 +172,8 @@ def _deed(decision: Decision, one: CheckStanding) -> str:
     where = "" if decision.run_id == one.check.job_id else f" in run {decision.run.number}"
     if decision.new_owner:
         return f"reassigned it to {decision.new_owner.name_and_address}{where}"
+    if one.check.step == LOOSENED:
+        return f"{'signed it off' if decision.verdict == Verdict.PASSED else 'refused it'}{where}"
     return f"reviewed it as {decision.verdict}{where}" if decision.verdict else "accepted the gap"
 
 

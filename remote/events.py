@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db import transaction
@@ -87,15 +89,21 @@ def events_after(job: Job, after: int = 0, kinds: Iterable[str] = (), limit: int
     return found, False
 
 
-def log_text(job: Job, most: int = 64 * 2**10) -> tuple[str, int, bool]:
-    """The last `most` characters of the log, the number of its last event, and whether there is more before."""
-    rows = Event.objects.filter(job=job, kind=Event.Kind.LOG).order_by("-number").values_list("number", "data")
-    parts: list[str] = []
+def log_by_step(job: Job, most: int = 64 * 2**10) -> tuple[list[tuple[str, str]], int, bool]:
+    """The log's last `most` characters as steps with their text, its last event's number, and whether it is cut."""
+    rows = Event.objects.filter(job=job, kind=Event.Kind.LOG).order_by("-number").values_list("number", "step", "data")
+    parts: list[tuple[str, str]] = []
     last = size = 0
-    for number, data in rows.iterator(chunk_size=100):
+    for number, step, data in rows.iterator(chunk_size=100):
         last = last or number
-        parts.append(data["text"])
         size += len(data["text"])
+        parts.append((step, data["text"][max(size - most, 0) :]))
         if size > most:
             break
-    return "".join(reversed(parts))[-most:], last, size > most
+    steps = groupby(reversed(parts), key=itemgetter(0))
+    return [(step, "".join(text for _, text in texts)) for step, texts in steps], last, size > most
+
+
+def log_text(job: Job, most: int = 64 * 2**10) -> tuple[str, int, bool]:
+    steps, last, cut = log_by_step(job, most)
+    return "".join(text for _, text in steps), last, cut

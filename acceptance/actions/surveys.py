@@ -31,7 +31,7 @@ def check_drift(*, actor: User | None, run: Run) -> Survey:
     environment = lock_environment(run.environment)
     standing = Standing(run)
     if not standing.accepted:
-        raise Refused("run_not_accepted", "Drift is measured from an accepted run.")
+        raise Refused("run_not_accepted", "The host can only be compared with an accepted run.")
     if standing.stale:
         raise Refused("stale_run", f"{standing.stale} Start a new run.")
     first, *_ = [

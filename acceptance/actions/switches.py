@@ -69,6 +69,8 @@ def roll_back(
     )
     number = earlier.run.version.number
     summary = f"Rolled {environment} back from version {left.number} to version {number}: {switch.reason}"
+    if lost := current.tasks_lost_by_rollback:
+        summary += f"\nLeft with no reference: {listed(lost)}."
     link = environment.get_absolute_url()
     add_order_history(environment.order, actor, "reference.rolled_back", summary, link=link, version=number)
     return switch

@@ -73,7 +73,9 @@ class CheckSerializer(serializers.Serializer):
 class StepSerializer(serializers.Serializer):
     name = serializers.CharField()
     verdict = FinalVerdict()
-    decision = serializers.CharField(help_text="What to do about a failed step; otherwise empty.")
+    decision = serializers.CharField(
+        source="released_decision", help_text="What to do about a failed step; otherwise empty."
+    )
     checks = CheckSerializer(many=True)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db.models import Prefetch, Q
 
-from acceptance.manifest import Manifest
+from acceptance.manifest import Manifest, check_key
 from acceptance.models import Decision, Drift, DriftCleared, HostWork, Run, RunPart
 from acceptance.steps.context import Done
 from common.live import announce
@@ -20,6 +20,12 @@ _LABELS |= {"image os": "image’s system", "lock": "lock file"}
 _OF_THE_HOST = {"gpu", "gpu uuids", "driver", "os"}  # the same from every folder and environment
 _OF_A_SHELL = {"python", "image"}
 _OF_THE_DRIVER = {"cuda", "rocm"}
+_JUDGED_BY = {
+    "gpu": ("scope-model", "scope-count"),
+    "gpu uuids": ("scope-allocated", "scope-inspected"),
+    "image os": ("inventory-os",),
+    "lock": (),  # its check is of the packages, not of the file
+}
 
 
 def label(item: str) -> str:
@@ -94,19 +100,26 @@ def _same_shell(one: Manifest, other: Manifest) -> bool:
 def _differences(
     run: Run | RunPart, observed: Mapping[str, str], items: set[str], failed: list[Finding]
 ) -> list[Difference]:
+    changed = [item for item in sorted(items) if run.observed.get(item) != observed.get(item)]
     rows = [
         {"item": label(item), "before": run.observed.get(item, "absent"), "after": observed.get(item, "absent")}
-        for item in sorted(items)
-        if run.observed.get(item) != observed.get(item)
+        for item in changed
     ]
     # A link that went down, for one, changes no version.
     passed = dict(run.job.checks.filter(verdict=Verdict.PASSED).values_list("key", "observed")) if failed else {}
-    named = {row["item"].casefold() for row in rows}
+    told = {key for item in changed for key in _checks_of(item)}
     return rows + [
         {"item": one.name, "before": passed[one.key], "after": one.observed or one.reason}
         for one in failed
-        if one.key in passed and one.name.casefold() not in named
+        if one.key in passed and one.key not in told
     ]
+
+
+def _checks_of(item: str) -> tuple[str, ...]:
+    """The keys of the checks whose failure only repeats that this item changed."""
+    if item.startswith("package:"):
+        return (check_key("inventory-package", label(item)),)
+    return _JUDGED_BY.get(item, (f"inventory-{item.replace(' ', '-')}",))
 
 
 def _as_it_was(

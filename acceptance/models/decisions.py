@@ -90,6 +90,11 @@ class Switch(AppendOnly):
         before = (self.restores or self).previous
         return (before.restores or before) if before else None
 
+    @property
+    def tasks_lost_by_rollback(self) -> list[str]:
+        """Those that a rollback from here leaves with no reference."""
+        return [task for task in self.tasks if task not in self.way_back.tasks] if self.way_back else []
+
 
 class Task(AppendOnly):
     """A named piece of the customer's work. It stays with the environment first adopted for it."""

@@ -14,6 +14,7 @@ from common.verdicts import Finding
 class Changes:
     """A change record, as the pages and the API show it."""
 
+    version: int
     reference_version: int | None
     reason: str | None
     owner: str | None
@@ -29,6 +30,20 @@ def changes_in_version(version: ManifestVersion) -> Changes:
     return _changes(version, baseline, {}, loosened_criteria(version, baseline))
 
 
+def changes_when_proposed(version: ManifestVersion) -> Changes:
+    """As `changes_in_version`, but never against itself or a later version: then against the last reference before."""
+    baseline = version.environment.baseline_run
+    if baseline is None or baseline.version.number < version.number or _is_new_in_a_renewal(version, baseline):
+        return changes_in_version(version)
+    earlier = version.environment.switches.filter(run__version__number__lt=version.number)
+    switch = earlier.select_related("run__version").last()
+    return _changes(version, switch.run if switch else None, {}, [])
+
+
+def _is_new_in_a_renewal(version: ManifestVersion, baseline: Run) -> bool:
+    return baseline.environment_id != version.environment_id and not version.carried_over
+
+
 def changes_in_run(run: Run) -> Changes:
     """Against the reference that it started from, with what moved on the host without the manifest saying so."""
     return _changes(run.version, run.baseline_run, run.observed, findings_of(run.job).get(LOOSENED, []))
@@ -37,8 +52,9 @@ def changes_in_run(run: Run) -> Changes:
 def _changes(version: ManifestVersion, baseline: Run | None, observed: dict[str, str], loose: list[Finding]) -> Changes:
     if baseline is None:
         change = version.manifest.change
-        return Changes(None, change.reason, change.owner, [], [], (), loose)
+        return Changes(version.number, None, change.reason, change.owner, [], [], (), loose)
     seen_before = baseline.observed if observed else {}
     record = compare(baseline.version.manifest, version.manifest, observed_before=seen_before, observed_after=observed)
     changed, kept = [row for row in record.rows if row.changed], [row for row in record.rows if not row.changed]
-    return Changes(baseline.version.number, record.reason, record.owner, changed, kept, record.broad, loose)
+    numbers = version.number, baseline.version.number
+    return Changes(*numbers, record.reason, record.owner, changed, kept, record.broad, loose)

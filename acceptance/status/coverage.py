@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
-
 from acceptance.models import Run
 from acceptance.steps.context import on_any_host
 from acceptance.steps.evidence import duration
@@ -54,13 +52,10 @@ def coverage_rows(covered: dict[str, Any]) -> list[list[str]]:
     ]
 
 
-def load_events(run: Run) -> QuerySet[Event]:
-    return run.job.events.filter(step="execution", kind=Event.Kind.OBSERVATION, data__name=POINT)
-
-
 def load_points(run: Run, after: int) -> list[dict[str, Any]]:
     """For the run's charts, each with its event's number."""
-    rows = load_events(run).filter(number__gt=after).order_by("number").values_list("number", "data")[:_MAX_POINTS]
+    events = run.job.events.filter(step="execution", kind=Event.Kind.OBSERVATION, data__name=POINT)
+    rows = events.filter(number__gt=after).order_by("number").values_list("number", "data")[:_MAX_POINTS]
     return [
         {"number": number, **point.model_dump(include={"seconds", *FIGURES})}
         for number, data in rows

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from acceptance.models import Decision, Drift, Environment, ManifestVersion, Run, Switch
@@ -45,7 +45,7 @@ def state_of(run: Run) -> str:
 class VersionRow:
     version: ManifestVersion
     role: str  # reference, former_reference or candidate
-    run: Run | None  # its latest full run
+    run: Run | None  # for the reference, the run that was adopted; otherwise its latest full one
 
     @property
     def state(self) -> str:
@@ -56,13 +56,15 @@ def version_rows(
     environments: Sequence[Environment], most: int, among: QuerySet[ManifestVersion] | None = None
 ) -> dict[UUID, list[VersionRow]]:
     """The newest of each environment."""
-    full_runs = Prefetch("runs", runs_with_state(Run.objects.filter(diagnostic=False))[:1], to_attr="latest_runs")
+    references = {run.version_id: run.pk for one in environments if (run := one.reference_run)}
+    shown = Run.objects.filter(~Q(version__in=references) | Q(pk__in=references.values()), diagnostic=False)
+    full_runs = Prefetch("runs", runs_with_state(shown)[:1], to_attr="latest_runs")
     among = ManifestVersion.objects.filter(environment__in=environments) if among is None else among
     versions = first_of_each(among, "environment", "-number", most).defer("source").prefetch_related(full_runs)
     roles = dict.fromkeys(
         Switch.objects.filter(environment__in=environments).values_list("run__version", flat=True), "former_reference"
     )
-    roles |= {one.reference_run.version_id: "reference" for one in environments if one.reference_run}
+    roles |= dict.fromkeys(references, "reference")
     rows: dict[UUID, list[VersionRow]] = {one.pk: [] for one in environments}
     for version in versions:
         run = next(iter(getattr(version, "latest_runs", ())), None)

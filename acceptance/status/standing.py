@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
+from acceptance.status.remedy import RUN_AGAIN, Remedy, remedy_for
 from acceptance.status.run_rows import Owners, RunRows
 from acceptance.steps.context import FIRST_BASELINE, LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED, on_any_host
 from acceptance.steps.plan import counted_steps, kind_of
@@ -84,14 +85,23 @@ class StepStanding:
         return worst(one.check.verdict for one in self.checks if one.check.required) if self.ended else None
 
     @property
+    def purpose(self) -> str:
+        return kind_of(self.name).purpose
+
+    @property
     def decision(self) -> str:
+        """What to do about its failure, in the pages' words."""
+        return self.released_decision and (kind_of(self.name).advice or self.released_decision)
+
+    @property
+    def released_decision(self) -> str:
         return kind_of(self.name).decision if self.verdict == Verdict.FAILED else ""
 
     @property
     def gist(self) -> str:
         required = [one.check for one in self.checks if one.check.required]
         passed = sum(check.verdict == Verdict.PASSED for check in required)
-        return f"{passed} of {counted(len(required), 'check')} passed" if required else "Recorded, not judged"
+        return f"{passed} of {counted(len(required), 'check')} passed" if required else "Nothing was required"
 
     @property
     def judged(self) -> bool:
@@ -199,16 +209,31 @@ class Standing:
         rows = [row for drift in drifts for row in drift.differences]
         return Drift(created_at=drifts[0].created_at, differences=rows) if drifts else None
 
+    @property
+    def _host_replaced(self) -> bool:
+        replaceable = self.run.delivery.ended_at or self.run.delivery.server_id  # of several, any one may have been
+        return bool(replaceable) and self._rows.last_delivered_at > self.run.created_at
+
+    @cached_property
+    def remedy(self) -> Remedy:
+        """What to do while it is stale."""
+        if self._host_replaced or not self.drift:
+            return RUN_AGAIN
+        return remedy_for(self.run.version, self.drift.differences, self._rows.checks[self.run.pk])
+
     @cached_property
     def stale(self) -> str:
-        """Why this run no longer speaks for the host; empty while it does."""
-        run = self.run
-        replaceable = run.delivery.ended_at or run.delivery.server_id  # of several, any one may have been
-        if replaceable and self._rows.last_delivered_at > run.created_at:
+        """Why this run no longer speaks for the host, and why another would not help; empty while it does."""
+        if self._host_replaced:
             return "The host was replaced after this run."
         if drift := self.drift:
-            return f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."
+            changed = f"The host has changed since this run: {listed([row['item'] for row in drift.differences], 5)}."
+            return changed if self.remedy == RUN_AGAIN else f"{changed} {self.remedy.advice}"
         return ""
+
+    @property
+    def stale_with_advice(self) -> str:
+        return f"{self.stale} {RUN_AGAIN.advice}" if self.stale and self.remedy == RUN_AGAIN else self.stale
 
     @property
     def needs_waiver(self) -> bool:
@@ -217,7 +242,7 @@ class Standing:
     @cached_property
     def _outdated(self) -> Refused | None:
         if self.stale:
-            return Refused("stale_run", f"{self.stale} Start a new run.")
+            return Refused("stale_run", self.stale_with_advice)
         # Running again until one passes is no way round a fault, and neither is going back to the one that did.
         failed = [one.check.key for one in self.decidable if one.failed]
         if failure := self._rows.later_failures.of(self.run, failed, [one.check for one in self.loosened]):

@@ -18,7 +18,9 @@ class StepKind:
     request: Callable[[RunContext, Done], Step | StepResult]  # a result, where the host need not be asked
     judge: Callable[[RunContext, Done, Outcome], StepResult]
     main: Check  # stands for the step when it is not done
-    decision: str = ""  # what to do when it fails
+    purpose: str = ""  # the question that it answers, for people who do not know its name
+    decision: str = ""  # what to do when it fails; the API gives it, so a released one stays
+    advice: str = ""  # plainer words for that, on pages
     needs: tuple[str, ...] = ()
     counts: bool = True  # towards the verdict and acceptance
     # Given the run's manifest, and that of the reference which it could roll back to.

@@ -9,15 +9,17 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from acceptance.access import environments_of
+from acceptance.models import Check
 from acceptance.status import overview
 from acceptance.status.banners import banner_of
 from acceptance.status.decider import Decider
 from acceptance.status.environments import EnvironmentStatus, statuses_of
-from acceptance.status.standing import CheckStanding
+from acceptance.status.standing import CheckStanding, StepStanding
 from acceptance.steps.context import LOOSENED
 from acceptance.turns import order_turns
 from accounts.roles import works_in
 from common.templatetags.parts import state
+from common.verdicts import Verdict
 from orders.models import Order
 
 register = template.Library()
@@ -62,9 +64,25 @@ def buttons_for(decider: Decider, one: CheckStanding) -> list[tuple[str, str]]:
     return [(route, label) for why_not, route, label in buttons if not why_not(one)]
 
 
+@register.simple_tag
+def check_state(check: Check, one: CheckStanding | None) -> str:
+    """A loosened criterion was not tested, so it neither passes nor fails: it is signed off or refused."""
+    if check.step != LOOSENED or not one:
+        return state(check.verdict, tone="" if check.required or check.verdict == Verdict.PASSED else "idle")
+    if not one.review:
+        return state(check.verdict, _("Needs sign-off"))
+    return state(one.review.verdict, _("Refused") if one.failed else _("Signed off"))
+
+
 @register.filter
 def is_open(decider: Decider, one: CheckStanding) -> bool:
     return one.resolution == "open" and not decider.why_settled(one)
+
+
+@register.filter
+def unfolds(decider: Decider, step: StepStanding) -> bool:
+    """A step starts open if it failed, or has something to decide."""
+    return step.verdict == Verdict.FAILED or any(is_open(decider, one) for one in step.checks)
 
 
 @register.inclusion_tag("acceptance/parts/order_environments.html", takes_context=True)

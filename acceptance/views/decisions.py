@@ -13,7 +13,9 @@ from acceptance.access import run_for
 from acceptance.actions import decisions, switches
 from acceptance.status.changes import changes_in_run
 from acceptance.status.decider import Decider
+from acceptance.status.numbers import numbers_of
 from acceptance.status.standing import Standing
+from acceptance.status.summary import summary_of
 from acceptance.steps.context import LOOSENED
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_admin
@@ -42,7 +44,14 @@ def _about_run(
         lambda data: action(actor=actor, run=run, **data),
         back=run.get_absolute_url(),
         template="acceptance/decide_run.html",
-        context={"run": run, "standing": standing, "changes": changes_in_run(run), "refusal": refusal},
+        context={
+            "run": run,
+            "standing": standing,
+            "summary": summary_of(standing),
+            "numbers": numbers_of(standing),
+            "changes": changes_in_run(run),
+            "refusal": refusal,
+        },
         **page,
     )
 
@@ -55,7 +64,7 @@ def accept(request: HttpRequest, pk: UUID) -> HttpResponse:
         Decider.why_not_accept,
         decisions.accept_run,
         title=_("Accept run %(number)s") % {"number": standing.run.number},
-        intro=_("Accepting signs a record. The switch owner then decides whether the team moves to this version."),
+        intro=_("Accepting signs a record that this run is good enough. Adopting its version is a later decision."),
         button=_("Accept"),
         done=_("The run is accepted and its record is signed."),
     )
@@ -137,11 +146,13 @@ def review(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
         request,
         standing,
         key,
-        forms.ReviewForm,
+        forms.SignOffForm if loosened else forms.ReviewForm,
         decisions.review_check,
         title=_("Sign off a loosened criterion") if loosened else _("Review a check"),
-        intro=_("Passed signs it off. Failed keeps this run from being accepted.") if loosened else "",
-        button=_("Record the review"),
+        intro=_("This version asks less than an earlier one. If you refuse, this run cannot be accepted.")
+        if loosened
+        else _("Only a person can judge this check. The run cannot be accepted while it is open."),
+        button=_("Record the answer") if loosened else _("Record the review"),
     )
 
 
@@ -153,7 +164,7 @@ def gap(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
         ReasonForm,
         decisions.accept_gap,
         title=_("Accept a gap"),
-        intro=_("The verdict stays as it is. The record will list this gap with your name and reason."),
+        intro=_("You go on although this check did not pass. The record lists it as a gap, with your name and reason."),
         button=_("Accept the gap"),
     )
 

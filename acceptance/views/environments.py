@@ -11,21 +11,24 @@ from acceptance import forms
 from acceptance.access import environment_for, version_for
 from acceptance.actions.environments import add_environment
 from acceptance.jobs.builds import old_builds
-from acceptance.models import Environment, KeptOutput
+from acceptance.models import Environment, KeptOutput, Run
 from acceptance.status.banners import banner_of
-from acceptance.status.changes import changes_in_version
+from acceptance.status.changes import changes_when_proposed
 from acceptance.status.environments import status_of
 from acceptance.status.handover import LaunchReview
 from acceptance.status.overview import runs_with_state, version_rows
+from acceptance.status.standing import Standing
 from acceptance.status.task_references import workdirs_of
 from acceptance.steps.builds import SETUP
 from acceptance.turns import environment_turns, switch_party
 from accounts.roles import actor_of, require_member, works_in
 from common.pages import form_page
+from common.verdicts import Verdict
 from orders.access import acceptance_owner, order_for, owns_switch
 from remote.jobs import GAVE_WAY
 
-LATEST = 10  # of each list; a link leads to the rest
+LATEST = 6  # of each list; a link leads to the rest
+_LOOKED_AT = 10  # runs, for builds to remove and for a failure of the reference
 
 
 def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
@@ -57,18 +60,17 @@ def new_environment(request: HttpRequest, reference: str) -> HttpResponse:
 
 def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
-    reference_run, runs = environment.reference_run, runs_with_state(environment.runs.all())[:LATEST]
+    reference_run = environment.reference_run
     status = status_of(environment)
     context = rights(request, environment) | {
         "next": banner_of(actor_of(request), environment_turns(status), [environment]),
         "rows": [row for row in version_rows([environment], LATEST)[environment.pk] if row.role != "reference"],
-        "runs": runs,
-        "switches": environment.switches.select_related("run__version", "decided_by").order_by("-created_at")[:LATEST],
         "retrieval": status.retrieval,
         "rollback_request": status.rollback_request,
         "owns_switch": owns_switch(actor_of(request), environment.order),
         "switch_owner": switch_party(status.owners).name,
     }
+    runs = environment.runs.select_related("job").defer("observed").order_by("-number")[:_LOOKED_AT]
     builds = any(step.name == SETUP for run in runs for step in run.job.plan)
     if builds and (delivery := environment.order.live_delivery()):
         context["old_builds"] = len(set(old_builds(delivery).values()))
@@ -76,7 +78,9 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
         if reference_run.version.manifest.source:
             context["folder"] = workdirs_of([reference_run.pk]).get(reference_run.pk)
         looks = reference_run.drift_checks.filter(job__leader=None).exclude(job__reason=GAVE_WAY)
+        again = (run for run in runs if run.version_id == reference_run.version_id and run.kind == "full")
         context |= {
+            "failed_again": last if (last := next(again, None)) and _failed_since(last, reference_run) else None,
             "reference": status.reference,
             "launch": LaunchReview(reference_run.version),
             "kept_output": KeptOutput.of(reference_run),
@@ -85,15 +89,23 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
     return render(request, "acceptance/environment.html", context)
 
 
+def _failed_since(run: Run, reference: Run) -> bool:
+    return run.number > reference.number and run.verdict == Verdict.FAILED
+
+
 def version(request: HttpRequest, pk: UUID) -> HttpResponse:
     version = version_for(actor_of(request), pk)
     reference = version.environment.reference_run
     is_reference = bool(reference and reference.version_id == version.pk)
+    runs = list(runs_with_state(version.runs.all())[:LATEST])
+    outdated = next((Standing(run) for run in runs if getattr(run, "stale", False)), None)
     context = {
         "version": version,
+        "reference": reference,
+        "remedy": outdated.remedy if outdated and outdated.remedy.way != "run" else None,
         "is_reference": is_reference,
-        "changes": None if is_reference else changes_in_version(version),
-        "runs": runs_with_state(version.runs.all())[:LATEST],
+        "changes": changes_when_proposed(version),
+        "runs": runs,
         "launch": LaunchReview(version),
         "owns_acceptance": actor_of(request) == acceptance_owner(version.environment.order),
     }

@@ -10,6 +10,7 @@ from django_filters import FilterSet
 from acceptance import listings
 from acceptance.access import environment_for
 from acceptance.status.overview import runs_with_state, version_rows
+from acceptance.views.environments import rights
 from accounts.roles import actor_of
 from common.pages import page_of
 from orders.access import order_for
@@ -28,22 +29,22 @@ def versions(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     shown = environment.versions.filter(pk__in=[version.pk for version in context["page"]])
     rows = version_rows([environment], PAGE_SIZE, shown)[environment.pk]
     context |= {"title": _("Versions"), "rows": rows, "part": "versions"}
-    return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
+    return render(request, "acceptance/list.html", context | rights(request, environment))
 
 
 def runs(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
     context = _listed(request, listings.RunFilter(request.GET, runs_with_state(environment.runs.all())))
     context |= {"title": _("Runs"), "runs": context["page"], "part": "runs"}
-    return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
+    return render(request, "acceptance/list.html", context | rights(request, environment))
 
 
 def switches(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     environment = environment_for(actor_of(request), reference, name)
     rows = environment.switches.select_related("run__version", "decided_by")
     context = _listed(request, listings.SwitchFilter(request.GET, rows))
-    context |= {"title": _("Switches"), "switches": context["page"], "part": "switches"}
-    return render(request, "acceptance/list.html", context | {"order": environment.order, "environment": environment})
+    context |= {"title": _("Adoptions and rollbacks"), "switches": context["page"], "part": "switches"}
+    return render(request, "acceptance/list.html", context | rights(request, environment))
 
 
 def questions(request: HttpRequest, reference: str) -> HttpResponse:

@@ -30,7 +30,7 @@ def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
         forms.RollbackForm,
         lambda data: roll_back(actor=actor, environment=environment, **data),
         title=_("Roll back from version %(now)s to version %(earlier)s") % numbers,
-        intro=_("This changes the record, not the host: scripts that ask for the reference get the earlier one."),
+        intro=_("Nothing changes on the host. Scripts that ask which version to use get the earlier one."),
         button=_("Roll back"),
         back=environment.get_absolute_url(),
         done=_("Version %(earlier)s is the reference again.") % numbers,
@@ -40,6 +40,7 @@ def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
             "restored": Standing(current.way_back.run),
             "left": Standing(current.run),
             "switch": current.way_back,
+            "lost_tasks": current.tasks_lost_by_rollback,
             "changes": changes_in_run(current.run),
             "asked": environment.open_rollback_request(),
         },
@@ -50,6 +51,7 @@ def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     actor = actor_of(request)
     environment = environment_for(actor, reference, name)
     require_member(actor, environment.order.team_id)
+    current = environment.current_switch
     return form_page(
         request,
         ReasonForm,
@@ -58,6 +60,8 @@ def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
         intro=_("The decision is for %(owner)s.") % {"owner": switch_party(Owners(environment.order)).name},
         button=_("Ask"),
         back=environment.get_absolute_url(),
+        template="acceptance/ask_rollback.html",
+        context={"lost_tasks": current.tasks_lost_by_rollback if current else []},
     )
 
 

@@ -11,6 +11,7 @@ from acceptance import forms
 from acceptance.access import environment_for, run_for, survey_for
 from acceptance.actions.runs import cancel
 from acceptance.actions.surveys import check_drift, survey_host
+from acceptance.status.standing import Standing
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_member
 from common.pages import button_press, form_page
@@ -40,7 +41,8 @@ def drift(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 def survey(request: HttpRequest, pk: UUID) -> HttpResponse:
     survey = survey_for(actor_of(request), pk)
-    context = {"survey": survey, "checks": survey.job.checks.all()}
+    standing = Standing(survey.against) if survey.against and survey.drifted else None
+    context = {"survey": survey, "checks": survey.job.checks.all(), "standing": standing}
     return render(request, "acceptance/survey.html", rights(request, survey.environment) | context)
 
 

@@ -75,3 +75,21 @@ def test_a_failure_follows_its_application_into_a_new_environment(rental):
     rental.post(f"orders/{rental.order.code}/environments/", name="other")
     other = rental.version(application={"name": "render"}, result=[ANY_FILE])
     assert rental.get(f"manifests/{other['id']}/changes/")["loosened"] == []
+
+
+def test_a_versions_page_never_compares_it_with_a_later_version(rental, cast, signed_in):
+    first = rental.adopt(rental.run(data_format="v1"))["manifest"]
+    second = rental.version(data_format="v2")["id"]
+    third = rental.adopt(rental.run(data_format="v3"))["manifest"]
+    fourth, client = rental.version(data_format="v4")["id"], signed_in(cast.customer)
+
+    def compared(version):
+        changes = client.get(f"/manifests/{version}/").context["changes"]
+        return changes.reference_version, [(row.before, row.after) for row in changes.changed]
+
+    assert [compared(version) for version in (first, second, third, fourth)] == [
+        (None, []),
+        (1, [("v1", "v2")]),
+        (1, [("v1", "v3")]),
+        (3, [("v3", "v4")]),
+    ]

@@ -193,3 +193,32 @@ def test_staleness_clears_only_when_all_that_changed_is_seen_as_it_was(rental, m
     assert changed_after(other, machine) == []
     told = HistoryEntry.objects.filter(action__startswith="acceptance.").order_by("created_at")
     assert [entry.action for entry in told] == ["acceptance.stale", "acceptance.restored"] * 2
+
+
+@pytest.mark.parametrize(
+    "change, stated, items, way, verdict",
+    [
+        ("package", {"dependencies": {"Sample_Decoder": "1.0"}}, ["sample-decoder"], "edit", "failed"),
+        ("package", {"dependencies": {"sample-decoder": ">=1"}}, ["sample-decoder"], "run", "passed"),
+        ("driver", {"system": {"driver": "570"}}, ["driver"], "edit", "failed"),
+        ("card", {}, ["GPU identities"], "ask", "failed"),
+    ],
+)
+def test_a_change_is_listed_once_and_a_new_run_is_advised_only_where_it_can_pass(
+    rental, cast, signed_in, machine, simulated_gpus, change, stated, items, way, verdict
+):
+    run = rental.adopt(rental.run(activate=install_package(rental, "1.0"), **stated))
+    hosts = {"driver": replace(machine, driver="580.65.06"), "card": machine.with_gpu(1, uuid=sound("spare").uuids[0])}
+    rental.server.set_environment(simulated_gpus(hosts.get(change, machine)))
+    install_package(rental, "2.0" if change == "package" else "1.0")
+    drift = check_drift(rental, run)
+    assert [row["item"] for row in drift["differences"]] == items
+
+    client = signed_in(cast.customer)
+    advice = {"edit": "write a version that states", "ask": "ask the provider before", "run": "Start a new run."}
+    for path in (f"/surveys/{drift['id']}/", f"/{rental.environment}"):
+        text = client.get(path).text
+        assert [name for name, words in advice.items() if words in text] == [way]
+        assert (f"{run['manifest']}/run/" in text or "/rebuild/" in text) == (way == "run")
+    assert ("The host has changed" in client.get(f"/manifests/{run['manifest']}/").text) == (way != "run")
+    assert rental.run_version({"id": run["manifest"]})["verdict"] == verdict

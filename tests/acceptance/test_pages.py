@@ -5,7 +5,7 @@ import io
 from PIL import Image
 
 from tests.support.jobs import run_to_end
-from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, WORKLOAD
 
 
 def turn(client, path):
@@ -25,7 +25,10 @@ def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(ren
         assert client.post(url, {"reason": "Agreed."} | fields).url == page
 
     assert turn(customer, page)[0] == "“All three” holds back run 2 of default"
-    assert "2 of 3 results; 2 is missing · Do not scale up" in customer.get(page).context["next"].detail
+    summary = customer.get(page).context["summary"]
+    assert [one.check.reason for one in summary.causes] == ["2 of 3 results; 2 is missing"]
+    assert summary.advice.startswith("Do not use this version for real work")
+    assert f"2 is missing · {summary.advice[:-1]}" in customer.get(f"/{rental.environment}").context["next"].detail
     gap = f"{page}checks/result-all-three/accept-gap/"
     assert gap in customer.get(page).text
     assert gap not in colleague.get(page).text
@@ -40,7 +43,7 @@ def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(ren
     adopt = turn(approver, f"/{rental.environment}")[1]
     refused = approver.post(adopt, {"reason": "Typed with care.", "tasks": "nightly"})
     assert refused.status_code == 400
-    for shown in ("Typed with care.", "Covered by a gap", "Change record", "Waiver of the rollback check"):
+    for shown in ("Typed with care.", "Covered by a gap", "What changed", "Waiver of the rollback check"):
         assert shown in refused.text
     follow(approver, adopt, tasks="nightly\r\n\r\nweekly", waive_rollback="A copy is kept.")
     assert customer.get(page).context["next"].detail == "Adopted for nightly, weekly."
@@ -111,3 +114,26 @@ def test_the_lists_have_search_filters_and_paging(rental, cast, signed_in):
         rows = client.get(f"/{rental.environment}versions/?{query}").context["rows"]
         assert [row.version.number for row in rows] == numbers
     assert len(rental.get(f"{rental.environment}manifests/?q=decoder")["results"]) == 1
+
+
+def test_the_reference_is_listed_with_its_own_run_and_a_later_failure_is_told_apart(rental, cast, signed_in):
+    adopted = rental.adopt(rental.run(run=f"test ! -e broken && {WORKLOAD}"))
+    (rental.workdir / "broken").touch()
+    failed, client = rental.run_version({"id": adopted["manifest"]}), signed_in(cast.customer)
+    [row] = client.get(f"/{rental.environment}versions/").context["rows"]
+    assert (row.role, str(row.run.pk), row.state) == ("reference", adopted["id"], "adopted")
+    assert str(client.get(f"/{rental.environment}").context["failed_again"].pk) == failed["id"]
+
+
+def test_a_rollback_warns_of_the_tasks_that_it_leaves_with_no_reference(rental, cast, signed_in):
+    rental.adopt(rental.run(), tasks=["nightly"])
+    rental.adopt(rental.run(), tasks=["Nightly"])
+    approver, form = signed_in(cast.approver), f"/{rental.environment}rollback/"
+    assert "no reference" not in approver.get(form).text
+    rental.adopt(rental.run(), tasks=["nightly", "weekly"])
+    warning = "leaves this task with no reference: weekly."
+    assert warning in approver.get(form).text
+    assert warning in signed_in(cast.colleague).get(f"/{rental.environment}request-rollback/").text
+    rental.post(f"{rental.environment}rollback/", "approver", reason="Flicker.")
+    assert rental.get(f"orders/{rental.order.code}/tasks/weekly/")["reference_version"] is None
+    assert "Left with no reference: weekly." in str(rental.get(f"orders/{rental.order.code}/history/"))

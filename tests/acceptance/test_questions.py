@@ -38,7 +38,7 @@ def test_a_member_asks_for_a_rollback_and_the_switch_owner_decides(rental, signe
     assert rental.get(rental.environment)["reference_version"] == 2
     screen = signed_in(cast.approver).get(f"/{rental.environment}rollback/").text
     assert "Frames flicker." in screen
-    assert "Change record" in screen
+    assert "The change that this undoes" in screen
 
     post("decline-rollback", "colleague", 403)
     assert post("decline-rollback", "approver")["declined"] == "Frames flicker."

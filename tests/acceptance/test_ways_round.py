@@ -252,7 +252,7 @@ def test_a_sign_off_holds_until_the_criterion_changes_again(rental, record):
     assert rental.refusal(waiting, "accept") == "checks_open"
     rental.decide(signed, SIGN_OFF, "colleague", verdict="passed", reason="Half is plenty.")
     _, says = record(waiting)
-    assert says("from 0.95 to 0.5") and says("reviewed it as passed in run 2") and says("Half is plenty.")
+    assert says("from 0.95 to 0.5") and says("signed it off in run 2") and says("Half is plenty.")
 
 
 def test_a_sign_off_does_not_stretch_to_a_change_that_reads_the_same(rental):

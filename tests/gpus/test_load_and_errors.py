@@ -120,7 +120,7 @@ def test_an_error_reaches_the_provider_and_the_record_states_the_load(rental, ma
     assert rental.refusal(run, "accept") == "checks_open"
 
     client.force_login(cast.customer)
-    assert 'data-chart="power_w"' in client.get(f"/runs/{run['id']}/").text
+    assert 'data-chart="power_w"' in client.get(f"/runs/{run['id']}/gpus/").text
     first, *later = client.get(f"/runs/{run['id']}/load/").json()["samples"]
     assert (first["utilisation"], first["temperature_c"], first["power_w"]) == ([0, 0], [31, 32], [70, 70])
     assert max(point["temperature_c"][1] for point in later) == 65

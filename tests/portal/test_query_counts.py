@@ -49,16 +49,20 @@ QUERIES = {
     "health-check": (7, 6),
     "report": (3, 6),
     "shared-report": (4, 5),
-    "environment": (35, 34),
-    "environment-versions": (9, 9),
-    "environment-runs": (6, 6),
-    "environment-switches": (6, 6),
+    "environment": (34, 33),
+    "environment-versions": (10, 10),
+    "environment-runs": (7, 7),
+    "environment-switches": (7, 7),
     "questions": (5, 5),
     "question": (4, 4),
-    "manifest": (10, 9),
-    "run": (18, 18),
+    "manifest": (12, 11),
+    "run": (14, 14),
+    "run-images": (14, 14),
+    "run-gpus": (14, 14),
+    "run-changes": (17, 17),
+    "run-log": (15, 15),
     "run-record": (8, 8),
-    "check": (12, 12),
+    "check": (11, 11),
     "survey": (5, 5),
     "retrieval": (6, 6),
     "inbox": (6, 9),
@@ -165,6 +169,7 @@ QUERIES = {
 NO_LONGER = """
 api:provider-webhook api:provider-webhook-messages
 api:script api:login-job-events
+run-images run-gpus run-log
 health-checks inspection-schedule api:inspection-schedule api:health-check-events
 signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order
 api:ordering-settings api:live-inspection api:live-inspection-events api:question api:manifest-runs api:survey

@@ -88,9 +88,9 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     gate = "echo at the gate; until test -e go; do sleep 0.1; done; echo through the gate; "
     save_and_run(manifests["a"].replace("\n  run: ", f"\n  run: {gate}"))
     expect(customer.locator("#log")).to_contain_text("at the gate")
-    expect(customer.locator("#tile-loading")).to_contain_text("Passed")
-    expect(customer.locator("#tile-execution")).to_contain_text("Running")
-    expect(customer.locator("#tile-result")).to_contain_text("Waiting")
+    expect(customer.locator("#step-loading summary")).to_contain_text("Passed")
+    expect(customer.locator("#step-execution")).to_contain_text("Running")
+    expect(customer.locator("#step-result")).to_contain_text("Waiting")
 
     # The portal goes down and the workload carries on. The page says so, then catches up.
     embedded.web.kill()
@@ -98,7 +98,7 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     (workdir / "go").touch()
     embedded.web.start()
     expect(customer.locator("#run-state")).to_contain_text("Passed")
-    expect(customer.locator("#log")).to_contain_text("through the gate")
+    expect(customer.locator("#log [data-heading=Execution]")).to_contain_text("through the gate")
     expect(customer.locator("#live-lost")).to_be_hidden()
     assert customer.locator("#log").inner_text().count("at the gate\n") == 1
     assert customer.evaluate("window.neverReloaded")
@@ -114,14 +114,14 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     save_and_run(manifests["b"])
     expect(customer.locator("#run-state")).to_contain_text("Failed")
     expect(customer.locator("#step-result")).to_contain_text("99 of 100 results; 057 is missing")
-    expect(customer.locator("#step-result")).to_contain_text("Do not scale up")
+    expect(customer.locator("#verdict")).to_contain_text("Do not use this version for real work")
     expect(customer.get_by_role("link", name="Accept", exact=True)).to_have_count(0)
     assert customer.evaluate("window.neverReloaded")
 
     click(customer, "Write the next version")
     save_and_run(manifests["c"])
     expect(customer.locator("#run-state")).to_contain_text("Passed")
-    expect(customer.locator("#tile-rollback_check")).to_contain_text("Passed")
+    expect(customer.locator("#step-rollback_check summary")).to_contain_text("Passed")
     decide(customer, "Accept", "All 100 replayed.")
     approver.goto(customer.url)
     decide(approver, "Adopt", "Faster decoding.")

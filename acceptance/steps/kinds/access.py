@@ -79,6 +79,8 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Are the user, folders and secrets there?",
     decision="Fix access before importing data.",
+    advice="Fix the user, folder or secret that is named, then run again.",
     needs=("setup",),
 )

@@ -124,7 +124,9 @@ KIND = StepKind(
     request=request,
     judge=with_gpu_record(judge),
     main=MAIN,
+    purpose="Does the workload run to its end?",
     decision="Find the dependency or setting.",
+    advice="The log shows what the workload printed. Fix the cause, then run again.",
     needs=("loading",),
     # Whatever is known of GPU use, the output is there to be judged.
     blocking=(MAIN.key, INPUTS_KEPT.key, service.CHECK.key),

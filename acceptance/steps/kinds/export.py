@@ -108,6 +108,8 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Does the output arrive whole where it is sent?",
     decision="Fix the output before switching.",
+    advice="Fix the export before you adopt this version.",
     needs=("execution",),
 )

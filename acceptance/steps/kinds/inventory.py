@@ -174,8 +174,12 @@ def _system(check: Check, key: str, installed: Installed) -> Finding:
         if key == "python":
             return check.failed("Neither python3 nor python is on the PATH.", "Not found")
         return check.not_checked(f"The host reports no {check.name} version.", "Not found")
-    fits = _is_os(found, check.expected) if key == "os" else satisfies(found, check.expected)
-    return _version(check, check.name, found, fits)
+    return _version(check, check.name, found, fits_system(key, found, check.expected))
+
+
+def fits_system(key: str, found: str, wanted: str) -> bool | None:
+    """`key` is one of SYSTEM."""
+    return _is_os(found, wanted) if key == "os" else satisfies(found, wanted)
 
 
 def _version(check: Check, name: str, found: str, fits: bool | None) -> Finding:
@@ -257,6 +261,7 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Is the software what the manifest states?",
     decision="Correct the host or the manifest.",
     needs=("setup",),
     not_done=lambda manifest, reason: [MAIN.not_checked(reason), *_missing_items(manifest)],

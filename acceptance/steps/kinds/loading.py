@@ -118,6 +118,8 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Can every input be read?",
     decision="Fix the package or its permissions.",
+    advice="Fix the inputs or their permissions, then run again.",
     needs=("access",),
 )

@@ -148,7 +148,9 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Does the output meet your criteria?",
     decision="Do not scale up.",
+    advice="Do not use this version for real work until its output is right.",
     needs=("execution",),
     not_done=_not_done,
 )

@@ -182,7 +182,9 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Does the reference still work afterwards?",
     decision="Restore the reference before switching, or waive the way back in writing.",
+    advice="Repair the reference before you adopt this version, or waive this check when you adopt it.",
     counts=False,
     applies=lambda manifest, way_back: way_back is not None,
 )

@@ -155,6 +155,7 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=MAIN,
+    purpose="Does the environment build?",
     decision="Fix the build before anything runs on it.",
     applies=lambda manifest, way_back: manifest.builds,
 )

@@ -6,7 +6,7 @@ environment-rollback rollback-request rollback-decline question-ask question sur
 manifest run-start run-diagnose launch-ask launch-approve launch-hand-over launch-answer run run-cancel run-accept
 run-trial run-reject run-adopt run-decline run-drift run-record run-signed-record run-preview check check-review
 check-gap check-reassign check-ask survey survey-cancel retrieval retrieval-cancel
-run-load run-accept-baseline api:run-accept-baseline
+run-images run-gpus run-changes run-log run-load run-accept-baseline api:run-accept-baseline
 environment-rebuild builds-remove run-requirements api:environment-rebuild api:builds-remove api:run-requirements
 manifest-check
 run-socket survey-socket retrieval-socket

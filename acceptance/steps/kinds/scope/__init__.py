@@ -61,5 +61,7 @@ KIND = StepKind(
     request=request,
     judge=judge,
     main=Check("scope-gpus", "GPUs", "The model, count and memory of the order"),
+    purpose="Is this the hardware that was ordered?",
     decision="Put each discrepancy to the provider as a precise question.",
+    advice="Ask the provider about each difference from the order.",
 )

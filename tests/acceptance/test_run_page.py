@@ -1,0 +1,179 @@
+"""A run's page: its verdict, its numbers beside the reference's, its images and its log."""
+
+import json
+import re
+from decimal import Decimal
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from PIL import Image
+
+from acceptance.criteria.figures import figure_of
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
+
+COPIES = 'cp m.json "$RACKPROOF_OUTPUT"'
+LOSS = {"name": "Loss", "number": {"file": "m.json", "field": "loss", "min": 0, "max": 0.5}}
+RATE = {"name": "Rate", "number": {"file": "m.json", "field": "rate", "min": "reference", "rel_tol": 0.1}}
+
+
+@pytest.fixture
+def page(cast, signed_in):
+    client = signed_in(cast.customer)
+    return lambda run, tab="": client.get(f"/runs/{run['id']}/{tab}")
+
+
+def measuring(rental, result, **metrics):
+    (rental.workdir / "m.json").write_text(json.dumps(metrics))
+    return rental.run(run=COPIES, result=result)
+
+
+def numbers(response):
+    return [(row.theirs, row.value, row.change, row.bound, row.margin) for row in response.context["numbers"].rows]
+
+
+def test_each_number_stands_beside_the_references_with_its_bound_margin_and_past(rental, page):
+    first = measuring(rental, [LOSS, RATE], loss=0.4, rate=1000)
+    assert numbers(page(first)) == [("", "0.4", "", "0 to 0.5", "0.1 to spare"), ("", "1,000", "", "", "")]
+    rental.decide(first, "accept-baseline")
+    rental.decide(first, "adopt", "approver", tasks=["nightly"])
+
+    second = measuring(rental, [LOSS, RATE], loss=0.57, rate=900)
+    assert numbers(page(second)) == [
+        ("0.4", "0.57", "+42%", "0 to 0.5", "0.07 outside"),
+        ("1,000", "900", "−10%", "at least 900", "none to spare"),
+    ]
+    other_field = LOSS | {"number": LOSS["number"] | {"field": "error"}}
+    measuring(rental, [other_field, RATE], error=0.2, rate=950)
+    last = measuring(rental, [LOSS, RATE], loss=0.1, rate=float("nan"))
+    assert numbers(page(last)) == [
+        ("0.4", "0.1", "−75%", "0 to 0.5", "0.1 to spare"),
+        ("1,000", "", "", "at least 900", ""),
+    ]
+
+    marks = page(last).context["numbers"].rows[0].plot.marks
+    assert [(mark.point.version, mark.shown, mark.point.verdict, mark.point.is_reference) for mark in marks] == [
+        (1, "0.4", "passed", True),
+        (2, "0.57", "failed", False),
+        (4, "0.1", "passed", False),
+    ]
+    assert marks[1].y < marks[0].y < marks[2].y
+    assert [len(row.points) for row in page(second).context["numbers"].rows] == [2, 2]  # no later version
+
+    def queries(run):
+        with CaptureQueriesContext(connection) as made:
+            page(run)
+        return sum("acceptance_check" in query["sql"] for query in made)
+
+    assert queries(last) == queries(measuring(rental, [LOSS, RATE], loss=0.1, rate=float("nan")))
+
+
+def test_the_worst_repeat_gives_the_margin_where_each_is_judged(rental, page):
+    command = 'echo x >> count; echo "{\\"loss\\": 0.$(($(wc -l < count) * 2))}" > "$RACKPROOF_OUTPUT/m.json"'
+    quick = {"name": "Quick", "duration": {"max": "1h"}}
+    shown = page(rental.run(execution={"run": command, "gpus": 0, "repeat": 3}, result=[LOSS, quick]))
+    loss, time = shown.context["numbers"].rows
+    assert (loss.value, loss.spread, loss.margin) == ("0.4", "median of repeats, from 0.2 to 0.6", "0.1 outside")
+    assert (time.bound, len(time.figure.ends)) == ("at most 3,600 s", 2)
+    assert time.margin.endswith(" s to spare")
+
+
+@pytest.mark.parametrize(
+    "kind, expected, observed, value",
+    [
+        ("number", "The last x in m is finite", "-1.5e-7 on line 1,200, the last of 9 values", "-1.5e-7"),
+        ("number", "The last x in m is finite", "NaN on line 3", None),
+        ("number", "The last x in m is finite", "1e99999999999999999999999", None),
+        ("number", "The last x in m is finite", "Repeat 2 of 3: No value", None),
+        ("number", "Exactly one file in * for each input", "99", None),
+        ("duration", "The workload takes at most 2,000 s", "1,234 s; the reference's 1,100 s", "1234"),
+        ("images", "Each of * decodes", "2 of 2 images sound", None),
+        ("images", "Each of * decodes", "2 of 2 images sound; the same pixels as before", "0"),
+        (
+            "arrays",
+            "Each array in * is finite",
+            "2 arrays in 1 file, 8 values; the lowest cosine is 0.99, in a",
+            "0.99",
+        ),
+    ],
+)
+def test_a_figure_is_read_only_from_a_sentence_that_states_one(kind, expected, observed, value):
+    figure = figure_of(kind, expected, observed)
+    assert (figure and figure.value) == (value and Decimal(value))
+
+
+def test_the_verdict_is_green_only_while_nothing_speaks_against_the_run(rental, page):
+    def lead(run):
+        summary = page(run).context["summary"]
+        return summary.tone, re.sub(r"\d+ checks", "N checks", summary.headline), " ".join(summary.caveats)
+
+    passed = rental.run(rollback={"resume": "test ! -e broken"})
+    assert lead(passed) == ("good", "All N checks passed", "")
+    assert page(passed).text.count(">Inventory<") == 1
+    rental.adopt(passed)
+
+    assert lead(rental.run(run=DROPS_ONE))[:2] == ("bad", "“All three” failed")
+    assert lead(rental.run(run="exit 3"))[0] == "bad"
+    assert lead(rental.run_version(rental.version(), steps=["access"]))[:2] == (
+        "warn",
+        "Not everything was checked, so this is no pass",
+    )
+    reviewed = rental.run(result=[ALL_THREE, LOOKS_RIGHT])
+    assert lead(reviewed) == ("warn", "“Looks right” needs a person’s review", "")
+    rental.decide(reviewed, "checks/result-looks-right/review", verdict="failed")
+    assert lead(reviewed) == ("bad", "“Looks right” failed", "")
+    rental.decide(reviewed, "checks/result-looks-right/review", verdict="passed")
+    assert lead(reviewed) == ("good", "All N checks passed, 1 by review", "")
+    rental.decide(reviewed, "reject")
+    assert lead(reviewed)[0] == "warn"
+
+    (rental.workdir / "broken").touch()
+    tone, _, caveats = lead(rental.run())
+    assert tone == "warn" and "The rollback check did not pass" in caveats
+
+
+def test_a_sign_off_is_given_or_refused_and_never_passed_or_failed(rental, page):
+    rental.adopt(rental.run())
+    run, key = rental.run(result=[{"name": "Any", "files": {"files": "*"}}]), "loosened-result-all-three"
+    form = page(run, f"checks/{key}/review/").text
+    assert "Sign off: " in form and "Refuse: " in form and "Passed" not in form and "Failed" not in form
+
+    def shown():
+        response = page(run)
+        row = re.search(f'id="check-{key}".*?</tr>', response.text, re.DOTALL)[0]
+        return response.context["summary"].tone, re.search(r'class="state .*?</span> (.*?)<', row)[1]
+
+    assert shown() == ("warn", "Needs sign-off")
+    rental.decide(run, f"checks/{key}/review", verdict="failed")
+    assert shown() == ("warn", "Refused")
+    rental.decide(run, f"checks/{key}/review", verdict="passed")
+    assert shown() == ("good", "Signed off")
+    rental.decide(run, "accept")
+    record = page(run, "record/").text
+    assert "refused it" in record and "signed it off" in record and "reviewed it as" not in record
+
+
+def test_images_stand_beside_the_references_with_their_difference_and_the_worst_comes_first(rental, page):
+    def render(*shades):
+        for name, shade in zip("ab", shades, strict=True):
+            Image.new("L", (8, 8), shade).save(rental.workdir / f"{name}.png")
+        rule = {"files": "*.png", "not_blank": False, "equals": "reference"}
+        return rental.run(run='cp ?.png "$RACKPROOF_OUTPUT"', result=[{"name": "Frames", "images": rule}])
+
+    reference = render(0, 0)
+    rental.decide(reference, "accept-baseline")
+    rental.decide(reference, "adopt", "approver", tasks=["nightly"])
+    run = render(0, 51)
+    assert numbers(page(run)) == [("", "0.2", "", "at most 0.01", "0.19 outside")]
+    pair = [f"/runs/{one['id']}/previews/b.png" for one in (reference, run)]
+    assert re.findall('<img src="(/runs/.*?)"', page(run).text) == pair * 2
+    every = page(run, "images/").text
+    assert (every.count('class="difference"'), every.count("they have the same bytes")) == (1, 1)
+
+
+def test_the_log_tells_the_rollback_checks_output_from_the_workloads(rental, page):
+    rental.adopt(rental.run(rollback={"resume": "echo '<b>resumed'"}))
+    log = page(rental.run(run="echo worked"), "log/").text
+    parts = dict(re.findall('data-heading="(.*?)">(.*?)</span>', log, re.DOTALL))
+    assert parts["Execution"] == "worked\n"
+    assert parts["Rollback check: the reference’s output, not this version’s"] == "&lt;b&gt;resumed\n"
