@@ -152,6 +152,26 @@ def test_a_portal_on_a_full_disk(portal, small_disk, openssh, tmp_path):
     assert counts == [2, 1, 4 + made]
 
 
+def test_a_postgresql_whose_tables_cannot_grow(provider, rental):
+    """Simulated: a trigger raises `disk_full`, PostgreSQL's own error for a table that it cannot extend."""
+    run, teams = rental.start_and_hold(), provider.count("accounts_team")
+    provider.sql(
+        "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';"
+        + "".join(
+            f"CREATE TRIGGER no_room BEFORE INSERT ON {table} EXECUTE FUNCTION no_room();"
+            for table in ("remote_event", "accounts_historyentry")
+        )
+    )
+    try:
+        refused(provider.customer.post("teams/", json={"name": "No room"}))
+        rental.hold.unlink()
+        until(lambda: provider.customer.read(run)["trouble"] == DISK_FULL, "the run to meet the full disk")
+    finally:
+        provider.sql("DROP FUNCTION no_room CASCADE")
+    rental.assert_whole(run)
+    assert provider.count("accounts_team") == teams
+
+
 @pytest.fixture
 def store(small_disk, settings):
     settings.MEDIA_ROOT = small_disk.path / "files"
