@@ -3,23 +3,30 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
+from django.core.cache import cache
+from django.db.models import Count, Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
+from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce, Lower, NullIf
 from django.http import Http404
+from django.utils import timezone
 
 from accounts.models import User
 from accounts.roles import require_staff
 from inspections.layout.display import figure, values_of
 from inspections.layout.released import measurements_of
-from inspections.models import Inspection, Report, ReportedGpu
+from inspections.models import Fault, Inspection, Report, ReportedGpu
 from inspections.verdicts.check import Metric
 from inspections.verdicts.checks import metrics
-from orders.models import Gpu, Unit
+from orders.models import Delivery, Gpu, Server, Unit
 from orders.stock import gpus_with_state
+from remote.models import Host
 
 NOT_INSPECTED = "not_inspected"
+DUE_BACK_DAYS = 3
+_COUNTED_EACH_TIME = 500  # units
 
 
 def gpus() -> QuerySet[Gpu]:
@@ -41,6 +48,7 @@ def gpus() -> QuerySet[Gpu]:
             result=Subquery(latest.values("result")[:1]),
             known_uuid=Coalesce(NullIf("uuid", Value("")), Subquery(latest.values("uuid")[:1]), Value("")),
         )
+        .alias(known_serial=Subquery(latest.annotate(seen=KT("result__serial")).values("seen")[:1]))
     )
 
 
@@ -49,7 +57,7 @@ def gpus_for(actor: User) -> QuerySet[Gpu]:
     report = Report.objects.filter(unit=OuterRef("unit"), superseded_by=None)
     return (
         gpus()
-        .select_related("unit__offer")
+        .select_related("unit__offer", "server")
         .annotate(
             unit_name=F("unit__name"),
             report=Subquery(report.values("code")[:1]),
@@ -59,12 +67,12 @@ def gpus_for(actor: User) -> QuerySet[Gpu]:
     )
 
 
-def units_for(actor: User) -> QuerySet[Unit]:
+def units_for(actor: User, *, retired_too: bool = False) -> QuerySet[Unit]:
     """Adds `slots`, and `verdict`, `report`, `issued_at` and `simulated` from the current report."""
     require_staff(actor)
     report = Report.objects.filter(unit=OuterRef("pk"), superseded_by=None)
     return (
-        Unit.objects.filter(retired_at=None)
+        Unit.objects.filter(Q() if retired_too else Q(retired_at=None))
         .select_related("offer")
         .annotate(
             verdict=Coalesce(Subquery(report.values("verdict")[:1]), Value(NOT_INSPECTED)),
@@ -76,6 +84,58 @@ def units_for(actor: User) -> QuerySet[Unit]:
         .prefetch_related(Prefetch("gpus", gpus(), "slots"))
         .order_by("name")
     )
+
+
+def units_in_full(actor: User) -> QuerySet[Unit]:
+    """For the page. Adds `rentals`, which are live deliveries, `new_fault`, and the state of each server's host."""
+    rentals = Delivery.objects.filter(ended_at=None).select_related("order__team").order_by("order__ends_at")
+    return (
+        units_for(actor, retired_too=True)
+        .annotate(new_fault=_new_fault())
+        .prefetch_related(
+            Prefetch("deliveries", rentals, "rentals"),
+            Prefetch("servers", Server.objects.select_related(None)),
+            Prefetch("servers__host", Host.objects.with_work()),
+        )
+    )
+
+
+def _new_fault() -> Exists:
+    return Exists(Fault.objects.filter(delivery__unit=OuterRef("pk"), delivery__ended_at=None))
+
+
+def due_back() -> Q:
+    """Units with a rental that ends soon."""
+    soon = timezone.now() + timedelta(days=DUE_BACK_DAYS)
+    return Q(pk__in=Delivery.objects.filter(ended_at=None, order__ends_at__lte=soon).values("unit"))
+
+
+def faulty() -> Q:
+    """Units whose report failed, with a GPU in quarantine, or with a fault that a running rental has shown."""
+    quarantined = Gpu.objects.exclude(quarantined_at=None).values("unit")
+    return Q(report_verdict="failed") | Q(pk__in=quarantined) | Q(_new_fault())
+
+
+def overview() -> dict[str, int]:
+    """How many units are in each state. `STATE_gpus` counts GPUs, and `STATE_unproven` those whose unit has no pass.
+
+    It reads every GPU, so a large fleet's counts are kept for 30 s.
+    """
+    if (counts := cache.get("fleet-overview")) is None:
+        counts = Unit.objects.filter(retired_at=None).aggregate(
+            units=Count("pk"), due_back=Count("pk", filter=due_back()), faulty=Count("pk", filter=faulty())
+        )
+        rows: QuerySet[Any] = gpus_with_state().order_by()
+        by_state = rows.values_list("state").annotate(
+            units=Count("unit", distinct=True),
+            gpus=Count("pk"),
+            passed=Count("pk", filter=Q(unit__report_verdict="passed")),
+        )
+        for state, units, gpus, passed in by_state:
+            counts |= {state: units, f"{state}_gpus": gpus, f"{state}_unproven": gpus - passed}
+        if counts["units"] > _COUNTED_EACH_TIME:
+            cache.set("fleet-overview", counts, 30)
+    return dict(counts)
 
 
 def totals() -> Counter[str]:

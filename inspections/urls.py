@@ -14,10 +14,12 @@ LIVE = "live-inspections/<uuid:run_id>"
 REPORT = "reports/<slug:code>"
 
 pages: list[URLPattern] = [
-    path("fleet/", fleet.units, name="fleet"),
+    path("hardware/", fleet.search, name="hardware-search"),
+    path("units/", fleet.units, name="units"),
+    path("fleet/", fleet.units, name="fleet"),  # its other released address
     path("fleet/gpus/", fleet.gpus, name="fleet-gpus"),
     path("fleet/cards/<path:uuid>/", fleet.history, name="gpu-history"),
-    path("inspections/", drafts.inspections, name="inspections"),
+    path("inspections/", fleet.inspections, name="inspections"),
     path("inspections/schedule/", live_runs.schedule, name="inspection-schedule"),
     path("inspections/live/", live_runs.start, name="inspect-live"),
     path("inspections/live/<uuid:run_id>/", live_runs.watch, name="live-inspection"),

@@ -160,13 +160,15 @@ class UnitFilter(InServiceUnlessAsked):
 
 
 class ReclaimFilter(django_filters.FilterSet):
+    STATES = [("open", _("Open")), ("closed", _("Closed"))]
+
     q = Search(
         *(f"delivery__{field}" for field in ("unit__name", "host__name", "order__team__name", "order__code")),
         label=_("Unit, host, team or reference"),
     )
     state = django_filters.ChoiceFilter(
         method="by_state",
-        choices=[("open", _("Open")), ("closed", _("Closed"))],
+        choices=STATES,
         label=_("State"),
         empty_label=_("Any"),
     )

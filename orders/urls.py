@@ -25,7 +25,6 @@ pages: list[URLPattern] = [
     path("offers/<uuid:offer_id>/", catalogue.offer, name="offer"),
     path("offers/<uuid:offer_id>/edit/", catalogue.change_offer, name="offer-edit"),
     path("offers/<uuid:offer_id>/order/", ordering.place_order, name="offer-order"),
-    path("units/", catalogue.units, name="units"),
     path("units/add/", catalogue.add_unit, name="unit-add"),
     path("units/<uuid:unit_id>/", catalogue.unit, name="unit"),
     path("units/<uuid:unit_id>/edit/", catalogue.change_unit, name="unit-edit"),

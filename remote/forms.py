@@ -67,7 +67,7 @@ class NewHostForm(HostForm):
         required=False,
         max_length=10_000,
         widget=forms.Textarea(attrs={"rows": 2, "class": "code-input"}),
-        help_text=gettext_lazy("From /etc/ssh/ssh_host_ed25519_key.pub. Left empty, the first test pins what it sees."),
+        help_text=gettext_lazy("From /etc/ssh/ssh_host_ed25519_key.pub. Left empty, the first one seen is trusted."),
     )
     jump_host_key = forms.CharField(
         label=gettext_lazy("Jump host key"),

@@ -7,6 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from common.search import InServiceUnlessAsked, Search
 from remote.models import HostQuerySet
 
+STATES = [("unreachable", _("Unreachable")), ("untested", _("Not tested")), ("working", _("Working"))]
+JOBS = [("busy", _("Busy")), ("idle", _("Idle"))]
+
 
 class HostFilter(InServiceUnlessAsked):
     q = Search("name", "address", "jump_address", "login", label=_("Name, address or login"), max_length=253)
@@ -14,11 +17,9 @@ class HostFilter(InServiceUnlessAsked):
         method="in_state",
         label=_("Connection"),
         empty_label=_("Any"),
-        choices=[("unreachable", _("Unreachable")), ("untested", _("Not tested")), ("working", _("Working"))],
+        choices=STATES,
     )
-    job = django_filters.ChoiceFilter(
-        method="with_job", label=_("Job"), empty_label=_("Any"), choices=[("busy", _("Busy")), ("idle", _("Idle"))]
-    )
+    job = django_filters.ChoiceFilter(method="with_job", label=_("Job"), empty_label=_("Any"), choices=JOBS)
 
     def in_state(self, hosts: HostQuerySet, name: str, state: str) -> HostQuerySet:
         if state == "unreachable":

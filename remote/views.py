@@ -17,7 +17,7 @@ from common.pages import OptionalReasonForm, ReasonForm, button_press, form_page
 from remote import actions, keys
 from remote.access import host_for, listed_hosts
 from remote.forms import AcceptKeyForm, HostForm, NewHostForm
-from remote.listings import HostFilter
+from remote.listings import JOBS, STATES, HostFilter
 from remote.models import EnrolledMachine
 from remote.tunnels.instructions import instructions_for
 
@@ -26,7 +26,7 @@ def hosts(request: HttpRequest) -> HttpResponse:
     require_staff(actor_of(request))
     listing = HostFilter(request.GET, listed_hosts(actor_of(request)))
     page = page_of(request, listing.qs.order_by("name", "pk"))
-    context = {"title": _("Hosts"), "page": page, "filters": listing.form, "filtered": listing.form.has_changed()}
+    context = {"title": _("Hosts"), "page": page, "states": STATES, "jobs": JOBS}
     return render(request, "remote/hosts.html", context | {"enrolled": EnrolledMachine.objects.count()})
 
 
@@ -38,8 +38,11 @@ def host(request: HttpRequest, pk: UUID) -> HttpResponse:
         "fingerprint": keys.fingerprint(shown.host_key),
         "jump_fingerprint": keys.fingerprint(shown.jump_host_key),
         "key_changed": bool(shown.offered_host_key or shown.offered_jump_host_key),
+        "key_wanted": not shown.checked_at or shown.why_unreachable,
         "jobs": shown.jobs.order_by(F("ended_at").desc(nulls_first=True), "waiting", "created_at")[:10],
         "tunnel": instructions_for(shown.tunnel) if hasattr(shown, "tunnel") else None,
+        "servers": shown.servers.select_related("unit")[:5],
+        "rental": shown.deliveries.filter(ended_at=None).select_related("order__team").first(),
         "left": actions.forgettable_jobs(shown).count(),
         "entries": HistoryEntry.objects.filter(subject=shown.pk, team=None).select_related("actor")[:30],
     }
@@ -107,7 +110,7 @@ def check_connection(request: HttpRequest, pk: UUID) -> HttpResponse:
         pinned = tested.host_key
         check = actions.check_connection(actor=actor, host=tested)
         if check.fingerprint and not pinned:
-            text = _("The host key %(key)s is now pinned. Compare it with what the machine itself shows.")
+            text = _("The host key %(key)s is now trusted. Compare it with what the machine itself shows.")
             messages.warning(request, text % {"key": check.fingerprint})
 
     return button_press(request, act, back=tested.get_absolute_url())
@@ -132,7 +135,7 @@ def accept_host_key(request: HttpRequest, pk: UUID) -> HttpResponse:
         intro=_("A reinstalled machine has a new key. So has one that poses as it. Your reason goes on the record."),
         button=_("Accept the new key"),
         back=changed.get_absolute_url(),
-        done=_("The new key is pinned."),
+        done=_("The new key is now trusted."),
         template="remote/accept_key.html",
         context=context,
         initial={"fingerprint": context["new"]},

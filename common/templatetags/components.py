@@ -40,6 +40,20 @@ def panel(content: str, title: str = "", id: str = "") -> str:
 
 
 @register.simple_block_tag
+def folded_card(content: str, title: str, id: str = "", hint: str = "", open: object = False) -> str:
+    """A card that shows only its title and `hint` until it is opened."""
+    parts = {"title": title, "id": id, "hint": hint, "open": open, "body": content}
+    return render_to_string("parts/folded_card.html", parts)
+
+
+@register.simple_tag(takes_context=True)
+def page_address(context: template.RequestContext, parameter: str, number: int) -> str:
+    query = context.request.GET.copy()
+    query[parameter or "page"] = str(number)
+    return f"?{query.urlencode()}"
+
+
+@register.simple_block_tag
 def beside_title(content: str) -> str:
     """Comes first in a card or panel, with its state or buttons."""
     return format_html("{}{}", content, SafeString(_END_OF_HEADER))
@@ -82,6 +96,12 @@ def post_button(context: template.Context, content: str, route: str, *args: obje
 @register.simple_tag
 def link_button(label: str, route: str, *args: object, style: str = "") -> str:
     return format_html('<a class="{}" href="{}">{}</a>', f"btn {style}".strip(), reverse(route, args=args), label)
+
+
+@register.simple_block_tag(takes_context=True)
+def filter_bar(context: template.RequestContext, content: str) -> str:
+    """The content is its choices. A search, or a unit, that narrowed the list stays in force."""
+    return render_to_string("parts/filter_bar.html", {"content": content, "request": context.request})
 
 
 @register.simple_block_tag(takes_context=True)

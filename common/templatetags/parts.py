@@ -69,6 +69,6 @@ def duration(span: timedelta | None) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: Any, url: str, label: str) -> str:
-    here = "request" in context and context["request"].path.startswith(url)
+def nav_link(context: Any, url: str, label: str, *also_under: str) -> str:
+    here = "request" in context and context["request"].path.startswith((url, *also_under))
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if here else "false", label)

@@ -85,6 +85,7 @@ def display(content: dict[str, Any], server: str | None = None) -> dict[str, Any
         "server": server,
         "title": "GPUs that did not pass" if rack else f"Results per GPU{f' of {server}' if server else ''}",
         "rows": rows[: racks.MAX_EXCEPTIONS] if rack else rows,
+        "short": not rack or len(rows) <= 8,
         "more_rows": f"And {more} more." if rack and (more := len(rows) - racks.MAX_EXCEPTIONS) > 0 else "",
         "measured": _tables(content) if not rack and any(gpu["present"] for gpu in gpus) else [],
         "ranges": _ranges(content) if rack else [],

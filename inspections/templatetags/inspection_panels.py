@@ -1,5 +1,6 @@
-"""Panels that the pages of offers, units and orders borrow."""
+"""Panels that the home page and the pages of offers, units and orders borrow."""
 
+from collections import Counter
 from typing import Any
 
 from django import template
@@ -7,6 +8,7 @@ from django.conf import settings
 from django.template import Context
 
 from accounts.roles import works_in
+from inspections import fleet
 from inspections.models import Fault, HealthCheck, Inspection, LiveRun, Report
 from inspections.reports import current_report, pinned_report
 from orders.models import Offer, Order, Unit
@@ -34,7 +36,8 @@ def unit_inspections(context: Context, unit: Unit) -> dict[str, Any]:
         "may_inspect": user.is_operations and not unit.retired_at,
         "draft": Inspection.objects.filter(unit=unit, report=None).first(),
         "running": LiveRun.objects.filter(inspection__unit=unit, job__state__in=Job.ACTIVE).first(),
-        "reports": unit.reports.defer("source", "envelope").order_by("-created_at"),
+        "faults": Fault.objects.filter(delivery__unit=unit, delivery__ended_at=None).select_related("found_by")[:3],
+        "reports": list(unit.reports.defer("source", "envelope").order_by("-created_at")[:4]),
     }
 
 
@@ -57,4 +60,22 @@ def order_health(context: Context, order: Order) -> dict[str, Any]:
         "faults": Fault.objects.filter(delivery__order=order).reverse()[:20],
         "hours": settings.DRIFT_HOURS,
         "may_test": order.time_left and works_in(context["request"].user, order.team_id),
+    }
+
+
+@register.inclusion_tag("inspections/panels/overview.html")
+def hardware_overview() -> dict[str, Any]:
+    return {"counts": fleet.overview(), "days": fleet.DUE_BACK_DAYS}
+
+
+@register.simple_tag
+def unit_summary(unit: Any) -> dict[str, Any]:
+    """What the list says of a unit from `fleet.units_in_full`."""
+    return {
+        "states": sorted(Counter(gpu.state for gpu in unit.slots).items()),
+        "orders": list(dict.fromkeys(delivery.order for delivery in unit.rentals)),
+        "failed": sum(gpu.verdict == "failed" for gpu in unit.slots),
+        "flagged": sum(gpu.flagged for gpu in unit.slots),
+        "unseen": sum(gpu.result is None for gpu in unit.slots),
+        "unreachable": sum(bool(host.why_unreachable) for host in unit.hosts),
     }

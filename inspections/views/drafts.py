@@ -1,4 +1,4 @@
-"""The list of inspections, and the pages on which staff prepare a report."""
+"""The pages on which staff prepare a report."""
 
 from functools import partial
 from typing import Any
@@ -13,38 +13,14 @@ from django.views.decorators.http import require_POST
 
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff
-from common.pages import NextAction, button_press, form_page, page_of
+from common.pages import NextAction, button_press, form_page
 from common.text import listed
-from common.verdicts import VERDICT_CHOICES
 from inspections import forms
 from inspections.access import inspection_for, unit_for
 from inspections.actions import drafts, issuing
 from inspections.layout.display import display
-from inspections.listings import InspectionFilter, ReportFilter
-from inspections.models import Inspection, LiveRun, Report
+from inspections.models import Inspection, LiveRun
 from inspections.reports import document, exports
-from remote.models import Job
-
-
-def inspections(request: HttpRequest) -> HttpResponse:
-    require_staff(actor_of(request))
-    reports = Report.objects.select_related("unit", "superseded_by").defer("envelope").order_by("-created_at")
-    found = ReportFilter(request.GET, reports)
-    unissued = Inspection.objects.filter(report=None).select_related("unit", "opened_by").order_by("-created_at")
-    running = LiveRun.objects.filter(job__state__in=Job.ACTIVE).select_related(
-        "job", "server", "inspection__unit__offer"
-    )
-    if not found.is_valid():
-        reports, unissued = reports.none(), unissued.none()
-    else:
-        reports, unissued = found.qs, InspectionFilter(request.GET, unissued).qs
-    context = {
-        "running": running,
-        "drafts": page_of(request, unissued, 20, "drafts"),
-        "page": page_of(request, reports),
-        "verdicts": VERDICT_CHOICES,
-    }
-    return render(request, "inspections/list.html", context)
 
 
 @require_POST

@@ -1,6 +1,7 @@
 """What is for rent."""
 
 from decimal import Decimal
+from urllib.parse import urlencode
 from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
@@ -184,7 +185,7 @@ class Server(Entity):
         return self.name or self.unit.name
 
     def get_absolute_url(self) -> str:
-        return f"{self.unit.get_absolute_url()}#servers"
+        return f"{self.unit.get_absolute_url()}?{urlencode({'server': str(self)})}#servers"
 
 
 class Gpu(Entity):

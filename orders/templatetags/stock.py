@@ -39,11 +39,20 @@ def gpu_state(value: str, label: str = "") -> str:
 
 
 @register.simple_tag
+def gpu_count(value: str, count: int) -> str:
+    return gpu_state(value, f"{count} {value}")
+
+
+@register.simple_tag
+def unit_caveat(unit: Unit) -> str:
+    return _caveat(unit.report_verdict, unit.caveat) if unit.caveat else ""
+
+
+@register.simple_tag
 def unit_states(unit: Unit) -> str:
     """`6 available` `2 rented`, for a unit from `units_of`."""
     if unit.retired_at:
         return gpu_state(RETIRED)
     counts = gpu_states(unit).items()
-    states = [gpu_state(value, f"{count} {value}") for value, count in counts if count]
-    states += [_caveat(unit.report_verdict, unit.caveat)] if unit.caveat else []
-    return format_html_join(" ", "{}", zip(states))
+    states = [gpu_count(value, count) for value, count in counts if count]
+    return format_html_join(" ", "{}", zip([*states, unit_caveat(unit)]))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
@@ -17,11 +18,13 @@ from common.pages import OptionalReasonForm, button_press, form_page, page_of
 from orders import actions, forms
 from orders.forms.catalogue import RackGpuForm
 from orders.gpu_models import KNOWN_MODELS
-from orders.listings import OfferFilter, UnitFilter, provider_history, units_of
-from orders.models import BtcpayStore, Gpu, Offer, OrderingSettings, Unit
+from orders.listings import OfferFilter, provider_history, units_of
+from orders.models import BtcpayStore, Gpu, Offer, OrderingSettings, Server, Unit
 from orders.purchases import samples_of
 from orders.queues import open_reclaims
 from orders.stock import stock_by_offer
+
+_GPUS_SHOWN = 16
 
 
 @login_not_required
@@ -111,25 +114,31 @@ def ordering_settings(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def units(request: HttpRequest) -> HttpResponse:
-    search = UnitFilter(request.GET, units_of(actor_of(request)))
-    page = page_of(request, search.qs if search.is_valid() else [])
-    return render(
-        request, "orders/units.html", {"page": page, "search": search.form, "reclaims": open_reclaims().count()}
-    )
-
-
-@require_safe
 def unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
+    """A large unit shows its servers, and of its GPUs only those of one server, or else those in quarantine."""
     unit = get_object_or_404(units_of(actor_of(request)), pk=unit_id)
-    page = page_of(request, provider_history(unit), 15)
-    reclaims = open_reclaims().filter(delivery__unit=unit)
+    gpus: list[Any] = list(unit.gpus.all())
     servers = {server.pk: server for server in unit.servers.all()}
-    for gpu in unit.gpus.all():
+    states: dict[Server, Counter[str]] = {server: Counter() for server in servers.values()}
+    for gpu in gpus:
         gpu.server = servers[gpu.server_id]
-    counts = Counter(gpu.server for gpu in unit.gpus.all())
-    divided = [(server, counts[server]) for server in servers.values()] if len(servers) > 1 else []
-    context = {"unit": unit, "gpus": unit.gpus.all(), "servers": divided, "page": page, "reclaims": reclaims}
+        states[gpu.server][gpu.state] += 1
+    divided = len(servers) > 1
+    chosen = next((server for server in states if divided and str(server) == request.GET.get("server")), None)
+    only_faulty = divided and not chosen and len(gpus) > _GPUS_SHOWN
+    shown = [gpu for gpu in gpus if (gpu.quarantined_at if only_faulty else chosen in (None, gpu.server))]
+    orders = {allocation.order for gpu in gpus for allocation in gpu.live_allocations}
+    context = {
+        "unit": unit,
+        "gpu_count": len(gpus),
+        "gpus": page_of(request, shown, _GPUS_SHOWN, "gpus"),
+        "servers": [(server, sorted(counts.items())) for server, counts in states.items()] if divided else [],
+        "chosen": chosen,
+        "only_faulty": only_faulty,
+        "orders": sorted(orders, key=lambda order: order.created_at),
+        "page": page_of(request, provider_history(unit), 15),
+        "reclaims": list(open_reclaims().filter(delivery__unit=unit)),
+    }
     return render(request, "orders/unit.html", context)
 
 

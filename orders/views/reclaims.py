@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from accounts.models import StaffRole, User
 from accounts.roles import actor_of, staff_actor
 from common.pages import form_page, page_of
+from common.text import gpus_numbered
 from orders import actions, forms
 from orders.listings import ReclaimFilter, provider_history, reclaims_of
 from orders.models import Delivery, Reclaim, Unit
@@ -21,7 +22,7 @@ def reclaims(request: HttpRequest) -> HttpResponse:
     search = ReclaimFilter(query, reclaims_of(actor_of(request)))
     rows = search.qs if query["state"] == "open" else search.qs.reverse()
     page = page_of(request, rows if search.is_valid() else [])
-    return render(request, "orders/reclaims.html", {"page": page, "search": search.form})
+    return render(request, "orders/reclaims.html", {"page": page, "search": search.form, "states": search.STATES})
 
 
 @require_safe
@@ -31,6 +32,8 @@ def reclaim(request: HttpRequest, reclaim_id: UUID) -> HttpResponse:
         "reclaim": reclaim,
         "host": reclaim.delivery.host,
         "reclaimed": reclaim.gpus.all(),
+        "inspected": any(one.result != "pending" or one.reason or one.gpu.quarantined_at for one in reclaim.gpus.all()),
+        "gpus_named": gpus_numbered(one.gpu.index for one in reclaim.gpus.all()),
         "undecided": any(one.undecided for one in reclaim.gpus.all()),
         "job_folders": reclaim.delivery.host.jobs.left_on_host().filter(team=reclaim.order.team).count(),
         "shared": Delivery.objects.filter(unit=reclaim.unit, ended_at=None).exists(),
@@ -97,6 +100,7 @@ def _unit_to_operate(request: HttpRequest, unit_id: UUID) -> tuple[User, Unit]:
 
 def quarantine(request: HttpRequest, unit_id: UUID) -> HttpResponse:
     actor, unit = _unit_to_operate(request, unit_id)
+    of_server = {"server__name": request.GET["server"].replace("\0", "")} if request.GET.get("server") else {}
     return form_page(
         request,
         forms.GpuDecisionForm,
@@ -105,7 +109,7 @@ def quarantine(request: HttpRequest, unit_id: UUID) -> HttpResponse:
         intro=_("They leave the stock and cannot be delivered. A customer keeps one until you replace their host."),
         button=_("Quarantine"),
         back=unit.get_absolute_url(),
-        gpus=unit.gpus.filter(quarantined_at=None),
+        gpus=unit.gpus.filter(quarantined_at=None, **of_server),
         only=request.GET.get("gpu"),
     )
 

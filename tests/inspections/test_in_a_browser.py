@@ -24,7 +24,7 @@ def test_the_demo_reports_on_a_sound_a_faulty_an_amd_and_an_unpowered_unit(demo)
 
 def test_an_operator_goes_from_a_live_inspection_to_a_pdf_that_a_buyer_can_read(demo, browser_as):
     page = browser_as(demo.info["sign_in"]["operator"])
-    page.get_by_role("link", name="Units", exact=True).click()
+    page.get_by_role("link", name="Hardware", exact=True).click()
     page.get_by_role("link", name="h100-01", exact=True).click()
     page.get_by_role("link", name="Inspect live").click()
     page.get_by_label("Burn time").fill("3")
@@ -46,13 +46,20 @@ def test_an_operator_goes_from_a_live_inspection_to_a_pdf_that_a_buyer_can_read(
     page.get_by_role("link", name="Add photos").click()
     page.get_by_label("Photos").set_input_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": phone_photo()})
     page.get_by_role("button", name="Add", exact=True).click()
+    page.get_by_label("Caption of photo 1").fill("The front panel")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("The caption is saved.")).to_be_visible()
     page.get_by_role("link", name="Issue the report").click()
     page.get_by_role("button", name="Issue and sign").click()
     expect(page.locator("#outcome strong")).to_have_text("Passed")
     reference = page.locator("h1 .reference").inner_text()
 
-    page.get_by_role("link", name="Fleet", exact=True).click()
-    page.get_by_role("row", name="h100-01").get_by_role("link", name="GPU 5").click()
+    page.get_by_role("navigation", name="Main").get_by_role("link", name="Hardware").click()
+    page.get_by_label("Search all hardware").fill("sample-0042")
+    page.keyboard.press("Enter")
+    page.locator("#units").get_by_role("link", name="h100-01", exact=True).click()
+    page.get_by_role("link", name="Their results").click()
+    page.get_by_role("link", name="GPU 5").click()
     expect(page.locator("#history tbody tr")).to_have_count(2)
     expect(page.locator("[data-key=ecc_corrected] .u-series").last).to_have_text("ECC corr.2")
 
@@ -64,5 +71,13 @@ def test_an_operator_goes_from_a_live_inspection_to_a_pdf_that_a_buyer_can_read(
     expect(photo).to_have_js_property("naturalHeight", 80)
     pdf = buyer.request.get(demo.url + buyer.get_by_role("link", name="PDF").get_attribute("href"))
     printed = " ".join(pdf_pages(pdf.body()))
-    for words in (reference, "All 8 GPUs passed.", "SIMULATED", "SAMPLE-0042", "No label", "not a warranty"):
+    for words in (
+        reference,
+        "All 8 GPUs passed.",
+        "SIMULATED",
+        "SAMPLE-0042",
+        "No label",
+        "front panel",
+        "not a warranty",
+    ):
         assert words in printed

@@ -197,7 +197,7 @@ def test_filters_search_and_paging(inbox, api, cast, order, signed_in):
     assert first.context["page"].items[-1].key == "reclaim:49" and second.context["page"].items[0].key == "reclaim:50"
 
 
-@pytest.mark.parametrize("address, queries", [("/inbox/", 8), ("/inbox/?kind=reclaim", 9), ("/api/v1/inbox/", 6)])
+@pytest.mark.parametrize("address, queries", [("/inbox/", 10), ("/inbox/?kind=reclaim", 11), ("/api/v1/inbox/", 6)])
 @pytest.mark.slow
 def test_the_cost_does_not_grow_with_the_orders(inbox, cast, order, signed_in, address, queries):
     """Counted in SQLite's own steps, which no busy machine changes."""

@@ -15,10 +15,10 @@ LOOKS = [("light", 1280), ("dark", 390)]
 MUST_REACH = {
     "customer": "inbox order order-extend environment manifest manifest-new run run-record check-review check-gap "
     "question-ask report tokens team-keys webhooks webhook-add webhook",
-    "approver": "inbox order run run-images run-gpus run-changes run-log run-adopt question fleet",
+    "approver": "inbox order run run-images run-gpus run-changes run-log run-adopt question units",
     "operator": "inbox order-confirm-payment order-deliver reclaim reclaim-revoke-access unit units-import host "
     "host-new hosts-enrol host-enrolment-new host-tunnel host-retire unit-retire provider-webhooks "
-    "inspect-live inspection inspection-edit inspection-issue fleet gpu-history offer-add staff "
+    "inspect-live inspection inspection-edit inspection-issue units gpu-history offer-add staff "
     "ordering-settings btcpay-connect",
     "visitor": "offer report account_login account_signup",
 }

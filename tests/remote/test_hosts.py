@@ -38,7 +38,7 @@ def test_staff_add_a_host_install_its_key_and_test_it(client, cast, openssh):
 
     test = reverse("host-test-connection", args=[host.pk])
     page = client.post(test, follow=True)
-    assert "The key was rejected" in page.text and f"{keys.fingerprint(openssh.host_key)} is now pinned" in page.text
+    assert "The key was rejected" in page.text and f"{keys.fingerprint(openssh.host_key)} is now trusted" in page.text
     openssh.authorize(host.public_key)
     assert "Connected as" in client.post(test, follow=True).text
     assert "Last test passed" in client.get(reverse("hosts")).text

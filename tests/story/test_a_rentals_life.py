@@ -45,7 +45,7 @@ def test_a_rentals_life(first_link, browser_as, openssh, simulated_gpus, machine
     offer_page = customer.url
     expect(customer.locator(".page-head")).to_contain_text("None free just now")
 
-    go(staff, "Units")
+    go(staff, "Hardware")
     click(staff, "Import from CSV")
     row = f"server-01;h100 pair;0042;{' '.join(machine.uuids)};gpu-01;127.0.0.1;{openssh.port};{openssh.login}"
     sheet = f"Our fleet\r\n\r\nUnit;Offer;Serial;GPU UUIDs;Host;Address;Port;Login\r\n{row}\r\n".encode("utf-16")

@@ -15,7 +15,7 @@ fleet fleet-gpus gpu-history inspections inspect-live live-inspection live-inspe
 inspection-open inspection inspection-edit inspection-import inspection-issue inspection-discard inspection-preview
 draft-evidence draft-evidence-remove inspection-photos draft-photo draft-photo-remove report-correct report-share
 report-link-revoke inspections-socket inspection-socket live-inspection-socket inspection-schedule
-draft-photo-caption
+draft-photo-caption hardware-search
 
 api:fleet api:fleet-gpus api:gpu-history api:inspections api:inspection-open api:inspection api:inspection-preview
 api:inspection-import api:draft-evidence api:inspection-photos api:draft-photo api:inspection-issue
