@@ -13,11 +13,11 @@
   outcome("needs_review", "Accepted with gaps", "The checks under “Remaining gaps” did not pass. Their owners chose to go on.")
 }
 
-#facts(data.summary.filter(row => row.first() != "Limits"), label-width: 38mm)
+#facts(data.summary.filter(row => row.first() != "Limits").map(((label, words)) => (label, [#said(words)])), label-width: 38mm)
 #notice(plain(data.limits))
 
-// A criterion's own command may hold backticks, which must stay.
-#let expected(check) = if check.step == "result" { plain(check.expected) } else { said(check.expected) }
+// A criterion's own command or output may hold backticks, which must stay.
+#let stated(check, words) = if check.step == "result" { plain(words) } else { said(words) }
 
 #let signatures(check) = for decision in check.decisions {
   linebreak()
@@ -28,7 +28,7 @@
 #if data.gaps.len() > 0 [
   = Remaining gaps
   #listing((1fr, auto, 1.5fr, 2fr), ("Check", "Verdict", "Expected", "Finding, and who signed"), data.gaps.map(check => (
-    check.name, verdict(check.verdict), expected(check), { said(check.reason); signatures(check) },
+    check.name, verdict(check.verdict), stated(check, check.expected), { said(check.reason); signatures(check) },
   )))
 ]
 
@@ -53,8 +53,8 @@
   check.step,
   check.name,
   verdict("passed", label: if check.step == "loosened" { "Signed off" } else if check.resolution == "reviewed" { "Reviewed" } else { none }),
-  expected(check),
-  { plain(check.observed); signatures(check) },
+  stated(check, check.expected),
+  { stated(check, check.observed); signatures(check) },
 )))
 
 = What the signature binds

@@ -41,6 +41,12 @@ def coded(message: object) -> str:
 
 
 @register.filter
+def coded_in(stated: str, step: str) -> str:
+    """What a check expected or observed. A criterion's is its user's command or output, whose backticks must stay."""
+    return escape(stated) if step == "result" else coded(stated)
+
+
+@register.filter
 def uncoded(message: object) -> str:
     """The same where there is no markup, as in an e-mail or an attribute."""
     return QUOTATION.sub(r"“\1”", "" if message is None else str(message))
