@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.urls import reverse
@@ -28,8 +29,8 @@ def switch_party(owners: Owners) -> Party:
     return person(owners.switch) if owners.switch else APPROVERS
 
 
-def order_turns(order: Order, statuses: list[EnvironmentStatus] | None = None) -> Iterator[Turn]:
-    for question in order.questions.filter(answer=None):
+def question_turns(order: Order) -> Iterator[Turn]:
+    for question in order.related("questions").filter(answer=None):
         compared = f"Expected {question.expected}; observed {question.observed}. " * bool(question.expected)
         yield Turn(
             kind="question",
@@ -42,13 +43,21 @@ def order_turns(order: Order, statuses: list[EnvironmentStatus] | None = None) -
             since=question.created_at,
             caused_by=question.asked_by_id,
         )
+
+
+def order_turns(order: Order) -> Iterator[Turn]:
+    yield from question_turns(order)
     over = order.provisioning in (Order.Provisioning.ENDED, Order.Provisioning.CANCELLED)
-    for status in statuses_of(environments_of(order)) if statuses is None else statuses:
+    for status in statuses_of(environments_of(order)):
         for turn in environment_turns(status):
             yield replace(turn, about="") if over else turn  # it can still be decided, but nobody waits for that
 
 
 def environment_turns(status: EnvironmentStatus) -> Iterator[Turn]:
+    return (replace(turn, where=status.environment.name) for turn in _towards_a_reference(status))
+
+
+def _towards_a_reference(status: EnvironmentStatus) -> Iterator[Turn]:
     environment, version, newest = status.environment, status.version, status.latest
     if version is None:
         detail = _("It says what to run and what counts as a good result, before anything runs.")
@@ -71,7 +80,46 @@ def run_turns(standing: Standing) -> list[Turn]:
     turns = [*_undecided(standing), *_adoption(standing)]
     if standing.adoption and standing.run.environment.reference_run == standing.run:
         turns += _stale(standing, standing)
-    return turns or list(_afterwards(standing))
+    return [replace(turn, where=standing.run.environment.name) for turn in turns or _afterwards(standing)]
+
+
+def handover_turns(status: EnvironmentStatus) -> Iterator[Turn]:
+    """A suggestion, for the order's page: what is left to do with a reference."""
+    environment, launch = status.environment, status.launch
+    if not (launch and status.reference) or status.reference.stale or launch.handover or launch.open_questions:
+        return
+    order, version = environment.order, launch.version
+    turn = partial(Turn, kind="launch", where=environment.name, link=f"{version.get_absolute_url()}#launch")
+    if not launch.approval:
+        yield turn(
+            who=team_members(order),
+            text=_("Have the launch procedure of version %d reviewed") % version.number,
+            detail=_("A colleague checks that they could start the work without its author."),
+            button=_("See the procedure"),
+        )
+    elif owner := status.owners.acceptance:
+        yield turn(
+            who=person(owner),
+            text=_("Hand over version %d") % version.number,
+            detail=_("The handover records who operates it from here on."),
+            shortcut=reverse("launch-hand-over", args=[version.pk]),
+            button=_("Hand over"),
+        )
+
+
+def retrieval_turns(status: EnvironmentStatus) -> Iterator[Turn]:
+    """A suggestion, for the order's page. Near the end the inbox has reminders of it."""
+    environment, final = status.environment, status.retrieval
+    if environment.order.time_left and final.state != "checked":
+        yield Turn(
+            kind="retrieval",
+            who=team_members(environment.order),
+            where=environment.name,
+            text=_("Get the results off the host before the rental ends"),
+            detail=final.detail,
+            link=f"{environment.get_absolute_url()}#retrieval",
+            button=_("Retrieve"),
+        )
 
 
 def _for_team(order: Order, **fields: Any) -> Iterator[Turn]:
@@ -99,9 +147,10 @@ def _afterwards(standing: Standing) -> Iterator[Turn]:
     run = standing.run
     if decision := standing.declined or standing.rejected:
         text = _("Run %d was declined") if standing.declined else _("Run %d was rejected")
-        yield from _write(run.environment, run.version, text=text % run.number, detail=decision.reason)
+        yield from _write(run.environment, run.version, text=text % run.number, states=True, detail=decision.reason)
     elif standing.accepted and not standing.adoption and (refusal := standing.why_unadoptable()):
-        yield from _run(run.version, text=_("Run %d can no longer be adopted") % run.number, detail=refusal.message)
+        text = _("Run %d can no longer be adopted") % run.number
+        yield from _run(run.version, text=text, states=True, detail=refusal.message)
 
 
 def _undecided(standing: Standing, *, corrected: bool = False) -> Iterator[Turn]:
@@ -131,7 +180,7 @@ def _beyond_saving(standing: Standing, refusal: Refused) -> Iterator[Turn]:
         return _held_back(standing, owner, standing.open_checks)
     cut_short = run.job.state == Job.State.INTERRUPTED
     text = f"Start {run} again: it did not reach its end" if cut_short else refusal.message
-    return _run(run.version, **_missing(standing, owner), text=text, detail=run.job.reason)
+    return _run(run.version, **_missing(standing, owner), text=text, states=not cut_short, detail=run.job.reason)
 
 
 def _owner_or_admins(owner: User | None, order: Order) -> Party:
@@ -154,6 +203,7 @@ def _held_back(standing: Standing, owner: User | None, checks: list[CheckStandin
         run.version,
         **_missing(standing, owner) | (ask if first.check.step == "scope" else {}),
         text=f"“{first.check.name}”{others} holds back {run}",
+        states=True,
         detail=first.review.reason if first.review else first.check.reason,
         advice=next((step.decision for step in standing.steps if step.name == first.check.step), ""),
         caused_by=first.review.decided_by_id if first.review else None,

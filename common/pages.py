@@ -20,9 +20,21 @@ class NextAction:
     text: str
     owner: str = ""  # empty when nobody has to act
     mine: bool = False  # whether the reader may do it
+    where: str = ""  # the environment that it is in
     detail: str = ""
     url: str = ""
     button: str = ""
+    posts: bool = False  # the button acts at once
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """A step of an order's way."""
+
+    name: str
+    tone: str = "idle"  # as of a state; "good" means done
+    note: str = ""
+    url: str = ""
 
 
 class RefusalRedirect(HttpResponseRedirect):

@@ -16,3 +16,5 @@ _WORDS = {
     ),
 }
 TONE_OF = {words: tone for tone, group in _WORDS.items() for words in group}
+# Pages say these for values whose released names are jargon.
+IN_PLAIN_WORDS = {"signalled": _("Awaiting confirmation")}

@@ -28,6 +28,7 @@ def order_turns(order: Order) -> Iterator[Turn]:
                 about=str(check.pk),
                 who=who,
                 text=f"A new fault was found on {where}",
+                states=True,
                 detail=" ".join(str(fault) for fault in faults),
                 link=check.get_absolute_url(),
                 button=_("See the evidence"),

@@ -66,13 +66,14 @@ ALWAYS_MAILED = (Kind.HOLD,)
 class Notice(NamedTuple):
     kind: Kind
     text: str = ""  # above the history entry's summary; without one, that summary's first sentence leads
+    remark: str = ""  # after that summary
     connects: bool = False  # it gives the commands that log in
     only_if: str = ""  # a detail of the entry that must be true
 
 
 # What a team is told of, by the action in its order's history.
 NEWS = {
-    "order.placed": Notice(Kind.ORDERED, "Your order for {order.hardware} is placed"),
+    "order.placed": Notice(Kind.ORDERED, "Your order for {order.hardware} is placed", "The price is {order.amount}."),
     "payment.confirmed": Notice(Kind.PAID, "Your payment is confirmed"),
     "extension.payment_confirmed": Notice(Kind.PAID, "Your payment for more days is confirmed"),
     "order.delivered": Notice(Kind.DELIVERED, "{order.hardware} is yours for {order.days} days", connects=True),

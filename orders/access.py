@@ -11,14 +11,15 @@ from common.errors import Forbidden
 from common.live import announce
 from common.references import tidy_reference
 from orders.models import REFERENCE_PREFIX, Extension, Invoice, Order, OrderUserGrant, Purchase, Refund
+from orders.models.rentals import OrderQuerySet
 
 OWN_ACCEPTANCE = "own_acceptance"
 OWN_SWITCH = "own_switch"
 
 
-def order_for(actor: User, reference: str) -> Order:
-    """Another team's order looks absent."""
-    orders = Order.objects.visible_to(actor).select_related("team", "offer")
+def order_for(actor: User, reference: str, among: OrderQuerySet | None = None) -> Order:
+    """Another team's order looks absent. `among` says what to read with it."""
+    orders = (Order.objects.select_related("team", "offer") if among is None else among).visible_to(actor)
     return get_object_or_404(orders, code=tidy_reference(REFERENCE_PREFIX, reference))
 
 
@@ -38,27 +39,26 @@ def refund_for(actor: User, reference: str, refund_id: UUID) -> Refund:
     return get_object_or_404(order_for(actor, reference).refunds, pk=refund_id)
 
 
-def _holder(order: Order, permission: str) -> User | None:
+def owners_of(order: Order) -> dict[str, User]:
+    """By permission."""
     # Grants are read directly: guardian's own checks let superusers through and cache their answers.
     grants = OrderUserGrant.objects.filter(
         content_object=order,
-        permission__codename=permission,
         user__is_active=True,
         user__memberships__team_id=order.team_id,
         user__memberships__role__in=WORKING_ROLES,
     )
-    grant = grants.select_related("user").first()
-    return grant.user if grant else None
+    return {grant.permission.codename: grant.user for grant in grants.select_related("user", "permission")}
 
 
 def acceptance_owner(order: Order) -> User | None:
     """None when the owner has left the team, until an admin names another."""
-    return _holder(order, OWN_ACCEPTANCE)
+    return owners_of(order).get(OWN_ACCEPTANCE)
 
 
 def switch_owner(order: Order) -> User | None:
     """The member whom a team admin named. None means the provider's approvers."""
-    return _holder(order, OWN_SWITCH)
+    return owners_of(order).get(OWN_SWITCH)
 
 
 def owns_switch(user: User, order: Order) -> bool:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import django_filters
-from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce, Replace
 from django.db.models.lookups import Contains
 from django.utils.translation import gettext_lazy as _
@@ -14,6 +14,7 @@ from accounts.models import HistoryEntry, Membership, User
 from accounts.roles import WORKING_ROLES, require_staff
 from common.references import tidy_reference
 from common.search import InServiceUnlessAsked, Search, holding
+from common.states import IN_PLAIN_WORDS
 from orders.connection import FIELDS_READ
 from orders.models import (
     REFERENCE_PREFIX,
@@ -27,13 +28,19 @@ from orders.models import (
     Server,
     Unit,
 )
+from orders.models.rentals import OrderQuerySet
 from orders.queues import all_reclaims
 from orders.stock import gpus_in, gpus_with_state, stock_by_offer
 
 
-def orders_of(actor: User) -> QuerySet[Order]:
+def orders_of(actor: User) -> OrderQuerySet:
     """Each with `simulated`: some host of the order, or of its unit, is."""
     return _every_order().visible_to(actor)
+
+
+def orders_to_track(actor: User) -> OrderQuerySet:
+    """For an order's first tab, which would otherwise ask for many things that most orders lack."""
+    return _every_order_to_track().visible_to(actor)
 
 
 def orders_in_full(actor: User) -> QuerySet[Order]:
@@ -41,13 +48,20 @@ def orders_in_full(actor: User) -> QuerySet[Order]:
     return _every_order_in_full().visible_to(actor)
 
 
-@cache  # building these two took a tenth of a request; each use works on a copy
+@cache  # building these took a tenth of a request; each use works on a copy
 def _every_order() -> Any:
     delivered = Delivery.objects.filter(order=OuterRef("pk"), host__simulated=True).values("host__simulated")
     held = Allocation.objects.filter(order=OuterRef("pk"), gpu__server__host__simulated=True)
     # Not `Exists`, which PostgreSQL may answer by hashing every delivery that there is.
     simulated = Coalesce(delivered[:1], held.values("gpu__server__host__simulated")[:1], False)
     return Order.objects.annotate(simulated=simulated).select_related("team").order_by("-created_at", "-id")
+
+
+@cache
+def _every_order_to_track() -> Any:
+    rare: list[Any] = [Order._meta.get_field(name) for name in ("invoices", "refunds", "extensions", "questions")]
+    has = {f"has_{one.name}": Exists(one.related_model.objects.filter(order=OuterRef("pk"))) for one in rare}
+    return _every_order().select_related("renewal").annotate(**has)
 
 
 @cache
@@ -137,7 +151,11 @@ class OfferFilter(django_filters.FilterSet):
 
 class OrderFilter(django_filters.FilterSet):
     q = Search(_in_reference, "team__name", "gpu_model", label=_("Reference, team or GPU model"))
-    payment = django_filters.ChoiceFilter(choices=Order.Payment.choices, label=_("Payment"), empty_label=_("Any"))
+    payment = django_filters.ChoiceFilter(
+        choices=[(value, IN_PLAIN_WORDS.get(value, label)) for value, label in Order.Payment.choices],
+        label=_("Payment"),
+        empty_label=_("Any"),
+    )
     provisioning = django_filters.ChoiceFilter(
         choices=Order.Provisioning.choices, label=_("Provisioning"), empty_label=_("Any")
     )

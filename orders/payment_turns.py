@@ -20,19 +20,20 @@ class PaymentTurns:
 
     def __init__(self, order: Order) -> None:
         self._order, self._in_team, self._origin = order, cache(person_in_team), cache(origin)
-        self._invoices = list(order.invoices.all())
+        self._invoices = list(order.related("invoices"))
 
     @cached_property
     def _btcpay(self) -> bool:
         return BtcpayStore.objects.exists()
 
     def to_pay(self, bought: Purchase) -> Iterator[Turn]:
+        if bought.payment == Payment.CONFIRMED:
+            return
         order = self._order
         if isinstance(bought, Order):
-            extension, buyer, signalled, paid = None, bought.ordered_by, "payment.signalled", _("I have paid")
+            extension, buyer, signalled = None, bought.ordered_by, "payment.signalled"
         else:
             extension, buyer, signalled = bought.pk, bought.requested_by, "extension.payment_signalled"
-            paid = _("I have paid for these days")
         invoices = [invoice for invoice in self._invoices if invoice.extension_id == extension]
         if any(invoice.needs_decision or invoice.state == Invoice.State.PROCESSING for invoice in invoices):
             return  # nobody should pay again, or confirm what the network has not
@@ -46,10 +47,11 @@ class PaymentTurns:
                 text=f"Pay {bought.amount}" + ("" if online else ", and say so on the order"),
                 advice=_("%s confirms the payment by itself.") % NAME
                 if online
-                else _("Quote %s when you pay.") % order.code,
-                link=bought.get_absolute_url(),
-                shortcut=address_of(bought, "pay" if online else "signal-payment"),
-                button=_("Pay now") if online else paid,
+                else _("The reference to quote is %s.") % order.code,
+                link=reverse("order-payment", args=[order.code]),
+                shortcut=address_of(bought, "pay") if online else "",
+                posts=online,
+                button=_("Pay now") if online else _("How to pay"),
                 since=bought.created_at,
                 caused_by=buyer.pk,
             )
@@ -82,7 +84,7 @@ class PaymentTurns:
                     button=_("Decide"),
                     **self._origin(self._order.pk, f"invoice.{invoice.state}"),
                 )
-        for refund in self._order.refunds.filter(state=Refund.State.DUE):
+        for refund in self._order.related("refunds").filter(state=Refund.State.DUE):
             yield Turn(
                 kind="refund",
                 about=str(refund.pk),

@@ -29,7 +29,7 @@ def order_turns(order: Order) -> Iterator[Turn]:
         return
     yield from payments.to_pay(order)
     yield from (amended(turn, order) for turn in _provisioning(order))
-    for extension in order.extensions.select_related("requested_by"):
+    for extension in order.related("extensions").select_related("requested_by"):
         if extension.stands:
             yield from _extension(extension)
             yield from payments.to_pay(extension)
@@ -86,6 +86,7 @@ def lost_hold(order: Order) -> Iterator[Turn]:
             who=team_members(order),
             asked=person_in_team(order.ordered_by, order),
             text=f"{order.hardware} is no longer held for your order",
+            states=True,
             detail=why,
             link=order.get_absolute_url(),
             since=lost["since"],
@@ -128,7 +129,7 @@ def _provisioning(order: Order) -> Iterator[Turn]:
             about=f"{order.pk}:{origin(order.pk, 'ssh_key.installed')['since']}",  # each round is news
             who=OPERATIONS,
             text="Put the team’s present SSH keys on its host",
-            link=f"{order.get_absolute_url()}#ssh-keys",
+            link=f"{reverse('order-access', args=[order.code])}#ssh-keys",
             button=_("See the keys"),
             **origin(order.pk, "ssh_key.added", "ssh_key.removed", "order.delivered", "order.host_replaced"),
         )
@@ -143,6 +144,7 @@ def _data_kept(order: Order) -> Iterator[Turn]:
             kind="data_kept",
             who=team_members(order),
             text=f"Your data is wiped on {until:%-d %b %Y, %H:%M} UTC",
+            states=True,
             detail="To reach it, renew the order before then.",
             link=reverse("order-renew", args=[order.code]),
             button=_("Renew"),
@@ -187,6 +189,7 @@ def host_turns(host: Host) -> Iterator[Turn]:
             about=str(host.pk),
             who=OPERATIONS,
             text=f"{host} cannot be reached",
+            states=True,
             detail=troubled.why_unreachable,
             link=host.get_absolute_url(),
             order=Order.objects.filter(deliveries__host=host, deliveries__ended_at=None).first(),

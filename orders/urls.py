@@ -10,7 +10,18 @@ from orders.api import reclaims as reclaims_api
 from orders.api import rentals as rentals_api
 from orders.api import team_keys as team_keys_api
 from orders.sockets import OrderSocket
-from orders.views import catalogue, extensions, importing, ordering, payments, provisioning, reclaims, servers, ssh_keys
+from orders.views import (
+    catalogue,
+    extensions,
+    importing,
+    ordering,
+    payments,
+    provisioning,
+    reclaims,
+    servers,
+    ssh_keys,
+    tracking,
+)
 
 ORDER = "orders/<str:reference>"
 EXTENSION = f"{ORDER}/extensions/<uuid:extension_id>"
@@ -37,8 +48,12 @@ pages: list[URLPattern] = [
     path("gpus/<uuid:gpu_id>/edit/", catalogue.change_gpu, name="gpu-edit"),
     path("gpus/<uuid:gpu_id>/remove/", catalogue.remove_gpu, name="gpu-remove"),
     path("orders/", ordering.orders, name="orders"),
-    path(f"{ORDER}/", ordering.order, name="order"),
-    path(f"{ORDER}/history/", ordering.history, name="order-history"),
+    path(f"{ORDER}/", tracking.overview, name="order"),
+    path(f"{ORDER}/acceptance/", tracking.acceptance, name="order-acceptance"),
+    path(f"{ORDER}/access/", tracking.access, name="order-access"),
+    path(f"{ORDER}/payment/", tracking.payment, name="order-payment"),
+    path(f"{ORDER}/hardware/", tracking.hardware, name="order-hardware"),
+    path(f"{ORDER}/history/", tracking.history, name="order-history"),
     path(f"{ORDER}/signal-payment/", ordering.signal_payment, name="order-signal-payment"),
     path(f"{ORDER}/confirm-payment/", ordering.confirm_payment, name="order-confirm-payment"),
     path(f"{ORDER}/acceptance-owner/", ordering.assign_owner, {"role": "acceptance"}, name="order-acceptance-owner"),

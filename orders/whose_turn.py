@@ -58,13 +58,16 @@ class Turn:
     asked: Party | None = None  # whose inbox it goes to, if not to all of `who`
     barred: User | None = None  # by the two-person rule
     blocked: str = ""  # why nobody can do it yet
-    text: str
+    text: str  # a request, as "Pay 5 USD"
+    states: bool = False  # the text is a statement instead, as "Run 2 was rejected"
+    where: str = ""  # the name of its environment
     detail: str = ""
     commands: tuple[str, ...] = ()  # for the inbox and e-mail, after the detail
     advice: str = ""  # for a banner, after the detail
     link: str  # the page that it is about
     shortcut: str = ""  # where a banner's button leads, if not to that page
     button: str = ""
+    posts: bool = False  # the shortcut acts at once
     order: Order | None = None  # given where the turn is not one of an order's own
     since: datetime | None = None  # None for when it was first seen
     caused_by: UUID | None = None  # who needs no e-mail about it
@@ -98,15 +101,23 @@ class Reader:
     def may(self, turn: Turn) -> bool:
         return turn.who.audience in self._audiences and turn.barred != self._user and not turn.blocked
 
+    def works_on(self, order: Order) -> bool:
+        return team_members(order).audience in self._audiences
+
     def banner(self, turn: Turn) -> NextAction:
-        mine = self.may(turn)
+        """A request is put only to someone who may act on it. Others read whom it waits for."""
+        mine, text, owner = self.may(turn), turn.text, "" if turn.blocked else turn.who.name
+        if owner and not (mine or turn.states):
+            text, owner = f"Waiting for {owner} to {text[:1].lower()}{text[1:]}", ""
         return NextAction(
-            text=turn.text,
+            text=text,
+            where=turn.where,
             detail=" · ".join(part.removesuffix(".") for part in (turn.detail, turn.advice, turn.blocked) if part),
-            owner="" if turn.blocked else turn.who.name,
+            owner=owner,
             mine=mine,
             url=(turn.shortcut or turn.link) if mine else "",
             button=turn.button,
+            posts=turn.posts,
         )
 
     def first(self, turns: Iterable[Turn]) -> NextAction | None:

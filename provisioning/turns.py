@@ -32,6 +32,7 @@ def unit_turns(unit: Unit) -> Iterator[Turn]:
             about=f"{login.pk}:{login.work_id if login.problem else ''}",
             who=OPERATIONS,
             text=f"The login of {login} waits for you" if login.problem else f"Could not prepare {login}",
+            states=True,
             detail=login.problem or login.failure,
             link=login.get_absolute_url(),
             order=login.order,
@@ -94,7 +95,7 @@ def _reclaim(turn: Turn, reclaim: Reclaim) -> Turn:
             "Its access is revoked." if reclaim.revoked_at else "Revoke its access: the script has no part for that."
         )
         kept = f"The data of {reclaim.order} on {reclaim.unit} is kept until {login.keep_until:%-d %b %Y, %H:%M} UTC"
-        return replace(turn, text=kept, detail=access, link=login.get_absolute_url(), caused_by=None)
+        return replace(turn, text=kept, states=True, detail=access, link=login.get_absolute_url(), caused_by=None)
     running = reclaim.unit.inspections.filter(unattended=Inspection.Unattended.RUNNING, report=None)
     if login.state != Login.State.CLOSED or (reclaim.wiped_at and running.exists()):
         return replace(turn, about="")

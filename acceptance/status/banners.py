@@ -1,13 +1,14 @@
-"""The one banner of a run's, an environment's or an order's page: a turn, or else how things stand."""
+"""The one banner of a run or an environment: a turn, or else how things stand."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
 from acceptance.models import Environment, Run
+from acceptance.status.environments import EnvironmentStatus
 from acceptance.status.standing import Standing
-from acceptance.turns import run_turns
+from acceptance.turns import environment_turns, handover_turns, retrieval_turns, run_turns
 from accounts.models import User
 from common.pages import NextAction
 from common.text import counted
@@ -21,15 +22,46 @@ def run_banner(user: User, standing: Standing) -> NextAction:
 def banner_of(user: User, turns: Iterable[Turn], environments: list[Environment]) -> NextAction:
     """The reader's own turn, else a run under way, else anyone's turn, else the reference."""
     turn = Reader(user).first(turns)
-    unended = Run.objects.filter(environment__in=environments, job__ended_at=None)
-    active = unended.select_related("job").order_by("created_at").first()
+    active = _first_active(environments)
     if turn and (turn.mine or not active):
         return turn
     run = active or next((one.reference_run for one in environments if one.reference_run), None)
     return replace(_state(run), url=run.get_absolute_url()) if run else _ended()
 
 
+def environment_banners(reader: Reader, statuses: list[EnvironmentStatus]) -> Iterator[NextAction]:
+    """For an order's page: a run under way, each environment's next turn, then what is left in the others."""
+    if active := _first_active([status.environment for status in statuses if status.busy]):
+        yield replace(_state(active), url=active.get_absolute_url())
+    settled = []
+    for status in statuses:
+        busy = status.busy
+        if first := reader.first(turn for turn in environment_turns(status) if not (busy and turn.kind == "run")):
+            yield first
+        elif not busy and status.environment.order.time_left:
+            settled.append(status)
+    for status in settled:
+        retrieval = () if status.environment.order.ending else retrieval_turns(status)
+        if first := reader.first(list(handover_turns(status)) or retrieval):
+            yield first
+
+
+def ending_banners(reader: Reader, statuses: list[EnvironmentStatus]) -> list[NextAction]:
+    """Results that are lost unless someone retrieves them soon."""
+    used = [status for status in statuses if status.latest or status.retrieval.plan] or statuses[:1]
+    return [reader.banner(turn) for status in used for turn in retrieval_turns(status)]
+
+
+def _first_active(environments: list[Environment]) -> Run | None:
+    unended = Run.objects.filter(environment__in=environments, job__ended_at=None)
+    return unended.select_related("job", "environment").order_by("created_at").first()
+
+
 def _state(run: Run) -> NextAction:
+    return replace(_how_it_stands(run), where=run.environment.name)
+
+
+def _how_it_stands(run: Run) -> NextAction:
     job = run.job
     if job.active and job.cancel_requested_at:
         return NextAction(text=_("Cancelling: waiting for the host to confirm."), detail=job.trouble)

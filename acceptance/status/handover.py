@@ -1,5 +1,6 @@
 """Where an environment's handover stands."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from acceptance.models import LaunchNote, ManifestVersion
@@ -12,10 +13,13 @@ from common.text import counted
 class LaunchReview:
     """The review of one version's launch procedure."""
 
-    def __init__(self, version: ManifestVersion) -> None:
+    def __init__(self, version: ManifestVersion, notes: Iterable[LaunchNote] | None = None) -> None:
+        """`notes` are all those of its environment, where they have been read."""
         self.version = version
-        notes = LaunchNote.objects.filter(version__environment_id=version.environment_id)
-        self._all_notes = list(notes.select_related("written_by", "version"))
+        if notes is None:
+            notes = LaunchNote.objects.filter(version__environment_id=version.environment_id)
+            notes = notes.select_related("written_by", "version")
+        self._all_notes = list(notes)
         self.notes = [note for note in self._all_notes if note.version_id == version.pk]
 
     @cached_property

@@ -13,7 +13,7 @@ from acceptance.steps.context import LOOSENED
 from accounts.models import User
 from accounts.roles import ON_STAFF, WORKING_ROLES
 from common.rows import grouped
-from orders.access import acceptance_owner, switch_owner
+from orders.access import OWN_ACCEPTANCE, OWN_SWITCH, owners_of
 from orders.models import Order
 
 
@@ -24,12 +24,16 @@ class Owners:
         self.order = order
 
     @cached_property
-    def acceptance(self) -> User | None:
-        return acceptance_owner(self.order)
+    def _named(self) -> dict[str, User]:
+        return owners_of(self.order)
 
-    @cached_property
+    @property
+    def acceptance(self) -> User | None:
+        return self._named.get(OWN_ACCEPTANCE)
+
+    @property
     def switch(self) -> User | None:
-        return switch_owner(self.order)
+        return self._named.get(OWN_SWITCH)
 
     @cached_property
     def approvers(self) -> set[User]:

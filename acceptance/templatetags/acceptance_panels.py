@@ -1,26 +1,25 @@
 """The panels that this app lends to the order pages."""
 
 from collections.abc import Iterable
-from typing import Any
 from uuid import UUID
 
 from django import template
-from django.db.models import F
 from django.utils.translation import gettext as _
 
 from acceptance.access import environments_of
 from acceptance.models import Check
-from acceptance.status import overview
-from acceptance.status.banners import banner_of
+from acceptance.status import overview, way
+from acceptance.status.banners import ending_banners, environment_banners
 from acceptance.status.decider import Decider
-from acceptance.status.environments import EnvironmentStatus, statuses_of
+from acceptance.status.environments import statuses_of
+from acceptance.status.run_rows import Owners
 from acceptance.status.standing import CheckStanding, StepStanding
 from acceptance.steps.context import LOOSENED
-from acceptance.turns import order_turns
-from accounts.roles import works_in
+from acceptance.turns import question_turns
 from common.templatetags.parts import state
 from common.verdicts import Verdict
 from orders.models import Order
+from orders.whose_turn import Reader
 
 register = template.Library()
 register.filter("run_state", overview.state_of)
@@ -30,7 +29,11 @@ register.filter("run_state", overview.state_of)
 def acceptance_states(orders: Iterable[Order]) -> dict[UUID, str]:
     """Each order's badge, by its id, for `states|of:order`."""
     states = overview.acceptance_states([order.pk for order in orders])
-    return {pk: state(value, tone="busy" if value == "in_progress" else "") for pk, value in states.items()}
+    return {pk: _badge(value) for pk, value in states.items()}
+
+
+def _badge(value: str) -> str:
+    return state(value, tone="busy" if value == "in_progress" else "")
 
 
 @register.filter
@@ -39,18 +42,19 @@ def of(states: dict[UUID, str], order: Order) -> str:
 
 
 @register.simple_tag
-def acceptance_state(order: Order) -> str:
-    return acceptance_states([order])[order.pk]
-
-
-@register.simple_tag
-def environment_statuses(order: Order) -> list[EnvironmentStatus]:
-    return statuses_of(environments_of(order))
-
-
-@register.inclusion_tag("parts/next_action.html", takes_context=True)
-def acceptance_next(context: Any, order: Order, statuses: list[EnvironmentStatus]) -> dict[str, object]:
-    return {"next": banner_of(context["user"], order_turns(order, statuses), [one.environment for one in statuses])}
+def acceptance_progress(order: Order, reader: Reader) -> dict[str, object]:
+    """All that the order's first tab tells of its acceptance."""
+    statuses = statuses_of(environments_of(order))
+    banners = list(environment_banners(reader, statuses)) if order.starts_at else []
+    return {
+        "state": _badge(way.acceptance_of(statuses)),
+        "stale": any(one.stale for status in statuses if (one := status.reference or status.accepted)),
+        "owner": (statuses[0].owners if statuses else Owners(order)).acceptance,
+        "milestones": way.milestones(order, statuses),
+        "environments": sum(bool(status.version) for status in statuses),
+        "urgent": ending_banners(reader, statuses) if order.ending else [],
+        "banners": [*banners, *map(reader.banner, question_turns(order))],
+    }
 
 
 @register.filter
@@ -85,19 +89,9 @@ def unfolds(decider: Decider, step: StepStanding) -> bool:
     return step.verdict == Verdict.FAILED or any(is_open(decider, one) for one in step.checks)
 
 
-@register.inclusion_tag("acceptance/parts/order_environments.html", takes_context=True)
-def order_environments(context: Any, order: Order, statuses: list[EnvironmentStatus]) -> dict[str, object]:
+@register.inclusion_tag("acceptance/parts/order_environments.html")
+def order_environments(order: Order) -> dict[str, object]:
+    statuses = statuses_of(environments_of(order))
     rows = overview.version_rows([one.environment for one in statuses], 5)
-    environments = [
-        {"environment": one.environment, "rows": rows[one.environment.pk], "retrieval": one.retrieval}
-        for one in statuses
-    ]
-    user = context["user"]
-    questions = order.questions.select_related("asked_by", "answer__answered_by")
-    return {
-        "order": order,
-        "environments": environments,
-        "questions": questions.order_by(F("answer__created_at").desc(nulls_first=True))[:10],
-        "member": works_in(user, order.team_id),
-        "staff": user.is_staff,
-    }
+    environments = [{"status": one, "rows": rows[one.environment.pk]} for one in statuses]
+    return {"order": order, "environments": environments}

@@ -11,9 +11,10 @@ from acceptance import listings
 from acceptance.access import environment_for
 from acceptance.status.overview import runs_with_state, version_rows
 from acceptance.views.environments import rights
-from accounts.roles import actor_of
+from accounts.roles import actor_of, works_in
 from common.pages import page_of
 from orders.access import order_for
+from orders.listings import orders_of
 
 PAGE_SIZE = 50
 
@@ -49,8 +50,8 @@ def switches(request: HttpRequest, reference: str, name: str) -> HttpResponse:
 
 def questions(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
-    order = order_for(actor, reference)
+    order = order_for(actor, reference, orders_of(actor))
     rows = order.questions.select_related("asked_by", "answer__answered_by")
     context = _listed(request, listings.QuestionFilter(request.GET, rows))
-    context |= {"title": _("Questions to the provider"), "questions": context["page"], "part": "questions"}
-    return render(request, "acceptance/list.html", context | {"order": order, "top": True, "staff": actor.is_staff})
+    context |= {"order": order, "works": works_in(actor, order.team_id)}
+    return render(request, "acceptance/questions.html", context)

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from acceptance import forms
@@ -27,7 +28,7 @@ def ask(request: HttpRequest, reference: str) -> HttpResponse:
         title=_("Ask the provider"),
         intro=_("The question and its answer stay on order %(reference)s.") % {"reference": order.code},
         button=_("Ask"),
-        back=order.get_absolute_url(),
+        back=reverse("questions", args=[order.code]),
     )
 
 
@@ -62,7 +63,7 @@ def question(request: HttpRequest, pk: UUID) -> HttpResponse:
         lambda data: answer_customer(actor=actor, question=question, **data),
         title=_("Answer a question on %(reference)s") % {"reference": question.order.code},
         button=_("Answer"),
-        back=question.order.get_absolute_url(),
+        back=reverse("questions", args=[question.order.code]),
         done=_("Your answer is on the order."),
         template="acceptance/answer.html",
         context=context,

@@ -9,13 +9,13 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext
 
-from common.states import TONE_OF
+from common.states import IN_PLAIN_WORDS, TONE_OF
 from common.text import QUOTATION, counted
 
 register = template.Library()
 
 # Each tone has its own sign, so colour never carries the meaning alone.
-_SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "busy": "●", "idle": "–"}
+SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "busy": "●", "idle": "–"}
 
 
 @register.simple_tag
@@ -26,8 +26,8 @@ def state(value: str | None, label: str = "", tone: str = "") -> str:
     return format_html(
         '<span class="state state-{}"><span aria-hidden="true">{}</span> {}</span>',
         tone,
-        _SIGNS[tone],
-        label or gettext(words),
+        SIGNS[tone],
+        label or gettext(IN_PLAIN_WORDS.get(str(value), words)),
     )
 
 

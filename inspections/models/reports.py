@@ -20,6 +20,10 @@ def new_share_token() -> str:
     return secrets.token_urlsafe(24)
 
 
+def states_terms(offer: StatedTerms, offered: dict[str, Any]) -> bool:
+    return all(getattr(offer, name) == value for name, value in offered.items())
+
+
 class Report(AppendOnly):
     """What was issued. Every form of it is made from `source` alone, whatever happens to the unit later."""
 
@@ -53,7 +57,7 @@ class Report(AppendOnly):
 
     def judged_against(self, offer: StatedTerms) -> bool:
         """Whether the offer still states the GPUs that this report compared the unit with."""
-        return all(getattr(offer, name) == value for name, value in self.document["offered"].items())
+        return states_terms(offer, self.document["offered"])
 
 
 class Printout(Entity, StoredFile):

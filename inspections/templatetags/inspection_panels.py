@@ -1,6 +1,8 @@
 """Panels that the home page and the pages of offers, units and orders borrow."""
 
 from collections import Counter
+from collections.abc import Iterable
+from itertools import groupby
 from typing import Any
 
 from django import template
@@ -9,9 +11,13 @@ from django.template import Context
 
 from accounts.roles import works_in
 from inspections import fleet
+from common.pages import NextAction
 from inspections.models import Fault, HealthCheck, Inspection, LiveRun, Report
+from inspections.offer_results import OfferResult, results_of
 from inspections.reports import current_report, pinned_report
+from inspections.turns import order_turns
 from orders.models import Offer, Order, Unit
+from orders.whose_turn import Reader
 from remote.models import Job
 
 register = template.Library()
@@ -79,3 +85,15 @@ def unit_summary(unit: Any) -> dict[str, Any]:
         "unseen": sum(gpu.result is None for gpu in unit.slots),
         "unreachable": sum(bool(host.why_unreachable) for host in unit.hosts),
     }
+
+
+@register.simple_tag
+def fault_banners(order: Order, reader: Reader) -> list[NextAction]:
+    """Each fault has a turn for either side. The reader is shown one of them."""
+    turns = groupby(order_turns(order) if order.starts_at else (), lambda turn: turn.about)
+    return [banner for _, sides in turns if (banner := reader.first(sides))]
+
+
+@register.simple_tag
+def inspection_results(offers: Iterable[Offer]) -> list[tuple[Offer, OfferResult]]:
+    return results_of(list(offers))

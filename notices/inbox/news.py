@@ -41,6 +41,7 @@ def news_of(order: Order) -> Iterator[Turn]:
             text, _, summary = summary.partition(". ")
         # A delivery's summary has the address by which the portal logs in, which need not be the customer's.
         remarks = [entry.details.get("reason", "") if notice.connects else summary]
+        remarks += [notice.remark.format(order=order)] if notice.remark else []
         commands = _commands(order) if notice.connects else ()
         awaited = notice.kind == Kind.ORDERED and order.provisioning in Order.UNDELIVERED
         if (commands or awaited) and not order.ssh_keys.exists():

@@ -23,10 +23,11 @@ from inspections.models import Fault
 from notices import mail
 from notices.inbox import audiences
 from notices.inbox.news import news_of
-from notices.inbox.reminders import REMINDER_HOURS, SHORTEST_DAYS, near_the_end
+from notices.inbox.reminders import REMINDER_HOURS, near_the_end
 from notices.kinds import NEWS_KINDS, Kind
 from notices.models import Change, Item, News
 from orders.models import Allocation, Extension, Invoice, Offer, Order, Reclaim, Refund, Unit
+from orders.models.rentals import SHORTEST_DAYS
 from orders.turns import enrolment_turns, host_turns, lost_hold, order_turns, unit_turns
 from orders.whose_turn import Turn, person
 from provisioning import turns as provisioning_turns

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 
+from django.urls import reverse
+
 from acceptance.status.retrieval import FinalRetrieval
 from notices.kinds import Kind
 from orders.models import Order
 from orders.whose_turn import OPERATIONS, Turn, team_members
 
 REMINDER_HOURS = (3, 24, 72)  # before a rental's end
-SHORTEST_DAYS = 3  # such a rental would get its first reminder at delivery, so it skips that one
 
 
 def near_the_end(order: Order) -> Iterator[Turn]:
-    marks, left = REMINDER_HOURS if order.days > SHORTEST_DAYS else REMINDER_HOURS[:-1], order.time_left
+    marks, left = [hours for hours in REMINDER_HOURS if timedelta(hours=hours) <= order.last_stretch], order.time_left
     reminder = next((hours for hours in marks if left is not None and left <= timedelta(hours=hours)), 0)
     if not reminder or order.ends_at is None:
         return
@@ -37,7 +38,8 @@ def near_the_end(order: Order) -> Iterator[Turn]:
     ]
     if not used:
         text, detail = "Get your results off the host before the rental ends", FinalRetrieval(None, None).detail
-        unchecked.append(retrieval(about=f"{order.pk}:{end}", text=text, detail=detail, link=order.get_absolute_url()))
+        page = reverse("order-acceptance", args=[order.code])
+        unchecked.append(retrieval(about=f"{order.pk}:{end}", text=text, detail=detail, link=page))
     yield from unchecked
 
     delivery = order.deliveries.select_related("unit").latest("created_at")

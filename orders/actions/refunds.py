@@ -35,7 +35,7 @@ def refund_if_paid(actor: User | None, bought: Purchase, cause: str) -> None:
         # Money on an invoice is followed there, and must not be refunded twice.
         followed = Invoice.objects.filter(Q(paid__gt=0) | Q(needs_decision=True), **naming(bought))
         if (bought.transaction or isinstance(bought, Extension)) and not followed.exists():
-            open_refund(bought, bought.price, f"{cause} Its payment was only signalled: first see whether it arrived.")
+            open_refund(bought, bought.price, f"{cause} Its payment was never confirmed: first see whether it arrived.")
 
 
 @database.atomic

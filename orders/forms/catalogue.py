@@ -166,6 +166,6 @@ class OrderingSettingsForm(forms.ModelForm):
                 "such as bitcoin:ADDRESS?amount={amount} gets a QR code. A line that starts with {only USDT} is "
                 "shown only for prices in that currency."
             ),
-            "hold_hours": _("For new holds. A signalled or confirmed payment keeps the hold."),
+            "hold_hours": _("For new holds. An order keeps its hold once the team says that it has paid."),
             "holds_per_team": _("Further orders get GPUs once a payment is confirmed. With 0, only paid orders hold."),
         }

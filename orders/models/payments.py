@@ -112,4 +112,4 @@ class Refund(ForPurchase):
         return f"Refund of {self.amount} for {self.order}"
 
     def get_absolute_url(self) -> str:
-        return f"{self.order.get_absolute_url()}#payments"
+        return f"{reverse('order-payment', args=[self.order.code])}#payments"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -19,6 +20,7 @@ from orders.terms import Terms
 from remote.models import Host
 
 REFERENCE_PREFIX = "RP"
+SHORTEST_DAYS = 3
 
 
 def new_order_code() -> str:
@@ -112,6 +114,20 @@ class Order(StatedTerms):
             return None
         return max(self.ends_at - timezone.now(), timedelta(0))
 
+    @property
+    def last_stretch(self) -> timedelta:
+        """How long before its end a rental counts as ending. The shortest would otherwise do so from delivery."""
+        return timedelta(days=3 if self.days > SHORTEST_DAYS else 1)
+
+    @property
+    def ending(self) -> bool:
+        return self.time_left is not None and self.time_left <= self.last_stretch
+
+    def related(self, name: str) -> models.QuerySet[Any]:
+        """Its invoices, say. That takes no query where `listings.orders_to_track` has seen that there are none."""
+        rows = getattr(self, name)
+        return rows.all() if getattr(self, f"has_{name}", True) else rows.none()
+
     def allocated_gpus(self) -> list[Gpu]:
         held = self.allocations.filter(released_at=None)
         return list(Gpu.objects.filter(pk__in=held.values("gpu")).select_related("unit"))
@@ -137,7 +153,7 @@ class Order(StatedTerms):
         return last[0] if fits and self.offer.all_units().filter(pk=last[0].unit_id).exists() else None
 
     def current_deliveries(self) -> list["Delivery"]:
-        live = self.deliveries.filter(ended_at=None).select_related("host", "server__unit").order_by("rank")
+        live = self.deliveries.filter(ended_at=None).select_related("host__made_on", "server__unit").order_by("rank")
         return list(live) if self.time_left else []
 
     def live_delivery(self) -> "Delivery | None":
@@ -224,7 +240,7 @@ class Extension(Entity):
         return f"{self.days} more days for {self.order}"
 
     def get_absolute_url(self) -> str:
-        return f"{self.order.get_absolute_url()}#extensions"
+        return f"{reverse('order-payment', args=[self.order.code])}#extensions"
 
     @property
     def amount(self) -> str:

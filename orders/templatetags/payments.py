@@ -52,7 +52,6 @@ def payments(context: template.Context, order: Order) -> dict[str, Any]:
         **{name: context[name] for name in ("user", "works", "csrf_token")},
         "order": order,
         "owed": owed,
-        "has_way": any(one["pay"] or one["instructions"].text for one in owed),
         "invoices": [invoice for invoice in invoices if invoice.state != Invoice.State.EXPIRED],
         "refunds": list(order.refunds.all()),
     }

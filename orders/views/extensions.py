@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_member, require_staff
 from common.pages import button_press, form_page
+from common.states import IN_PLAIN_WORDS
 from orders import actions, forms
 from orders.access import extension_for, order_for
 
@@ -21,7 +22,7 @@ def extend(request: HttpRequest, reference: str) -> HttpResponse:
     return form_page(
         request,
         forms.ExtensionForm,
-        lambda data: actions.request_extension(actor=actor, order=order, **data).order,
+        lambda data: actions.request_extension(actor=actor, order=order, **data),
         title=_("Extend %(reference)s") % {"reference": order},
         intro=_(
             "You keep the host, the GPUs and the acceptance. The days are added when the provider grants them, "
@@ -40,8 +41,8 @@ def signal_payment(request: HttpRequest, reference: str, extension_id: UUID) -> 
     named = request.POST.get("transaction", "")
     return button_press(
         request,
-        lambda: actions.signal_extension_payment(actor=actor, extension=extension, transaction=named).order,
-        back=extension.order.get_absolute_url(),
+        lambda: actions.signal_extension_payment(actor=actor, extension=extension, transaction=named),
+        back=extension.get_absolute_url(),
         done=_("Thank you. The provider confirms the payment once it has arrived."),
     )
 
@@ -54,14 +55,14 @@ def confirm_payment(request: HttpRequest, reference: str, extension_id: UUID) ->
     return form_page(
         request,
         django_forms.Form,
-        lambda data: actions.confirm_extension_payment(actor=actor, extension=extension).order,
+        lambda data: actions.confirm_extension_payment(actor=actor, extension=extension),
         title=_("Confirm the payment of %(extension)s") % facts,
         intro=_("Confirm only once %(amount)s from %(team)s has arrived. This adds no time and cannot be undone.")
         % facts,
         button=_("Confirm payment"),
         template="orders/confirm_payment.html",
         context={"bought": extension},
-        back=extension.order.get_absolute_url(),
+        back=extension.get_absolute_url(),
     )
 
 
@@ -69,15 +70,19 @@ def grant(request: HttpRequest, reference: str, extension_id: UUID) -> HttpRespo
     actor = actor_of(request)
     extension = extension_for(actor, reference, extension_id)
     require_staff(actor, StaffRole.OPERATIONS)
-    facts = {"amount": extension.amount, "payment": extension.payment, "extension": extension}
+    facts = {
+        "amount": extension.amount,
+        "payment": IN_PLAIN_WORDS.get(extension.payment, extension.payment).lower(),
+        "extension": extension,
+    }
     return form_page(
         request,
         django_forms.Form,
-        lambda data: actions.grant_extension(actor=actor, extension=extension).order,
+        lambda data: actions.grant_extension(actor=actor, extension=extension),
         title=_("Grant %(extension)s") % facts,
         intro=_("The rental's end moves at once. The payment of %(amount)s is %(payment)s, and stays so.") % facts,
         button=_("Grant the extension"),
-        back=extension.order.get_absolute_url(),
+        back=extension.get_absolute_url(),
     )
 
 
@@ -89,9 +94,9 @@ def cancel(request: HttpRequest, reference: str, extension_id: UUID) -> HttpResp
     return form_page(
         request,
         forms.OptionalReasonForm,
-        lambda data: actions.cancel_extension(actor=actor, extension=extension, **data).order,
+        lambda data: actions.cancel_extension(actor=actor, extension=extension, **data),
         title=_("Cancel the request for %(extension)s") % {"extension": extension},
         intro=_("The rental ends as planned."),
         button=_("Cancel the request"),
-        back=extension.order.get_absolute_url(),
+        back=extension.get_absolute_url(),
     )

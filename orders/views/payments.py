@@ -73,12 +73,12 @@ def record_refund(request: HttpRequest, reference: str, refund_id: UUID) -> Http
     return form_page(
         request,
         RefundForm,
-        lambda data: actions.record_refund(actor=actor, refund=refund, **data).order,
+        lambda data: actions.record_refund(actor=actor, refund=refund, **data),
         title=_("Refund %(amount)s to %(team)s") % {"amount": refund.amount, "team": refund.order.team},
         intro=_("%s Rackproof moves no money: agree with the team where it goes, send it, then record it here.")
         % refund.cause,
         button=_("Record"),
-        back=refund.order.get_absolute_url(),
+        back=refund.get_absolute_url(),
     )
 
 

@@ -18,7 +18,7 @@ from accounts.roles import actor_of, require_member, works_in
 from common.pages import button_press, form_page
 from orders import actions, forms
 from orders.access import order_for
-from orders.models import SshKey, TeamKey
+from orders.models import Order, SshKey, TeamKey
 
 
 @require_safe
@@ -27,6 +27,10 @@ def team_keys(request: HttpRequest, team_id: UUID) -> HttpResponse:
     team = team_for(actor, team_id)
     shown = {"team": team, "keys": team.ssh_keys.select_related("added_by"), "works": works_in(actor, team.pk)}
     return render(request, "orders/team_keys.html", shown)
+
+
+def _keys_of(order: Order) -> str:
+    return reverse("order-access", args=[order.code])
 
 
 def _add(request: HttpRequest, team: Team, action: Callable[..., Any], back: str) -> HttpResponse:
@@ -53,7 +57,7 @@ def add_to_team(request: HttpRequest, team_id: UUID) -> HttpResponse:
 @sensitive_post_parameters("keys")
 def add(request: HttpRequest, reference: str) -> HttpResponse:
     order = order_for(actor_of(request), reference)
-    return _add(request, order.team, partial(actions.add_ssh_keys, order=order), order.get_absolute_url())
+    return _add(request, order.team, partial(actions.add_ssh_keys, order=order), _keys_of(order))
 
 
 def _remove(request: HttpRequest, key: SshKey | TeamKey, back: str) -> HttpResponse:
@@ -74,15 +78,15 @@ def remove_from_team(request: HttpRequest, team_id: UUID, team_key_id: UUID) -> 
 @require_POST
 def remove(request: HttpRequest, reference: str, ssh_key_id: UUID) -> HttpResponse:
     order = order_for(actor_of(request), reference)
-    return _remove(request, get_object_or_404(order.ssh_keys, pk=ssh_key_id), order.get_absolute_url())
+    return _remove(request, get_object_or_404(order.ssh_keys, pk=ssh_key_id), _keys_of(order))
 
 
 @require_POST
 def confirm(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order, seen = order_for(actor, reference), request.POST.getlist("fingerprint")
-    return button_press(
-        request,
-        lambda: actions.confirm_ssh_keys(actor=actor, order=order, fingerprints=seen),
-        back=order.get_absolute_url(),
-    )
+
+    def confirm_them() -> None:
+        actions.confirm_ssh_keys(actor=actor, order=order, fingerprints=seen)
+
+    return button_press(request, confirm_them, back=_keys_of(order))

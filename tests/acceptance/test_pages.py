@@ -11,7 +11,7 @@ from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, WORKLOAD
 def turn(client, path):
     """The next action, and its button's address when it is the reader's turn."""
     action = client.get(path).context["next"]
-    return action.text, action.url if action.mine else f"waiting for {action.owner}"
+    return action.text, action.url if action.mine else None
 
 
 def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(rental, cast, signed_in):
@@ -33,9 +33,12 @@ def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(ren
     assert gap in customer.get(page).text
     assert gap not in colleague.get(page).text
     follow(customer, gap)
-    assert turn(customer, page) == ("Review “Looks right” in run 2 of default", "waiting for colleague@example.com")
+    assert turn(customer, page) == (
+        "Waiting for colleague@example.com to review “Looks right” in run 2 of default",
+        None,
+    )
     follow(colleague, turn(colleague, page)[1], verdict="passed")
-    assert turn(customer, page)[1] == "waiting for the provider’s approvers"
+    assert turn(customer, page)[0].startswith("Waiting for the provider’s approvers to sign for the gap")
     follow(approver, turn(approver, page)[1])
     assert turn(customer, page) == ("Accept or reject run 2 of default", f"{page}accept/")
     follow(customer, f"{page}accept/")
@@ -87,9 +90,11 @@ def test_a_survey_a_diagnostic_run_and_a_retrieval_start_from_pages(rental, cast
     assert "A diagnostic run can never be accepted" in text
 
     client.post(f"{environment}plan-retrieval/", {"folder": "inputs"})
-    assert "Planned, not checked" in client.get(rental.order.get_absolute_url()).text
+    assert "Planned, not checked" in client.get(f"/orders/{rental.order}/acceptance/").text
     assert "3 files" in started(f"{environment}retrieve/")[1]
-    assert "</span> Checked</span>" not in client.get(rental.order.get_absolute_url()).text  # the copy is on the host
+    assert (
+        "</span> Checked</span>" not in client.get(f"/orders/{rental.order}/acceptance/").text
+    )  # the copy is on the host
 
 
 def test_the_lists_have_search_filters_and_paging(rental, cast, signed_in):

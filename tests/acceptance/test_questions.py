@@ -18,9 +18,9 @@ def test_a_wrong_card_becomes_a_question_on_the_order(rental, machine, simulated
     path = f"questions/{question['id']}/"
     rental.post(f"{path}answer/", "admin", 403, text="It is fine.")
     assert signed_in(cast.customer).post(f"/{path}", {"text": "It is fine."}).status_code == 403
-    assert signed_in(cast.operator).post(f"/{path}", {"text": "We swap it <today>."}).url == order_page
+    assert signed_in(cast.operator).post(f"/{path}", {"text": "We swap it <today>."}).url == f"{order_page}questions/"
     rental.post(f"{path}answer/", "operator", 409, text="Or tomorrow.")
-    assert "We swap it &lt;today&gt;." in signed_in(cast.viewer).get(order_page).text
+    assert "We swap it &lt;today&gt;." in signed_in(cast.viewer).get(f"{order_page}questions/").text
     assert rental.get(path)["answer"]["answered_by"] == "operator@example.com"
     assert rental.refusal(run, "accept") == "checks_open"  # an answer passes nothing
 

@@ -109,7 +109,7 @@ def test_each_server_is_checked_and_one_is_replaced_and_reclaimed_alone(rack, ca
     assert [(each.rank, str(each.server)) for each in rack.order.current_deliveries()] == [(0, "a"), (1, "c")]
     assert [reclaim.delivery.host for reclaim in Reclaim.objects.all()] == [rack.hosts["b"]]
     assert "GPUs 4 and 5 of r1 (c)." in rack.get(f"orders/{rack.order.code}/history/")["results"][0]["summary"]
-    assert "4 in 2 servers" in signed_in(cast.customer).get(rack.order.get_absolute_url()).text
+    assert "4 in 2 servers" in signed_in(cast.customer).get(f"/orders/{rack.order}/access/").text
     assert rack.refusal(first, "accept") == "stale_run"
     rack.decide(rack.run(), "accept")
     actions.end_rental(actor=cast.operator, order=rack.order)

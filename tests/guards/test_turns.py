@@ -149,7 +149,8 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
             elif order.time_left:
                 self.run(list(WORKLOADS)[choice % len(WORKLOADS)])
             # The customer owns the acceptance at first, and so is the one whom the two-person rule refuses.
-            pages = [self.page, self.environment, *(run.get_absolute_url() for run in self.runs[:1])]
+            tabs = [f"{self.page}{tab}" for tab in ("", "payment/", "acceptance/")]
+            pages = [*tabs, self.environment, *(run.get_absolute_url() for run in self.runs[:1])]
             who, page = ("customer", pages[-1]) if choice % 3 else (onlooker, pages[choice // 3 % len(pages)])
             for url in self.buttons(who, page):
                 self.try_out(who, url)

@@ -186,7 +186,7 @@ def test_delivery_pins_the_report_of_its_day(cast, api, signed_in, request, offe
     assert api(cast.viewer).get(url).json()["reference"] == pinned.code
     assert api(cast.outsider).get(url).status_code == 404
     customer = signed_in(cast.customer)
-    page = customer.get(order.get_absolute_url()).text
+    page = customer.get(f"/orders/{order}/hardware/").text
     assert page.index(pinned.code) < page.index("Issued since delivery") < page.index(later.code)
     assert [customer.get(each.get_absolute_url()).status_code for each in (report, pinned, later)] == [404, 200, 200]
     assert api(cast.outsider).get(reverse("api:reports")).json()["results"] == []

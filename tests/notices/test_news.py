@@ -43,6 +43,7 @@ def told(mailbox, inbox):
 def test_each_step_of_a_rental_is_told_once_whoever_took_it(told, inbox, mailbox, cast, order, unit, closed_host):
     item, body = told()
     assert (item["kind"], item["order"], "Add an SSH key" in body) == ("ordered", order.code, True)
+    assert "The price is 840.00 USD." in " ".join(body.split())
 
     actions.confirm_payment(actor=by_rule(cast.billing, "a payment processor"), order=order)
     item, body = told()

@@ -73,12 +73,13 @@ def test_a_settled_invoice_confirms_the_payment_and_nothing_else(btcpay, cast, o
     assert (Invoice.objects.get().state, Order.objects.get().payment) == ("open", "unpaid")
     hear(btcpay.pay(key, "10"))
     assert Order.objects.get().payment == "signalled"
-    assert "has yet to confirm" in (text := customer.get(page).text) and "/pay/" not in text
+    assert "has yet to confirm" in (text := customer.get(f"{page}payment/").text)
+    assert "/pay/" not in text + customer.get(page).text
     hear(btcpay.settle(key))
     assert Order.objects.values_list("payment", "provisioning").get() == ("confirmed", "waiting")
     entry = HistoryEntry.objects.get(action="payment.confirmed")
     assert (entry.actor, entry.subject, entry.details) == (None, order.pk, {"processor": "BTCPay Server"})
-    assert "BTCPay Server · " in customer.get(page).text
+    assert "BTCPay Server · " in customer.get(f"{page}history/").text
     assert customer.get(f"{page}receipt/").status_code == 200
 
 

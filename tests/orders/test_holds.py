@@ -68,7 +68,7 @@ def test_a_hold_moves_when_its_gpus_are_taken(call, place, cast, order, unit, sp
 def test_billing_sets_the_payment_instructions(api, signed_in, cast, order):
     for who, status in [(cast.operator, 403), (cast.billing, 200)]:
         assert api(who).patch("/api/v1/ordering-settings/", {"payment_instructions": "<b>IBAN"}).status_code == status
-        assert ("&lt;b&gt;IBAN" in signed_in(cast.viewer).get(order.get_absolute_url()).text) == (status == 200)
+        assert ("&lt;b&gt;IBAN" in signed_in(cast.viewer).get(f"/orders/{order}/payment/").text) == (status == 200)
 
 
 def told(api, user):

@@ -141,7 +141,7 @@ def test_each_payment_has_its_instructions_and_qr_code(api, signed_in, cast, off
     assert order["payment_instructions"] == f"Send 840.00 USD, quoting {delivered.code}.\nIBAN 0000 {{branch 12}}"
     uri = f"bitcoin:{ADDRESS}?amount=0.004&label={delivered.code}"
     assert (order["payment_uris"], extensions["results"][0]["payment_uris"]) == ([], [uri])
-    [code] = re.findall(r'png;base64,([^"]+)', signed_in(cast.customer).get(delivered.get_absolute_url()).text)
+    [code] = re.findall(r'png;base64,([^"]+)', signed_in(cast.customer).get(f"/orders/{delivered}/payment/").text)
     assert Image.open(io.BytesIO(base64.b64decode(code))).tobytes() == qrcode.make(uri, box_size=1).tobytes()
 
 
@@ -184,7 +184,7 @@ def test_what_was_paid_for_and_never_given_is_a_refund_task(call, cast, delivere
     call(f"{path}/end" if ending == "lapse" else f"{bought}/cancel")
     waiting = refunds_waiting(cast.billing)
     assert [item.text for item in waiting] == ["Refund 390.00 USD"] * tasks
-    assert all(("only signalled" in item.detail) == (payment == "signal") for item in waiting)
+    assert all(("never confirmed" in item.detail) == (payment == "signal") for item in waiting)
 
 
 @pytest.mark.parametrize("owed, state", [("yes", "refunded"), ("no", "not_owed")])

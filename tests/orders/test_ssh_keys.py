@@ -19,7 +19,7 @@ def test_staff_get_the_keys_ready_to_paste(call, signed_in, cast, delivered, typ
     path = f"orders/{delivered.code}"
     assert call(f"{path}/ssh-keys", "viewer", keys=typed)["http"] == 403
     assert [key["line"] for key in call(f"{path}/ssh-keys", "customer", keys=typed)["added"]] == [PUBLIC]
-    assert f">{PUBLIC}\n</pre>" in signed_in(cast.operator).get(f"/{path}/").text
+    assert f">{PUBLIC}\n</pre>" in signed_in(cast.operator).get(f"/{path}/access/").text
     assert call(f"{path}/confirm-ssh-keys", fingerprints=[])["code"] == "ssh_keys_changed"
     assert call(f"{path}/confirm-ssh-keys", fingerprints=[PAIR.get_fingerprint()])["keys_pending"] is False
     signed_in(cast.customer).post(f"/{path}/ssh-keys/{SshKey.objects.get().pk}/remove/")

@@ -48,7 +48,7 @@ def test_a_teams_key_reaches_its_open_and_later_orders_and_no_others(api, signed
     assert [authorized_keys(one) for one in (delivered, later, cancelled, foreign)] == [key, key, "", ""]
     assert (delivered.keys_pending, last_action(delivered)) == (True, "ssh_key.added")
     assert api(cast.viewer).get(f"/api/v1{path}").json()["results"] == [added]
-    for page in (path, later.get_absolute_url()):
+    for page in (path, f"/orders/{later}/access/"):
         assert "Added by colleague@example.com" in signed_in(cast.viewer).get(page).text
     assert api(cast.admin).post(f"/api/v1{path}", {"keys": key}).json()["code"] == "ssh_key_known"
 

@@ -1,8 +1,10 @@
+import asyncssh
 import pytest
 
 from accounts.actions import change_team
 from orders import actions
 from orders.access import add_order_history
+from orders.turns import order_turns
 
 BUTTONS = [
     "signal-payment",
@@ -15,12 +17,13 @@ BUTTONS = [
     "cancel",
     "switch-owner",
 ]
+TABS = ("", "acceptance/", "access/", "payment/", "hardware/", "questions/", "history/")
 
 
 def offered(browser, order):
-    page = browser.get(order.get_absolute_url())
-    assert page.status_code == 200
-    return {verb for verb in BUTTONS if f'/orders/{order.code}/{verb}/"' in page.text}
+    pages = [browser.get(f"/orders/{order}/{tab}") for tab in TABS]
+    assert {page.status_code for page in pages} == {200}
+    return {verb for verb in BUTTONS for page in pages if f'/orders/{order.code}/{verb}/"' in page.text}
 
 
 @pytest.mark.parametrize(
@@ -44,8 +47,44 @@ def test_each_person_is_offered_what_they_may_do(signed_in, cast, order, unit, c
 def test_the_page_says_whose_turn_it_is(signed_in, cast, order):
     actions.signal_payment(actor=cast.customer, order=order)
     page = signed_in(cast.customer).get(order.get_absolute_url()).text
-    assert "Waiting for the provider’s billing staff" in page
-    assert "Waiting for the provider’s operations staff" in page
+    assert "Waiting for the provider’s billing staff to confirm that 840.00 USD arrived" in page
+    assert "Waiting for the provider’s operations staff to deliver 2 ×" in page
+    assert (page.count("Your turn"), "<strong>Add an SSH key" in page) == (1, True)
+    staffs = signed_in(cast.billing).get(order.get_absolute_url()).text
+    assert "<strong>Confirm that 840.00 USD arrived" in staffs
+    assert f"Waiting for {cast.team.name} to add an SSH key" in staffs
+
+
+def test_a_payment_that_was_reported_is_named_plainly(signed_in, cast, order):
+    actions.signal_payment(actor=cast.customer, order=order)
+    for path in ("/orders/", f"/orders/{order}/", f"/orders/{order}/payment/"):
+        page = signed_in(cast.customer).get(path).text
+        assert ("Awaiting confirmation" in page, "Signalled" in page) == (True, False)
+
+
+@pytest.mark.parametrize("instructions", ["", "Send it to account 0000."])
+def test_how_to_pay_comes_before_saying_that_one_has(signed_in, cast, order, instructions):
+    actions.change_ordering_settings(actor=cast.billing, payment_instructions=instructions)
+    browser = signed_in(cast.customer)
+    first, tab = (browser.get(f"/orders/{order}/{tab}").text for tab in ("", "payment/"))
+    assert ("How to pay" in first, "I have paid" in first) == (True, False)
+    assert tab.index(instructions or "has given no instructions") < tab.index("I have paid")
+
+
+def test_each_turn_leads_to_the_tab_where_it_is_done(signed_in, cast, delivered):
+    key = asyncssh.generate_private_key("ssh-ed25519").export_public_key().decode()
+    actions.add_ssh_keys(actor=cast.customer, order=delivered, keys=key)
+    actions.request_extension(actor=cast.customer, order=delivered, days=3)
+    delivered.refresh_from_db()
+    links = {turn.kind: turn.link.partition("#") for turn in order_turns(delivered)}
+    for kind, who, button in [
+        ("unpaid", cast.customer, "I have paid"),
+        ("extension", cast.operator, "Grant the extension"),
+        ("ssh_keys", cast.operator, "These keys are installed"),
+    ]:
+        path, _, anchor = links[kind]
+        page = signed_in(who).get(path).text
+        assert button in page and (not anchor or f'id="{anchor}"' in page), kind
 
 
 def test_an_order_gives_its_turns_and_a_list_does_not(api, cast, order):
@@ -69,7 +108,7 @@ def test_connection_details_show_only_while_the_rental_runs(signed_in, cast, del
     browser, command = signed_in(cast.viewer), f"ssh -p {delivered.live_delivery().host.port}"
     assert command in browser.get(delivered.get_absolute_url()).text
     actions.end_rental(actor=cast.operator, order=delivered)
-    ended = browser.get(delivered.get_absolute_url()).text
+    ended = "".join(browser.get(f"/orders/{delivered}/{tab}").text for tab in TABS)
     assert ("Ended the rental early" in ended, command in ended) == (True, False)
 
 
@@ -87,7 +126,7 @@ def test_history_is_paged_and_stays_text(signed_in, cast, order):
     for number in range(55):
         add_order_history(order, cast.customer, "note", f"<b>Note {number}</b>")
     browser, url = signed_in(cast.viewer), order.get_absolute_url()
-    latest, older = browser.get(url).text, browser.get(f"{url}history/?page=2").text
+    latest, older = browser.get(f"{url}history/").text, browser.get(f"{url}history/?page=2").text
     assert ("&lt;b&gt;Note 54" in latest, "Ordered 2" in latest, "Ordered 2" in older) == (True, False, True)
     assert "<b>" not in latest + older
     assert {signed_in(cast.outsider).get(path).status_code for path in (url, f"{url}history/")} == {404}

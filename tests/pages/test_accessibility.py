@@ -14,6 +14,7 @@ SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violatio
 LOOKS = [("light", 1280), ("dark", 390)]
 MUST_REACH = {
     "customer": "inbox order order-extend environment manifest manifest-new run run-record check-review check-gap "
+    "order-acceptance order-access order-payment order-hardware order-history questions "
     "question-ask report tokens team-keys webhooks webhook-add webhook",
     "approver": "inbox order run run-images run-gpus run-changes run-log run-adopt question units",
     "operator": "inbox order-confirm-payment order-deliver reclaim reclaim-revoke-access unit units-import host "

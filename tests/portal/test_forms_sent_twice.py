@@ -123,7 +123,7 @@ def test_a_fresh_page_other_values_or_another_file_act_again(cast, order):
 
 def test_a_refused_form_or_button_can_be_sent_again(cast, order):
     client = browser_of(cast.customer)
-    token = {"csrfmiddlewaretoken": form_on(client, order.get_absolute_url())["csrfmiddlewaretoken"]}
+    token = {"csrfmiddlewaretoken": form_on(client, f"/orders/{order}/payment/")["csrfmiddlewaretoken"]}
     for verb in ("signal-payment", "cancel"):
         for state in ("cancelled", "waiting"):
             Order.objects.update(provisioning=state)

@@ -25,12 +25,16 @@ QUERIES = {
     "hosts": (None, 5),
     "hosts-enrol": (None, 4),
     "host": (None, 8),
-    "offers": (9, 9),
+    "offers": (12, 12),
     "offer": (13, 18),
     "units": (None, 8),
     "unit": (None, 18),
     "orders": (5, 5),
-    "order": (53, 57),
+    "order": (30, 32),
+    "order-acceptance": (18, 18),
+    "order-access": (7, 9),
+    "order-payment": (9, 9),
+    "order-hardware": (9, 9),
     "order-history": (5, 5),
     "order-deliver": (None, 15),
     "ordering-settings": (None, 7),
@@ -49,11 +53,11 @@ QUERIES = {
     "health-check": (7, 6),
     "report": (3, 6),
     "shared-report": (4, 5),
-    "environment": (34, 33),
+    "environment": (33, 32),
     "environment-versions": (10, 10),
     "environment-runs": (7, 7),
     "environment-switches": (7, 7),
-    "questions": (5, 5),
+    "questions": (6, 6),
     "question": (4, 4),
     "manifest": (12, 11),
     "run": (14, 14),
@@ -135,10 +139,10 @@ QUERIES = {
     "api:report": (2, 2),
     "api:report-links": (None, 3),
     "api:order-report": (5, 5),
-    "api:environments": (13, 13),
+    "api:environments": (12, 12),
     "api:tasks": (7, 7),
     "api:task": (8, 8),
-    "api:environment": (15, 15),
+    "api:environment": (14, 14),
     "api:manifests": (4, 4),
     "api:manifest-draft": (4, 4),
     "api:environment-runs": (4, 4),
@@ -170,6 +174,7 @@ NO_LONGER = """
 api:provider-webhook api:provider-webhook-messages
 api:script api:login-job-events
 run-images run-gpus run-log
+order-acceptance order-access order-payment order-hardware
 health-checks inspection-schedule api:inspection-schedule api:health-check-events
 signing-keys live-inspection question survey retrieval api:team api:signing-keys api:host api:offer api:order
 api:ordering-settings api:live-inspection api:live-inspection-events api:question api:manifest-runs api:survey

@@ -54,7 +54,8 @@ def test_no_tenant_sees_a_script_its_log_or_its_cause(provider, node, api, signe
     assert "tank-password" in signed_in(cast.operator).get(login.get_absolute_url()).text
     events = f"/api/v1/login-jobs/{work.pk}/events/"
     assert "tank-password" in api(cast.operator).get(events).text
-    for page in (order.get_absolute_url(), one.unit.offer.get_absolute_url(), "/inbox/"):
+    tabs = [f"/orders/{order}/{tab}" for tab in ("", "access/", "hardware/", "history/")]
+    for page in (*tabs, one.unit.offer.get_absolute_url(), "/inbox/"):
         assert "tank-password" not in signed_in(cast.customer).get(page).text
     assert not HistoryEntry.objects.filter(team=cast.team, summary__contains="tank-password").exists()
     assert {api(who).get(events).status_code for who in (cast.customer, cast.billing)} == {403}

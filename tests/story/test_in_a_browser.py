@@ -54,8 +54,9 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     click(customer, "Place the order")
     expect(customer.locator("h1")).to_have_text(re.compile(r"^RP(-\w{4}){3}$"))
     order_page = customer.url
+    click(customer, "How to pay")
     click(customer, "I have paid")
-    expect(customer.locator("#payment")).to_contain_text("Signalled")
+    expect(customer.locator("#payment")).to_contain_text("Awaiting confirmation")
     expect(customer.locator("#provisioning")).to_contain_text("Waiting")
 
     mark(customer)
@@ -125,16 +126,17 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     decide(customer, "Accept", "All 100 replayed.")
     approver.goto(customer.url)
     decide(approver, "Adopt", "Faster decoding.")
-    customer.goto(order_page)
+    customer.goto(f"{order_page}acceptance/")
     expect(customer.locator("#environment-default")).to_contain_text("Version 3, for nightly preprocessing")
 
     mark(customer)
     click(approver, "default")
     decide(approver, "Roll back", "Finish the campaign on A.")
     expect(customer.locator("#environment-default")).to_contain_text("Version 1, for nightly preprocessing")
+    assert customer.evaluate("window.neverReloaded")
+    click(customer, "History")
     for told in ("057 is missing", "Adopted version 3", "from version 3 to version 1: Finish the campaign on A."):
         expect(customer.locator("#history")).to_contain_text(told)
-    assert customer.evaluate("window.neverReloaded")
 
 
 def test_a_double_click_makes_one_token_and_shows_it(embedded, browser_as):

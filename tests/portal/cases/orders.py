@@ -4,6 +4,7 @@ from orders import actions
 from orders.models import Reclaim
 
 OWNED = """
+order-acceptance order-access order-payment order-hardware
 order order-history order-signal-payment order-confirm-payment order-acceptance-owner order-switch-owner order-renew
 order-cancel order-prepare order-deliver order-replace-host order-end order-release-hold order-extend
 extension-signal-payment extension-confirm-payment extension-grant extension-cancel ssh-keys-add ssh-key-remove

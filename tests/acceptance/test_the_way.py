@@ -1,0 +1,79 @@
+"""An order's first tab shows how far it has come, and never further."""
+
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from acceptance.access import environments_of
+from acceptance.status import overview, way
+from acceptance.status.environments import statuses_of
+from orders.actions import replace_host
+from orders.models import Order
+from tests.support.qualifying import DROPS_ONE
+
+
+@pytest.fixture
+def reached(rental):
+    def read():
+        order = Order.objects.get(pk=rental.order.pk)
+        statuses = statuses_of(environments_of(order))
+        assert way.acceptance_of(statuses) == overview.acceptance_states([order.pk])[order.pk]
+        return {step.name: (step.tone, step.note) for step in way.milestones(order, statuses) if step.tone != "idle"}
+
+    return read
+
+
+@pytest.fixture
+def first_tab(rental, signed_in):
+    return lambda who: signed_in(getattr(rental.cast, who)).get(rental.order.get_absolute_url()).text
+
+
+def test_the_way_leads_from_the_manifest_to_the_final_retrieval(rental, reached, first_tab):
+    assert reached() == {}
+    rental.run(run=DROPS_ONE)
+    assert reached() == {"Manifest": ("good", "Version 1"), "Run": ("bad", "Failed")}
+
+    run = rental.run(launch="Run make.")
+    assert (reached()["Run"], "Acceptance" in reached()) == (("good", "Passed"), False)
+    assert f'href="/runs/{run["id"]}/"' in first_tab("viewer")
+    rental.adopt(run)
+    assert list(reached()) == ["Manifest", "Run", "Acceptance", "Adoption"]
+    assert "Have the launch procedure of version 2 reviewed" in first_tab("colleague")
+
+    version = f"manifests/{run['manifest']}/"
+    rental.post(f"{version}approve-launch/", "colleague", text="I launched it.")
+    assert reached()["Launch review"] == ("good", "Approved")
+    assert [f"/{version}hand-over/" in first_tab(who) for who in ("customer", "colleague")] == [True, False]
+    question = rental.post(f"{version}launch-questions/", "admin", text="And after a reboot?")
+    assert reached()["Launch review"] == ("warn", "Open question")
+    rental.post(f"launch-questions/{question['id']}/answer/", text="The same.")
+    assert "Launch review" not in reached()
+
+    rental.post(f"{version}approve-launch/", "admin", text="That will do.")
+    rental.post(f"{version}hand-over/", text="The night shift operates it.")
+    assert (reached()["Handover"][0], "Final retrieval" in reached()) == ("good", False)
+    assert "Get the results off the host" in first_tab("customer")
+
+
+def test_the_weakest_environment_counts_and_each_banner_names_its_own(rental, cast, closed_host, reached, first_tab):
+    rental.adopt(rental.run())
+    environments = f"orders/{rental.order}/environments/"
+    rental.post(environments, name="second")
+    rental.post(f"{environments}second/manifests/", source=rental.source())
+    assert (reached()["Manifest"], reached()["Acceptance"]) == (("good", "2 of 2"), ("busy", "1 of 2"))
+    page = first_tab("customer")
+    assert (
+        page.index("Environment “second”") < page.index("<strong>Run version 1") < page.index("Environment “default”")
+    )
+
+    replace_host(actor=cast.operator, order=rental.order, host=closed_host(), reason="A fan failed.")
+    assert reached()["Acceptance"] == ("warn", "Host changed (1)")
+
+
+def test_near_the_end_the_results_come_first(rental, reached, first_tab):
+    assert "Get the results off" not in first_tab("customer")
+    Order.objects.update(ends_at=timezone.now() + timedelta(hours=20))
+    page = first_tab("customer")
+    assert page.index("Get the results off") < page.index("Write a manifest")
+    assert reached() == {"Final retrieval": ("warn", "Not checked")}
