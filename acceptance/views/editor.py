@@ -1,6 +1,6 @@
 """The manifest editor, and the check that it asks for as one types."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from hashlib import sha256
 from typing import Any
@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from acceptance.access import environment_for, survey_for
 from acceptance.actions.environments import add_version
-from acceptance.manifest import load_manifest, read_source
+from acceptance.manifest import ManifestError, load_manifest, read_source
 from acceptance.manifest.document import parse
 from acceptance.manifest.drafts import with_dependencies
 from acceptance.manifest.outline import outline
@@ -125,7 +125,11 @@ def _surveyed_packages(environment: Environment) -> dict[str, str | None]:
 
 
 def _errors(problem: BadInput | TooLarge) -> list[dict[str, Any]]:
-    return problem.details.get("errors") or [{"message": problem.message}]
+    return (
+        [asdict(error) for error in problem.errors]
+        if isinstance(problem, ManifestError)
+        else [{"message": problem.message}]
+    )
 
 
 @cache
