@@ -10,8 +10,8 @@ from django.conf import settings
 from django.template import Context
 
 from accounts.roles import works_in
-from inspections import fleet
 from common.pages import NextAction
+from inspections import fleet
 from inspections.models import Fault, HealthCheck, Inspection, LiveRun, Report
 from inspections.offer_results import OfferResult, results_of
 from inspections.reports import current_report, pinned_report
