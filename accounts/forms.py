@@ -1,5 +1,7 @@
 """The forms of teams, tokens and staff."""
 
+from typing import Any
+
 from django import forms
 from django.contrib.auth.password_validation import validate_password
 from django.utils.translation import gettext_lazy as _
@@ -76,6 +78,10 @@ class StaffRolesForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
         help_text=_("You can give or take only the roles that you hold yourself."),
     )
+
+    def __init__(self, *args: Any, held: list[StaffRole], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["roles"].widget.choices = [(role, label) for role, label in StaffRole.choices if role in held]
 
 
 class NewStaffForm(StaffRolesForm):

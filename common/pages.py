@@ -66,13 +66,22 @@ def form_page(
     intro: str = "",
     template: str = "form_page.html",
     context: dict[str, Any] | None = None,
+    require: Callable[[], object] | None = None,
     **form_options: Any,
 ) -> HttpResponse:
     """Show a form, pass its cleaned data to `act`, and go to what that returns (an object or URL), else `back`.
 
-    A refusal shows the form again with the reason and all that was typed.
+    A refusal shows the form again with the reason and all that was typed. `require` raises what `act` would,
+    whatever is typed: the page then gives that reason in place of the form.
     """
-    posted = request.method == "POST"
+    posted, refusal = request.method == "POST", None
+    try:
+        if require:
+            require()
+    except Forbidden:
+        raise
+    except Problem as problem:
+        refusal = None if posted else problem
     form = form_class(request.POST, request.FILES, **form_options) if posted else form_class(**form_options)
     status = 400 if posted else 200
     if posted and form.is_valid():
@@ -88,7 +97,7 @@ def form_page(
                 messages.success(request, done)
             return redirect(result if isinstance(result, str) or hasattr(result, "get_absolute_url") else back)
     shown = {"form": form, "title": title, "button": button, "back": back, "intro": intro, **(context or {})}
-    return render(request, template, shown, status=status)
+    return render(request, template, shown | {"refusal": refusal}, status=status)
 
 
 def button_press(request: HttpRequest, act: Callable[[], Any], *, back: str, done: str = "") -> HttpResponse:

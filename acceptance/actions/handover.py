@@ -49,22 +49,28 @@ def answer_about_launch(*, actor: User, question: LaunchNote, text: str) -> Laun
     return _note(actor, question.version, LaunchNote.Kind.ANSWER, text, question)
 
 
-@transaction.atomic
-def approve_launch(*, actor: User, version: ManifestVersion, text: str) -> LaunchNote:
-    review = _locked_review(actor, version)
+def require_approvable(actor: User, review: LaunchReview) -> None:
     if actor in review.authors:
         raise Forbidden("own_manifest", "You wrote this version or its launch procedure, so someone else reviews it.")
     if refusal := review.why_not_approvable():
         raise refusal
     if review.approval:
         raise Refused("already_approved", f"{review.approval.written_by} has already approved it.")
+
+
+@transaction.atomic
+def approve_launch(*, actor: User, version: ManifestVersion, text: str) -> LaunchNote:
+    require_approvable(actor, _locked_review(actor, version))
     return _note(actor, version, LaunchNote.Kind.APPROVAL, text)
+
+
+def require_ready_to_hand_over(actor: User, review: LaunchReview) -> None:
+    require_acceptance_owner(actor, review.version.environment.order)
+    if refusal := review.why_held():
+        raise refusal
 
 
 @transaction.atomic
 def hand_over(*, actor: User, version: ManifestVersion, text: str) -> LaunchNote:
-    review = _locked_review(actor, version)
-    require_acceptance_owner(actor, version.environment.order)
-    if refusal := review.why_held():
-        raise refusal
+    require_ready_to_hand_over(actor, _locked_review(actor, version))
     return _note(actor, version, LaunchNote.Kind.HANDOVER, text)

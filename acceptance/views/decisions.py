@@ -12,14 +12,14 @@ from acceptance import files, forms
 from acceptance.access import run_for
 from acceptance.actions import decisions, switches
 from acceptance.status.changes import changes_in_run
-from acceptance.status.decider import Decider
+from acceptance.status.decider import Decider, refuse
 from acceptance.status.numbers import numbers_of
-from acceptance.status.standing import Standing
+from acceptance.status.standing import CheckStanding, Standing
 from acceptance.status.summary import summary_of
 from acceptance.steps.context import LOOSENED
 from acceptance.views.environments import rights
-from accounts.roles import actor_of, require_admin
-from common.errors import Forbidden, Problem
+from accounts.roles import actor_of
+from common.errors import Problem
 from common.pages import ReasonForm, form_page
 
 
@@ -36,8 +36,6 @@ def _about_run(
     **page: Any,
 ) -> HttpResponse:
     actor, run = actor_of(request), standing.run
-    if isinstance(refusal := why_not(Decider(actor, standing)), Forbidden):
-        raise refusal
     return form_page(
         request,
         form,
@@ -50,8 +48,8 @@ def _about_run(
             "summary": summary_of(standing),
             "numbers": numbers_of(standing),
             "changes": changes_in_run(run),
-            "refusal": refusal,
         },
+        require=lambda: refuse(why_not(Decider(actor, standing))),
         **page,
     )
 
@@ -119,7 +117,13 @@ def _check_context(standing: Standing, key: str) -> dict[str, Any]:
 
 
 def _about_check(
-    request: HttpRequest, standing: Standing, key: str, form: Any, action: Callable[..., object], **page: Any
+    request: HttpRequest,
+    standing: Standing,
+    key: str,
+    why_not: Callable[[Decider, CheckStanding], Problem | None],
+    form: Any,
+    action: Callable[..., object],
+    **page: Any,
 ) -> HttpResponse:
     return form_page(
         request,
@@ -128,6 +132,7 @@ def _about_check(
         back=standing.run.get_absolute_url(),
         template="acceptance/decide_check.html",
         context=_check_context(standing, key),
+        require=lambda: refuse(why_not(Decider(actor_of(request), standing), decisions.check_of(standing, key))),
         **page,
     )
 
@@ -146,6 +151,7 @@ def review(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
         request,
         standing,
         key,
+        Decider.why_not_review,
         forms.SignOffForm if loosened else forms.ReviewForm,
         decisions.review_check,
         title=_("Sign off a loosened criterion") if loosened else _("Review a check"),
@@ -161,6 +167,7 @@ def gap(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
         request,
         _standing(request, pk),
         key,
+        Decider.why_not_sign_gap,
         ReasonForm,
         decisions.accept_gap,
         title=_("Accept a gap"),
@@ -172,12 +179,12 @@ def gap(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
 def reassign(request: HttpRequest, pk: UUID, key: str) -> HttpResponse:
     standing = _standing(request, pk)
     order = standing.run.order
-    require_admin(actor_of(request), order.team_id)
     members = standing.owners.possible.filter(memberships__team=order.team).order_by("email")
     return _about_check(
         request,
         standing,
         key,
+        Decider.why_not_reassign,
         forms.ReassignForm,
         decisions.reassign_check,
         title=_("Reassign a check"),

@@ -11,12 +11,20 @@ from acceptance import forms
 from acceptance.access import launch_question_for, version_for
 from acceptance.actions import handover
 from acceptance.models import ManifestVersion
+from acceptance.status.handover import LaunchReview
+from accounts.models import User
 from accounts.roles import actor_of, require_member
 from common.pages import form_page
 
 
 def _note_page(
-    request: HttpRequest, version: ManifestVersion, write: Callable[..., object], title: str, button: str, intro: str
+    request: HttpRequest,
+    version: ManifestVersion,
+    write: Callable[..., object],
+    title: str,
+    button: str,
+    intro: str,
+    require: Callable[[User, LaunchReview], None] | None = None,
 ) -> HttpResponse:
     require_member(actor_of(request), version.environment.order.team_id)
     return form_page(
@@ -29,6 +37,7 @@ def _note_page(
         back=version.get_absolute_url(),
         template="acceptance/launch_note.html",
         context={"version": version},
+        require=partial(require, actor_of(request), LaunchReview(version)) if require else None,
     )
 
 
@@ -47,10 +56,12 @@ def answer(request: HttpRequest, pk: UUID) -> HttpResponse:
 def approve(request: HttpRequest, pk: UUID) -> HttpResponse:
     version, title = version_for(actor_of(request), pk), _("Approve the launch procedure")
     intro = _("Could you launch this without its author? Say what you checked.")
-    return _note_page(request, version, partial(handover.approve_launch, version=version), title, _("Approve"), intro)
+    write = partial(handover.approve_launch, version=version)
+    return _note_page(request, version, write, title, _("Approve"), intro, handover.require_approvable)
 
 
 def hand_over(request: HttpRequest, pk: UUID) -> HttpResponse:
     version, intro = version_for(actor_of(request), pk), _("Say who operates it from here on.")
     title = _("Hand over version %(number)s") % {"number": version.number}
-    return _note_page(request, version, partial(handover.hand_over, version=version), title, _("Hand over"), intro)
+    write = partial(handover.hand_over, version=version)
+    return _note_page(request, version, write, title, _("Hand over"), intro, handover.require_ready_to_hand_over)

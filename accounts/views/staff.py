@@ -15,6 +15,7 @@ from accounts.listings import matching_people
 from accounts.mail import why_not_sent
 from accounts.roles import actor_of, staff_actor
 from accounts.views.shown_once import shown_once
+from common.errors import Forbidden
 from common.pages import form_page, page_of
 
 
@@ -44,6 +45,7 @@ def add_staff(request: HttpRequest) -> HttpResponse:
         intro=_("Any staff role can read every team's orders."),
         button=_("Add"),
         back=reverse("staff"),
+        held=actor.staff_roles,
     )
     if not (links and links[0]):
         return response
@@ -57,13 +59,17 @@ def add_staff(request: HttpRequest) -> HttpResponse:
 def change_roles(request: HttpRequest, user_id: UUID) -> HttpResponse:
     actor = staff_actor(request)
     user = get_object_or_404(staff_members(), pk=user_id)
+    if user == actor:
+        raise Forbidden("own_roles", _("Your own roles are changed by a colleague."))
+    kept = [role for role in user.staff_roles if role not in actor.staff_roles]  # the form does not offer these
     return form_page(
         request,
         forms.StaffRolesForm,
-        lambda data: actions.set_staff_roles(actor=actor, user=user, **data),
+        lambda data: actions.set_staff_roles(actor=actor, user=user, roles=[*kept, *data["roles"]]),
         title=_("Staff roles of %(person)s") % {"person": user},
         intro=_("With no role left, they are no longer staff."),
         button=_("Save"),
         back=reverse("staff"),
         initial={"roles": user.staff_roles},
+        held=actor.staff_roles,
     )

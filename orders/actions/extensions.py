@@ -19,6 +19,12 @@ from remote.models import Job
 Payment, State = Order.Payment, Extension.State
 
 
+def require_extendable(order: Order) -> None:
+    _require_running(order)
+    if order.extensions.filter(state=State.REQUESTED).exists():
+        raise Refused("extension_requested", "An extension is already requested. Withdraw it to ask for another.")
+
+
 def _require_running(order: Order) -> None:
     if not order.time_left:
         raise Refused("rental_not_running", "Only a running rental can be extended. One that has ended can be renewed.")
@@ -48,9 +54,7 @@ def request_extension(
     require_member(actor, order.team_id)
     if days not in dict(DURATIONS):
         raise BadInput("invalid_duration", "An extension is for 3, 7 or 30 days.")
-    _require_running(order)
-    if order.extensions.filter(state=State.REQUESTED).exists():
-        raise Refused("extension_requested", "An extension is already requested. Withdraw it to ask for another.")
+    require_extendable(order)
     quote = extension_quote(order, days)
     quote.require(price, currency)
     extension = Extension(order=order, days=days, price=quote.price, currency=quote.currency, requested_by=actor)
@@ -98,15 +102,18 @@ def grant_extension(*, actor: User, extension: Extension) -> Extension:
     return extension
 
 
+def require_unpaid_or_provider(actor: User, extension: Extension) -> None:
+    if extension.payment == Payment.CONFIRMED and not (actor.is_operations or actor.is_billing):
+        raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this extension.")
+
+
 @transaction.atomic
 def cancel_extension(*, actor: User, extension: Extension, reason: str = "") -> Extension:
     """Before it is granted: by the team until its payment is confirmed, and by operations or billing."""
-    by_provider = actor.is_operations or actor.is_billing
-    if not by_provider:
+    if not (actor.is_operations or actor.is_billing):
         require_member(actor, extension.order.team_id)
     _lock(extension, open_only=True)
-    if extension.payment == Payment.CONFIRMED and not by_provider:
-        raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this extension.")
+    require_unpaid_or_provider(actor, extension)
     extension.state = State.CANCELLED
     summary = f"Cancelled the request for {extension.days} more days. {reason}"
     _record(extension, actor, "cancelled", summary.strip())

@@ -31,7 +31,7 @@ from remote.models import Host, Job
 State = Order.Provisioning
 
 
-def _require_state(order: Order, *states: str) -> None:
+def require_state(order: Order, *states: str) -> None:
     if order.provisioning not in states:
         causes = {
             "waiting": "This order has not been delivered.",
@@ -162,7 +162,7 @@ def _end_delivery(actor: User | None, order: Order, why: str, **which: Any) -> N
 def prepare(*, actor: User, order: Order, gpus: Iterable[Gpu]) -> Order:
     """Set GPUs aside for the order, in place of any set aside before. The clock does not start."""
     require_staff(actor, StaffRole.OPERATIONS)
-    _require_state(lock_order(order), State.WAITING, State.PREPARING)
+    require_state(lock_order(order), State.WAITING, State.PREPARING)
     _, allocated = _allocate(actor, order, gpus)
     order.provisioning = State.PREPARING
     order.save(update_fields=["provisioning"])
@@ -195,7 +195,7 @@ def deliver(
 ) -> Delivery:
     """Hand over a host, or one on each server, and start the clock. Without `gpus`, it keeps those that it has."""
     require_staff(actor, StaffRole.OPERATIONS)
-    _require_state(lock_order(order), State.WAITING, State.PREPARING)
+    require_state(lock_order(order), State.WAITING, State.PREPARING)
     if (
         gpus is None
         and order.provisioning == State.WAITING
@@ -234,7 +234,7 @@ def replace_host(
     Of several servers, only `server` is replaced, and `gpus` are those that take the place of its own.
     """
     require_staff(actor, StaffRole.OPERATIONS)
-    _require_state(lock_order(order), State.DELIVERED)
+    require_state(lock_order(order), State.DELIVERED)
     if not (current := order.current_deliveries()):
         raise Refused("order_ended", "This rental has ended.")
     old = next((each for each in current if each.server in (None, server)), None)
@@ -272,7 +272,7 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     """Stop its job and reclaim its GPUs. Without an actor this is the clock, which only ends a rental that is due."""
     if actor:
         require_staff(actor, StaffRole.OPERATIONS)
-    _require_state(lock_order(order), State.DELIVERED)
+    require_state(lock_order(order), State.DELIVERED)
     early = bool(order.time_left)
     if early and not actor:
         raise Refused("rental_not_due", "This rental still has time left.")
@@ -290,16 +290,20 @@ def end_rental(*, actor: User | None, order: Order, reason: str = "") -> Order:
     return order
 
 
+def require_cancellable(actor: User, order: Order) -> None:
+    by_provider = actor.is_operations or actor.is_billing
+    if not by_provider:
+        require_member(actor, order.team_id)
+    require_state(order, State.WAITING, State.PREPARING)
+    if order.payment == Order.Payment.CONFIRMED and not by_provider:
+        raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this order.")
+
+
 @transaction.atomic
 def cancel_order(*, actor: User, order: Order, reason: str = "") -> Order:
     """Before delivery: by the team until its payment is confirmed, and by operations or billing."""
     lock_order(order)
-    by_provider = actor.is_operations or actor.is_billing
-    if not by_provider:
-        require_member(actor, order.team_id)
-    _require_state(order, State.WAITING, State.PREPARING)
-    if order.payment == Order.Payment.CONFIRMED and not by_provider:
-        raise Refused("payment_confirmed", "The payment is confirmed, so only the provider can cancel this order.")
+    require_cancellable(actor, order)
     holds.release_gpus(order)
     if earlier := order.continues:  # frees it to be renewed again; both histories keep the link
         summary = f"Cancelled its renewal, {order}."

@@ -13,6 +13,7 @@ from common.pages import button_press, form_page
 from common.states import IN_PLAIN_WORDS
 from orders import actions, forms
 from orders.access import extension_for, order_for
+from orders.actions.extensions import require_extendable, require_unpaid_or_provider
 
 
 def extend(request: HttpRequest, reference: str) -> HttpResponse:
@@ -29,6 +30,7 @@ def extend(request: HttpRequest, reference: str) -> HttpResponse:
             "which has to happen before the rental ends."
         ),
         button=_("Ask for the extension"),
+        require=lambda: require_extendable(order),
         back=order.get_absolute_url(),
         order=order,
     )
@@ -98,5 +100,6 @@ def cancel(request: HttpRequest, reference: str, extension_id: UUID) -> HttpResp
         title=_("Cancel the request for %(extension)s") % {"extension": extension},
         intro=_("The rental ends as planned."),
         button=_("Cancel the request"),
+        require=lambda: require_unpaid_or_provider(actor, extension),
         back=extension.get_absolute_url(),
     )

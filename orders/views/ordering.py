@@ -12,9 +12,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from accounts.models import StaffRole
 from accounts.roles import actor_of, require_admin, require_member, require_staff
+from common.errors import Forbidden
 from common.pages import button_press, form_page, page_of
 from orders import actions, forms
 from orders.access import acceptance_owner, order_for, switch_owner
+from orders.actions.provisioning import require_cancellable
 from orders.listings import OrderFilter, orders_of
 from orders.models import Offer
 
@@ -22,6 +24,8 @@ from orders.models import Offer
 def place_order(request: HttpRequest, offer_id: UUID) -> HttpResponse:
     actor = actor_of(request)
     offer = get_object_or_404(Offer.objects.visible_to(actor), pk=offer_id)
+    if not forms.teams_to_order_for(actor).exists():
+        raise Forbidden("not_a_member", _("Only a team's members and admins can order."))
     return form_page(
         request,
         forms.OrderForm,
@@ -123,8 +127,6 @@ def assign_owner(request: HttpRequest, reference: str, role: str) -> HttpRespons
 def cancel(request: HttpRequest, reference: str) -> HttpResponse:
     actor = actor_of(request)
     order = order_for(actor, reference)
-    if not (actor.is_operations or actor.is_billing):
-        require_member(actor, order.team_id)
     return form_page(
         request,
         forms.OptionalReasonForm,
@@ -132,5 +134,6 @@ def cancel(request: HttpRequest, reference: str) -> HttpResponse:
         title=_("Cancel %(reference)s") % {"reference": order},
         intro=_("This cannot be undone. If it was paid for, the provider's billing staff are asked for a refund."),
         button=_("Cancel the order"),
+        require=lambda: require_cancellable(actor, order),
         back=order.get_absolute_url(),
     )

@@ -10,6 +10,7 @@ from accounts.roles import actor_of, require_staff
 from common.pages import ReasonForm, form_page
 from orders import actions, forms
 from orders.access import order_for
+from orders.actions.provisioning import require_state
 from orders.models import Order
 
 
@@ -40,6 +41,7 @@ def _provision(
 ) -> HttpResponse:
     actor, order = _operator_on(request, reference)
     facts = {"reference": order, "days": order.days}
+    states = [Order.Provisioning.DELIVERED] if action is actions.replace_host else Order.UNDELIVERED
     return form_page(
         request,
         form,
@@ -50,6 +52,7 @@ def _provision(
         back=order.get_absolute_url(),
         template="orders/provision_form.html",
         context={"order": order},
+        require=lambda: require_state(order, *states),
         user=actor,
         order=order,
     )
@@ -86,5 +89,6 @@ def end(request: HttpRequest, reference: str) -> HttpResponse:
         title=_("End %(reference)s now") % {"reference": order},
         intro=_("A run under way is stopped.") + " " + then,
         button=_("End the rental"),
+        require=lambda: require_state(order, Order.Provisioning.DELIVERED),
         back=order.get_absolute_url(),
     )
