@@ -33,7 +33,7 @@ def check_drift(*, actor: User | None, run: Run) -> Survey:
     if not standing.accepted:
         raise Refused("run_not_accepted", "The host can only be compared with an accepted run.")
     if standing.stale:
-        raise Refused("stale_run", f"{standing.stale} Start a new run.")
+        raise Refused("stale_run", standing.stale_with_advice)
     first, *_ = [
         Survey.objects.create(**work, source=run.version.source, against=run)
         for work in on_every_server(actor, environment, "survey", gives_way=True)

@@ -67,6 +67,6 @@ class LaunchReview:
             return Refused("launch_not_reviewed", "Someone who did not write it must approve the launch procedure.")
         if reference is None or reference.version_id != self.version.pk:
             return Refused("not_the_reference", "Only the reference can be handed over.")
-        if stale := Standing(reference).stale:
-            return Refused("stale_run", f"{stale} Start a new run.")
+        if stale := Standing(reference).stale_with_advice:
+            return Refused("stale_run", stale)
         return None

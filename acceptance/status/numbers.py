@@ -131,16 +131,16 @@ def numbers_of(standing: Standing) -> Numbers:
             points.append(Point(len(versions), run.version.number, figure.value, one.check.verdict))
         bounds = bounds_of(criterion, figure.theirs if figure else reference)
         rows.append(Number(one, criterion, figure, reference, bounds, points))
-    return Numbers(rows, versions.get(run.baseline_run_id))
+    return Numbers(rows, versions[run.baseline_run_id] if run.baseline_run_id else None)
 
 
-def _earlier(run: Run) -> dict[UUID | None, int]:
+def _earlier(run: Run) -> dict[UUID, int]:
     """By run, oldest version first: the reference, and the last full run before this one of each earlier version."""
     full = Run.objects.filter(environment=run.environment_id, diagnostic=False, trial=False)
     before = full.filter(number__lt=run.number, version__number__lt=run.version.number, job__state="finished")
     last = before.values("version__number").annotate(last=Max("number")).order_by("-version__number").values("last")
     wanted = Q(environment=run.environment_id, number__in=last[:EARLIER_VERSIONS]) | Q(pk=run.baseline_run_id)
     rows = Run.objects.filter(wanted).order_by("version__number")
-    found: dict[UUID | None, int] = dict(rows.values_list("pk", "version__number"))
-    reference = found.get(run.baseline_run_id)
+    found = dict(rows.values_list("pk", "version__number"))
+    reference = found[run.baseline_run_id] if run.baseline_run_id else None
     return {pk: number for pk, number in found.items() if number != reference or pk == run.baseline_run_id}

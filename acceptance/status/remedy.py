@@ -35,7 +35,7 @@ def remedy_for(version: ManifestVersion, rows: Sequence[Difference], checks: Seq
         return Remedy(
             "edit",
             f"Version {version.number} asks for {listed(unmet, 3)}, and cannot pass without that. "
-            "Put the host back as it was, or write a version that states what is there.",
+            "Put that back before you run it again, or write a version that states what is there.",
         )
     return RUN_AGAIN
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from acceptance.status.standing import CheckStanding, Standing
-from acceptance.steps.context import LOOSENED
-from common.text import counted
+from common.text import counted, listed
 from common.verdicts import Verdict, worst
 from remote.models import Job
 
@@ -34,7 +33,7 @@ def summary_of(standing: Standing) -> Summary:
     caveats = _caveats(standing)
     tone, headline = _headline(standing, verdict, causes, required)
     if tone == "good" and (caveats or standing.rejected or standing.declined):
-        tone = "warn"
+        tone, headline = "warn", _("%s, with reservations") % headline if caveats else headline
     counts = Counter(map(_outcome, required))
     tally = " · ".join(f"{counts[one]} {one.label.lower()}" for one in reversed(Verdict) if counts[one])
     unanswered = next((one.check.step for one in causes if one.resolution == "open"), None)
@@ -87,11 +86,13 @@ def _caveats(standing: Standing) -> list[str]:
         caveats.append(_("Stale: %s") % standing.stale)
     elif (refusal := standing.refusal) and refusal.code == "later_run_failed":
         caveats.append(refusal.message)
-    for one in standing.decidable:
-        if one.check.step == LOOSENED and one.resolution == "open":
-            told = _("“%s” asks less than before, and its owner refused that.")
-            told = told if one.failed else _("“%s” asks less than before, and its owner has not signed that off.")
-            caveats.append(told % one.check.name.removeprefix("Loosened: "))
+    unsigned = [one for one in standing.loosened if one.resolution == "open"]
+    for refused, text in (
+        (True, _("This version asks less than before, and that was refused for %s.")),
+        (False, _("This version asks less than before, and nobody has signed that off for %s.")),
+    ):
+        if names := [f"“{one.check.name.removeprefix('Loosened: ')}”" for one in unsigned if one.failed == refused]:
+            caveats.append(text % listed(names, MOST_CAUSES))
     if standing.needs_waiver and not run.job.active:
         caveats.append(_("The rollback check did not pass: nothing shows that the reference still works."))
     return caveats

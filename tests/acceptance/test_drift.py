@@ -222,3 +222,15 @@ def test_a_change_is_listed_once_and_a_new_run_is_advised_only_where_it_can_pass
         assert (f"{run['manifest']}/run/" in text or "/rebuild/" in text) == (way == "run")
     assert ("The host has changed" in client.get(f"/manifests/{run['manifest']}/").text) == (way != "run")
     assert rental.run_version({"id": run["manifest"]})["verdict"] == verdict
+
+
+def test_a_pass_is_listed_as_stale_until_the_host_is_put_back_and_run_again(rental, cast, signed_in):
+    sections, client = {"activate": install_package(rental, "1.0")}, signed_in(cast.customer)
+    run = rental.adopt(rental.run(**sections))
+    rental.run(**sections)
+    install_package(rental, "2.0")
+    check_drift(rental, run)
+    assert client.get(f"/{rental.environment}runs/").text.count(" Stale<") == 2  # the undecided pass too
+    install_package(rental, "1.0")
+    rental.run_version({"id": run["manifest"]})
+    assert " Stale<" not in client.get(f"/{rental.environment}").text

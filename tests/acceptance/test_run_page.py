@@ -128,8 +128,9 @@ def test_the_verdict_is_green_only_while_nothing_speaks_against_the_run(rental, 
     assert lead(reviewed)[0] == "warn"
 
     (rental.workdir / "broken").touch()
-    tone, _, caveats = lead(rental.run())
-    assert tone == "warn" and "The rollback check did not pass" in caveats
+    tone, headline, caveats = lead(rental.run())
+    assert (tone, headline) == ("warn", "All N checks passed, with reservations")
+    assert "The rollback check did not pass" in caveats
 
 
 def test_a_sign_off_is_given_or_refused_and_never_passed_or_failed(rental, page):
