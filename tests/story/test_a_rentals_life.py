@@ -98,7 +98,7 @@ def test_a_rentals_life(first_link, browser_as, openssh, simulated_gpus, machine
 
     click(customer, "Overview")
     click(customer, "Write a manifest")
-    customer.get_by_label("Manifest", exact=True).fill(manifests["a"])
+    customer.locator(".cm-content").fill(manifests["a"])
     click(customer, "Save version")
     click(customer, "Start a run")
     expect(customer.locator("#run-state")).to_contain_text("Passed")

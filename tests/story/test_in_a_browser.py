@@ -72,14 +72,14 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     assert customer.evaluate("window.neverReloaded")
 
     def save_and_run(source):
-        customer.get_by_label("Manifest", exact=True).fill(source)
+        customer.locator(".cm-content").fill(source)
         click(customer, "Save version")
         click(customer, "Start a run")
         expect(customer.locator("#run")).to_be_visible()
         mark(customer)
 
     click(customer, "Write a manifest")
-    customer.get_by_label("Manifest", exact=True).fill(manifests["a"].replace("workdir:", "wrokdir:"))
+    customer.locator(".cm-content").fill(manifests["a"].replace("workdir:", "wrokdir:"))
     click(customer, "Save version")
     expect(customer.get_by_role("alert")).to_contain_text("Line 9")
     expect(customer.locator(".cm-line:has(.cm-lintRange-error)")).to_contain_text("wrokdir")

@@ -191,6 +191,7 @@ const view = new cm.EditorView({
     cm.EditorView.updateListener.of(changed),
   ],
 });
+if (document.activeElement === source) view.focus(); // on a slow line, typing may have begun
 source.hidden = true;
 label.removeAttribute("for");
 label.addEventListener("click", () => view.focus());
