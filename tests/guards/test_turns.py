@@ -76,6 +76,7 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
                 "review": lambda: {"verdict": "passed"},
                 "reassign": lambda: {"owner": cast.colleague.email},
                 "extend": lambda: {"days": 3},
+                "signal-payment": lambda: {"transaction": f"0x{HistoryEntry.objects.count()}"},
             }.get(verb, dict)()
 
         def do(self, who, url, **fields):

@@ -36,7 +36,7 @@ QUERIES = {
     "order-payment": (9, 9),
     "order-hardware": (9, 9),
     "order-history": (5, 5),
-    "order-deliver": (None, 15),
+    "order-replace-host": (None, 16),
     "ordering-settings": (None, 7),
     "reclaims": (None, 5),
     "reclaim": (None, 9),
