@@ -111,6 +111,8 @@ def test_text_outlives_a_survey_a_reload_the_back_button_and_a_refusal(page, add
 
     press(page, "Save version")
     expect(page.get_by_role("alert")).to_contain_text("Line 6")
+    expect(page.locator("#marks")).to_contain_text("Line 6")
+    expect(page.locator("#errors li")).to_be_hidden()  # not said twice
     write(page, SOURCE)
     page.reload()
     holds(page, SOURCE)

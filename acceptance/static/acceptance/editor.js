@@ -116,6 +116,8 @@ function show(marks) {
   const said = (mark) => element("span", { innerHTML: mark.html });
   const placed = marks.filter((mark) => mark.line);
   view.dispatch(cm.setDiagnostics(view.state, placed.map((mark) => ({ ...mark, ...rangeOf(mark.line), renderMessage: () => said(mark) }))));
+  // What a refused save said is from now on said here, where it follows the text.
+  for (const item of document.querySelectorAll("#errors li")) item.hidden ||= marks.some((mark) => mark.message === item.dataset.message);
   const list = byId("marks").querySelector("ul");
   byId("marks").hidden = !marks.length;
   list.replaceChildren(...marks.map((mark) => {
