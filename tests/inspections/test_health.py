@@ -111,6 +111,7 @@ def test_a_new_fault_goes_to_both_sides_once_with_its_gpu_and_evidence(
     page = signed_in(cast.customer)
     assert all("Xid 74" in page.get(f"/orders/{found.order}/{tab}").text for tab in ("", "hardware/"))
     assert "I have seen this" in page.get(found.get_absolute_url()).text
+    assert "Findings" in page.get(found.get_absolute_url()).text
     assert api(cast.viewer).post(reverse("api:health-check-note", args=[found.pk])).status_code == 403
     page.post(reverse("health-check-note", args=[found.pk]))
     assert [item.kind for item in waiting("fault", "own_fault")] == ["fault"]
