@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -11,7 +12,7 @@ from acceptance import forms
 from acceptance.access import environment_for, version_for
 from acceptance.actions.environments import add_environment
 from acceptance.jobs.builds import old_builds
-from acceptance.models import Environment, KeptOutput, Run
+from acceptance.models import Drift, Environment, KeptOutput, Run
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_when_proposed
 from acceptance.status.environments import status_of
@@ -78,6 +79,10 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
         if reference_run.version.manifest.source:
             context["folder"] = workdirs_of([reference_run.pk]).get(reference_run.pk)
         looks = reference_run.drift_checks.filter(job__leader=None).exclude(job__reason=GAVE_WAY)
+        found = Drift.objects.filter(
+            Q(found_by=OuterRef("job")) | Q(found_by__leader=OuterRef("job")), run=reference_run
+        )
+        looks = looks.annotate(found_change=Exists(found))
         again = (run for run in runs if run.version_id == reference_run.version_id and run.kind == "full")
         context |= {
             "failed_again": last if (last := next(again, None)) and _failed_since(last, reference_run) else None,

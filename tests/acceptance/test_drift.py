@@ -233,4 +233,5 @@ def test_a_pass_is_listed_as_stale_until_the_host_is_put_back_and_run_again(rent
     assert client.get(f"/{rental.environment}runs/").text.count(" Stale<") == 2  # the undecided pass too
     install_package(rental, "1.0")
     rental.run_version({"id": run["manifest"]})
-    assert " Stale<" not in client.get(f"/{rental.environment}").text
+    page = client.get(f"/{rental.environment}").text
+    assert " Stale<" not in page and "has been put back since" in page
