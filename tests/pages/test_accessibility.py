@@ -76,7 +76,9 @@ def problems_of(page):
 @pytest.mark.parametrize("role", MUST_REACH)
 def test_no_page_has_a_serious_violation(demo, browser_as, audited, role):
     page = browser_as(demo.info["sign_in"].get(role, demo.url))
-    queue, reached, problems = [page.url, f"{demo.url}/orders/{demo.info['story_order']}/"], set(), []
+    order = f"{demo.url}/orders/{demo.info['story_order']}/"
+    story = [f"{order}environments/default/"] * (role == "approver")  # its runs have every tab but the images
+    queue, reached, problems = [page.url, order, *story], set(), []
     while queue:
         address = queue.pop().partition("#")[0]
         route = resolve(urlsplit(address).path)
