@@ -319,7 +319,9 @@ def _stale(standing: Standing, newest: Standing) -> Iterator[Turn]:
         kind="stale",
         about=str(run.pk),
         asked=_owner_or_admins(standing.acceptance_owner, run.order),
-        text=f"Run {run.version} again: its acceptance is stale",
+        text=f"Run {run.version} again: its acceptance is stale"
+        if standing.remedy.way == "run"
+        else f"Look into {run.version}: its host has changed",
         detail=standing.stale,
         since=since,
     )

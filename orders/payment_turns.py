@@ -48,8 +48,8 @@ class PaymentTurns:
                 advice=_("%s confirms the payment by itself.") % NAME
                 if online
                 else _("The reference to quote is %s.") % order.code,
-                link=reverse("order-payment", args=[order.code]),
-                shortcut=address_of(bought, "pay") if online else "",
+                link=order.get_absolute_url() + ("#extensions" if extension else ""),  # as the API's inbox has it
+                shortcut=address_of(bought, "pay") if online else reverse("order-payment", args=[order.code]),
                 posts=online,
                 button=_("Pay now") if online else _("How to pay"),
                 since=bought.created_at,

@@ -8,8 +8,7 @@ from django.urls import resolve
 from playwright.sync_api import expect
 
 AXE = (Path(__file__).parents[1] / "vendor" / "axe-core" / "axe.min.js").read_text()
-SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-    .filter((violation) => ["serious", "critical"].includes(violation.impact))
+VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .map((violation) => `${violation.id}: ${violation.nodes[0].html.slice(0, 160)}`)"""
 LOOKS = [("light", 1280), ("dark", 390)]
 MUST_REACH = {
@@ -67,14 +66,14 @@ def problems_of(page):
         page.set_viewport_size({"width": width, "height": 900})
         page.wait_for_function(f"() => document.documentElement.dataset.bsTheme === '{scheme}'")
         page.evaluate("Promise.allSettled(document.getAnimations().map((animation) => animation.finished))")
-        yield from (f"{scheme}: {violation}" for violation in page.evaluate(SERIOUS))
+        yield from (f"{scheme}: {violation}" for violation in page.evaluate(VIOLATIONS))
         if page.evaluate("document.documentElement.scrollWidth") > width:
             yield f"scrolls sideways at {width} px"
 
 
 @pytest.mark.usefixtures("paused_webhook", "open_draft")
 @pytest.mark.parametrize("role", MUST_REACH)
-def test_no_page_has_a_serious_violation(demo, browser_as, audited, role):
+def test_no_page_has_a_violation(demo, browser_as, audited, role):
     page = browser_as(demo.info["sign_in"].get(role, demo.url))
     order = f"{demo.url}/orders/{demo.info['story_order']}/"
     story = [f"{order}environments/default/"] * (role == "approver")  # its runs have every tab but the images
@@ -105,7 +104,7 @@ def test_no_page_has_a_serious_violation(demo, browser_as, audited, role):
     assert [kind for kind in MUST_REACH[role].split() if kind not in reached] == []
 
 
-def test_an_import_preview_has_no_serious_violation(demo, browser_as):
+def test_an_import_preview_has_no_violation(demo, browser_as):
     page = browser_as(demo.info["sign_in"]["operator"])
     page.goto(f"{demo.url}/units/import/")
     rows = b"unit,offer\nnew-01,H100 pair\nnew-02,No such offer\n"

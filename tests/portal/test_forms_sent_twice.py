@@ -16,8 +16,9 @@ from orders import actions
 from orders.models import Order
 from tests.portal.test_isolation import row_counts, world  # noqa: F401
 from tests.portal.walking import routes, values_for
+from tests.support.programs import free_port
 
-TYPED = {"email": "twice@example.com", "number": "1", "url": "https://hooks.example.com/", "file": None}
+TYPED = {"email": "twice@example.com", "number": "1", "url": f"https://127.0.0.1:{free_port()}/", "file": None}
 
 
 class Forms(HTMLParser):
