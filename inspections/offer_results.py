@@ -11,15 +11,17 @@ from django.db.models.functions import StrIndex, Substr
 from django.utils import timezone
 
 from common.verdicts import Verdict
+from inspections import fleet
 from inspections.models import InspectionSchedule, Report
 from inspections.models.reports import states_terms
-from orders.models import Gpu, Offer, Unit
+from orders.models import Offer, Unit
 from orders.models.catalogue import CAVEATS
 
 _OFFERED = '"offered":'  # in a report's canonical JSON
-# These three passed, but the report no longer speaks for the machine.
+# These passed, but the report no longer speaks for the machine.
 _WORDS = CAVEATS | {
-    "faulty": "with a GPU out of service",
+    "faulty": "with a fault found since",
+    "uncovered": "with a GPU that the report does not cover",
     "other_terms": "inspected against other terms",
     "overdue": "overdue for inspection",
 }
@@ -29,6 +31,7 @@ _WORDS = CAVEATS | {
 class OfferResult:
     standings: Counter[str] = field(default_factory=Counter)
     dates: list[datetime] = field(default_factory=list)  # of the reports
+    simulated: bool = False
 
     @property
     def machines(self) -> int:
@@ -53,11 +56,15 @@ class OfferResult:
 
 def results_of(offers: list[Offer]) -> list[tuple[Offer, OfferResult]]:
     behind = Unit.objects.filter(Q(offer__in=offers) | Q(smaller_offers__in=offers), retired_at=None)
-    faulty = Exists(Gpu.objects.filter(unit=OuterRef("unit"), quarantined_at__isnull=False))
+    since = {
+        "faulty": Exists(Unit.objects.filter(fleet.faulty(), pk=OuterRef("unit"))),
+        "uncovered": Exists(fleet.gpus().filter(Q(verdict=fleet.NOT_INSPECTED), unit=OuterRef("unit"))),
+    }
     # A rack's report is large, and only these few terms of it are needed.
     terms = Substr("source", StrIndex("source", Value(_OFFERED)) + len(_OFFERED), 1000, output_field=TextField())
     current = Report.objects.filter(unit__in=behind.values("pk"), superseded_by=None)
-    reports = {row["unit"]: row for row in current.values("unit", "verdict", "created_at", faulty=faulty, terms=terms)}
+    rows = current.values("unit", "verdict", "created_at", "simulated", terms=terms, **since)
+    reports = {row["unit"]: row for row in rows}
     every_days = InspectionSchedule.current().every_days
     due = timezone.now() - timedelta(days=every_days) if every_days else None
 
@@ -66,15 +73,17 @@ def results_of(offers: list[Offer]) -> list[tuple[Offer, OfferResult]]:
     for unit_id, offer_id in {(unit, offer) for unit, *its_offers in links for offer in its_offers if offer in results}:
         (offer, result), report = results[offer_id], reports.get(unit_id)
         result.standings[_standing(report, offer, due) if report else ""] += 1
-        result.dates += [report["created_at"]] if report else []
+        if report:
+            result.dates.append(report["created_at"])
+            result.simulated |= report["simulated"]
     return list(results.values())
 
 
 def _standing(report: Any, offer: Offer, due: datetime | None) -> str:
     if report["verdict"] != Verdict.PASSED:
         return str(report["verdict"])
-    if report["faulty"]:
-        return "faulty"
+    if changed := next((key for key in ("faulty", "uncovered") if report[key]), ""):
+        return changed
     if not states_terms(offer, json.JSONDecoder().raw_decode(report["terms"].lstrip())[0]):
         return "other_terms"
     return "overdue" if due and report["created_at"] <= due else Verdict.PASSED

@@ -93,6 +93,7 @@ def prepare_by_script(request: HttpRequest, reference: str) -> HttpResponse:
         intro=f"{_('Once the login passes its check, the order is delivered and its days start.')} {paid}",
         button=_("Prepare and deliver"),
         back=order.get_absolute_url(),
+        require=lambda: preparing.require_preparable(order),
     )
 
 

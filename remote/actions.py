@@ -118,11 +118,7 @@ def edit_host(*, actor: User, host: Host, **changes: Any) -> Host:
     return host
 
 
-@transaction.atomic
-def retire_host(*, actor: User, host: Host, reason: str = "") -> Host:
-    """It leaves lists, choices and the inbox. Its jobs and history stay."""
-    require_staff(actor, StaffRole.OPERATIONS)
-    host = _lock(host)
+def require_retirable(host: Host) -> None:
     if host.retired_at:
         raise Refused("host_retired", f"{host} is retired already.")
     if _is_rented(host):
@@ -135,6 +131,14 @@ def retire_host(*, actor: User, host: Host, reason: str = "") -> Host:
         raise Refused("host_busy", f"{host} is running a job. Wait for it to end, or cancel it.")
     if server := host.servers.filter(unit__retired_at=None).first():
         raise Refused("host_in_use", f"{host} inspects {server}. Retire that unit, or give it another host.")
+
+
+@transaction.atomic
+def retire_host(*, actor: User, host: Host, reason: str = "") -> Host:
+    """It leaves lists, choices and the inbox. Its jobs and history stay."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    host = _lock(host)
+    require_retirable(host)
     host.retired_at = timezone.now()
     host.save(update_fields=["retired_at"])
     _record(actor, "host.retired", f"Retired the host {host}. {reason}".strip(), host, reason=reason)

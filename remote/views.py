@@ -91,6 +91,7 @@ def retire_host(request: HttpRequest, pk: UUID) -> HttpResponse:
         ),
         button=_("Retire the host"),
         back=old.get_absolute_url(),
+        require=lambda: actions.require_retirable(old),
     )
 
 

@@ -15,6 +15,7 @@ from acceptance.status.standing import Standing
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_member
 from common.pages import button_press, form_page
+from orders.actions.provisioning import require_state
 
 
 def new_survey(request: HttpRequest, reference: str, name: str) -> HttpResponse:
@@ -29,6 +30,7 @@ def new_survey(request: HttpRequest, reference: str, name: str) -> HttpResponse:
         intro=_("Rackproof reads the system, driver and packages that are really there, and drafts a manifest."),
         button=_("Survey"),
         back=environment.get_absolute_url(),
+        require=lambda: require_state(environment.order, environment.order.Provisioning.DELIVERED),
     )
 
 

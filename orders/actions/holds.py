@@ -167,15 +167,19 @@ def expire_hold(*, order: Order) -> None:
         _end_hold(None, order, Order.HoldEnding.EXPIRED, summary)
 
 
+def require_releasable(order: Order) -> None:
+    if not holding_orders().filter(pk=order.pk).exists():
+        raise Refused("no_hold", "This order has no hold.")
+    if order.payment == Order.Payment.CONFIRMED:
+        raise Refused("payment_confirmed", "The payment is confirmed, so the hold stays. Cancel the order instead.")
+
+
 @transaction.atomic
 def release_hold(*, actor: User, order: Order, reason: str) -> Order:
     """As when a signalled payment never arrives. Only a confirmed payment earns the order another hold."""
     require_staff(actor, StaffRole.OPERATIONS, StaffRole.BILLING)
     lock_order(order)
-    if not holding_orders().filter(pk=order.pk).exists():
-        raise Refused("no_hold", "This order has no hold.")
-    if order.payment == Order.Payment.CONFIRMED:
-        raise Refused("payment_confirmed", "The payment is confirmed, so the hold stays. Cancel the order instead.")
+    require_releasable(order)
     _end_hold(actor, order, Order.HoldEnding.RELEASED, f"Released the hold. {reason}")
     return order
 

@@ -21,11 +21,7 @@ def refuse_retired_unit(unit: Unit) -> None:
         raise Refused("unit_retired", f"{unit} is retired. Bring it back first.")
 
 
-@transaction.atomic
-def retire_unit(*, actor: User, unit: Unit, reason: str = "") -> Unit:
-    """Its inspection hosts go with it, unless something else uses them."""
-    require_staff(actor, StaffRole.OPERATIONS)
-    unit = lock_unit(unit.pk)
+def require_retirable(unit: Unit) -> None:
     if unit.retired_at:
         raise Refused("unit_retired", f"{unit} is retired already.")
     if held := Allocation.objects.filter(gpu__unit=unit, released_at=None).select_related("order").first():
@@ -35,6 +31,14 @@ def retire_unit(*, actor: User, unit: Unit, reason: str = "") -> Unit:
         raise Refused("unit_reclaiming", message)
     if Job.objects.active().filter(Q(host__servers__unit=unit) | Q(host__made_on__servers__unit=unit)).exists():
         raise Refused("unit_busy", f"{unit} is running a job. Wait for it to end, or cancel it.")
+
+
+@transaction.atomic
+def retire_unit(*, actor: User, unit: Unit, reason: str = "") -> Unit:
+    """Its inspection hosts go with it, unless something else uses them."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    unit = lock_unit(unit.pk)
+    require_retirable(unit)
     unit.retired_at = timezone.now()
     unit.save(update_fields=["retired_at"])
     add_history(actor, "unit.retired", f"Retired {unit}. {reason}".strip(), subject=unit.pk, reason=reason)

@@ -16,6 +16,7 @@ from accounts.models import StaffRole
 from accounts.roles import actor_of, require_staff, staff_actor
 from common.pages import OptionalReasonForm, button_press, form_page, page_of
 from orders import actions, forms
+from orders.actions.retiring import require_retirable
 from orders.forms.catalogue import RackGpuForm
 from orders.gpu_models import KNOWN_MODELS
 from orders.listings import OfferFilter, provider_history, units_of
@@ -184,6 +185,7 @@ def retire_unit(request: HttpRequest, unit_id: UUID) -> HttpResponse:
         ),
         button=_("Retire the unit"),
         back=unit.get_absolute_url(),
+        require=lambda: require_retirable(unit),
     )
 
 

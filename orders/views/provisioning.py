@@ -10,6 +10,7 @@ from accounts.roles import actor_of, require_staff
 from common.pages import ReasonForm, form_page
 from orders import actions, forms
 from orders.access import order_for
+from orders.actions.holds import require_releasable
 from orders.actions.provisioning import require_state
 from orders.models import Order
 
@@ -33,6 +34,7 @@ def release_hold(request: HttpRequest, reference: str) -> HttpResponse:
         intro=_("Its GPUs go back into stock. The order stands, and its team sees your reason."),
         button=_("Release the hold"),
         back=order.get_absolute_url(),
+        require=lambda: require_releasable(order),
     )
 
 

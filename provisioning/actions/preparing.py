@@ -101,17 +101,21 @@ def start_if_paid(order: Order) -> None:
         _start(by_rule(rule.set_by, ONCE_PAID), order, gpus, rule)
 
 
-@transaction.atomic
-def prepare_by_script(*, actor: User, order: Order) -> Order:
-    """Paid or not, on the GPUs that it holds, or else on free ones."""
-    require_staff(actor, StaffRole.OPERATIONS)
-    _lock_with_earlier(order)
+def require_preparable(order: Order) -> None:
     if order.provisioning not in Order.UNDELIVERED:
         raise Refused(f"order_{order.provisioning}", f"This order is {order.provisioning}.")
     if order.logins.filter(state__in=Login.UNDELIVERED).exists():
         raise Refused("already_preparing", "A script is already preparing this order.")
     if earlier := running_rental_to_keep(order):
         raise Refused("rental_running", f"It goes on with the machine of {earlier}, which has not ended.")
+
+
+@transaction.atomic
+def prepare_by_script(*, actor: User, order: Order) -> Order:
+    """Paid or not, on the GPUs that it holds, or else on free ones."""
+    require_staff(actor, StaffRole.OPERATIONS)
+    _lock_with_earlier(order)
+    require_preparable(order)
     if not (gpus := order.allocated_gpus() or take_free_gpus(order)):
         raise Refused("no_free_gpus", "No unit of this offer has enough free GPUs.")
     if why := why_not_by_script(order, gpus):

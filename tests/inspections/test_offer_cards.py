@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from inspections.models import InspectionSchedule
+from inspections.actions import health
+from inspections.models import Fault, Inspection, InspectionSchedule
 from orders import actions
 from orders.models import Offer
 from tests.inspections.samples import scrollback
@@ -43,7 +44,24 @@ def test_a_failed_machine_is_named_although_it_is_out_of_stock(card, draft, fill
 
 def test_a_pass_does_not_outlast_a_fault(card, unit, report):
     unit.gpus.filter(index=0).update(quarantined_at=timezone.now())
-    assert card()[0] == [("bad", "Machine with a GPU out of service")]
+    assert card()[0] == [("bad", "Machine with a fault found since")]
+
+
+def test_a_pass_does_not_outlast_a_fault_of_a_running_rental(card, cast, report, delivered):
+    check = health.check_health(actor=cast.customer, order=delivered)
+    Fault.objects.create(delivery=check.delivery, found_by=check, key="xid", verdict="failed", text="It fell off.")
+    assert card()[0] == [("bad", "Machine with a fault found since")]
+
+
+def test_a_pass_does_not_cover_a_gpu_that_was_swapped_in(card, unit, report):
+    unit.gpus.filter(index=0).update(uuid="GPU-00000000-0000-0000-0000-00000000000f")
+    assert card()[0] == [("warn", "Machine with a GPU that the report does not cover")]
+
+
+def test_a_pass_on_simulated_evidence_says_so(card, draft, fill, issue):
+    Inspection.objects.update(simulated=True)
+    issue(fill(draft))
+    assert card()[0] == [("good", "Passed"), ("warn", "Simulated")]
 
 
 def test_a_pass_does_not_count_for_other_terms(card, report):

@@ -75,6 +75,7 @@ def test_keys_are_completed_explained_and_checked_by_keyboard(page):
     expect(page.get_by_role("button", name="Save version")).to_be_focused()
     page.keyboard.press("Enter")
     page.wait_for_url("**/manifests/*/")
+    page.wait_for_function("() => localStorage.length === 0")  # so signing out has nothing to ask
 
 
 def test_what_is_offered_fits_the_place(page):
@@ -146,6 +147,10 @@ def test_text_outlives_its_tab_and_its_session_but_not_signing_out(demo, page, a
     press(other, "Bring it back")
     holds(other, SOURCE + "# more")
     other.locator(".account-menu summary").click()
+    other.once("dialog", lambda question: question.dismiss())
+    press(other, "Sign out")
+    holds(other, SOURCE + "# more")
+    other.once("dialog", lambda question: question.accept())
     press(other, "Sign out")
     expect(other.get_by_role("link", name="Sign in").first).to_be_visible()
     assert other.evaluate("localStorage.length") == 0

@@ -9,7 +9,7 @@ import pytest
 from django.db import transaction
 from django.urls import resolve, reverse
 
-from orders.actions import confirm_payment, place_order
+from orders.actions import confirm_payment, end_rental, place_order
 from tests.portal.test_forms_sent_twice import Forms
 from tests.portal.test_isolation import world  # noqa: F401
 from tests.portal.walking import routes, values_for
@@ -116,6 +116,21 @@ def test_a_form_that_cannot_succeed_gives_the_reason_in_its_place(cast, order, s
     assert ("only the provider can cancel" in team, 'name="reason"' in team) == (True, False)
     assert 'name="reason"' in provider
     assert signed_in(cast.viewer).get(reverse("offer-order", args=[order.offer_id])).status_code == 403
+
+
+def test_a_form_opened_at_the_wrong_time_says_why(cast, delivered, unit, signed_in):
+    def reason(user, route, *args):
+        page = signed_in(user).get(reverse(route, args=args)).text
+        assert "<form" not in page.partition("<main")[2], route
+        return page
+
+    assert "cannot be retired while" in reason(cast.operator, "unit-retire", unit.pk)
+    assert "cannot be retired while" in reason(cast.operator, "host-retire", delivered.deliveries.get().host_id)
+    assert "has no hold" in reason(cast.operator, "order-release-hold", delivered.code)
+    assert "This order is delivered" in reason(cast.operator, "order-prepare-by-script", delivered.code)
+    end_rental(actor=cast.operator, order=delivered, reason="Enough.")
+    assert "has ended" in reason(cast.customer, "health-checks", delivered.code)
+    assert "has ended" in reason(cast.customer, "survey-new", delivered.code, "default")
 
 
 def test_staff_are_offered_only_the_roles_that_they_may_give(cast, signed_in):

@@ -8,7 +8,12 @@
     menu.querySelector("summary").focus();
   });
   // Signing out leaves no unsaved manifest behind for the browser's next user.
-  menu.querySelector("form").addEventListener("submit", () => {
-    for (const key of Object.keys(localStorage)) if (key.startsWith("unsaved ")) localStorage.removeItem(key);
-  });
+  const signOut = menu.querySelector("form");
+  document.addEventListener("submit", (event) => {
+    if (event.target.getAttribute("action") !== signOut.getAttribute("action")) return;
+    const unsaved = Object.keys(localStorage).filter((key) => key.startsWith("unsaved "));
+    if (!unsaved.length || confirm(signOut.dataset.unsaved)) return unsaved.forEach((key) => localStorage.removeItem(key));
+    event.preventDefault();
+    event.stopPropagation(); // or the next press would count as a double click
+  }, true);
 }
