@@ -80,7 +80,10 @@ def run_turns(standing: Standing) -> list[Turn]:
     turns = [*_undecided(standing), *_adoption(standing)]
     if standing.adoption and standing.run.environment.reference_run == standing.run:
         turns += _stale(standing, standing)
-    return [replace(turn, where=standing.run.environment.name) for turn in turns or _afterwards(standing)]
+    environment, afterwards = standing.run.environment, [] if turns else list(_afterwards(standing))
+    if afterwards and not environment.versions.filter(created_at__gt=standing.run.created_at).exists():
+        turns = afterwards
+    return [replace(turn, where=environment.name) for turn in turns]
 
 
 def handover_turns(status: EnvironmentStatus) -> Iterator[Turn]:

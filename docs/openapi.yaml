@@ -1842,7 +1842,7 @@ paths:
           - ended_early
           - data_kept
           type: string
-          x-spec-enum-id: '5049527655743777'
+          x-spec-enum-id: 1e6adf18c6f9c325
           minLength: 1
         description: |-
           * `unreachable` - Unreachable hosts
@@ -1851,7 +1851,7 @@ paths:
           * `script` - Provisioning that failed
           * `retrieval` - Results to retrieve
           * `rollback` - Rollback requests
-          * `question` - Scope questions
+          * `question` - Questions from customers
           * `payment` - Payments to confirm
           * `invoice` - Invoices to decide
           * `refund` - Refunds to make
@@ -4464,7 +4464,7 @@ paths:
           Payment
 
           * `unpaid` - Unpaid
-          * `signalled` - Signalled
+          * `signalled` - Awaiting confirmation
           * `confirmed` - Confirmed
       - in: query
         name: provisioning
@@ -14775,7 +14775,7 @@ components:
             * `script` - Provisioning that failed
             * `retrieval` - Results to retrieve
             * `rollback` - Rollback requests
-            * `question` - Scope questions
+            * `question` - Questions from customers
             * `payment` - Payments to confirm
             * `invoice` - Invoices to decide
             * `refund` - Refunds to make
@@ -14804,7 +14804,7 @@ components:
             * `extended` - Rentals extended
             * `ended_early` - Early ends
             * `data_kept` - Data kept
-          x-spec-enum-id: '5049527655743777'
+          x-spec-enum-id: 1e6adf18c6f9c325
         text:
           type: string
         detail:
@@ -16486,7 +16486,7 @@ components:
               * `script` - Provisioning that failed
               * `retrieval` - Results to retrieve
               * `rollback` - Rollback requests
-              * `question` - Scope questions
+              * `question` - Questions from customers
               * `payment` - Payments to confirm
               * `invoice` - Invoices to decide
               * `refund` - Refunds to make
@@ -16515,7 +16515,7 @@ components:
               * `extended` - Rentals extended
               * `ended_early` - Early ends
               * `data_kept` - Data kept
-            x-spec-enum-id: '5049527655743777'
+            x-spec-enum-id: 1e6adf18c6f9c325
           description: The kinds that bring you no e-mail.
           maxItems: 100
         kinds:
@@ -16577,7 +16577,7 @@ components:
               * `script` - Provisioning that failed
               * `retrieval` - Results to retrieve
               * `rollback` - Rollback requests
-              * `question` - Scope questions
+              * `question` - Questions from customers
               * `payment` - Payments to confirm
               * `invoice` - Invoices to decide
               * `refund` - Refunds to make
@@ -16606,7 +16606,7 @@ components:
               * `extended` - Rentals extended
               * `ended_early` - Early ends
               * `data_kept` - Data kept
-            x-spec-enum-id: '5049527655743777'
+            x-spec-enum-id: 1e6adf18c6f9c325
           description: The kinds that bring you no e-mail.
           maxItems: 100
       required:

@@ -17,7 +17,7 @@ class Kind(models.TextChoices):
     SCRIPT = "script", "operations", _("Read the log"), _("Provisioning that failed")
     RETRIEVAL = "retrieval", "team", _("Retrieve"), _("Results to retrieve")
     ROLLBACK = "rollback", "approver", _("Decide"), _("Rollback requests")
-    QUESTION = "question", "staff", _("Answer"), _("Scope questions")
+    QUESTION = "question", "staff", _("Answer"), _("Questions from customers")
     PAYMENT = "payment", "billing", _("Confirm"), _("Payments to confirm")
     INVOICE = "invoice", "billing", _("Decide"), _("Invoices to decide")
     REFUND = "refund", "billing", _("Record"), _("Refunds to make")

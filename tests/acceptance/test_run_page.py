@@ -178,3 +178,11 @@ def test_the_log_tells_the_rollback_checks_output_from_the_workloads(rental, pag
     parts = dict(re.findall('data-heading="(.*?)">(.*?)</span>', log, re.DOTALL))
     assert parts["Execution"] == "worked\n"
     assert parts["Rollback check: the reference’s output, not this version’s"] == "&lt;b&gt;resumed\n"
+
+
+def test_a_rejected_run_asks_for_the_next_version_only_until_there_is_one(rental, cast, signed_in):
+    run, client = rental.run(), signed_in(cast.customer)
+    rental.decide(run, "reject", reason="Too slow.")
+    assert "Run 1 was rejected" in client.get(f"/runs/{run['id']}/").text
+    rental.version(run="true")
+    assert "Write the next version" not in client.get(f"/runs/{run['id']}/").text
