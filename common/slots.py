@@ -61,6 +61,9 @@ class Slots:
                     self._turned_away.pop(owner, None)  # its other work goes to the back
                     self._hand_out()
 
+    def is_held_by(self, owner: Hashable) -> bool:
+        return owner in self._holders
+
     def _hand_out(self) -> None:
         for owner, line in self._lines.items():
             if len(self._holders) < self._count and owner not in self._holders:

@@ -13,7 +13,7 @@ from acceptance.criteria import budget
 from acceptance.steps.evidence import Unusable
 from common.database import release_connection
 from common.slots import Slots
-from remote.job_kinds import NoTurn
+from remote.job_kinds import NoTurn, NotYet
 from remote.models import Job
 from remote.visits import RENTAL_ENDED
 
@@ -26,7 +26,7 @@ _turned_away: deque[tuple[UUID, str]] = deque(maxlen=1000)  # these start again 
 
 @contextmanager
 def watched(job: Job, step: str) -> Iterator[Callable[[], None]]:
-    """Gives what slow work has to call often. It raises Unusable once the job is stopped, or NoTurn for its turn."""
+    """Gives what slow work has to call often. It raises Unusable once the job is stopped, or NotYet for its turn."""
     watch = _Watch(job, step)
     with watch, budget.for_team(job.team_id, watch.look):
         with suppress(Unusable):  # it is raised again to the judges, who record it
@@ -62,4 +62,4 @@ class _Watch(ExitStack):
         if not self._seated:
             if self._work not in _turned_away:
                 _turned_away.append(self._work)
-            raise NoTurn
+            raise NotYet if _seats.is_held_by(self._job.team_id) else NoTurn  # its own backlog is no stall

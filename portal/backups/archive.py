@@ -110,7 +110,8 @@ class Backup:
         except (ValidationError, KeyError):
             raise self.damaged("its index or its keys cannot be read") from None
         except _ZIP_ERRORS as error:
-            raise BadInput("damaged_backup", f"{path} is damaged, or is not a Rackproof backup: {error}.") from None
+            cause = str(error).replace("Bad password for file", "it cannot decrypt")  # the index had the right one
+            raise BadInput("damaged_backup", f"{path} is damaged, or is not a Rackproof backup: {cause}.") from None
         if len(self.keys) != 2:
             raise self.damaged("a key is missing")
 

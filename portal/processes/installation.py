@@ -28,7 +28,8 @@ from portal.models import Fingerprint
 FILES_MARK = "installation"  # a file in the store, which tells it from any other
 STORAGE_ERRORS = (OSError, DiskFull, BotoCoreError, ClientError)
 _TURN = 0x7261636B
-_KEYS = {"RACKPROOF_ENCRYPTION_KEY": "encryption", "RACKPROOF_SECRET_KEY": "secret"}
+ENCRYPTION_KEY = "RACKPROOF_ENCRYPTION_KEY"
+_KEYS = {ENCRYPTION_KEY: "encryption", "RACKPROOF_SECRET_KEY": "secret"}
 
 
 def join() -> None:
@@ -92,20 +93,26 @@ def applied_migrations() -> set[tuple[str, str]]:
     return set(loader.applied_migrations)
 
 
+def changed_keys() -> list[str]:
+    """The names of those that this process has, and the database was not set up with."""
+    recorded = dict(Fingerprint.objects.values_list("name", "digest"))
+    return [name for name, digest in _key_fingerprints().items() if recorded.get(name, digest) != digest]
+
+
 def require_shared_parts() -> None:
     if Fingerprint._meta.db_table not in connection.introspection.table_names():
         return
-    recorded = dict(Fingerprint.objects.values_list("name", "digest"))
     meant = "If the change is meant, run `rackproof manage accept_settings`."
-    for name, digest in _key_fingerprints().items():
-        if recorded.get(name, digest) != digest:
-            kept_in = settings.DATA_DIR / "keys" / _KEYS[name]
-            raise BadInput(
-                "wrong_key",
-                f"{name}{'' if os.environ.get(name) else f' (not set, so read from {kept_in})'} is not the key that "
-                f"this database was set up with. Give every process the same keys. {meant}",
-            )
-    if "files" in recorded and recorded["files"] != _files_mark():
+    for name in changed_keys():
+        kept_in = settings.DATA_DIR / "keys" / _KEYS[name]
+        rotate = "To change it, run `rackproof manage rotate_encryption_key < OLD_KEY_FILE`."
+        raise BadInput(
+            "wrong_key",
+            f"{name}{'' if os.environ.get(name) else f' (not set, so read from {kept_in})'} is not the key that "
+            f"this database was set up with. Give every process the same keys. "
+            f"{rotate if name == ENCRYPTION_KEY else meant}",
+        )
+    if Fingerprint.objects.filter(name="files").exclude(digest=_files_mark()).exists():
         raise BadInput(
             "wrong_files",
             f"{file_store()} does not hold this database's files. Give every process the same one. {meant}",

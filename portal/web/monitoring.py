@@ -21,7 +21,7 @@ from common.api import problem
 from common.full_disk import has_room
 from orders.models import Order
 from portal.cache import redis_cache
-from portal.processes.installation import FILES_MARK
+from portal.processes.installation import FILES_MARK, changed_keys
 from portal.processes.workers import seconds_since_sweep, worker_is_alive
 from remote.models import Job
 from remote.probe.limits import ATTACHMENT
@@ -91,6 +91,7 @@ def _parts() -> dict[str, bool]:
     tests: dict[str, Callable[[], object]] = {
         "database": _database_answers,
         "files": lambda: default_storage.exists(FILES_MARK),
+        "keys": lambda: not changed_keys(),
         "room": _room_for_the_largest_file,
         "worker": worker_is_alive,
     }
@@ -98,6 +99,8 @@ def _parts() -> dict[str, bool]:
         tests["redis"] = lambda: redis_cache(settings.REDIS_URL).get("nothing", True)
     parts = dict.fromkeys(tests, False)
     for name, test in tests.items():
+        if name == "keys" and not parts["database"]:  # asking would wait for a connection
+            continue
         try:
             parts[name] = bool(test())
         except Exception as error:  # each client library has errors of its own

@@ -45,7 +45,9 @@ def test_slow_patterns_on_every_slot_let_another_team_through_and_can_be_stopped
 
         assert check["verdict"] == "passed"
         assert [first.customer.read(run)["state"] for run in slow] == ["running", "running"]
+        behind = start(other, LONG_NAME, patterns("(a+)+b", 200))
         until(lambda: httpx.get(f"{provider.url}/readyz").json()["job_wait_seconds"] > 12, "the wait to be seen")
+        other.customer.write(f"{behind}cancel/", 200, reason="It waits.")
         first.customer.write(f"{slow[0]}cancel/", 200, reason="It is too slow.")
         provider.operator.write(f"{second.order}end/", 200, reason="Enough.")
         for ended in map(Rental.ended, (first, second), slow):

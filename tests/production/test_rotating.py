@@ -10,12 +10,13 @@ from django.core.management import CommandError, call_command
 from accounts.models import SigningKey
 from accounts.signing import current_key
 from common.encryption import decrypt
+from common.errors import BadInput
 from portal.processes.installation import record_shared_parts, require_shared_parts
 from remote.actions import add_host
 from tests.support.portal import RACKPROOF, clean_environment
 
 
-def test_all_that_was_encrypted_opens_with_the_new_key(cast, settings, monkeypatch):
+def test_all_that_was_encrypted_opens_with_the_new_key(cast, client, settings, monkeypatch):
     def rotate(given):
         monkeypatch.setattr("sys.stdin", io.StringIO(f"{given}\n"))
         call_command("rotate_encryption_key", stdout=io.StringIO())
@@ -33,11 +34,19 @@ def test_all_that_was_encrypted_opens_with_the_new_key(cast, settings, monkeypat
     with pytest.raises(CommandError, match="Set a new one first"):
         rotate(old)
     settings.ENCRYPTION_KEY = "another sample key " * 3
+    with pytest.raises(BadInput, match="rotate_encryption_key"):
+        require_shared_parts()
     with pytest.raises(CommandError, match="does not hold the key"):
         rotate("a guess")
     rotate(old)
     assert stored() == before
     require_shared_parts()
+    assert client.get("/readyz").json()["keys"]
+
+    settings.ENCRYPTION_KEY = old  # as in a process that was left running
+    assert not client.get("/readyz").json()["keys"]
+    call_command("accept_settings", stdout=io.StringIO(), stderr=(warned := io.StringIO()))
+    assert "now unreadable" in warned.getvalue()
 
 
 @pytest.mark.slow

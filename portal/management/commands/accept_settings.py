@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError
 from accounts.history import add_history
 from common.errors import Problem
 from common.text import listed
-from portal.processes.installation import record_shared_parts
+from portal.processes.installation import ENCRYPTION_KEY, record_shared_parts
 
 
 class Command(BaseCommand):
@@ -25,3 +25,8 @@ class Command(BaseCommand):
         summary = f"Accepted another {listed(['file store' if name == 'files' else name for name in changed])}."
         add_history(None, "installation.settings_accepted", summary)
         self.stdout.write(f"{summary} Restart every process.")
+        if ENCRYPTION_KEY in changed:
+            self.stderr.write(
+                "Hosts' keys and all other secrets that the earlier key protected are now unreadable. If you still "
+                "have it, set it and run this again. Then change it with `rackproof manage rotate_encryption_key`."
+            )

@@ -12,9 +12,8 @@ from accounts.history import add_history
 from common.encryption import CannotDecrypt, decrypt, encrypt
 from common.text import counted
 from portal.models import Fingerprint
+from portal.processes.installation import ENCRYPTION_KEY as NAME
 from portal.processes.installation import fingerprint_of
-
-NAME = "RACKPROOF_ENCRYPTION_KEY"
 
 
 class Command(BaseCommand):
