@@ -129,7 +129,8 @@ def _provisioning(order: Order) -> Iterator[Turn]:
             about=f"{order.pk}:{origin(order.pk, 'ssh_key.installed')['since']}",  # each round is news
             who=OPERATIONS,
             text="Put the team’s present SSH keys on its host",
-            link=f"{order.get_absolute_url()}#ssh-keys",
+            link=f"{order.get_absolute_url()}#ssh-keys",  # as the API's inbox has it
+            shortcut=f"{reverse('order-access', args=[order.code])}#ssh-keys",
             button=_("See the keys"),
             **origin(order.pk, "ssh_key.added", "ssh_key.removed", "order.delivered", "order.host_replaced"),
         )

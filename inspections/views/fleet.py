@@ -81,10 +81,10 @@ def search(request: HttpRequest) -> HttpResponse:
     query, retired = {"q": typed}, {"q": typed, "retired": "true"}
     lists: list[tuple[str, str, str, FilterSet]] = [
         (_("Units"), "units", "inspections/fleet/unit_rows.html", UnitPageFilter(query, all_units)),
+        (_("GPUs"), "fleet-gpus", "inspections/fleet/gpu_rows.html", FleetGpuFilter(query, fleet.gpus_for(actor))),
         (_("Draft reports"), "inspections", "inspections/parts/draft_rows.html", InspectionFilter(query, _drafts())),
         (_("Reports"), "inspections", "inspections/parts/report_rows.html", StaffReportFilter(query, _reports())),
         (_("Hosts"), "hosts", "remote/host_rows.html", HostFilter(query, hosts)),
-        (_("GPUs"), "fleet-gpus", "inspections/fleet/gpu_rows.html", FleetGpuFilter(query, fleet.gpus_for(actor))),
         (_("Reclaims"), "reclaims", "orders/reclaim_rows.html", ReclaimFilter(query | {"state": ""}, reclaims)),
         (_("Retired units"), "units", "inspections/fleet/unit_rows.html", UnitPageFilter(retired, all_units)),
         (_("Retired hosts"), "hosts", "remote/host_rows.html", HostFilter(retired, hosts)),

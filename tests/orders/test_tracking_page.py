@@ -76,13 +76,13 @@ def test_each_turn_leads_to_the_tab_where_it_is_done(signed_in, cast, delivered)
     actions.add_ssh_keys(actor=cast.customer, order=delivered, keys=key)
     actions.request_extension(actor=cast.customer, order=delivered, days=3)
     delivered.refresh_from_db()
-    links = {turn.kind: turn.link.partition("#") for turn in order_turns(delivered)}
+    links = {turn.kind: turn.link if turn.kind == "extension" else turn.shortcut for turn in order_turns(delivered)}
     for kind, who, button in [
         ("unpaid", cast.customer, "I have paid"),
         ("extension", cast.operator, "Grant the extension"),
         ("ssh_keys", cast.operator, "These keys are installed"),
     ]:
-        path, _, anchor = links[kind]
+        path, _, anchor = links[kind].partition("#")
         page = signed_in(who).get(path).text
         assert button in page and (not anchor or f'id="{anchor}"' in page), kind
 
