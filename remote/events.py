@@ -102,8 +102,3 @@ def log_by_step(job: Job, most: int = 64 * 2**10) -> tuple[list[tuple[str, str]]
             break
     steps = groupby(reversed(parts), key=itemgetter(0))
     return [(step, "".join(text for _, text in texts)) for step, texts in steps], last, size > most
-
-
-def log_text(job: Job, most: int = 64 * 2**10) -> tuple[str, int, bool]:
-    steps, last, cut = log_by_step(job, most)
-    return "".join(text for _, text in steps), last, cut

@@ -36,6 +36,7 @@ class Measures:
     values: int = 0
     first: str = ""  # the type and shape of the first array
     difference: tuple[float, str] | None = None  # the largest, and where
+    outside: bool = False  # some number differs by more than is allowed
     cosine: tuple[float, str] | None = None  # the lowest, and where
 
 
@@ -210,6 +211,7 @@ class _Elements:
         if found.difference is None or self.largest > found.difference[0]:
             found.difference = (self.largest, f"{where}{_at(self.largest_at, array.shape) if array.size else ''}")
         if self.outside:
+            found.outside |= array.dtype != "text"
             distance, index, ours, theirs, allowed = self.worst
             away = f": {distance:.3g} apart, where {f'{allowed:.3g}' if allowed else 'no difference'} is allowed"
             found.faults.append(

@@ -1,10 +1,23 @@
 """`arrays`: each is whole and finite and, if asked, close to the reference's. NumPy is never loaded in this process."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from acceptance.criteria import confined
-from acceptance.criteria.case import Case, File, Judgement, baseline_files, joined, matches, tolerance, unpaired
+from acceptance.criteria.case import (
+    Case,
+    File,
+    Judgement,
+    Matches,
+    baseline_files,
+    joined,
+    matches,
+    tolerance,
+    unpaired,
+)
+from acceptance.criteria.figures import Bounds, Figure, exact
 from acceptance.criteria.parts import Lost, Supplier
 from acceptance.manifest import ArraysRule
 from acceptance.manifest.values import shown
@@ -35,6 +48,13 @@ def expected(rule: ArraysRule) -> str:
 def judge(rule: ArraysRule, case: Case) -> Judgement:
     found, reference = matches(case, rule.files), baseline_files(case) if rule.compares else {}
     measured = {file.name: _measure(rule, case, file, reference.get(file.name, "")) for file in found.files}
+    judgement = _verdict(rule, case, found, measured)
+    figure = _figure(rule, list(measured.values()), passed=judgement.verdict is Verdict.PASSED)
+    return replace(judgement, figure=figure if rule.compares else None)
+
+
+def _verdict(rule: ArraysRule, case: Case, found: Matches, measured: Mapping[str, Measures]) -> Judgement:
+    reference = baseline_files(case)
     faults = found.faults + (unpaired(case, list(measured)) if rule.compares else [])
     faults += [fault for one in measured.values() for fault in one.get("faults", ())]
     observed = _observed([one for one in measured.values() if one.get("whole")], len(measured))
@@ -48,6 +68,23 @@ def judge(rule: ArraysRule, case: Case) -> Judgement:
         reason = f"The reference has no usable {listed(alone, 5)} to compare with." if reference else case.no_baseline()
         return Judgement(Verdict.NEEDS_REVIEW, observed, reason, baseline)
     return Judgement(Verdict.PASSED, observed, "", baseline)
+
+
+def _figure(rule: ArraysRule, measured: Sequence[Measures], *, passed: bool) -> Figure:
+    """The lowest cosine where the rule asks for one, unless only single values are out; else the largest difference."""
+    subject, outside = (*rule.files, "", *(rule.names or ())), any(one.get("outside") for one in measured)
+    lowest = min((one["cosine"][0] for one in measured if one.get("cosine")), default=None)
+    if rule.min_cosine is not None:
+        figure = Figure(measure="cosine", subject=subject, bounds=Bounds(low=exact(rule.min_cosine)))
+        if lowest is not None and (passed or lowest < rule.min_cosine):
+            return figure.but(value=exact(lowest))
+        if not (passed or outside):
+            return figure
+    # With `rel_tol`, each value has a bound of its own.
+    bounds = Bounds(high=None if rule.rel_tol else exact(rule.abs_tol or 0))
+    most = max((one["difference"][0] for one in measured if one.get("difference")), default=math.inf)
+    value = exact(most) if (passed or outside) and math.isfinite(most) else None
+    return Figure(measure="difference", subject=subject, value=value, bounds=bounds)
 
 
 def _measure(rule: ArraysRule, case: Case, file: File, reference: str) -> Measures:

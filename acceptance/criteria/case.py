@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
+from acceptance.criteria.figures import Figure
 from acceptance.manifest.values import MAX_FILES
 from acceptance.steps.context import BECOMES_BASELINE, FIRST_BASELINE
 from acceptance.steps.evidence import Shape, Unusable, each_of_list, read, whole_list
@@ -42,6 +43,7 @@ class Judgement:
     reason: str = ""
     baseline: Mapping[str, Any] = field(default_factory=dict)  # for later runs; only what was really obtained
     files: tuple[str, ...] = ()
+    figure: Figure | None = None
 
 
 class _File(Shape):

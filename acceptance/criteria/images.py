@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from acceptance.criteria import budget, pixels
 from acceptance.criteria.case import Case, File, Judgement, attachment_of, baseline_files, joined, matches, unpaired
+from acceptance.criteria.figures import Bounds, Figure, exact
 from acceptance.manifest import ImagesRule
 from acceptance.manifest.criteria import DEFAULT_MAX_DIFF
 from acceptance.steps.evidence import Unusable
@@ -49,16 +50,20 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
 
     sound = sum(frame.sound for frame in frames.values())
     observed = f"{sound:,} of {counted(len(frames), 'image')} sound"
+    figure = Figure(measure="difference", subject=rule.files, bounds=Bounds(high=exact(_allowed(rule))))
     if differences := [(frame.difference, name) for name, frame in frames.items() if frame.difference is not None]:
         most, name = max(differences)
         observed += f"; the largest difference is {most:.3g}, in {name}" if most else "; the same pixels as before"
+        if verdict is Verdict.PASSED or most > _allowed(rule):
+            figure = figure.but(value=exact(most))
     digests = {name: frame.sha256 for name, frame in frames.items()}
     shown = sorted(
         (name for name in frames if case.prefix + name in case.outcome.attachments),
         key=lambda name: -list(Verdict).index(frames[name].verdict),
     )
     baseline = {"files": digests} if any(digests.values()) else {}
-    return Judgement(verdict, observed, reason, baseline, tuple(case.prefix + name for name in shown[:MAX_SHOWN]))
+    files = tuple(case.prefix + name for name in shown[:MAX_SHOWN])
+    return Judgement(verdict, observed, reason, baseline, files, figure if rule.equals else None)
 
 
 def _frame(rule: ImagesRule, case: Case, file: File) -> _Frame:

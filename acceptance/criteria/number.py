@@ -1,7 +1,7 @@
 """`number`: a value in metrics files is finite, within its bounds and, if asked, close to another."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Annotated
@@ -10,6 +10,7 @@ from pydantic import Field
 
 from acceptance.criteria import repeats
 from acceptance.criteria.case import Case, Judgement, Reading, joined, matches, one_file, tolerance
+from acceptance.criteria.figures import Bounds, Figure, exact
 from acceptance.manifest import NumberRule
 from acceptance.steps.evidence import Shape, Unusable, read
 from common.text import listed
@@ -17,6 +18,7 @@ from common.verdicts import Verdict
 from remote.probe.metrics.numbers import AN_ERROR
 
 _PICKED = {"last": "last", "min": "lowest", "max": "highest"}
+_SIDES = {-1: "below", 1: "above", 0: "away from"}
 
 
 class _Sample(Shape):
@@ -66,6 +68,14 @@ def expected(rule: NumberRule) -> str:
 
 def judge_repeats(rule: NumberRule, cases: Sequence[Case]) -> Judgement:
     each, case = [repeats.attempt(_read, rule, case) for case in cases], cases[-1]
+    values = [one.value for one in each if isinstance(one, _Found)]
+    figure = _figure(rule, _theirs(rule, case))
+    if len(values) == len(each):
+        figure = figure.but(value=statistics.median(values), ends=repeats.ends(values))
+    return replace(_of_repeats(rule, case, each), figure=figure)
+
+
+def _of_repeats(rule: NumberRule, case: Case, each: Sequence[_Found | Judgement]) -> Judgement:
     found = [one for one in each if isinstance(one, _Found)]
     if len(found) < len(each):
         judged = [
@@ -126,30 +136,50 @@ def _why_null(null: _Sample) -> str:
 
 def _hold(rule: NumberRule, case: Case, found: _Found) -> Judgement:
     value, observed, doubts, faults = found.value, found.observed, list(found.doubts), []
-    theirs = Decimal(case.baseline["value"]) if "value" in case.baseline else None
-    allowed = tolerance(rule.abs_tol, rule.rel_tol)
+    theirs, allowed = _theirs(rule, case), tolerance(rule.abs_tol, rule.rel_tol)
     if "reference" in (rule.min, rule.max, rule.equals):
         if theirs is None:
             doubts.insert(0, case.no_baseline())
         else:
             observed += f"; the reference's {_shown(theirs)}"
-    if isinstance(rule.min, int | float) and value < _exact(rule.min):
+    if isinstance(rule.min, int | float) and value < exact(rule.min):
         faults.append(f"below the minimum of {rule.min}")
-    if isinstance(rule.max, int | float) and value > _exact(rule.max):
+    if isinstance(rule.max, int | float) and value > exact(rule.max):
         faults.append(f"above the maximum of {rule.max}")
-    for term, side, sign in ((rule.min, "below", -1), (rule.max, "above", 1), (rule.equals, "away from", 0)):
-        target = theirs if term == "reference" else _exact(term) if term is not None and not sign else None
-        if target is None:
-            continue
+    for term, sign, target, room in _targets(rule, theirs):
         distance = sign * (value - target) if sign else abs(value - target)
-        if distance > max(_exact(rule.abs_tol or 0), _exact(rule.rel_tol or 0) * abs(target)):
+        if distance > room:
             named = f"the reference's {_shown(target)}" if term == "reference" else f"{target:g}"
-            faults.append(f"{distance:.6g} {side} {named}, where {allowed or 'no difference'} is allowed")
+            faults.append(f"{distance:.6g} {_SIDES[sign]} {named}, where {allowed or 'no difference'} is allowed")
 
     baseline = {"value": str(value)}
     if faults:
         return Judgement(Verdict.FAILED, observed, f"{found.clause}, {' and '.join(faults)}.", baseline)
     return Judgement(Verdict.NEEDS_REVIEW if doubts else Verdict.PASSED, observed, " ".join(doubts), baseline)
+
+
+def _theirs(rule: NumberRule, case: Case) -> Decimal | None:
+    compares = "reference" in (rule.min, rule.max, rule.equals)
+    return Decimal(case.baseline["value"]) if compares and "value" in case.baseline else None
+
+
+def _targets(rule: NumberRule, theirs: Decimal | None) -> Iterator[tuple[float | str | None, int, Decimal, Decimal]]:
+    """Each term that a tolerance applies to: the side that it bounds (0 for both), its value, and the room allowed."""
+    for term, sign in ((rule.min, -1), (rule.max, 1), (rule.equals, 0)):
+        target = theirs if term == "reference" else exact(term) if term is not None and not sign else None
+        if target is not None:
+            yield term, sign, target, max(exact(rule.abs_tol or 0), exact(rule.rel_tol or 0) * abs(target))
+
+
+def _figure(rule: NumberRule, theirs: Decimal | None) -> Figure:
+    """All but its value."""
+    lows, highs = ([exact(term)] if isinstance(term, int | float) else [] for term in (rule.min, rule.max))
+    for _, sign, target, room in _targets(rule, theirs):
+        # Adding even 0 would round a long integer.
+        lows += [target - room if room else target] * (sign <= 0)
+        highs += [target + room if room else target] * (sign >= 0)
+    bounds = Bounds(max(lows, default=None), min(highs, default=None))
+    return Figure(measure="number", subject=(rule.pick, rule.field, *rule.patterns), theirs=theirs, bounds=bounds)
 
 
 def _picked(rule: NumberRule) -> str:
@@ -159,7 +189,3 @@ def _picked(rule: NumberRule) -> str:
 def _shown(value: Decimal) -> str:
     """As it was written, unless it is a mean with more digits than any measurement has."""
     return f"{value:.8g}" if len(value.as_tuple().digits) > 20 and value != value.to_integral() else f"{value:g}"
-
-
-def _exact(number: float | str) -> Decimal:
-    return Decimal(str(number))

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from acceptance.criteria import budget
 from acceptance.criteria.case import Case, Judgement
+from acceptance.criteria.figures import Figure
 from acceptance.steps.evidence import Unusable
 from common.text import listed
 from common.verdicts import Verdict, worst
@@ -44,14 +45,31 @@ def of_each(judgements: Sequence[Judgement]) -> Judgement:
             f"Repeat{'s' * (len(which) > 1)} {listed(which)} of {count}: {why}." for why, which in reasons.items()
         )
     shown = chosen[-1:] if verdict is Verdict.PASSED else chosen
-    return Judgement(
-        verdict, observed, reason, judgements[-1].baseline, tuple(name for one in shown for name in one.files)
-    )
+    files = tuple(name for one in shown for name in one.files)
+    return Judgement(verdict, observed, reason, judgements[-1].baseline, files, _worst_figure(chosen, judgements))
+
+
+def _worst_figure(chosen: Sequence[Judgement], every: Sequence[Judgement]) -> Figure | None:
+    """Of the repeats that gave the verdict. It has a range only if every repeat has a value."""
+    figures = [one.figure for one in chosen if one.figure]
+    if not (first := next((one for one in figures if one.value is not None), None)):
+        return next(iter(figures), None)
+
+    def values(among: Sequence[Judgement]) -> list[Decimal]:
+        alike = [one.figure for one in among if one.figure and one.figure.is_like(first)]
+        return [one.value for one in alike if one.value is not None]
+
+    value = (min if first.measure == "cosine" else max)(values(chosen))
+    return first.but(value=value, ends=ends(values(every)) if len(values(every)) == len(every) else ())
+
+
+def ends(amounts: Sequence[Decimal]) -> tuple[Decimal, ...]:
+    return (min(amounts), max(amounts)) if len(amounts) > 1 else ()
 
 
 def spread(amounts: Sequence[Amount], shown: Callable[[Amount], str]) -> str:
     """`12 s, the median of 3 repeats, from 11 s to 15 s`."""
     if len(amounts) == 1:
         return shown(amounts[0])
-    ends = f"from {shown(min(amounts))} to {shown(max(amounts))}"
-    return f"{shown(statistics.median(amounts))}, the median of {len(amounts)} repeats, {ends}"
+    reach = f"from {shown(min(amounts))} to {shown(max(amounts))}"
+    return f"{shown(statistics.median(amounts))}, the median of {len(amounts)} repeats, {reach}"

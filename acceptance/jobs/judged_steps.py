@@ -10,6 +10,7 @@ from django.db.models import Case, F, JSONField, TextField, Value, When
 from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
+from acceptance.criteria.figures import Figure
 from acceptance.models import Check, HostWork, JudgedStep
 from acceptance.steps.context import Rental, RunContext, StepResult
 from common.verdicts import Finding, Verdict
@@ -41,9 +42,12 @@ class _LargeFacts(Mapping[str, Any]):
         return len(self._facts)
 
 
-def store_findings(job: Job, step: str, findings: Iterable[Finding]) -> None:
+def store_findings(
+    job: Job, step: str, findings: Iterable[Finding], figures: Mapping[str, Figure] | None = None
+) -> None:
+    stated = {key: figure.model_dump(mode="json") for key, figure in (figures or {}).items()}
     Check.objects.bulk_create(
-        Check(job=job, step=step, position=position, **vars(finding))
+        Check(job=job, step=step, position=position, figure=stated.get(finding.key), **vars(finding))
         for position, finding in enumerate(findings, job.checks.count())
     )
 
@@ -58,7 +62,7 @@ def store_step(job: Job, result: StepResult) -> StepResult:
     """Returns it as `stored_steps` would, so that a judge sees the same whichever worker stored it."""
     text = getattr(result.facts, "text", "") or json.dumps(dict(result.facts))
     JudgedStep.objects.create(job=job, name=result.name, facts=Cast(Value(text), JSONField()))
-    store_findings(job, result.name, result.findings)
+    store_findings(job, result.name, result.findings, result.figures)
     return _as_stored(job, result.name, result.findings, json.loads(text) if len(text) < _LARGE else None)
 
 

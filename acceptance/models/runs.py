@@ -89,6 +89,7 @@ class Check(AppendOnly):
     owner = models.TextField(blank=True)
     affects_service = models.BooleanField()
     files = models.JSONField(default=list)
+    figure = models.JSONField(null=True)  # a `criteria.figures.Figure`, where its judge stated one
 
     class Meta:
         ordering = ["position"]

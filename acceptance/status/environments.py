@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, QuerySet, Subquery, prefetch_rela
 
 from acceptance.models import Decision, Environment, LaunchNote, ManifestVersion, RetrievalPlan, RollbackRequest, Run
 from acceptance.status.handover import LaunchReview
+from acceptance.status.overview import acceptance_is_stale
 from acceptance.status.retrieval import FinalRetrieval
 from acceptance.status.run_rows import Owners, RunRows
 from acceptance.status.standing import Standing
@@ -29,6 +30,7 @@ class EnvironmentStatus:
     launch_notes: list[LaunchNote]
     retrieval: FinalRetrieval
     busy: bool  # some run of it, of any kind, has not ended
+    stale: bool | None  # its acceptance; None while it has none
 
     @cached_property
     def launch(self) -> LaunchReview | None:
@@ -89,6 +91,7 @@ def statuses_of(environments: Iterable[Environment]) -> list[EnvironmentStatus]:
             launch_notes=[note for note in notes if note.version.environment_id == pk],
             retrieval=finals.get(by_id[pk]) or FinalRetrieval(None, None),
             busy=newest[pk]["busy"],
+            stale=newest[pk]["stale"],
         )
         for pk in by_id
     ]
@@ -119,6 +122,7 @@ def _newest_of_all() -> Any:
         latest=first(runs),
         accepted=first(runs.filter(decisions__kind=Decision.Kind.ACCEPT)),
         busy=Exists(Run.objects.filter(environment=this, job__ended_at=None)),
+        stale=acceptance_is_stale(),
         has_requests=Exists(RollbackRequest.objects.filter(environment=this)),
         has_notes=Exists(LaunchNote.objects.filter(version__environment=this)),
         has_plans=Exists(RetrievalPlan.objects.filter(environment=this)),

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Max, Q
 from django.utils.translation import gettext as _
 
-from acceptance.criteria.figures import Bounds, Figure, bounds_of, figure_of, has_figure
+from acceptance.criteria.case import tolerance
+from acceptance.criteria.figures import Figure
 from acceptance.manifest import Criterion
 from acceptance.models import Check, Run
 from acceptance.status.plots import Plot, Point, plot_of
@@ -16,6 +18,7 @@ from acceptance.status.standing import CheckStanding, Standing
 from common.verdicts import Verdict
 
 EARLIER_VERSIONS = 7
+_OF_ITS_OWN = ("number", "seconds")  # the other measures are distances from the reference
 
 
 def _rounded(amount: Decimal, digits: int) -> str:
@@ -29,30 +32,36 @@ def _rounded(amount: Decimal, digits: int) -> str:
 class Number:
     one: CheckStanding
     criterion: Criterion
-    figure: Figure | None  # None when the run got no value
+    figure: Figure | None  # None when its judge stated none
     reference: Decimal | None
-    bounds: Bounds
     points: list[Point]
 
     def shown(self, amount: Decimal, digits: int = 6) -> str:
-        return _rounded(amount, digits) + " s" * bool(self.criterion.duration)
+        return f"{_rounded(amount, min(digits, 4))} s" if self.criterion.duration else _rounded(amount, digits)
+
+    @property
+    def amount(self) -> Decimal | None:
+        return self.figure.value if self.figure else None
 
     @property
     def what(self) -> str:
         if rule := self.criterion.number:
             what = rule.field if rule.pick == "last" else f"{rule.pick} of {rule.field}"
             return "" if what.casefold() == self.criterion.name.casefold() else what
-        names = {"duration": _("time taken"), "images": _("largest difference"), "arrays": _("lowest cosine")}
-        return names[self.criterion.kind]
+        names = {"seconds": _("time taken"), "difference": _("largest difference"), "cosine": _("lowest cosine")}
+        return names[self.figure.measure] if self.figure else ""
 
     @property
     def value(self) -> str:
-        return self.shown(self.figure.value) if self.figure else ""
+        return "" if self.amount is None else self.shown(self.amount)
 
     @property
     def spread(self) -> str:
-        ends = self.figure.ends if self.figure else ()
-        return _("median of repeats, from %s to %s") % tuple(map(self.shown, ends)) if ends else ""
+        if not self.figure or not self.figure.ends:
+            return ""
+        median = self.figure.measure in _OF_ITS_OWN
+        text = _("median of repeats, from %s to %s") if median else _("worst of repeats, from %s to %s")
+        return text % tuple(map(self.shown, self.figure.ends))
 
     @property
     def theirs(self) -> str:
@@ -60,26 +69,31 @@ class Number:
 
     @property
     def change(self) -> str:
-        if not self.figure or not self.reference:
+        if self.amount is None or not self.reference:
             return ""
-        if not (share := (self.figure.value - self.reference) / abs(self.reference)):
+        if not (share := (self.amount - self.reference) / abs(self.reference)):
             return _("the same")
         return f"{'+' if share > 0 else '−'}{_rounded(abs(share) * 100, 2)}%"
 
     @property
     def bound(self) -> str:
-        low, high = (None if end is None else self.shown(end) for end in (self.bounds.low, self.bounds.high))
+        if not self.figure:
+            return ""
+        bounds, arrays = self.figure.bounds, self.criterion.arrays
+        if arrays and arrays.rel_tol and self.figure.measure == "difference":
+            return _("within %s of each value") % tolerance(arrays.abs_tol, arrays.rel_tol)
+        low, high = (None if end is None else self.shown(end) for end in (bounds.low, bounds.high))
         if low and high:
-            return _("exactly %s") % low if self.bounds.low == self.bounds.high else _("%s to %s") % (low, high)
+            return _("exactly %s") % low if bounds.low == bounds.high else _("%s to %s") % (low, high)
         return _("at least %s") % low if low else _("at most %s") % high if high else ""
 
     @property
     def margin(self) -> str:
         """Empty where it would not explain the verdict, so that room to spare never stands beside a failure."""
-        if not self.figure:
+        if not (figure := self.figure) or figure.value is None:
             return ""
         each = self.criterion.number and not self.criterion.number.by_median
-        margins = map(self.bounds.margin, self.figure.ends if each and self.figure.ends else [self.figure.value])
+        margins = map(figure.bounds.margin, figure.ends if each and figure.ends else [figure.value])
         least, verdict = min((one for one in margins if one is not None), default=None), self.one.check.verdict
         if least is not None and least < 0 and verdict == Verdict.FAILED:
             return _("%s outside") % self.shown(-least, 3)
@@ -89,7 +103,9 @@ class Number:
 
     @cached_property
     def plot(self) -> Plot | None:
-        return plot_of(self.points, self.bounds, self.shown) if self.figure and len(self.points) > 1 else None
+        if not self.figure or self.amount is None or len(self.points) < 2:
+            return None
+        return plot_of(self.points, self.figure.bounds, self.shown)
 
 
 @dataclass(frozen=True)
@@ -105,33 +121,43 @@ class Numbers:
 def numbers_of(standing: Standing) -> Numbers:
     run, checks = standing.run, {one.check.key: one for one in standing.checks}
     own = [
-        (criterion, one, figure_of(criterion.kind, one.check.expected, one.check.observed))
+        (criterion, one)
         for criterion in run.version.manifest.result
-        if has_figure(criterion) and (one := checks.get(criterion.key)) and one.check.observed
+        if (one := checks.get(criterion.key)) and _has_row(criterion, one.check)
     ]
-    own = [(criterion, one, figure) for criterion, one, figure in own if figure or criterion.number]  # NaN, for one
     if not own:
         return Numbers([])
     versions = _earlier(run)
-    found = Check.objects.filter(job__in=versions, key__in=[criterion.key for criterion, *_ in own])
-    earlier = {(row["job"], row["key"]): row for row in found.values("job", "key", "verdict", "expected", "observed")}
+    found = Check.objects.filter(job__in=versions, key__in=[criterion.key for criterion, _one in own])
+    earlier = {(row["job"], row["key"]): row for row in found.values("job", "key", "verdict", "figure")}
     rows = []
-    for criterion, one, figure in own:
+    for criterion, one in own:
+        figure = _read(one.check.figure)
         points, reference = [], figure.theirs if figure else None
         for column, (pk, number) in enumerate(versions.items()):
             row = earlier.get((pk, criterion.key))
-            then = figure_of(criterion.kind, row["expected"], row["observed"]) if row else None
-            if row and then and one.check.expected.startswith(then.subject):
+            then = _read(row["figure"]) if row else None
+            if row and then and then.value is not None and figure and figure.is_like(then):
                 is_reference = pk == run.baseline_run_id
                 points.append(Point(column, number, then.value, row["verdict"], is_reference))
-                # The reference's own difference or cosine was from the reference before it.
-                if is_reference and reference is None and (criterion.number or criterion.duration):
+                if is_reference and reference is None and then.measure in _OF_ITS_OWN:
                     reference = then.value
-        if figure:
+        if figure and figure.value is not None:
             points.append(Point(len(versions), run.version.number, figure.value, one.check.verdict))
-        bounds = bounds_of(criterion, figure.theirs if figure else reference)
-        rows.append(Number(one, criterion, figure, reference, bounds, points))
+        rows.append(Number(one, criterion, figure, reference, points))
     return Numbers(rows, versions[run.baseline_run_id] if run.baseline_run_id else None)
+
+
+def _has_row(criterion: Criterion, check: Check) -> bool:
+    """Images and arrays that are compared with nothing have no number, and so a row only if they did not pass."""
+    images, arrays = criterion.images, criterion.arrays
+    if criterion.number or criterion.duration or (images and images.equals) or (arrays and arrays.compares):
+        return True
+    return bool(images or arrays) and check.verdict != Verdict.PASSED
+
+
+def _read(stored: Any) -> Figure | None:
+    return Figure.model_validate(stored) if stored else None
 
 
 def _earlier(run: Run) -> dict[UUID, int]:

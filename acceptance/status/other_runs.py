@@ -1,6 +1,7 @@
 """What other runs mean for one: a later failure counts against it, and an earlier sign-off for it."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,12 @@ from acceptance.models import Check, Decision, Run
 from acceptance.steps.context import LOOSENED
 from acceptance.steps.plan import step_names
 from common.verdicts import Verdict
+
+
+@dataclass(frozen=True)
+class LaterFailure:
+    run: Run
+    message: str
 
 
 class LaterFailures:
@@ -33,8 +40,8 @@ class LaterFailures:
         others = Run.objects.select_related("environment").prefetch_related("version").defer("observed")
         self._runs = others.in_bulk({check.job_id for check in self._failures})
 
-    def of(self, run: Run, failed: Collection[str], sign_offs: Sequence[Check]) -> str:
-        """How a later run of the same work failed, beyond the keys that this one has `failed` too; or empty."""
+    def of(self, run: Run, failed: Collection[str], sign_offs: Sequence[Check]) -> LaterFailure | None:
+        """How a later run of the same work failed, beyond the keys that this one has `failed` too."""
         asked = {check.observed for check in sign_offs}
         for check in self._failures:
             other = self._runs[check.job_id]
@@ -43,9 +50,10 @@ class LaterFailures:
             if near and counts and other.created_at > run.created_at:
                 ours, theirs = run.version.manifest, other.version.manifest
                 if same_work(ours, theirs) and asks_as_much(ours, theirs, check.key):
-                    finding = check.finding.rstrip(".")
-                    return f"A later run of the same work, {other}, failed “{check.name}”: {finding}."
-        return ""
+                    how = f"{other}, failed “{check.name}”: {check.finding.rstrip('.')}"
+                    message = f"A later run of the same work, {how}. Find the cause, then start a new run."
+                    return LaterFailure(other, message)
+        return None
 
 
 class EarlierSignOffs:

@@ -1,14 +1,18 @@
 """An environment at a glance, for its page, the order's page and the API."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from acceptance.models import Decision, Drift, Environment, ManifestVersion, Run, Switch
+from acceptance.models import Check, Decision, Drift, Environment, ManifestVersion, Run, Switch
+from acceptance.status.run_rows import Owners, RunRows
+from acceptance.status.standing import Standing
+from acceptance.steps.context import LOOSENED
 from common.rows import first_of_each
+from common.verdicts import Verdict
 from orders.models import Delivery
 
 
@@ -28,6 +32,7 @@ def runs_with_state(runs: QuerySet[Run]) -> QuerySet[Run]:
             declined=decided(Decision.Kind.DECLINE),
             adopted=Exists(Switch.objects.filter(run=OuterRef("pk"))),
             stale=Exists(Drift.objects.filter(run=OuterRef("pk"), cleared=None)) | Exists(later_deliveries),
+            asks_sign_off=Exists(Check.objects.filter(job=OuterRef("job"), step=LOOSENED)),
         )
         .order_by("-created_at")
     )
@@ -41,11 +46,22 @@ def state_of(run: Run) -> str:
     return run.verdict if run.job.state == "finished" else run.job.state
 
 
+def reservations_of(runs: Iterable[Run]) -> dict[UUID, str]:
+    """What a list says beside a pass that lacks a sign-off. The runs are of one order, from `runs_with_state`."""
+    asking = [run.pk for run in runs if getattr(run, "asks_sign_off", False) and state_of(run) == Verdict.PASSED]
+    whole = Run.objects.filter(pk__in=asking).select_related("version", "environment__order").defer("observed")
+    if not (found := list(whole)):
+        return {}
+    rows = RunRows(found, Owners(found[0].order))
+    return {run.pk: Standing(run, rows).sign_off_state for run in found}
+
+
 @dataclass(frozen=True)
 class VersionRow:
     version: ManifestVersion
     role: str  # reference, former_reference or candidate
     run: Run | None  # for the reference, the run that was adopted; otherwise its latest full one
+    reservation: str = ""
 
     @property
     def state(self) -> str:
@@ -66,28 +82,36 @@ def version_rows(
     )
     roles |= dict.fromkeys(references, "reference")
     rows: dict[UUID, list[VersionRow]] = {one.pk: [] for one in environments}
-    for version in versions:
-        run = next(iter(getattr(version, "latest_runs", ())), None)
-        rows[version.environment_id].append(VersionRow(version, roles.get(version.pk, "candidate"), run))
+    runs = {version: next(iter(getattr(version, "latest_runs", ())), None) for version in versions}
+    held = reservations_of(filter(None, runs.values()))
+    for version, run in runs.items():
+        row = VersionRow(version, roles.get(version.pk, "candidate"), run, held.get(run.pk, "") if run else "")
+        rows[version.environment_id].append(row)
     return rows
 
 
-def acceptance_states(order_ids: list[UUID]) -> dict[UUID, str]:
-    """Each order's third fact: `not_started`, `in_progress`, `accepted` or `stale`. Its weakest environment counts."""
+def acceptance_is_stale() -> Coalesce:
+    """Of an environment: whether its reference's run is stale, else its last accepted one; null when none was."""
     accepted: QuerySet = runs_with_state(
         Run.objects.filter(environment=OuterRef("pk"), decisions__kind=Decision.Kind.ACCEPT)
     )
+    return Coalesce(
+        Subquery(accepted.filter(pk=OuterRef("current_switch__run")).values("stale")[:1]),
+        Subquery(accepted.values("stale")[:1]),
+    )
+
+
+def acceptance_state(stale: Collection[bool | None]) -> str:
+    """An order's third fact, from `acceptance_is_stale` of each environment that has a version. The weakest counts."""
+    names = {True: "stale", None: "in_progress", False: "accepted"}
+    return next((name for value, name in names.items() if value in stale), "not_started")
+
+
+def acceptance_states(order_ids: list[UUID]) -> dict[UUID, str]:
     environments = Environment.objects.filter(
         Exists(ManifestVersion.objects.filter(environment=OuterRef("pk"))), order__in=order_ids
-    ).annotate(
-        # Whether the reference's run is stale, else the latest accepted one; null when none was accepted.
-        stale=Coalesce(
-            Subquery(accepted.filter(pk=OuterRef("current_switch__run")).values("stale")[:1]),
-            Subquery(accepted.values("stale")[:1]),
-        )
     )
-    found = set(environments.values_list("order", "stale"))
-    names = {True: "stale", None: "in_progress", False: "accepted"}
-    return {
-        pk: next((name for stale, name in names.items() if (pk, stale) in found), "not_started") for pk in order_ids
-    }
+    found: dict[UUID, set[bool | None]] = {pk: set() for pk in order_ids}
+    for pk, stale in environments.values_list("order", acceptance_is_stale()):
+        found[pk].add(stale)
+    return {pk: acceptance_state(stale) for pk, stale in found.items()}

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from acceptance.models import Check, Decision, Drift, Run, Switch
+from acceptance.status.other_runs import LaterFailure
 from acceptance.status.remedy import RUN_AGAIN, Remedy, remedy_for
 from acceptance.status.run_rows import Owners, RunRows
 from acceptance.steps.context import FIRST_BASELINE, LOOSENED, ROLLBACK_CHECK, WORKLOAD_FINISHED, on_any_host
@@ -166,6 +167,17 @@ class Standing:
         return [one for one in self.checks if one.check.step == LOOSENED]
 
     @property
+    def unsigned(self) -> list[CheckStanding]:
+        return [one for one in self.loosened if one.resolution == "open"]
+
+    @property
+    def sign_off_state(self) -> str:
+        """For beside its verdict; empty when no sign-off is missing."""
+        if any(one.failed for one in self.unsigned):
+            return "Sign-off refused"
+        return "Needs sign-off" if self.unsigned else ""
+
+    @property
     def decidable(self) -> list[CheckStanding]:
         """The checks that acceptance rests on."""
         return [*(one for step in self.steps for one in step.checks), *self.loosened]
@@ -240,14 +252,18 @@ class Standing:
         return self.rollback_check is not None and self.rollback_check.verdict != Verdict.PASSED
 
     @cached_property
+    def later_failure(self) -> LaterFailure | None:
+        """Running again until one passes is no way round a fault, and neither is going back to the one that did."""
+        if self.run.kind != "full" or self.run.job.state != Job.State.FINISHED:
+            return None
+        failed = [one.check.key for one in self.decidable if one.failed]
+        return self._rows.later_failures.of(self.run, failed, [one.check for one in self.loosened])
+
+    @cached_property
     def _outdated(self) -> Refused | None:
         if self.stale:
             return Refused("stale_run", self.stale_with_advice)
-        # Running again until one passes is no way round a fault, and neither is going back to the one that did.
-        failed = [one.check.key for one in self.decidable if one.failed]
-        if failure := self._rows.later_failures.of(self.run, failed, [one.check for one in self.loosened]):
-            return Refused("later_run_failed", f"{failure} Find the cause, then start a new run.")
-        return None
+        return Refused("later_run_failed", self.later_failure.message) if self.later_failure else None
 
     def why_undecidable(self) -> Refused | None:
         """What rules out accepting the run, or deciding its checks, whatever anyone signs."""

@@ -84,9 +84,9 @@ def _caveats(standing: Standing) -> list[str]:
         caveats.append(_("A trial only tries a change out, and can never be accepted."))
     if standing.stale:
         caveats.append(_("Stale: %s") % standing.stale)
-    elif (refusal := standing.refusal) and refusal.code == "later_run_failed":
-        caveats.append(refusal.message)
-    unsigned = [one for one in standing.loosened if one.resolution == "open"]
+    elif standing.later_failure:
+        caveats.append(standing.later_failure.message)
+    unsigned = standing.unsigned
     for refused, text in (
         (True, _("This version asks less than before, and that was refused for %s.")),
         (False, _("This version asks less than before, and nobody has signed that off for %s.")),

@@ -5,7 +5,10 @@ from collections.abc import Callable
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from acceptance.models import ManifestVersion
 from acceptance.status.environments import EnvironmentStatus
+from acceptance.status.handover import LaunchReview
+from acceptance.status.standing import Standing
 from common.pages import Milestone
 from common.verdicts import Verdict
 from orders.models import Order
@@ -13,13 +16,6 @@ from orders.models import Order
 Reached = tuple[str, str, str]  # a milestone's tone, note and address, in one environment
 _NOT_YET: Reached = ("idle", "", "")
 _WEAKEST_FIRST = ("bad", "warn", "busy", "idle", "good")
-
-
-def acceptance_of(statuses: list[EnvironmentStatus]) -> str:
-    """What `overview.acceptance_states` gives a list, for an order whose environments have been read."""
-    tones = {_accepted(status)[0] for status in statuses if status.version}
-    names = {"warn": "stale", "idle": "in_progress", "good": "accepted"}
-    return next((name for tone, name in names.items() if tone in tones), "not_started")
 
 
 def milestones(order: Order, statuses: list[EnvironmentStatus]) -> list[Milestone]:
@@ -48,35 +44,65 @@ def _of_all(name: str, each: list[Reached], every: str) -> Milestone:
     return Milestone(name, tone, f"{note} ({sum(reached[:2] == (tone, note) for reached in each)})", url)
 
 
+def _followed(status: EnvironmentStatus) -> Standing | None:
+    """The run that the acceptance rests on, or without one, the latest. Every step is about it, or its version."""
+    return status.reference or status.accepted or status.latest
+
+
+def _version(status: EnvironmentStatus) -> ManifestVersion | None:
+    return standing.run.version if (standing := _followed(status)) else status.version
+
+
 def _written(status: EnvironmentStatus) -> Reached:
-    if version := status.version:
+    if version := _version(status):
         return "good", _("Version %d") % version.number, version.get_absolute_url()
     return _NOT_YET
 
 
 def _run(status: EnvironmentStatus) -> Reached:
-    """The run that the acceptance rests on, or without one, the latest."""
-    if not (standing := status.reference or status.accepted or status.latest):
+    if not (standing := _followed(status)):
         return _NOT_YET
+    tone, note = _outcome(standing)
+    if tone == "good" and (reservation := _reservation(standing)):
+        tone, note = "warn", reservation
+    return tone, note, standing.run.get_absolute_url()
+
+
+def _outcome(standing: Standing) -> tuple[str, str]:
     run = standing.run
-    page = run.get_absolute_url()
     if run.job.active:
-        return "busy", _("Under way"), page
+        return "busy", _("Under way")
     if standing.rejected:
-        return "bad", _("Rejected"), page
+        return "bad", _("Rejected")
     if standing.accepted and run.verdict != Verdict.PASSED:
-        return ("warn", _("With gaps"), page) if standing.gaps else ("good", _("Reviewed"), page)
+        return ("warn", _("With gaps")) if standing.gaps else ("good", _("Reviewed"))
     if run.job.state != "finished":
-        return "bad", _("Interrupted"), page
+        return "bad", _("Interrupted")
     tones: dict[str, str] = {Verdict.PASSED: "good", Verdict.FAILED: "bad"}
-    return tones.get(run.verdict, "warn"), run.verdict.replace("_", " ").capitalize(), page
+    return tones.get(run.verdict, "warn"), Verdict(run.verdict).label
+
+
+def _reservation(standing: Standing) -> str:
+    if standing.stale:
+        return "" if standing.accepted else _("Host changed")  # once it is accepted, that step says so
+    if standing.later_failure:
+        return _("Failed since")
+    return standing.sign_off_state or (
+        _("Rollback unproven") if standing.needs_waiver and not standing.adoption else ""
+    )
 
 
 def _accepted(status: EnvironmentStatus) -> Reached:
     if not (standing := status.reference or status.accepted):
         return _NOT_YET
     page = standing.run.get_absolute_url()
-    return ("warn", _("Host changed"), page) if standing.stale else ("good", _("Run %d") % standing.run.number, page)
+    if status.stale:
+        return "warn", _("Host changed"), page
+    return (
+        ("warn", _("Adoption declined"), page)
+        if standing.declined
+        else ("good", _("Run %d") % standing.run.number, page)
+    )
 
 
 def _adopted(status: EnvironmentStatus) -> Reached:
@@ -85,8 +111,12 @@ def _adopted(status: EnvironmentStatus) -> Reached:
     return "good", _("Version %d") % status.reference.run.version.number, status.environment.get_absolute_url()
 
 
+def _launch(status: EnvironmentStatus) -> LaunchReview | None:
+    return LaunchReview(version, status.launch_notes) if (version := _version(status)) else None
+
+
 def _reviewed(status: EnvironmentStatus) -> Reached:
-    if not (launch := status.launch):
+    if not (launch := _launch(status)):
         return _NOT_YET
     page = f"{launch.version.get_absolute_url()}#launch"
     if launch.open_questions:
@@ -95,7 +125,7 @@ def _reviewed(status: EnvironmentStatus) -> Reached:
 
 
 def _handed_over(status: EnvironmentStatus) -> Reached:
-    if not (launch := status.launch):
+    if not (launch := _launch(status)):
         return _NOT_YET
     return "good" if launch.handover else "idle", "", f"{launch.version.get_absolute_url()}#launch"
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from acceptance.criteria.figures import Figure
 from acceptance.manifest import Manifest
 from acceptance.steps.builds import SETUP, as_built
 from common.verdicts import Finding, Verdict, worst
@@ -41,6 +42,8 @@ class StepResult:
     findings: tuple[Finding, ...]
     facts: Mapping[str, Any] = field(default_factory=dict)  # JSON that later steps and later runs compare with
     attachments: Mapping[str, Attachment] = field(default_factory=dict)
+    # By the finding's key, for pages only. A Finding has no such field, since signed reports hold all of its fields.
+    figures: Mapping[str, Figure] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Verdict:

@@ -7,7 +7,7 @@ from django import template
 from django.utils.translation import gettext as _
 
 from acceptance.access import environments_of
-from acceptance.models import Check
+from acceptance.models import Check, Run
 from acceptance.status import overview, way
 from acceptance.status.banners import ending_banners, environment_banners
 from acceptance.status.decider import Decider
@@ -23,6 +23,7 @@ from orders.whose_turn import Reader
 
 register = template.Library()
 register.filter("run_state", overview.state_of)
+register.simple_tag(overview.reservations_of)
 
 
 @register.simple_tag
@@ -37,8 +38,8 @@ def _badge(value: str) -> str:
 
 
 @register.filter
-def of(states: dict[UUID, str], order: Order) -> str:
-    return states[order.pk]
+def of(states: dict[UUID, str], row: Order | Run) -> str:
+    return states.get(row.pk, "")
 
 
 @register.simple_tag
@@ -46,9 +47,10 @@ def acceptance_progress(order: Order, reader: Reader) -> dict[str, object]:
     """All that the order's first tab tells of its acceptance."""
     statuses = statuses_of(environments_of(order))
     banners = list(environment_banners(reader, statuses)) if order.starts_at else []
+    accepted = overview.acceptance_state([status.stale for status in statuses if status.version])
     return {
-        "state": _badge(way.acceptance_of(statuses)),
-        "stale": any(one.stale for status in statuses if (one := status.reference or status.accepted)),
+        "state": _badge(accepted),
+        "stale": accepted == "stale",
         "owner": (statuses[0].owners if statuses else Owners(order)).acceptance,
         "milestones": way.milestones(order, statuses),
         "environments": sum(bool(status.version) for status in statuses),

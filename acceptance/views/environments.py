@@ -12,7 +12,7 @@ from acceptance import forms
 from acceptance.access import environment_for, version_for
 from acceptance.actions.environments import add_environment
 from acceptance.jobs.builds import old_builds
-from acceptance.models import Drift, Environment, KeptOutput, Run
+from acceptance.models import Drift, Environment, KeptOutput
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_when_proposed
 from acceptance.status.environments import status_of
@@ -24,12 +24,11 @@ from acceptance.steps.builds import SETUP
 from acceptance.turns import environment_turns, switch_party
 from accounts.roles import actor_of, require_member, works_in
 from common.pages import form_page
-from common.verdicts import Verdict
 from orders.access import acceptance_owner, order_for, owns_switch
 from remote.jobs import GAVE_WAY
 
 LATEST = 6  # of each list; a link leads to the rest
-_LOOKED_AT = 10  # runs, for builds to remove and for a failure of the reference
+_LOOKED_AT = 10  # runs, for builds to remove
 
 
 def rights(request: HttpRequest, environment: Environment) -> dict[str, Any]:
@@ -83,19 +82,13 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
             Q(found_by=OuterRef("job")) | Q(found_by__leader=OuterRef("job")), run=reference_run
         )
         looks = looks.annotate(found_change=Exists(found))
-        again = (run for run in runs if run.version_id == reference_run.version_id and run.kind == "full")
         context |= {
-            "failed_again": last if (last := next(again, None)) and _failed_since(last, reference_run) else None,
             "reference": status.reference,
             "launch": LaunchReview(reference_run.version),
             "kept_output": KeptOutput.of(reference_run),
             "drift": looks.select_related("job").order_by("created_at").last(),
         }
     return render(request, "acceptance/environment.html", context)
-
-
-def _failed_since(run: Run, reference: Run) -> bool:
-    return run.number > reference.number and run.verdict == Verdict.FAILED
 
 
 def version(request: HttpRequest, pk: UUID) -> HttpResponse:

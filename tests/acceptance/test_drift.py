@@ -219,7 +219,9 @@ def test_a_change_is_listed_once_and_a_new_run_is_advised_only_where_it_can_pass
     for path in (f"/surveys/{drift['id']}/", f"/{rental.environment}"):
         text = client.get(path).text
         assert [name for name, words in advice.items() if words in text] == [way]
-        assert (f"{run['manifest']}/run/" in text or "/rebuild/" in text) == (way == "run")
+        assert f"{run['manifest']}/run/" in text or "/rebuild/" in text
+        assert ("It is put back: run again" in text) == (way != "run")
+    assert ("It is put back: run again" in client.get(f"/runs/{run['id']}/").text) == (way != "run")
     assert ("again: its acceptance is stale" in client.get(f"/{rental.environment}").text) == (way == "run")
     assert ("The host has changed" in client.get(f"/manifests/{run['manifest']}/").text) == (way != "run")
     assert rental.run_version({"id": run["manifest"]})["verdict"] == verdict

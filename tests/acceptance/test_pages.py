@@ -127,7 +127,13 @@ def test_the_reference_is_listed_with_its_own_run_and_a_later_failure_is_told_ap
     failed, client = rental.run_version({"id": adopted["manifest"]}), signed_in(cast.customer)
     [row] = client.get(f"/{rental.environment}versions/").context["rows"]
     assert (row.role, str(row.run.pk), row.state) == ("reference", adopted["id"], "adopted")
-    assert str(client.get(f"/{rental.environment}").context["failed_again"].pk) == failed["id"]
+
+    cancelled = rental.post(f"manifests/{adopted['manifest']}/runs/")
+    rental.post(f"runs/{cancelled['id']}/cancel/", status=200)
+    assert rental.finish("runs", cancelled)["state"] == "cancelled"
+    assert f'href="/runs/{failed["id"]}/">See that run' in client.get(f"/{rental.environment}").text
+    summary = client.get(f"/runs/{adopted['id']}/").context["summary"]
+    assert summary.tone == "warn" and "A later run of the same work, run 2 of" in summary.caveats[0]
 
 
 def test_a_rollback_warns_of_the_tasks_that_it_leaves_with_no_reference(rental, cast, signed_in):

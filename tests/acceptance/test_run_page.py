@@ -2,14 +2,15 @@
 
 import json
 import re
-from decimal import Decimal
 
+import numpy as np
 import pytest
-from django.db import connection
+from django.db import connection, models
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
-from acceptance.criteria.figures import figure_of
+from acceptance.models import Check
+from acceptance.records import run_evidence
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
 
 COPIES = 'cp m.json "$RACKPROOF_OUTPUT"'
@@ -78,28 +79,67 @@ def test_the_worst_repeat_gives_the_margin_where_each_is_judged(rental, page):
     assert time.margin.endswith(" s to spare")
 
 
-@pytest.mark.parametrize(
-    "kind, expected, observed, value",
-    [
-        ("number", "The last x in m is finite", "-1.5e-7 on line 1,200, the last of 9 values", "-1.5e-7"),
-        ("number", "The last x in m is finite", "NaN on line 3", None),
-        ("number", "The last x in m is finite", "1e99999999999999999999999", None),
-        ("number", "The last x in m is finite", "Repeat 2 of 3: No value", None),
-        ("number", "Exactly one file in * for each input", "99", None),
-        ("duration", "The workload takes at most 2,000 s", "1,234 s; the reference's 1,100 s", "1234"),
-        ("images", "Each of * decodes", "2 of 2 images sound", None),
-        ("images", "Each of * decodes", "2 of 2 images sound; the same pixels as before", "0"),
-        (
-            "arrays",
-            "Each array in * is finite",
-            "2 arrays in 1 file, 8 values; the lowest cosine is 0.99, in a",
-            "0.99",
-        ),
-    ],
-)
-def test_a_figure_is_read_only_from_a_sentence_that_states_one(kind, expected, observed, value):
-    figure = figure_of(kind, expected, observed)
-    assert (figure and figure.value) == (value and Decimal(value))
+def test_arrays_have_the_number_that_explains_their_verdict_whatever_their_names_and_repeats(rental, page):
+    def saving(*rows):
+        """Each is the second row of one repeat."""
+        for number, row in enumerate(rows, 1):
+            np.savez(rental.workdir / f"{number}.npz", **{"x; the lowest cosine is 1, in y": [[1.0, 0], row]})
+        (rental.workdir / "count").write_text("")
+        command = 'echo >> count; cp "$(wc -l < count).npz" "$RACKPROOF_OUTPUT/a.npz"'
+        rules = [{"min_cosine": 0.9}, {"abs_tol": 0.5}, {"rel_tol": 0.1}, {"min_cosine": 0.5, "abs_tol": 0.5}]
+        result = [
+            {"name": f"Rule {number}", "arrays": {"files": "a.npz", "equals": "reference"} | rule}
+            for number, rule in enumerate(rules)
+        ]
+        return rental.run(execution={"run": command, "gpus": 0, "repeat": 2}, result=result)
+
+    reference = saving([4, 0], [4, 0])
+    assert [row.value for row in page(reference).context["numbers"].rows] == [""] * 4
+    rental.decide(reference, "accept-baseline")
+    rental.decide(reference, "adopt", "approver", tasks=["nightly"])
+
+    def shown(run):
+        return [(row.what, row.value, row.spread, row.bound, row.margin) for row in page(run).context["numbers"].rows]
+
+    cosine, difference, worst = "lowest cosine", "largest difference", "worst of repeats, from "
+    assert shown(saving([3, 4], [4, 0])) == [
+        (cosine, "0.6", f"{worst}0.6 to 1", "at least 0.9", "0.3 outside"),
+        (difference, "4", f"{worst}0 to 4", "at most 0.5", "3.5 outside"),
+        (difference, "4", f"{worst}0 to 4", "within 10% of each value", ""),
+        (difference, "4", "", "at most 0.5", "3.5 outside"),
+    ]
+    assert shown(saving([4, 0], [4.25, 0]))[1] == (
+        difference,
+        "0.25",
+        f"{worst}0 to 0.25",
+        "at most 0.5",
+        "0.25 to spare",
+    )
+    assert [row[1] for row in shown(saving([4, 0], [4, float("nan")]))] == [""] * 4
+
+
+def test_a_check_with_no_figure_keeps_its_row_and_a_figure_is_no_part_of_the_evidence(rental, page):
+    run = measuring(rental, [LOSS], loss=0.75)
+    stored = page(run).context["run"]
+    evidence = run_evidence(stored)
+    models.QuerySet(Check).update(figure=None)  # as release 1.0.0 stored it
+    assert (run_evidence(stored), rental.reread(run)) == (evidence, run)
+
+    def row(run):
+        found = re.search('id="number-result-loss">(.*?)</tr>', page(run).text, re.DOTALL)[1]
+        return " ".join(re.sub("<.*?>", " ", found).split())
+
+    assert row(run) == "Loss 0.75 – ✕ Failed"
+    assert row(rental.run(run="exit 3", result=[LOSS])) == "Loss Skipped, because execution failed. – ! Not checked"
+
+
+def test_a_long_number_keeps_its_margin(rental, page):
+    (rental.workdir / "m.json").write_text(json.dumps({"loss": -1e300, "id": 10**40}))
+    same = {"name": "Id", "number": {"file": "m.json", "field": "id", "equals": 10**40 + 1}}
+    assert [row[4] for row in numbers(page(rental.run(run=COPIES, result=[LOSS, same])))] == [
+        "1.00e+300 outside",
+        "1 outside",
+    ]
 
 
 def test_the_verdict_is_green_only_while_nothing_speaks_against_the_run(rental, page):
@@ -133,7 +173,7 @@ def test_the_verdict_is_green_only_while_nothing_speaks_against_the_run(rental, 
     assert "The rollback check did not pass" in caveats
 
 
-def test_a_sign_off_is_given_or_refused_and_never_passed_or_failed(rental, page):
+def test_a_sign_off_is_given_or_refused_and_never_passed_or_failed(rental, page, cast, signed_in):
     rental.adopt(rental.run())
     run, key = rental.run(result=[{"name": "Any", "files": {"files": "*"}}]), "loosened-result-all-three"
     form = page(run, f"checks/{key}/review/").text
@@ -144,11 +184,19 @@ def test_a_sign_off_is_given_or_refused_and_never_passed_or_failed(rental, page)
         row = re.search(f'id="check-{key}".*?</tr>', response.text, re.DOTALL)[0]
         return response.context["summary"].tone, re.search(r'class="state .*?</span> (.*?)<', row)[1]
 
+    def listed():
+        lists = (f"{rental.environment}runs/", f"{rental.environment}versions/", f"manifests/{run['manifest']}/")
+        texts = [signed_in(cast.customer).get(f"/{path}").text for path in lists]
+        return [re.findall("</span> (Needs sign-off|Sign-off refused)<", text) for text in texts]
+
     assert shown() == ("warn", "Needs sign-off")
+    assert listed() == [["Needs sign-off"]] * 3
     rental.decide(run, f"checks/{key}/review", verdict="failed")
     assert shown() == ("warn", "Refused")
+    assert listed() == [["Sign-off refused"]] * 3
     rental.decide(run, f"checks/{key}/review", verdict="passed")
     assert shown() == ("good", "Signed off")
+    assert listed() == [[]] * 3
     rental.decide(run, "accept")
     record = page(run, "record/").text
     assert "refused it" in record and "signed it off" in record and "reviewed it as" not in record
@@ -170,6 +218,11 @@ def test_images_stand_beside_the_references_with_their_difference_and_the_worst_
     assert re.findall('<img src="(/runs/.*?)"', page(run).text) == pair * 2
     every = page(run, "images/").text
     assert (every.count('class="difference"'), every.count("they have the same bytes")) == (1, 1)
+    assert "Difference of the previews" in every
+
+    (rental.workdir / "c.png").write_bytes((rental.workdir / "a.png").read_bytes())
+    unpaired = page(render(0, 0))  # the third was never compared, so 0 is not the largest difference
+    assert numbers(unpaired) == [("", "", "", "at most 0.01", "")]
 
 
 def test_the_log_tells_the_rollback_checks_output_from_the_workloads(rental, page):

@@ -10,7 +10,7 @@ from acceptance.status import overview, way
 from acceptance.status.environments import statuses_of
 from orders.actions import replace_host
 from orders.models import Order
-from tests.support.qualifying import DROPS_ONE
+from tests.support.qualifying import DROPS_ONE, WORKLOAD
 
 
 @pytest.fixture
@@ -18,7 +18,8 @@ def reached(rental):
     def read():
         order = Order.objects.get(pk=rental.order.pk)
         statuses = statuses_of(environments_of(order))
-        assert way.acceptance_of(statuses) == overview.acceptance_states([order.pk])[order.pk]
+        own = overview.acceptance_state([status.stale for status in statuses if status.version])
+        assert own == overview.acceptance_states([order.pk])[order.pk]
         return {step.name: (step.tone, step.note) for step in way.milestones(order, statuses) if step.tone != "idle"}
 
     return read
@@ -54,6 +55,41 @@ def test_the_way_leads_from_the_manifest_to_the_final_retrieval(rental, reached,
     rental.post(f"{version}hand-over/", text="The night shift operates it.")
     assert (reached()["Handover"][0], "Final retrieval" in reached()) == ("good", False)
     assert "Get the results off the host" in first_tab("customer")
+
+
+def test_every_step_is_about_one_run_and_warns_once_its_work_has_failed_again(rental, reached):
+    adopted = rental.run(run=f"test ! -e broken && {WORKLOAD}")
+    rental.decide(adopted, "accept")
+    failed = rental.run(run=DROPS_ONE, launch="Run make.")
+    rental.post(f"manifests/{failed['manifest']}/approve-launch/", "colleague", text="I launched it.")
+    first = {"Manifest": ("good", "Version 1"), "Run": ("good", "Passed"), "Acceptance": ("good", "Run 1")}
+    assert reached() == first
+    rental.decide(adopted, "adopt", "approver", tasks=["nightly"])
+    assert reached() == first | {"Adoption": ("good", "Version 1")}
+    (rental.workdir / "broken").touch()
+    rental.run_version({"id": adopted["manifest"]})
+    assert reached()["Run"] == ("warn", "Failed since")
+
+
+def test_a_pass_that_cannot_be_used_is_not_green(rental, cast, closed_host, reached):
+    rental.run(run=DROPS_ONE)
+    run, review = (
+        rental.run(result=[{"name": "Any", "files": {"files": "*"}}]),
+        "checks/loosened-result-all-three/review",
+    )
+    assert reached()["Run"] == ("warn", "Needs sign-off")
+    rental.decide(run, review, verdict="failed")
+    assert reached()["Run"] == ("warn", "Sign-off refused")
+    rental.decide(run, review, verdict="passed")
+    assert reached()["Run"] == ("good", "Passed")
+    replace_host(actor=cast.operator, order=rental.order, host=closed_host(), reason="A fan failed.")
+    assert reached()["Run"] == ("warn", "Host changed")
+
+
+def test_a_declined_run_leads_no_further(rental, reached):
+    rental.decide(run := rental.run(), "accept")
+    rental.decide(run, "decline", "approver")
+    assert reached()["Acceptance"] == ("warn", "Adoption declined")
 
 
 def test_the_weakest_environment_counts_and_each_banner_names_its_own(rental, cast, closed_host, reached, first_tab):

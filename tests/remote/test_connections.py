@@ -13,11 +13,10 @@ from common.encryption import decrypt
 from common.errors import Refused
 from remote import keys
 from remote.actions import accept_host_key, add_host, check_connection
-from remote.events import log_text
 from remote.visits import visit
 from tests.remote.proxy import Proxy
 from tests.remote.script import UNTIL_GO, alive, command, numbers_in, python
-from tests.support.jobs import run_to_end
+from tests.support.jobs import log_text, run_to_end
 from tests.support.programs import free_port, wait_for
 from tests.support.ssh import OpenSsh
 
@@ -138,7 +137,7 @@ def test_banners_and_noisy_logins_do_not_disturb(tmp_path, cast, start):
         noise = r"""echo '{"kind": "end"}'; head -c 99999 /dev/urandom; head -c 3000000 /dev/zero >&2; printf 'last'"""
         server.set_environment({}, before=noise)
         job = run_to_end(start(command("echo hello"), host=server.add_host(cast.operator)).pk)
-    assert (job.state, log_text(job)[0]) == ("finished", "hello\n")
+    assert (job.state, log_text(job)) == ("finished", "hello\n")
 
 
 def test_a_jump_host_has_its_own_pinned_key(tmp_path, openssh, cast, check, start):
@@ -162,7 +161,7 @@ def test_a_broken_connection_loses_no_line(openssh, cast, start, monkeypatch, fa
     def log_after_visit():
         visit(job.pk)
         job.refresh_from_db()
-        return log_text(job)[0]
+        return log_text(job)
 
     with Proxy(openssh.port) as proxy:
         host = openssh.add_host(cast.operator, port=proxy.port)
@@ -175,7 +174,7 @@ def test_a_broken_connection_loses_no_line(openssh, cast, start, monkeypatch, fa
             wait_for(lambda: log_after_visit() and job.trouble, "the trouble")
         assert job.state == "running" and trouble in job.trouble
         assert run_to_end(job.pk).state == "finished"
-    assert log_text(job)[0] == "".join(f"{number}\n" for number in range(1, 1001))
+    assert log_text(job) == "".join(f"{number}\n" for number in range(1, 1001))
     assert len(numbers_in(openssh.home / "starts", 1)) == 1
 
 

@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from remote.events import log_text
 from remote.probe import secrets_file
 from remote.probe.masking import MaskedStream, Masker
 from tests.remote.script import command, python
-from tests.support.jobs import run_to_end
+from tests.support.jobs import log_text, run_to_end
 
 TOKEN = "sample-token-0123456789"
 BASHRC = f"""
@@ -28,7 +27,7 @@ def test_steps_get_the_interactive_login_shell_and_its_functions(start, script, 
     shell = {"workdir": "~/my work", "activate": "pick gpu; cd /", "env": {"OVERRIDDEN": "$(it's)"}}
     job = run_to_end(start(command(line, secrets=["TOKEN"], **shell)).pk)
 
-    assert log_text(job)[0] == f"interactive gpu $(it's) *** {job.pk} {openssh.home}/my work\n"
+    assert log_text(job) == f"interactive gpu $(it's) *** {job.pk} {openssh.home}/my work\n"
     kept = b"".join(path.read_bytes() for path in (openssh.home / ".rackproof/jobs").rglob("*") if path.is_file())
     assert b"interactive" in kept and TOKEN.encode() not in kept
     assert TOKEN not in str(list(job.events.values_list("data")))
@@ -36,7 +35,7 @@ def test_steps_get_the_interactive_login_shell_and_its_functions(start, script, 
 
 def test_a_bashrc_that_replaces_the_shell_falls_back_and_says_so(start, openssh):
     (openssh.home / ".bashrc").write_text("export EARLY=yes\ncase $- in *i*) exec sh ;; esac\n")
-    log = log_text(run_to_end(start(command("echo $EARLY")).pk))[0]
+    log = log_text(run_to_end(start(command("echo $EARLY")).pk))
     assert "interactive login shell exited" in log and log.endswith("\nyes\n")
 
 
@@ -44,7 +43,7 @@ def test_another_login_shell_hands_its_environment_to_bash(start, openssh):
     openssh.set_environment({"SHELL": "/bin/sh"})
     (openssh.home / ".bashrc").write_text("export FROM_PROFILE=yes\n")
     job = start(command("echo $FROM_PROFILE $BASHISM", activate="[[ a == a ]] && export BASHISM=too"))
-    assert log_text(run_to_end(job.pk))[0] == "yes too\n"
+    assert log_text(run_to_end(job.pk)) == "yes too\n"
 
 
 @pytest.mark.parametrize(

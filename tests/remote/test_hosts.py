@@ -133,7 +133,8 @@ def test_events_are_listed_after_a_number(cast, host, start):
     page = get("kind=job_ended").data
     assert ([event["number"] for event in page["results"]], page["next"]) == ([4], None)
     assert get("after=x").status_code == 400
-    assert events.log_text(job, most=8) == ("o\nthree\n", 3, True)
+    [(_, text)], last, cut = events.log_by_step(job, most=8)
+    assert (text, last, cut) == ("o\nthree\n", 3, True)
 
 
 def test_the_login_is_fixed_from_delivery_until_the_wipe(cast, delivered):

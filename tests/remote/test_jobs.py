@@ -12,21 +12,17 @@ from django.db import OperationalError, connection
 from django.utils import timezone
 
 from common.errors import Refused
-from remote import connections, events, jobs, tasks, visits
+from remote import connections, jobs, tasks, visits
 from remote.actions import abandon_job
 from remote.agent import Agent, Cause, Unreachable
 from remote.leases import Lease, LeaseLost
 from remote.models import Job
 from remote.visits import visit
 from tests.remote.script import DAEMONS, UNTIL_GO, alive, command, numbers_in, parent_of, python
-from tests.support.jobs import run_to_end
+from tests.support.jobs import log_text, run_to_end
 from tests.support.programs import wait_for
 
 COUNTED = f"echo $$ >> starts; echo before; {UNTIL_GO}; echo after"
-
-
-def log_of(job):
-    return events.log_text(job, most=2**22)[0]
 
 
 def visit_until(job, condition):
@@ -39,7 +35,7 @@ def visit_until(job, condition):
 
 
 def running(job, text="before"):
-    visit_until(job, lambda: text in log_of(job))
+    visit_until(job, lambda: text in log_text(job))
     return job
 
 
@@ -106,7 +102,7 @@ def test_a_workload_starts_once_wherever_the_connection_drops(start, script, ope
     (openssh.home / "go").touch()
     job = run_to_end(start(command(COUNTED)).pk)
 
-    assert (job.state, log_of(job), drops) == ("finished", "before\nafter\n", [])
+    assert (job.state, log_text(job), drops) == ("finished", "before\nafter\n", [])
     assert len(numbers_in(openssh.home / "starts", 1)) == len(script.stored) == 1
 
 
@@ -129,7 +125,7 @@ def test_a_task_delivered_many_times_at_once_runs_the_job_once(transactional_db,
         thread.start()
     for thread in workers:
         thread.join()
-    assert (script.ended, len(script.stored), log_of(job)) == (["finished"], 2, "before\nafter\n")
+    assert (script.ended, len(script.stored), log_text(job)) == (["finished"], 2, "before\nafter\n")
     assert len(numbers_in(openssh.home / "starts", 2)) == 2
 
 
@@ -148,7 +144,7 @@ def test_the_next_worker_resumes_a_dead_ones_job_and_the_dead_one_can_write_noth
     with pytest.raises(LeaseLost), dead.held():
         pass
     (openssh.home / "go").touch()
-    assert (run_to_end(job.pk).state, log_of(job)) == ("finished", "before\nafter\n")
+    assert (run_to_end(job.pk).state, log_text(job)) == ("finished", "before\nafter\n")
     assert len(numbers_in(openssh.home / "starts", 1)) == 1
 
 

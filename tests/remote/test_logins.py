@@ -7,10 +7,9 @@ import subprocess
 import pytest
 
 from remote.actions import check_connection
-from remote.events import log_text
 from remote.visits import visit
 from tests.remote.script import command, numbers_in, parent_of, python
-from tests.support.jobs import run_to_end
+from tests.support.jobs import log_text, run_to_end
 from tests.support.programs import need, wait_for
 
 # As rental marketplaces write it into .bashrc.
@@ -39,7 +38,7 @@ def tmux(openssh, tmp_path_factory):
 def test_what_follows_tmux_in_an_interactive_login_is_used(openssh, start, tmux):
     openssh.set_environment(tmux)
     (openssh.home / ".bashrc").write_text(f"case $- in *i*) ;; *) return ;; esac{STARTS_TMUX}export CONDA=ready\n")
-    assert log_text(run_to_end(start(command('echo "$CONDA<$TMUX$STY>"')).pk))[0] == "ready<>\n"
+    assert log_text(run_to_end(start(command('echo "$CONDA<$TMUX$STY>"')).pk)) == "ready<>\n"
 
 
 def test_tmux_ahead_of_every_command_is_named_with_its_cure(openssh, check, tmux):
@@ -79,7 +78,7 @@ def test_a_forced_terminal_carries_every_byte(openssh, start, script, before):
     openssh.set_environment({}, before=before)
     code = f"step.attach(bytes(range(256)) * 999, 'all'); step.note(str(len({'x' * 99999!r})))"
     job = run_to_end(start(python(code)).pk, seconds=40)
-    assert (job.state, log_text(job)[0]) == ("finished", "99999\n")
+    assert (job.state, log_text(job)) == ("finished", "99999\n")
     assert script.stored[0].attachments["all"].read() == bytes(range(256)) * 999
 
 

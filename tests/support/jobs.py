@@ -4,6 +4,7 @@ import time
 from uuid import UUID
 
 from remote import connections
+from remote.events import log_by_step
 from remote.jobs import call_next
 from remote.models import Job
 from remote.visits import visit
@@ -21,3 +22,7 @@ def run_to_end(job_id: UUID, seconds: float = 120) -> Job:
             time.sleep(0.2)
     connections.drop(job_id)
     return job
+
+
+def log_text(job: Job) -> str:
+    return "".join(text for _, text in log_by_step(job, most=2**22)[0])

@@ -39,7 +39,7 @@ def judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
 
 
 def _judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
-    findings, baselines = [], {}
+    findings, baselines, figures = [], {}, {}
     for criterion in context.manifest.result:
         # Imported on use: decoding images takes libraries that most runs never need.
         kind = import_module(f"acceptance.criteria.{criterion.kind}")
@@ -55,6 +55,8 @@ def _judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
             judgement = Judgement(Verdict.NOT_CHECKED, "", str(why))
         if judgement.baseline:
             baselines[criterion.key] = {"kind": criterion.kind, **judgement.baseline}
+        if judgement.figure:
+            figures[criterion.key] = judgement.figure
         findings.append(
             Finding(
                 key=criterion.key,
@@ -73,7 +75,9 @@ def _judge(context: RunContext, done: Done, outcome: Outcome) -> StepResult:
     with suppress(Unusable):  # without it the output is not kept, which its adoption then says
         require_completed(outcome)
         facts["output"] = read(outcome, "output", reference_output.Sealed).model_dump()
-    return StepResult(name="result", findings=tuple(findings), facts=facts, attachments=outcome.attachments)
+    return StepResult(
+        name="result", findings=tuple(findings), facts=facts, attachments=outcome.attachments, figures=figures
+    )
 
 
 def _may_compare(criterion: Criterion) -> bool:
