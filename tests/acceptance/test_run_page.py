@@ -129,7 +129,7 @@ def test_a_check_with_no_figure_keeps_its_row_and_a_figure_is_no_part_of_the_evi
         found = re.search('id="number-result-loss">(.*?)</tr>', page(run).text, re.DOTALL)[1]
         return " ".join(re.sub("<.*?>", " ", found).split())
 
-    assert row(run) == "Loss 0.75 – ✕ Failed"
+    assert row(run) == "Loss 0.75 The last loss in m.json is finite, at least 0 and at most 0.5 ✕ Failed"
     assert row(rental.run(run="exit 3", result=[LOSS])) == "Loss Skipped, because execution failed. – ! Not checked"
 
 
