@@ -196,13 +196,15 @@ def _signers(standing: Standing, accepted: Decision) -> str:
 
 def _two_person_rule(standing: Standing) -> str:
     if not standing.run.order.team.two_person_rule:
-        return "Off at acceptance"
+        return "Off at acceptance: whoever accepted a run could also adopt it"
     alone = [
         f"“{one.check.name}”"
         for one in standing.gaps
         if one.check.affects_service and len({signature.decided_by for signature in one.gap_signatures}) == 1
     ]
-    return "On at acceptance" + f", but while it was off one person signed twice for {listed(alone)}" * bool(alone)
+    if alone:
+        return f"On at acceptance, but while it was off one person signed twice for {listed(alone)}"
+    return "On at acceptance: whoever accepted a run could not also adopt it"
 
 
 def _earlier_attempts(run: Run) -> list[dict[str, Any]]:

@@ -66,10 +66,14 @@ def _towards_a_reference(status: EnvironmentStatus) -> Iterator[Turn]:
     yield from _rollback(status)
     corrected = newest is None or version.created_at > newest.run.created_at
     if newest:
-        turns = list(_undecided(newest, corrected=corrected))
+        in_use = status.reference.run if status.reference and not status.reference.stale else None
+        turns = [
+            _beside(in_use, newest.run, turn) if turn.kind == "missing" and turn.states else turn
+            for turn in _undecided(newest, corrected=corrected)
+        ]
         if accepted := status.accepted:
             turns += list(_adoption(accepted)) or _stale(status.reference or accepted, newest)
-        yield from turns or ([] if corrected else _afterwards(newest))
+        yield from turns or ([] if corrected else _afterwards(newest, in_use))
     if corrected:
         yield from _run(version, text=_("Run version %d") % version.number)
     yield from _launch_questions(status)
@@ -80,7 +84,8 @@ def run_turns(standing: Standing) -> list[Turn]:
     turns = [*_undecided(standing), *_adoption(standing)]
     if standing.adoption and standing.run.environment.reference_run == standing.run:
         turns += _stale(standing, standing)
-    environment, afterwards = standing.run.environment, [] if turns else list(_afterwards(standing))
+    environment = standing.run.environment
+    afterwards = [] if turns else list(_afterwards(standing, environment.reference_run))
     if afterwards and not environment.versions.filter(created_at__gt=standing.run.created_at).exists():
         turns = afterwards
     return [replace(turn, where=environment.name) for turn in turns]
@@ -93,11 +98,22 @@ def handover_turns(status: EnvironmentStatus) -> Iterator[Turn]:
         return
     order, version = environment.order, launch.version
     turn = partial(Turn, kind="launch", where=environment.name, link=f"{version.get_absolute_url()}#launch")
-    if not launch.approval:
+    if not launch.approval and not version.manifest.launch:
+        yield turn(
+            who=team_members(order),
+            text=_("Version %d has no launch procedure") % version.number,
+            states=True,
+            can_wait=True,
+            detail=_("To hand the work over to a colleague, say how to start it under `launch` in the next version."),
+            shortcut=_editor(environment, version),
+            button=_("Write one"),
+        )
+    elif not launch.approval:
         yield turn(
             who=team_members(order),
             text=_("Have the launch procedure of version %d reviewed") % version.number,
-            detail=_("A colleague checks that they could start the work without its author."),
+            detail=_("A colleague who did not write it checks that they could start the work from it."),
+            advice=_("It is in nobody’s inbox, so agree on who does it."),
             button=_("See the procedure"),
         )
     elif owner := status.owners.acceptance:
@@ -114,12 +130,18 @@ def retrieval_turns(status: EnvironmentStatus) -> Iterator[Turn]:
     """A suggestion, for the order's page. Near the end the inbox has reminders of it."""
     environment, final = status.environment, status.retrieval
     if environment.order.time_left and final.state != "checked":
+        failed = final.state == "failed"
         yield Turn(
             kind="retrieval",
             who=team_members(environment.order),
             where=environment.name,
-            text=_("Get the results off the host before the rental ends"),
-            detail=final.detail,
+            text=_("The final retrieval failed")
+            if failed
+            else _("Get the results off the host before the rental ends"),
+            states=failed,
+            detail=_("The results are not safe until a copy is verified on another machine.")
+            if failed
+            else final.detail,
             link=f"{environment.get_absolute_url()}#retrieval",
             button=_("Retrieve"),
         )
@@ -138,15 +160,33 @@ def _run(version: ManifestVersion, **fields: Any) -> Iterator[Turn]:
     return _for_team(order, **usual | fields)
 
 
-def _write(environment: Environment, after: ManifestVersion | None, **fields: Any) -> Iterator[Turn]:
+def _editor(environment: Environment, after: ManifestVersion | None) -> str:
     page = reverse("manifest-new", args=[environment.order.code, environment.name])
-    page += f"?from={after.number}" if after else ""
+    return f"{page}?from={after.number}" if after else page
+
+
+def _write(environment: Environment, after: ManifestVersion | None, **fields: Any) -> Iterator[Turn]:
+    page = _editor(environment, after)
     button = _("Write the next version") if after else _("Write a manifest")
     usual = {"kind": "manifest", "link": page, "shortcut": page, "button": button}
     return _for_team(environment.order, **usual | fields)
 
 
-def _afterwards(standing: Standing) -> Iterator[Turn]:
+def _beside(reference: Run | None, candidate: Run, turn: Turn) -> Turn:
+    """Mending a candidate can wait while another version is in use."""
+    if reference is None or reference.version_id == candidate.version_id:
+        return turn
+    stands = _("Version %d is still the reference.") % reference.version.number
+    if not turn.about:
+        stands += " " + _("Nothing more is needed, unless you want to try again.")
+    return replace(turn, can_wait=True, advice=f"{turn.advice} {stands}".strip())
+
+
+def _afterwards(standing: Standing, reference: Run | None) -> Iterator[Turn]:
+    return (_beside(reference, standing.run, turn) for turn in _another_try(standing))
+
+
+def _another_try(standing: Standing) -> Iterator[Turn]:
     run = standing.run
     if decision := standing.declined or standing.rejected:
         text = _("Run %d was declined") if standing.declined else _("Run %d was rejected")
@@ -199,13 +239,14 @@ def _missing(standing: Standing, owner: User | None) -> dict[str, Any]:
 
 def _held_back(standing: Standing, owner: User | None, checks: list[CheckStanding]) -> Iterator[Turn]:
     run, first = standing.run, min(checks, key=lambda one: one.check.verdict != Verdict.FAILED)
-    others = f" (and {counted(len(checks) - 1, 'other check')})" * (len(checks) > 1)
+    others = f" and {counted(len(checks) - 1, 'other check')}" * (len(checks) > 1)
+    ending = "was refused" if first.check.step == LOOSENED and first.review and not others else "did not pass"
     ask = {"shortcut": reverse("check-ask", args=[run.pk, first.check.key]), "button": _("Ask the provider")}
     return _write(
         run.environment,
         run.version,
         **_missing(standing, owner) | (ask if first.check.step == "scope" else {}),
-        text=f"“{first.check.name}”{others} holds back {run}",
+        text=f"“{first.check.name}”{others} {ending}, so {run} is not ready to accept",
         states=True,
         detail=first.review.reason if first.review else first.check.reason,
         advice=next((step.decision for step in standing.steps if step.name == first.check.step), ""),

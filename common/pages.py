@@ -25,6 +25,8 @@ class NextAction:
     url: str = ""
     button: str = ""
     posts: bool = False  # the button acts at once
+    can_wait: bool = False  # listed after the others
+    optional: bool = False  # nobody's turn, though the reader may have its button
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,12 @@ class Connection:
     host_key_fingerprint: str
     command: str
 
+    @property
+    def copy_command(self) -> str:
+        """Puts a folder in the login's home, by the same way in."""
+        options = ["-P" if word == "-p" else word for word in shlex.split(self.command)[1:-1]]
+        return shlex.join(["scp", "-r", *options, "project", f"{self.login}@{_bracketed(self.address)}:"])
+
 
 def connection_to(host: Host) -> Connection:
     """Never by the portal's own login on a jump host. A login that a script made is reached as its server is."""

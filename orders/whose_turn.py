@@ -73,11 +73,16 @@ class Turn:
     caused_by: UUID | None = None  # who needs no e-mail about it
     due_at: datetime | None = None
     reminder: int = 0
-    can_wait: bool = False  # listed after the others of its kind
+    can_wait: bool = False  # listed after the others of its kind, and on its order's page after all
 
     @property
     def key(self) -> str:
         return f"{self.kind}:{self.about}"
+
+    @property
+    def optional(self) -> bool:
+        """A suggestion that can wait is nobody's duty."""
+        return self.can_wait and not self.about
 
     @property
     def audience(self) -> str:
@@ -113,16 +118,18 @@ class Reader:
             text=text,
             where=turn.where,
             detail=" · ".join(part.removesuffix(".") for part in (turn.detail, turn.advice, turn.blocked) if part),
-            owner=owner,
-            mine=mine,
+            owner="" if turn.optional else owner,
+            mine=mine and not turn.optional,
             url=(turn.shortcut or turn.link) if mine else "",
             button=turn.button,
             posts=turn.posts,
+            can_wait=turn.can_wait,
+            optional=turn.optional,
         )
 
     def first(self, turns: Iterable[Turn]) -> NextAction | None:
-        """What the reader is asked for, else what they may do, else the first."""
-        ranked = sorted(turns, key=lambda one: (not self.may(one), one.audience not in self._audiences))
+        """What the reader is asked for, else what they may do, else the first. What is optional comes last."""
+        ranked = sorted(turns, key=lambda one: (one.optional, not self.may(one), one.audience not in self._audiences))
         return self.banner(ranked[0]) if ranked else None
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from acceptance.actions.environments import lock_environment
 from acceptance.actions.runs import on_delivered_host
 from acceptance.models import Environment, Receipt, Retrieval, RetrievalPlan
-from acceptance.status.retrieval import FinalRetrieval
+from acceptance.status.retrieval import FinalRetrieval, version_to_follow
 from accounts.models import User
 from accounts.roles import require_member
 from common.errors import BadInput, Refused
@@ -37,8 +37,7 @@ def start_retrieval(*, actor: User, environment: Environment, download: bool = F
     if plan is None:
         raise Refused("retrieval_not_planned", "Name the folder to retrieve first.")
     reference = environment.reference_run
-    versions = [reference.version if reference else None, environment.latest_version()]
-    version = next((one for one in versions if one and (download or one.manifest.export)), None)
+    version = version_to_follow(reference.version if reference else None, environment.latest_version(), download)
     if version is None and not download:
         message = "Neither the reference nor the latest manifest has an `export`. Use `rackproof retrieve` instead."
         raise Refused("no_export", message)

@@ -26,8 +26,10 @@ def outline(shown: Callable[[str], str] = str) -> dict[str, Any]:
                 node.setdefault("help", shown(form["description"]))
             for value in _values(form):
                 node.setdefault("values", []).append(str(value).lower())
+            usual = form.get("anyOf", [{}])[0]  # of keys that stand in for each other, as `source` for `workdir`
+            required = [*form.get("required", ()), *usual.get("required", ())]
             for name, inner in form.get("properties", {}).items():
-                node.setdefault("keys", {})[name] = key(inner) | {"required": name in form.get("required", ())}
+                node.setdefault("keys", {})[name] = key(inner) | {"required": name in required}
             if "$ref" in form.get("items", ()):
                 node |= {"list": True, "keys": key(form["items"])["keys"]}
             if isinstance(form.get("additionalProperties"), dict):

@@ -30,20 +30,28 @@ def banner_of(user: User, turns: Iterable[Turn], environments: list[Environment]
 
 
 def environment_banners(reader: Reader, statuses: list[EnvironmentStatus]) -> Iterator[NextAction]:
-    """For an order's page: a run under way, each environment's next turn, then what is left in the others."""
+    """For an order's page: a run under way, every turn towards a reference, then what is left to do with each."""
     if active := _first_active([status.environment for status in statuses if status.busy]):
         yield replace(_state(active), url=active.get_absolute_url())
-    settled = []
+    towards: list[Turn] = []
+    left: list[Turn] = []
     for status in statuses:
-        busy = status.busy
-        if first := reader.first(turn for turn in environment_turns(status) if not (busy and turn.kind == "run")):
-            yield first
-        elif not busy and status.environment.order.time_left:
-            settled.append(status)
-    for status in settled:
-        retrieval = () if status.environment.order.ending else retrieval_turns(status)
-        if first := reader.first(list(handover_turns(status)) or retrieval):
-            yield first
+        turns = [turn for turn in environment_turns(status) if not (status.busy and turn.kind == "run")]
+        towards += turns
+        left += _left_to_do(status, turns)
+    yield from map(reader.banner, towards + left)
+
+
+def _left_to_do(status: EnvironmentStatus, turns: list[Turn]) -> list[Turn]:
+    """A retrieval is suggested once it has been planned, or when nothing else is due."""
+    order = status.environment.order
+    if not order.time_left:
+        return []
+    handover = list(handover_turns(status))
+    if order.ending or any(turn.kind == "retrieval" for turn in turns):  # it is listed already
+        return handover
+    due = status.busy or any(not turn.can_wait for turn in turns + handover)
+    return [*retrieval_turns(status), *handover] if status.retrieval.plan or not due else handover
 
 
 def ending_banners(reader: Reader, statuses: list[EnvironmentStatus]) -> list[NextAction]:

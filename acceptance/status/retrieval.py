@@ -1,13 +1,16 @@
 """Where an environment's final retrieval stands."""
 
+import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from acceptance.models import Environment, JudgedStep, Retrieval, RetrievalPlan, Run
+from acceptance.manifest import Manifest
+from acceptance.models import Environment, JudgedStep, ManifestVersion, Retrieval, RetrievalPlan, Run
 from common.rows import first_of_each
 from common.verdicts import Verdict
 from orders.models import Delivery
@@ -61,6 +64,18 @@ class FinalRetrieval:
         """Release 1.0 kept none, so there is nothing to compare its retrievals with."""
         return getattr(self.latest, "has_hashes", False)
 
+    @property
+    def done(self) -> bool:
+        """Whether nothing is left to retrieve."""
+        return self.state == "checked" and self.has_hashes
+
+    @cached_property
+    def why_failed(self) -> str:
+        if not self.latest or self.state != "failed":
+            return ""
+        reasons = [check.reason for check in self.latest.job.checks.exclude(verdict=Verdict.PASSED)]
+        return " ".join(reasons) or self.latest.job.reason
+
     @cached_property
     def _standing(self) -> tuple[str, str]:
         latest = self.latest
@@ -89,6 +104,24 @@ class FinalRetrieval:
             said = _("A verified copy of the folder on %s is off it. Nothing was retrieved from the other servers.")
             return "checked", said % latest.delivery.server
         return "checked", _("A verified copy is off the host.")
+
+
+def version_to_follow(
+    reference: ManifestVersion | None, latest: ManifestVersion | None, download: bool = False
+) -> ManifestVersion | None:
+    """Whose workdir and `export` a retrieval uses."""
+    return next((one for one in (reference, latest) if one and (download or one.manifest.export)), None)
+
+
+def copies_into_itself(manifest: Manifest, folder: str) -> bool:
+    """Whether `export.to` lies in the folder, as far as their names tell."""
+
+    def place(path: str) -> PurePosixPath:
+        parts = [f"/{part}" if part.startswith("~") else part for part in (manifest.workdir, path)]
+        return PurePosixPath(posixpath.normpath(posixpath.join("/~checkout" if manifest.source else "/~", *parts)))
+
+    to = manifest.export.to if manifest.export else None
+    return to is not None and place(to).is_relative_to(place(folder))
 
 
 def _last_copies(plans: list[RetrievalPlan]) -> QuerySet[Retrieval]:

@@ -24,7 +24,8 @@ LISTED = Check("retrieval-listed", "Ready to download", "Every file can be read 
 OFF_HOST = Check("retrieval-off-host", "Off the host", "The copy outlasts this machine")
 UNCHANGED = Check("retrieval-unchanged", "Unchanged since it was retrieved", "No file is new or different")
 
-_OTHER_WAYS = "Download the folder with `rackproof retrieve`, or export it by `run` and `retrieve`."
+_OTHER_WAYS = "Download the folder to your own machine instead, with `rackproof retrieve`."
+_INTO_ITSELF = "is inside the folder that is to be exported."  # as the probe says it
 
 
 class _Storage(Shape):
@@ -91,6 +92,9 @@ def _judged(judging: Callable[[Outcome], StepResult], outcome: Outcome, main: Ch
 def _exported(outcome: Outcome) -> StepResult:
     transfer = export.judge_transfer(outcome, "The folder")
     findings = tuple(replace(one, key=one.key.replace("export", "retrieval", 1)) for one in transfer.findings)
+    if findings[0].reason.endswith(_INTO_ITSELF):
+        reason = "Nothing was copied: the manifest's `export.to` is in this folder, which cannot be copied into itself."
+        return StepResult(name=STEP, findings=(READ_BACK.failed(f"{reason} {_OTHER_WAYS}"), *findings[1:]))
     if findings[0].verdict is not Verdict.PASSED:
         return StepResult(name=STEP, findings=findings)
     facts = {"sent": read_files(outcome, "sent").as_fact()}
@@ -104,8 +108,11 @@ def _off_host(outcome: Outcome, copy: str) -> Finding:
     if storage.elsewhere:
         return OFF_HOST.passed(f"On the file server {storage.server} ({storage.kind})")
     if not storage.kind:
-        return OFF_HOST.not_checked(f"`findmnt` did not say where {copy} is stored. {_OTHER_WAYS}")
-    reason = f"{copy} is on {storage.kind}, not on another machine's file server, so it may go with the host."
+        return OFF_HOST.not_checked(f"The host could not tell whether {copy} is on another machine. {_OTHER_WAYS}")
+    reason = (
+        f"The copy may be lost with the rented host: {copy} is not on another machine's file server "
+        f"(its file system is {storage.kind})."
+    )
     return OFF_HOST.failed(f"{reason} {_OTHER_WAYS}")
 
 

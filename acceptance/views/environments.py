@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -15,9 +16,10 @@ from acceptance.jobs.builds import old_builds
 from acceptance.models import Drift, Environment, KeptOutput
 from acceptance.status.banners import banner_of
 from acceptance.status.changes import changes_when_proposed
-from acceptance.status.environments import status_of
+from acceptance.status.environments import EnvironmentStatus, status_of
 from acceptance.status.handover import LaunchReview
 from acceptance.status.overview import runs_with_state, version_rows
+from acceptance.status.retrieval import copies_into_itself, version_to_follow
 from acceptance.status.standing import Standing
 from acceptance.status.task_references import workdirs_of
 from acceptance.steps.builds import SETUP
@@ -70,6 +72,8 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
         "owns_switch": owns_switch(actor_of(request), environment.order),
         "switch_owner": switch_party(status.owners).name,
     }
+    if context["can_run"]:
+        context |= _ways_off_the_host(status)
     runs = environment.runs.select_related("job").defer("observed").order_by("-number")[:_LOOKED_AT]
     builds = any(step.name == SETUP for run in runs for step in run.job.plan)
     if builds and (delivery := environment.order.live_delivery()):
@@ -89,6 +93,18 @@ def environment(request: HttpRequest, reference: str, name: str) -> HttpResponse
             "drift": looks.select_related("job").order_by("created_at").last(),
         }
     return render(request, "acceptance/environment.html", context)
+
+
+def _ways_off_the_host(status: EnvironmentStatus) -> dict[str, Any]:
+    latest, plan = status.version, status.retrieval.plan
+    if latest and latest.number != status.last_number:  # a retrieval also follows one that was only tried
+        latest = status.environment.latest_version()
+    version = version_to_follow(status.reference.run.version if status.reference else None, latest)
+    return {
+        "site_url": settings.SITE_URL,
+        "exporter": version,
+        "into_itself": bool(version and plan and copies_into_itself(version.manifest, plan.folder)),
+    }
 
 
 def version(request: HttpRequest, pk: UUID) -> HttpResponse:

@@ -27,9 +27,12 @@ def plan_retrieval(request: HttpRequest, reference: str, name: str) -> HttpRespo
         forms.FolderForm,
         lambda data: retrievals.plan_retrieval(actor=actor, environment=environment, **data),
         title=_("Plan the final retrieval"),
-        intro=_("Name the folder that must be off the host before the rental ends."),
+        intro=_(
+            "Name the folder that holds your results. Nothing is copied yet: "
+            "the next page shows how to download it to your own machine."
+        ),
         button=_("Plan"),
-        back=environment.get_absolute_url(),
+        back=f"{environment.get_absolute_url()}#retrieval",
     )
 
 

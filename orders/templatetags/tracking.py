@@ -12,8 +12,9 @@ register = template.Library()
 
 @register.simple_tag
 def in_turn(*lists: list[NextAction]) -> list[NextAction]:
-    """The reader's own come first."""
-    return sorted((banner for banners in lists for banner in banners), key=lambda banner: not banner.mine)
+    """The reader's own come first, and what can wait comes last."""
+    listed = [banner for banners in lists for banner in banners]
+    return sorted(listed, key=lambda banner: (banner.can_wait, not banner.mine))
 
 
 @register.simple_tag

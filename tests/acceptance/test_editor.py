@@ -42,7 +42,7 @@ def test_the_schema_explains_every_key():
 def test_the_outline_has_the_schemas_keys_and_values():
     keys = outline()["keys"]
     number = keys["result"]["keys"]["number"]["keys"]
-    assert [name for name, key in keys.items() if key["required"]] == ["format", "application", "execution"]
+    assert [name for name, key in keys.items() if key["required"]] == ["format", "application", "workdir", "execution"]
     assert (keys["result"]["list"], number["field"]["required"], number["max"]["values"]) == (True, True, ["reference"])
     assert keys["access"]["keys"]["paths"]["any"]["values"] == ["read", "write"]
     assert keys["result"]["keys"]["affects_service"]["values"] == ["true", "false"]

@@ -24,7 +24,7 @@ def test_the_next_action_leads_each_person_through_reviews_gaps_and_a_waiver(ren
         assert client.get(url).status_code == 200
         assert client.post(url, {"reason": "Agreed."} | fields).url == page
 
-    assert turn(customer, page)[0] == "“All three” holds back run 2 of default"
+    assert turn(customer, page)[0] == "“All three” did not pass, so run 2 of default is not ready to accept"
     summary = customer.get(page).context["summary"]
     assert [one.check.reason for one in summary.causes] == ["2 of 3 results; 2 is missing"]
     assert summary.advice.startswith("Do not use this version for real work")

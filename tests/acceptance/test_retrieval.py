@@ -1,12 +1,15 @@
 """A final retrieval is checked only for a copy that is off the host, and only while the folder stays as it was."""
 
 import hashlib
+import json
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from acceptance.manifest import load_manifest
 from acceptance.models import Retrieval
+from acceptance.status.retrieval import copies_into_itself
 from acceptance.tasks import recheck_due_retrievals
 from accounts.models import HistoryEntry
 from orders.actions import end_rental
@@ -163,3 +166,46 @@ def test_a_later_run_holds_it_open_until_the_folder_is_seen_again(rental, checke
     assert (sweep(), final(rental)["state"], sweep()) == (1, "checked", 0)
     rental.post(f"{rental.environment}plan-retrieval/", folder="another")
     assert (final(rental)["state"], sweep(61)) == ("planned", 0)
+
+
+@pytest.mark.parametrize(
+    "workdir, to, folder, inside",
+    [
+        ("~/project", "~/exports", "~/exports/", True),
+        ("~/project", "~/exports", "~", True),
+        ("~/project", "exports", ".", True),
+        ("project", "~/project/exports", "exports", True),
+        ("~/project", "~/exports", ".", False),
+        ("~/project", "../exports", ".", False),
+        ("~/project", "~/exports", "~/exports/one", False),
+        ("~/project", "~/exports", "~/export", False),
+        ("~", "/mnt/share", ".", False),
+    ],
+)
+def test_a_folder_that_holds_the_destination_is_known_by_name(workdir, to, folder, inside):
+    stated = {"format": 1, "application": {"name": "a"}, "workdir": workdir, "execution": {"run": "true"}}
+    assert copies_into_itself(load_manifest(json.dumps(stated | {"export": {"to": to}})), folder) is inside
+
+
+def test_the_panel_offers_only_what_can_pass_and_says_what_it_needs(rental, signed_in, settings):
+    def panel(who="customer"):
+        page = signed_in(getattr(rental.cast, who)).get(f"/{rental.environment}").text
+        return page.partition('id="retrieval"')[2]
+
+    rental.post(f"{rental.environment}plan-retrieval/", folder=".")
+    command = f"rackproof retrieve ./results --url {settings.SITE_URL} --order {rental.order.code}"
+    assert all(words in panel() for words in (command, "RACKPROOF_TOKEN", "/tokens/add/", "pipx install"))
+    assert "Export and check" not in panel() and "rackproof retrieve" not in panel("viewer")
+
+    rental.version()
+    assert "Export and check" not in panel() and "cannot be copied into itself" in panel()
+    assert retrieve(rental, folder=".")["checks"][0]["reason"].startswith("Nothing was copied")
+
+    retrieve(rental)
+    assert "Export and check" in panel() and "passes only if you have mounted" in panel()
+    assert "The copy may be lost with the rented host" in panel() and '<details id="download" open>' in panel()
+
+    mount(rental.server.home, rental.workdir / "exports")
+    retrieve(rental)
+    assert "A verified copy is off the host" in panel()
+    assert "The rental ends in" not in panel() and " open>" not in panel()

@@ -1,5 +1,6 @@
 """An order's first tab shows how far it has come, and never further."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ from acceptance.status import overview, way
 from acceptance.status.environments import statuses_of
 from orders.actions import replace_host
 from orders.models import Order
-from tests.support.qualifying import DROPS_ONE, WORKLOAD
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, WORKLOAD
 
 
 @pytest.fixture
@@ -113,3 +114,44 @@ def test_near_the_end_the_results_come_first(rental, reached, first_tab):
     page = first_tab("customer")
     assert page.index("Get the results off") < page.index("Write a manifest")
     assert reached() == {"Final retrieval": ("warn", "Not checked")}
+
+
+def test_a_discarded_candidate_hides_no_turn_and_is_no_duty(rental, first_tab):
+    def listed(who="customer"):
+        banners = re.findall(r'<section class="next-action".*?<strong>.*?</strong>', first_tab(who), re.DOTALL)
+        banners = [one for one in banners if "Environment “default”" in one]
+        return [(one.partition("<strong>")[2].removesuffix("</strong>"), "Your turn" in one) for one in banners]
+
+    rental.adopt(rental.run())
+    reference = rental.adopt(rental.run(launch="Start it.", result=[ALL_THREE | {"affects_service": True}]))
+    rental.post(f"{rental.environment}request-rollback/", reason="Slower.")
+    candidate = rental.run()
+    rental.decide(candidate, "checks/loosened-result-all-three/review", verdict="failed")
+    rollback = ("Waiting for the provider’s approvers to roll back or keep version 2 of default", False)
+    review = ("Have the launch procedure of version 2 reviewed", True)
+    refused = ("“Loosened: All three” was refused, so run 3 of default is not ready to accept", True)
+    assert listed() == [review, rollback, refused]
+
+    rental.decide(candidate, "reject")
+    rejected = ("Run 3 was rejected", False)
+    assert listed() == [review, rollback, rejected]
+    page = first_tab("customer")
+    assert "Version 2 is still the reference. Nothing more is needed" in page and "Write the next version" in page
+    assert "Write the next version" not in first_tab("viewer")
+
+    rental.post(f"manifests/{reference['manifest']}/approve-launch/", "colleague", text="I launched it.")
+    rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
+    rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
+    assert listed() == [("The final retrieval failed", True), ("Hand over version 2", True), rollback, rejected]
+
+
+def test_without_a_reference_a_rejection_leaves_the_team_a_turn(rental, first_tab):
+    rental.decide(rental.run(), "reject")
+    page = first_tab("customer")
+    assert "Your turn" in page and "Write the next version" in page and "Nothing more is needed" not in page
+
+
+def test_nobody_is_asked_to_review_a_launch_procedure_that_is_not_there(rental, first_tab):
+    rental.adopt(rental.run())
+    page = first_tab("colleague")
+    assert "Version 1 has no launch procedure" in page and "Have the launch procedure" not in page

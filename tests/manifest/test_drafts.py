@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -26,6 +27,13 @@ def test_each_starter_is_valid_and_judges_its_output(preset, login):
     manifest = load_manifest(starter(preset, login))
     assert manifest.access.user == (login or None)
     assert manifest.result and manifest.export and manifest.execution.gpus == 1
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_each_starter_shows_a_number_images_and_a_source_that_load(preset):
+    source = re.sub(r"(?m)^  # (- name:|  number:|  images:)", r"  \1", starter(preset, "me"))
+    manifest = load_manifest(source.replace("# source:", "source:").replace("its full hash", "a" * 40))
+    assert {"number", "images"} <= {one.kind for one in manifest.result} and manifest.source
 
 
 def test_a_draft_states_what_was_found():

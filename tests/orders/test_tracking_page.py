@@ -4,7 +4,9 @@ import pytest
 from accounts.actions import change_team
 from orders import actions
 from orders.access import add_order_history
+from orders.connection import connection_to
 from orders.turns import order_turns
+from remote.models import Host
 
 BUTTONS = [
     "signal-payment",
@@ -102,6 +104,19 @@ def test_the_command_goes_through_the_jump_host_but_not_as_the_portal(api, cast,
     actions.deliver(actor=cast.operator, order=order, host=host, gpus=unit.gpus.all())
     connection = api(cast.viewer).get(f"/api/v1/orders/{order.code}/").json()["connection"]
     assert connection["command"] == f"ssh -J '[::1]:2222' -p {host.port} team@127.0.0.1"
+
+
+@pytest.mark.parametrize(
+    "route, command",
+    [
+        ({"address": "gpu", "port": 22}, "scp -r project me@gpu:"),
+        ({"address": "::1", "port": 2222}, "scp -r -P 2222 project 'me@[::1]:'"),
+        ({"address": "gpu", "port": 22, "jump_address": "gate", "jump_port": 2}, "scp -r -J gate:2 project me@gpu:"),
+    ],
+)
+def test_files_are_copied_by_the_same_way_in(delivered, route, command):
+    host = Host(login="me", host_key=delivered.live_delivery().host.host_key, **route)
+    assert connection_to(host).copy_command == command
 
 
 def test_connection_details_show_only_while_the_rental_runs(signed_in, cast, delivered):

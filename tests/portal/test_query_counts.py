@@ -53,7 +53,7 @@ QUERIES = {
     "health-check": (7, 6),
     "report": (3, 6),
     "shared-report": (4, 5),
-    "environment": (35, 34),
+    "environment": (36, 35),
     "environment-versions": (10, 10),
     "environment-runs": (7, 7),
     "environment-switches": (7, 7),

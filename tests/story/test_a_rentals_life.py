@@ -106,7 +106,7 @@ def test_a_rentals_life(first_link, browser_as, openssh, simulated_gpus, machine
     customer.goto(order_page)
     expect(customer.locator("#acceptance")).to_contain_text("Accepted")
 
-    click(customer, "Extend")
+    click(customer, "Extend this rental")
     click(customer, "Ask for the extension")
     click(customer, "I have paid")
     click(staff, "Payment")
