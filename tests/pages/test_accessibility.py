@@ -76,7 +76,8 @@ def problems_of(page):
 def test_no_page_has_a_violation(demo, browser_as, audited, role):
     page = browser_as(demo.info["sign_in"].get(role, demo.url))
     order = f"{demo.url}/orders/{demo.info['story_order']}/"
-    story = [f"{order}environments/default/"] * (role == "approver")  # its runs have every tab but the images
+    # Its runs have every tab but the images, and its reference has a record.
+    story = [f"{order}environments/default/"] * (role in ("customer", "approver"))
     queue, reached, problems = [page.url, order, *story], set(), []
     while queue:
         address = queue.pop().partition("#")[0]
