@@ -53,7 +53,7 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
     figure = Figure(measure="difference", subject=rule.files, bounds=Bounds(high=exact(_allowed(rule))))
     if differences := [(frame.difference, name) for name, frame in frames.items() if frame.difference is not None]:
         most, name = max(differences)
-        observed += f"; the largest difference is {most:.3g}, in {name}" if most else "; the same pixels as before"
+        observed += f"; the largest mean difference is {most:.3g}, in {name}" if most else "; the same pixels as before"
         if verdict is Verdict.PASSED or most > _allowed(rule):
             figure = figure.but(value=exact(most))
     digests = {name: frame.sha256 for name, frame in frames.items()}

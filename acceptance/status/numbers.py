@@ -18,6 +18,7 @@ from acceptance.status.standing import CheckStanding, Standing
 from common.verdicts import Verdict
 
 EARLIER_VERSIONS = 7
+_SLIGHT = Decimal("1e-6")
 _OF_ITS_OWN = ("number", "seconds")  # the other measures are distances from the reference
 
 
@@ -48,6 +49,8 @@ class Number:
         if rule := self.criterion.number:
             what = rule.field if rule.pick == "last" else f"{rule.pick} of {rule.field}"
             return "" if what.casefold() == self.criterion.name.casefold() else what
+        if self.criterion.images:
+            return _("mean pixel difference of the worst image")
         names = {"seconds": _("time taken"), "difference": _("largest difference"), "cosine": _("lowest cosine")}
         return names[self.figure.measure] if self.figure else ""
 
@@ -73,6 +76,8 @@ class Number:
             return ""
         if not (share := (self.amount - self.reference) / abs(self.reference)):
             return _("the same")
+        if abs(share) < _SLIGHT:
+            return _("nearly the same")
         return f"{'+' if share > 0 else '−'}{_rounded(abs(share) * 100, 2)}%"
 
     @property

@@ -100,9 +100,12 @@ class StepStanding:
 
     @property
     def gist(self) -> str:
-        required = [one.check for one in self.checks if one.check.required]
+        required = [one.review or one.check for one in self.checks if one.check.required]
+        if not required:
+            return "Nothing was required"
         passed = sum(check.verdict == Verdict.PASSED for check in required)
-        return f"{passed} of {counted(len(required), 'check')} passed" if required else "Nothing was required"
+        others = sum(not one.check.required and one.check.verdict != Verdict.PASSED for one in self.checks)
+        return f"{passed} of {counted(len(required), 'check')} passed" + f" · {others} not required" * bool(others)
 
     @property
     def judged(self) -> bool:

@@ -22,6 +22,7 @@ class Summary:
     more_causes: int
     advice: str
     caveats: list[str]
+    passed_by_review: bool
 
 
 def summary_of(standing: Standing) -> Summary:
@@ -45,6 +46,7 @@ def summary_of(standing: Standing) -> Summary:
         more_causes=max(len(causes) - MOST_CAUSES, 0),
         advice=next((step.decision for step in standing.steps if step.name == unanswered), ""),
         caveats=caveats,
+        passed_by_review=verdict == Verdict.PASSED and standing.run.verdict == Verdict.NEEDS_REVIEW,
     )
 
 

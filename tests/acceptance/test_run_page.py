@@ -239,3 +239,19 @@ def test_a_rejected_run_asks_for_the_next_version_only_until_there_is_one(rental
     assert "Run 1 was rejected" in client.get(f"/runs/{run['id']}/").text
     rental.version(run="true")
     assert "Write the next version" not in client.get(f"/runs/{run['id']}/").text
+
+
+def test_the_title_and_the_steps_follow_what_was_decided_since(rental, page):
+    def title(run):
+        return re.findall(r"</span> (.*?)</span>", page(run).text.partition('id="run-state"')[2].partition("</h1>")[0])
+
+    first = rental.run(result=[LOOKS_RIGHT])
+    assert title(first)[0] == "Needs review"
+    rental.decide(first, "checks/result-looks-right/review", verdict="passed")
+    rental.adopt(first)
+    assert title(first)[:3] == ["Passed by review", "Accepted", "Adopted"]
+    assert "0 of 1 check passed" not in page(first).text and "No longer in use" not in title(first)
+    second = rental.run(result=[LOOKS_RIGHT])
+    rental.decide(second, "checks/result-looks-right/review", verdict="passed")
+    rental.adopt(second)
+    assert "No longer in use" in title(first)
