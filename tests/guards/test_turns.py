@@ -167,6 +167,9 @@ def machine_for(rental, cast, browsers, evidence, new_host, reached):
                     urls = [item.link]
                     if verb_of(item.link) not in DECISIONS.split():
                         page = item.link.partition("#")[0]
+                        if item.kind == "unpaid":  # its banner leads on to the form
+                            assert f'href="{page}payment/"' in "".join(BANNER.findall(browsers[who].get(page).text))
+                            page += "payment/"
                         urls = [url for url in self.buttons(who, page) if verb_of(url) == ON_THE_PAGE[item.kind]]
                     assert urls, f"{who} can do nothing about: {item}"
                     self.try_out(who, urls[0])
