@@ -127,6 +127,8 @@ def test_lists_cost_the_same_however_long(signed_in, cast, delivered, offer, clo
             response = client.get(f"{prefix}{name}/")
         return len(queries), len(response.content)
 
+    # Hosts are read together, and not at all while no unit has one.
+    actions.add_unit(actor=cast.operator, offer=offer, name="with-a-host", host=closed_host())
     short, earlier = cost(), delivered
     for number in range(3):
         people.create_team(actor=cast.admin, name="More")
