@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from acceptance.steps import plan
+from acceptance.steps.kinds.setup import cause_in
 from tests.steps.conftest import Ran
 from tests.support.steps import STEPS
 
@@ -137,6 +138,11 @@ def test_a_bad_source_fails_with_its_cause(bench, repository, builds, change, ke
     source = repository.commit(FILES) | change
     run = bench.run(**BUILT | {"workdir": source.pop("workdir", None)}, source=source, setup=builds())
     assert run.ended(key, "failed", reason) and run.verdict == "failed" and builds.count() == 0
+
+
+def test_a_missing_commit_is_the_cause_although_git_writes_after_it():
+    missing = "The repository has no commit 0123. Has it been pushed?"
+    assert cause_in(f"fatal: remote error\n{missing}\nfatal: git upload-pack: not our ref\n") == missing
 
 
 def test_a_commit_of_a_pull_request_is_fetched_into_a_subfolder(bench, repository, monkeypatch, tmp_path):

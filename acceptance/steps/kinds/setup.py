@@ -122,15 +122,18 @@ def _findings(context: RunContext, outcome: Outcome) -> Iterator[Finding]:
 def _source(source: Source, place: _Place, outcome: Outcome) -> Finding:
     check = replace(SOURCE, expected=f"Commit {source.commit} of {source.git}")
     if outcome.all("checkout") and not (command := read(outcome, "checkout", Command)).succeeded:
-        # git ends with advice, after the line that has the cause.
-        fatal = re.search(r"^fatal: .*", command.tail, re.MULTILINE)
-        if fatal and "has no commit" not in command.tail:
-            command = command.model_copy(update={"tail": fatal[0]})
-        return check.failed(command.failure(f"Checking out {source.git}"))
+        cause = command.model_copy(update={"tail": cause_in(command.tail)})
+        return check.failed(cause.failure(f"Checking out {source.git}"))
     seen = read(outcome, "checked-out", _CheckedOut)
     if seen.commit != source.commit:
         return check.failed(f"The checkout is at {seen.commit or 'no commit'}, not at {source.commit}.", seen.commit)
     return check.passed(f"{seen.commit}, {'already ' * seen.reused}in {place.source}")
+
+
+def cause_in(git_output: str) -> str:
+    """Its last line is seldom the one: git ends with advice, and its other processes may write later still."""
+    found = re.search("The repository has no commit .*", git_output) or re.search("(?m)^fatal: .*", git_output)
+    return found[0] if found else git_output
 
 
 def _image(context: RunContext, container: Container, outcome: Outcome) -> Finding:
