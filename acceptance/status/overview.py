@@ -10,7 +10,7 @@ from django.db.models.functions import Coalesce
 from acceptance.models import Check, Decision, Drift, Environment, ManifestVersion, Run, Switch
 from acceptance.status.run_rows import Owners, RunRows
 from acceptance.status.standing import Standing
-from acceptance.steps.context import LOOSENED
+from acceptance.steps.context import LOOSENED, ROLLBACK_CHECK
 from common.rows import first_of_each
 from common.verdicts import Verdict
 from orders.models import Delivery
@@ -32,7 +32,6 @@ def runs_with_state(runs: QuerySet[Run]) -> QuerySet[Run]:
             declined=decided(Decision.Kind.DECLINE),
             adopted=Exists(Switch.objects.filter(run=OuterRef("pk"))),
             stale=Exists(Drift.objects.filter(run=OuterRef("pk"), cleared=None)) | Exists(later_deliveries),
-            asks_sign_off=Exists(Check.objects.filter(job=OuterRef("job"), step=LOOSENED)),
         )
         .order_by("-created_at")
     )
@@ -47,13 +46,18 @@ def state_of(run: Run) -> str:
 
 
 def reservations_of(runs: Iterable[Run]) -> dict[UUID, str]:
-    """What a list says beside a pass that lacks a sign-off. The runs are of one order, from `runs_with_state`."""
-    asking = [run.pk for run in runs if getattr(run, "asks_sign_off", False) and state_of(run) == Verdict.PASSED]
-    whole = Run.objects.filter(pk__in=asking).select_related("version", "environment__order").defer("observed")
-    if not (found := list(whole)):
+    """What a list says beside a pass. The runs are of one order, from `runs_with_state`."""
+    passes = [run.pk for run in runs if state_of(run) in (Verdict.PASSED, "accepted", "adopted")]
+    # Most passes have nothing against them, and need not be read whole.
+    unsettled = Check.objects.filter(job=OuterRef("job"), step__in=[LOOSENED, ROLLBACK_CHECK], required=True)
+    later = Run.objects.filter(environment__order=OuterRef("environment__order"), created_at__gt=OuterRef("created_at"))
+    doubted = Run.objects.filter(
+        Exists(unsettled.exclude(verdict=Verdict.PASSED)) | Exists(later.exclude(verdict=Verdict.PASSED)), pk__in=passes
+    )
+    if not (found := list(doubted.select_related("job", "version", "environment__order").defer("observed"))):
         return {}
     rows = RunRows(found, Owners(found[0].order))
-    return {run.pk: Standing(run, rows).sign_off_state for run in found}
+    return {run.pk: Standing(run, rows).reservation for run in found}
 
 
 @dataclass(frozen=True)

@@ -166,6 +166,11 @@ class Standing:
         return [one for one in self.checks if one.resolution not in ("passed", "not_required")]
 
     @property
+    def only_recorded(self) -> list[CheckStanding]:
+        """What a pass does not speak for."""
+        return [one for one in self.decidable if not one.check.required and one.check.verdict != Verdict.PASSED]
+
+    @property
     def loosened(self) -> list[CheckStanding]:
         return [one for one in self.checks if one.check.step == LOOSENED]
 
@@ -179,6 +184,13 @@ class Standing:
         if any(one.failed for one in self.unsigned):
             return "Sign-off refused"
         return "Needs sign-off" if self.unsigned else ""
+
+    @property
+    def reservation(self) -> str:
+        """In two words, what speaks against a pass, apart from a changed host."""
+        if self.later_failure:
+            return "Failed since"
+        return self.sign_off_state or ("Rollback unproven" if self.needs_waiver and not self.adoption else "")
 
     @property
     def decidable(self) -> list[CheckStanding]:

@@ -85,11 +85,7 @@ def _outcome(standing: Standing) -> tuple[str, str]:
 def _reservation(standing: Standing) -> str:
     if standing.stale:
         return "" if standing.accepted else _("Host changed")  # once it is accepted, that step says so
-    if standing.later_failure:
-        return _("Failed since")
-    return standing.sign_off_state or (
-        _("Rollback unproven") if standing.needs_waiver and not standing.adoption else ""
-    )
+    return standing.reservation
 
 
 def _accepted(status: EnvironmentStatus) -> Reached:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from acceptance.models import Check
 from acceptance.records import run_evidence
-from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, WORKLOAD
 
 COPIES = 'cp m.json "$RACKPROOF_OUTPUT"'
 LOSS = {"name": "Loss", "number": {"file": "m.json", "field": "loss", "min": 0, "max": 0.5}}
@@ -171,6 +171,36 @@ def test_the_verdict_is_green_only_while_nothing_speaks_against_the_run(rental, 
     tone, headline, caveats = lead(rental.run())
     assert (tone, headline) == ("warn", "All N checks passed, with reservations")
     assert "The rollback check did not pass" in caveats
+
+
+def test_lists_say_what_speaks_against_a_pass(rental, cast, signed_in):
+    def beside(run):
+        text = signed_in(cast.customer).get(f"/{rental.environment}runs/").text
+        row = re.search(f'id="run-{run["id"]}".*?</tr>', text, re.DOTALL)[0]
+        return re.findall('class="state .*?</span> (.*?)<', row)
+
+    adopted = rental.run(run=f"test ! -e flaky && {WORKLOAD}", rollback={"resume": "test ! -e broken"})
+    rental.adopt(adopted)
+    assert beside(adopted) == ["Adopted"]
+
+    (rental.workdir / "broken").touch()
+    assert beside(rental.run()) == ["Passed", "Rollback unproven"]
+
+    (rental.workdir / "flaky").touch()
+    assert beside(rental.run_version({"id": adopted["manifest"]})) == ["Failed"]
+    assert beside(adopted) == ["Adopted", "Failed since"]
+
+
+def test_what_was_only_recorded_is_named_where_a_run_is_accepted_and_on_its_record(rental, page):
+    def named(tab):
+        return re.search('id="only-recorded".*?</details>', page(run, tab).text, re.DOTALL)[0]
+
+    run = rental.run()
+    unjudged = Check.objects.filter(job=run["id"], required=False, verdict="not_checked")
+    rows = {f"check-{check.key}" for check in unjudged}
+    assert rows and set(re.findall('<tr id="(.*?)"', named("accept/"))) == rows
+    rental.decide(run, "accept")
+    assert set(re.findall('<tr id="(.*?)"', named("record/"))) == rows
 
 
 def test_a_sign_off_is_given_or_refused_and_never_passed_or_failed(rental, page, cast, signed_in):
