@@ -80,9 +80,7 @@ def roll_back(
 def request_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
     require_member(actor, environment.order.team_id)
     environment = lock_environment(environment)
-    current, _ = _way_back(environment)
-    if waiting := environment.open_rollback_request():
-        raise Refused("already_requested", f"{waiting.requested_by} has already asked for this rollback.")
+    current = switch_to_ask_about(environment)
     request = RollbackRequest.objects.create(
         environment=environment, switch=current, reason=required_text(reason), requested_by=actor
     )
@@ -95,12 +93,23 @@ def request_rollback(*, actor: User, environment: Environment, reason: str) -> R
 def decline_rollback(*, actor: User, environment: Environment, reason: str) -> RollbackRequest:
     environment = lock_environment(environment)
     require_switch_owner(actor, environment.order)
-    request = environment.open_rollback_request()
-    if request is None:
-        raise Refused("not_requested", "No request to roll back is open.")
+    request = request_to_decline(environment)
     refusal = RollbackRefusal.objects.create(request=request, reason=required_text(reason), decided_by=actor)
     summary = f"Declined to roll back {request.switch.run.version}: {refusal.reason}"
     add_order_history(environment.order, actor, "rollback.declined", summary, link=environment.get_absolute_url())
+    return request
+
+
+def switch_to_ask_about(environment: Environment) -> Switch:
+    current, _ = _way_back(environment)
+    if waiting := environment.open_rollback_request():
+        raise Refused("already_requested", f"{waiting.requested_by} has already asked for this rollback.")
+    return current
+
+
+def request_to_decline(environment: Environment) -> RollbackRequest:
+    if (request := environment.open_rollback_request()) is None:
+        raise Refused("not_requested", "No request to roll back is open.")
     return request
 
 

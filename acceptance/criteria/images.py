@@ -49,7 +49,7 @@ def judge(rule: ImagesRule, case: Case) -> Judgement:
         reason = case.no_baseline()
 
     sound = sum(frame.sound for frame in frames.values())
-    observed = f"{sound:,} of {counted(len(frames), 'image')} sound"
+    observed = f"{sound:,} of {counted(len(frames), 'image')} without a fault"
     figure = Figure(measure="difference", subject=rule.files, bounds=Bounds(high=exact(_allowed(rule))))
     if differences := [(frame.difference, name) for name, frame in frames.items() if frame.difference is not None]:
         most, name = max(differences)

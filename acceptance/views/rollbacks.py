@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from acceptance import forms
 from acceptance.access import environment_for
-from acceptance.actions.switches import decline_rollback, request_rollback, roll_back
+from acceptance.actions import switches
 from acceptance.status.changes import changes_in_run
 from acceptance.status.run_rows import Owners
 from acceptance.status.standing import Standing
@@ -28,7 +28,7 @@ def rollback(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     return form_page(
         request,
         forms.RollbackForm,
-        lambda data: roll_back(actor=actor, environment=environment, **data),
+        lambda data: switches.roll_back(actor=actor, environment=environment, **data),
         title=_("Roll back from version %(now)s to version %(earlier)s") % numbers,
         intro=_("Nothing changes on the host. Scripts that ask which version to use get the earlier one."),
         button=_("Roll back"),
@@ -55,13 +55,14 @@ def ask(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     return form_page(
         request,
         ReasonForm,
-        lambda data: request_rollback(actor=actor, environment=environment, **data).environment,
+        lambda data: switches.request_rollback(actor=actor, environment=environment, **data).environment,
         title=_("Ask for a rollback"),
         intro=_("The decision is for %(owner)s.") % {"owner": switch_party(Owners(environment.order)).name},
         button=_("Ask"),
         back=environment.get_absolute_url(),
         template="acceptance/ask_rollback.html",
         context={"lost_tasks": current.tasks_lost_by_rollback if current else []},
+        require=lambda: switches.switch_to_ask_about(environment),
     )
 
 
@@ -72,8 +73,9 @@ def decline(request: HttpRequest, reference: str, name: str) -> HttpResponse:
     return form_page(
         request,
         ReasonForm,
-        lambda data: decline_rollback(actor=actor, environment=environment, **data).environment,
+        lambda data: switches.decline_rollback(actor=actor, environment=environment, **data).environment,
         title=_("Decline the rollback"),
         button=_("Decline"),
+        require=lambda: switches.request_to_decline(environment),
         back=environment.get_absolute_url(),
     )

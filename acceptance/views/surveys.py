@@ -9,13 +9,12 @@ from django.views.decorators.http import require_POST
 
 from acceptance import forms
 from acceptance.access import environment_for, run_for, survey_for
-from acceptance.actions.runs import cancel
+from acceptance.actions.runs import cancel, live_delivery
 from acceptance.actions.surveys import check_drift, survey_host
 from acceptance.status.standing import Standing
 from acceptance.views.environments import rights
 from accounts.roles import actor_of, require_member
 from common.pages import button_press, form_page
-from orders.actions.provisioning import require_state
 
 
 def new_survey(request: HttpRequest, reference: str, name: str) -> HttpResponse:
@@ -30,7 +29,7 @@ def new_survey(request: HttpRequest, reference: str, name: str) -> HttpResponse:
         intro=_("Rackproof reads the system, driver and packages that are really there, and drafts a manifest."),
         button=_("Survey"),
         back=environment.get_absolute_url(),
-        require=lambda: require_state(environment.order, environment.order.Provisioning.DELIVERED),
+        require=lambda: live_delivery(environment.order),
     )
 
 

@@ -11,7 +11,7 @@ from inspections.health.job import options_of
 from inspections.models import HealthCheck
 from orders.access import add_order_history
 from orders.actions.locks import lock_order
-from orders.models import Order
+from orders.models import Delivery, Order
 from remote.jobs import create_job, request_cancel
 
 KIND = "health"
@@ -30,10 +30,7 @@ def check_health(
         require_member(actor, order.team_id)
     if not 0 <= burn_seconds <= MAX_BURN_SECONDS:
         raise BadInput("invalid_burn_time", f"The burn time must be from 0 to {MAX_BURN_SECONDS:,} seconds.")
-    deliveries = [each for each in lock_order(order).current_deliveries() if rank in (None, each.rank)]
-    if not deliveries:
-        raise Refused("no_live_delivery", "The rental is not running, so there are no GPUs to check.")
-    for delivery in reversed(deliveries):
+    for delivery in reversed(deliveries_to_check(lock_order(order), rank)):
         check = HealthCheck(delivery=delivery, started_by=actor, burn_seconds=burn_seconds, python=python)
         plan = live.plan_for(options_of(check))
         check.job = create_job(
@@ -44,6 +41,12 @@ def check_health(
         what = f"a test of the GPUs, with a burn of {burn_time(burn_seconds)}" if burn_seconds else "a health check"
         add_order_history(order, actor, "health.started", f"Started {what}.", link=check.get_absolute_url())
     return check
+
+
+def deliveries_to_check(order: Order, rank: int | None = None) -> list[Delivery]:
+    if not (deliveries := [each for each in order.current_deliveries() if rank in (None, each.rank)]):
+        raise Refused("no_live_delivery", "The rental is not running, so there are no GPUs to check.")
+    return deliveries
 
 
 @transaction.atomic

@@ -21,7 +21,6 @@ from inspections.layout.unsigned import content_of
 from inspections.models import HealthCheck
 from inspections.reports import pinned_report
 from orders.access import order_for
-from orders.actions.provisioning import require_state
 
 
 def start(request: HttpRequest, reference: str) -> HttpResponse:
@@ -41,7 +40,7 @@ def start(request: HttpRequest, reference: str) -> HttpResponse:
         button=_("Start"),
         back=order.get_absolute_url(),
         initial=last.values("python").last(),
-        require=lambda: require_state(order, order.Provisioning.DELIVERED),
+        require=lambda: health.deliveries_to_check(order),
     )
 
 

@@ -103,7 +103,7 @@ def require_shared_parts() -> None:
     if Fingerprint._meta.db_table not in connection.introspection.table_names():
         return
     meant = "If the change is meant, run `rackproof manage accept_settings`."
-    for name in changed_keys():
+    if name := next(iter(changed_keys()), None):
         kept_in = settings.DATA_DIR / "keys" / _KEYS[name]
         rotate = "To change it, run `rackproof manage rotate_encryption_key < OLD_KEY_FILE`."
         raise BadInput(
@@ -112,7 +112,7 @@ def require_shared_parts() -> None:
             f"this database was set up with. Give every process the same keys. "
             f"{rotate if name == ENCRYPTION_KEY else meant}",
         )
-    if Fingerprint.objects.filter(name="files").exclude(digest=_files_mark()).exists():
+    if (files := Fingerprint.objects.filter(name="files").first()) and files.digest != _files_mark():
         raise BadInput(
             "wrong_files",
             f"{file_store()} does not hold this database's files. Give every process the same one. {meant}",

@@ -88,24 +88,24 @@ def _longest_job_wait() -> float:
 
 
 def _parts() -> dict[str, bool]:
+    database = _holds("database", _database_answers)
     tests: dict[str, Callable[[], object]] = {
-        "database": _database_answers,
         "files": lambda: default_storage.exists(FILES_MARK),
-        "keys": lambda: not changed_keys(),
+        "keys": lambda: database and not changed_keys(),
         "room": _room_for_the_largest_file,
         "worker": worker_is_alive,
     }
     if settings.REDIS_URL:
         tests["redis"] = lambda: redis_cache(settings.REDIS_URL).get("nothing", True)
-    parts = dict.fromkeys(tests, False)
-    for name, test in tests.items():
-        if name == "keys" and not parts["database"]:  # asking would wait for a connection
-            continue
-        try:
-            parts[name] = bool(test())
-        except Exception as error:  # each client library has errors of its own
-            log.warning("The %s check failed: %s", name, error)
-    return parts
+    return {"database": database} | {name: _holds(name, test) for name, test in tests.items()}
+
+
+def _holds(name: str, test: Callable[[], object]) -> bool:
+    try:
+        return bool(test())
+    except Exception as error:  # each client library has errors of its own
+        log.warning("The %s check failed: %s", name, error)
+        return False
 
 
 def _room_for_the_largest_file() -> bool:

@@ -148,3 +148,22 @@ def test_a_rollback_warns_of_the_tasks_that_it_leaves_with_no_reference(rental, 
     rental.post(f"{rental.environment}rollback/", "approver", reason="Flicker.")
     assert rental.get(f"orders/{rental.order.code}/tasks/weekly/")["reference_version"] is None
     assert "Left with no reference: weekly." in str(rental.get(f"orders/{rental.order.code}/history/"))
+
+
+def test_a_rollback_that_cannot_be_asked_for_or_declined_gives_the_reason_in_place_of_a_form(rental, cast, signed_in):
+    def offered(who, page):
+        text = signed_in(who).get(f"/{rental.environment}{page}/").text
+        return 'name="reason"' in text, text
+
+    rental.adopt(rental.run())
+    form, text = offered(cast.colleague, "request-rollback")
+    assert not form and "there is none before it" in text
+    rental.adopt(rental.run())
+    form, text = offered(cast.approver, "decline-rollback")
+    assert not form and "No request to roll back is open" in text
+    assert offered(cast.colleague, "request-rollback")[0]
+
+    rental.post(f"{rental.environment}request-rollback/", reason="Flicker.")
+    form, text = offered(cast.colleague, "request-rollback")
+    assert not form and "has already asked" in text
+    assert offered(cast.approver, "decline-rollback")[0]

@@ -66,7 +66,7 @@ def test_each_faulty_frame_is_named_and_shown_before_its_sound_twin(check, capfd
     files = {"0-sound.png": FRAME} | {name: content for name, (content, _, _) in FAULTS.items()}
     rules = [{"name": name, "images": {"files": ["0-sound.png", name], "size": "64x36"}} for name in files]
     sound, *faulty = check(files, *rules).step.findings
-    assert (sound.verdict, sound.observed) == ("passed", "1 of 1 image sound")
+    assert (sound.verdict, sound.observed) == ("passed", "1 of 1 image without a fault")
     for finding in faulty:
         _, verdict, words = FAULTS[finding.name]
         assert (finding.verdict, finding.files) == (verdict, (finding.name, "0-sound.png"))
@@ -158,7 +158,7 @@ def test_a_decoder_that_dies_costs_only_its_frame(check, monkeypatch):
 
     monkeypatch.setattr(confined, "call", crash_on_one)
     finding = check({"1.png": FRAME + b"crash", "2.png": FRAME}, SOUND).finding
-    assert (finding.verdict, finding.observed) == ("not_checked", "1 of 2 images sound")
+    assert (finding.verdict, finding.observed) == ("not_checked", "1 of 2 images without a fault")
     assert finding.reason == "1.png could not be read: its decoder crashed (signal 11)."
 
 
