@@ -66,14 +66,13 @@ def _towards_a_reference(status: EnvironmentStatus) -> Iterator[Turn]:
     yield from _rollback(status)
     corrected = newest is None or version.created_at > newest.run.created_at
     if newest:
-        in_use = status.reference.run if status.reference and not status.reference.stale else None
         turns = [
-            _beside(in_use, newest.run, turn) if turn.kind == "missing" and turn.states else turn
+            _beside(status.reference, newest.run, turn) if turn.kind == "missing" and turn.states else turn
             for turn in _undecided(newest, corrected=corrected)
         ]
         if accepted := status.accepted:
             turns += list(_adoption(accepted)) or _stale(status.reference or accepted, newest)
-        yield from turns or ([] if corrected else _afterwards(newest, in_use))
+        yield from turns or ([] if corrected else _afterwards(newest, status.reference))
     if corrected:
         yield from _run(version, text=_("Run version %d") % version.number)
     yield from _launch_questions(status)
@@ -85,7 +84,8 @@ def run_turns(standing: Standing) -> list[Turn]:
     if standing.adoption and standing.run.environment.reference_run == standing.run:
         turns += _stale(standing, standing)
     environment = standing.run.environment
-    afterwards = [] if turns else list(_afterwards(standing, environment.reference_run))
+    reference = None if turns else environment.reference_run
+    afterwards = [] if turns else list(_afterwards(standing, Standing(reference) if reference else None))
     if afterwards and not environment.versions.filter(created_at__gt=standing.run.created_at).exists():
         turns = afterwards
     return [replace(turn, where=environment.name) for turn in turns]
@@ -129,7 +129,7 @@ def handover_turns(status: EnvironmentStatus) -> Iterator[Turn]:
 def retrieval_turns(status: EnvironmentStatus) -> Iterator[Turn]:
     """A suggestion, for the order's page. Near the end the inbox has reminders of it."""
     environment, final = status.environment, status.retrieval
-    if environment.order.time_left and final.state != "checked":
+    if environment.order.time_left and not final.done:
         failed = final.state == "failed"
         yield Turn(
             kind="retrieval",
@@ -172,17 +172,17 @@ def _write(environment: Environment, after: ManifestVersion | None, **fields: An
     return _for_team(environment.order, **usual | fields)
 
 
-def _beside(reference: Run | None, candidate: Run, turn: Turn) -> Turn:
-    """Mending a candidate can wait while another version is in use."""
-    if reference is None or reference.version_id == candidate.version_id:
+def _beside(reference: Standing | None, candidate: Run, turn: Turn) -> Turn:
+    """Mending a candidate can wait while another version is in use, and nothing speaks against that one."""
+    if reference is None or reference.run.version_id == candidate.version_id or reference.in_doubt:
         return turn
-    stands = _("Version %d is still the reference.") % reference.version.number
+    stands = _("Version %d is still the reference.") % reference.run.version.number
     if not turn.about:
         stands += " " + _("Nothing more is needed, unless you want to try again.")
     return replace(turn, can_wait=True, advice=f"{turn.advice} {stands}".strip())
 
 
-def _afterwards(standing: Standing, reference: Run | None) -> Iterator[Turn]:
+def _afterwards(standing: Standing, reference: Standing | None) -> Iterator[Turn]:
     return (_beside(reference, standing.run, turn) for turn in _another_try(standing))
 
 

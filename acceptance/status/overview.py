@@ -77,7 +77,9 @@ def version_rows(
 ) -> dict[UUID, list[VersionRow]]:
     """The newest of each environment."""
     references = {run.version_id: run.pk for one in environments if (run := one.reference_run)}
-    shown = Run.objects.filter(~Q(version__in=references) | Q(pk__in=references.values()), diagnostic=False)
+    shown = Run.objects.filter(
+        ~Q(version__in=references) | Q(pk__in=references.values()), diagnostic=False, trial=False
+    )
     full_runs = Prefetch("runs", runs_with_state(shown)[:1], to_attr="latest_runs")
     among = ManifestVersion.objects.filter(environment__in=environments) if among is None else among
     versions = first_of_each(among, "environment", "-number", most).defer("source").prefetch_related(full_runs)

@@ -69,6 +69,11 @@ class FinalRetrieval:
         """Whether nothing is left to retrieve."""
         return self.state == "checked" and self.has_hashes
 
+    @property
+    def of_one_server(self) -> bool:
+        """Whether the order has other servers, from which nothing is retrieved."""
+        return bool(self.latest and self.latest.delivery.server_id and getattr(self.latest, "of_several", False))
+
     @cached_property
     def why_failed(self) -> str:
         if not self.latest or self.state != "failed":
@@ -100,7 +105,7 @@ class FinalRetrieval:
             return "planned", _("A run has started since. The folder is looked at again once the host is free.")
         if not self.has_hashes:
             return "checked", _("Nothing shows that this copy is off the host, or still whole. Retrieve it again.")
-        if latest.delivery.server_id and getattr(latest, "of_several", False):
+        if self.of_one_server:
             said = _("A verified copy of the folder on %s is off it. Nothing was retrieved from the other servers.")
             return "checked", said % latest.delivery.server
         return "checked", _("A verified copy is off the host.")

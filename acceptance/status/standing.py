@@ -34,8 +34,12 @@ class CheckStanding:
         return next((one for one in reversed(self.decisions) if one.kind == Decision.Kind.REVIEW), None)
 
     @property
+    def outcome(self) -> Verdict:
+        return Verdict((self.review or self.check).verdict)
+
+    @property
     def failed(self) -> bool:
-        return (self.review or self.check).verdict == Verdict.FAILED
+        return self.outcome == Verdict.FAILED
 
     @property
     def gap_signatures(self) -> list[Decision]:
@@ -159,6 +163,15 @@ class Standing:
     @property
     def shown_steps(self) -> list[StepStanding]:
         return [*self.steps, *filter(None, [self.rollback_check])]
+
+    @property
+    def reviewed_verdict(self) -> Verdict:
+        """The worst of its required checks, with each review in its check's place."""
+        return worst(one.outcome for step in self.steps for one in step.checks if one.check.required)
+
+    @property
+    def in_doubt(self) -> bool:
+        return bool(self.stale or self.later_failure)
 
     @property
     def exceptions(self) -> list[CheckStanding]:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from acceptance.status.standing import CheckStanding, Standing
 from common.text import counted, listed
-from common.verdicts import Verdict, worst
+from common.verdicts import Verdict
 from remote.models import Job
 
 MOST_CAUSES = 3
@@ -27,15 +27,15 @@ class Summary:
 
 def summary_of(standing: Standing) -> Summary:
     required = [one for step in standing.steps for one in step.checks if one.check.required]
-    verdict = worst(map(_outcome, required))
+    verdict = standing.reviewed_verdict
     cut_short = standing.run.job.state in (Job.State.CANCELLED, Job.State.INTERRUPTED)
     telling = verdict == Verdict.FAILED or (verdict != Verdict.PASSED and not cut_short)
-    causes = [one for one in required if telling and _outcome(one) == verdict]
+    causes = [one for one in required if telling and one.outcome == verdict]
     caveats = _caveats(standing)
     tone, headline = _headline(standing, verdict, causes, required)
     if tone == "good" and (caveats or standing.rejected or standing.declined):
         tone, headline = "warn", _("%s, with reservations") % headline if caveats else headline
-    counts = Counter(map(_outcome, required))
+    counts = Counter(one.outcome for one in required)
     tally = " · ".join(f"{counts[one]} {one.label.lower()}" for one in reversed(Verdict) if counts[one])
     unanswered = next((one.check.step for one in causes if one.resolution == "open"), None)
     return Summary(
@@ -48,10 +48,6 @@ def summary_of(standing: Standing) -> Summary:
         caveats=caveats,
         passed_by_review=verdict == Verdict.PASSED and standing.run.verdict == Verdict.NEEDS_REVIEW,
     )
-
-
-def _outcome(one: CheckStanding) -> Verdict:
-    return Verdict((one.review or one.check).verdict)
 
 
 def _headline(
@@ -86,7 +82,7 @@ def _caveats(standing: Standing) -> list[str]:
         caveats.append(_("A trial only tries a change out, and can never be accepted."))
     if standing.stale:
         caveats.append(_("Stale: %s") % standing.stale)
-    elif standing.later_failure:
+    if standing.later_failure:
         caveats.append(standing.later_failure.message)
     unsigned = standing.unsigned
     for refused, text in (

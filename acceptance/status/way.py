@@ -78,13 +78,15 @@ def _outcome(standing: Standing) -> tuple[str, str]:
         return ("warn", _("With gaps")) if standing.gaps else ("good", _("Reviewed"))
     if run.job.state != "finished":
         return "bad", _("Interrupted")
-    tones: dict[str, str] = {Verdict.PASSED: "good", Verdict.FAILED: "bad"}
-    return tones.get(run.verdict, "warn"), Verdict(run.verdict).label
+    verdict = standing.reviewed_verdict if run.verdict == Verdict.NEEDS_REVIEW else Verdict(run.verdict)
+    if verdict == Verdict.PASSED:
+        return "good", verdict.label if run.verdict == verdict else _("Reviewed")
+    return "bad" if verdict == Verdict.FAILED else "warn", verdict.label
 
 
 def _reservation(standing: Standing) -> str:
-    if standing.stale:
-        return "" if standing.accepted else _("Host changed")  # once it is accepted, that step says so
+    if standing.stale and not standing.accepted:  # once it is accepted, that step says so
+        return _("Host changed")
     return standing.reservation
 
 
@@ -127,11 +129,13 @@ def _handed_over(status: EnvironmentStatus) -> Reached:
 
 
 def _retrieved(status: EnvironmentStatus) -> Reached:
-    environment, order = status.environment, status.environment.order
-    page = f"{environment.get_absolute_url()}#retrieval"
-    reached = {"checked": ("good", _("Checked")), "failed": ("bad", _("Failed")), "running": ("busy", _("Under way"))}
-    if status.retrieval.state in reached:
-        return *reached[status.retrieval.state], page
+    final, order = status.retrieval, status.environment.order
+    page = f"{status.environment.get_absolute_url()}#retrieval"
+    if final.done:
+        return ("warn", _("First server only"), page) if final.of_one_server else ("good", _("Checked"), page)
+    reached = {"checked": ("warn", _("Unproven")), "failed": ("bad", _("Failed")), "running": ("busy", _("Under way"))}
+    if final.state in reached:
+        return *reached[final.state], page
     if order.ending or order.provisioning == Order.Provisioning.ENDED:
         return "warn", _("Not checked"), page
-    return "idle", _("Planned") if status.retrieval.plan else "", page
+    return "idle", _("Planned") if final.plan else "", page

@@ -34,7 +34,7 @@ def near_the_end(order: Order) -> Iterator[Turn]:
             link=f"{environment.get_absolute_url()}#retrieval",
         )
         for environment, final in used.items()
-        if final.state != "checked"
+        if not final.done
     ]
     if not used:
         text, detail = "Get your results off the host before the rental ends", FinalRetrieval(None, None).detail

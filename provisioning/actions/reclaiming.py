@@ -104,9 +104,8 @@ def _why_keep(reclaim: Reclaim, grace_hours: int) -> str:
         return f"The login opens again once the renewal {renewal} is paid. Unpaid, it may be wiped after {{until}}."
     # A plan of the rental that this one renewed still counts, until one of its own takes its place.
     environments = Environment.objects.filter(order__deliveries__host=reclaim.delivery.host_id).order_by("created_at")
-    planned = ((one.name, final.state) for one, final in FinalRetrieval.of_each(list(environments)).items())
-    states = {name: state for name, state in planned if state != "not_planned"}
-    if grace_hours and set(states.values()) - {"checked"}:
+    planned = {one.name: final for one, final in FinalRetrieval.of_each(list(environments)).items() if final.plan}
+    if grace_hours and not all(final.done for final in planned.values()):
         return "Its final retrieval was planned and not checked. It is wiped on {until}; to reach it, renew the order."
     return ""
 

@@ -21,6 +21,7 @@ from remote.visits import visit
 from tests.gpus.test_load_and_errors import becomes
 from tests.support.qualifying import Rental, checks_of
 from tests.support.rentals import SAMPLE_OFFER
+from tests.support.shares import mount
 from tests.support.ssh import OpenSsh
 
 pytestmark = pytest.mark.django_db(transaction=True)  # jobs stop one another once a transaction has committed
@@ -223,3 +224,11 @@ def test_a_cancel_or_a_lost_server_stops_the_rest(rack, what, state):
 def test_repeats_do_not_go_with_several_hosts():
     with pytest.raises(BadInput, match="would not keep in step"):
         load_manifest("{format: 1, application: {name: a}, workdir: ., execution: {run: x, hosts: all, repeat: 2}}")
+
+
+def test_a_retrieval_from_the_first_server_is_not_shown_as_the_whole_racks(rack, cast, signed_in):
+    rack.version()
+    mount(rack.server.home, rack.workdir / "exports")
+    rack.post(f"{rack.environment}plan-retrieval/", folder="inputs")
+    assert rack.finish("retrievals", rack.post(f"{rack.environment}retrievals/"))["verdict"] == "passed"
+    assert "First server only" in signed_in(cast.customer).get(rack.order.get_absolute_url()).text

@@ -4,14 +4,17 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.db import models
 from django.utils import timezone
 
 from acceptance.access import environments_of
+from acceptance.models import JudgedStep
 from acceptance.status import overview, way
 from acceptance.status.environments import statuses_of
 from orders.actions import replace_host
 from orders.models import Order
-from tests.support.qualifying import ALL_THREE, DROPS_ONE, WORKLOAD
+from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, WORKLOAD
+from tests.support.shares import mount
 
 
 @pytest.fixture
@@ -155,3 +158,52 @@ def test_nobody_is_asked_to_review_a_launch_procedure_that_is_not_there(rental, 
     rental.adopt(rental.run())
     page = first_tab("colleague")
     assert "Version 1 has no launch procedure" in page and "Have the launch procedure" not in page
+
+
+def test_a_review_takes_its_checks_place(rental, reached):
+    run, review = rental.run(result=[LOOKS_RIGHT]), "checks/result-looks-right/review"
+    assert reached()["Run"] == ("warn", "Needs review")
+    rental.decide(run, review, verdict="failed")
+    assert reached()["Run"] == ("bad", "Failed")
+    rental.decide(run, review, verdict="passed")
+    assert reached()["Run"] == ("good", "Reviewed")
+
+
+def test_a_reference_that_failed_again_is_flagged_everywhere(rental, cast, closed_host, reached, first_tab, signed_in):
+    def page(path, who=cast.customer):
+        return signed_in(who).get(f"/{path}").text
+
+    flaky = f"test ! -e broken && {WORKLOAD}"
+    first, second = (rental.adopt(rental.run(run=flaky, launch=words)) for words in ("Start it.", "Start it up."))
+    (rental.workdir / "broken").touch()
+    rental.decide(failed := rental.run(run=flaky, launch="Begin."), "reject")
+    assert "Nothing more is needed" not in first_tab("customer") + page(f"runs/{failed['id']}/")
+    assert page(f"{rental.environment}versions/").count("Failed since") == 2
+
+    replace_host(actor=cast.operator, order=rental.order, host=closed_host(), reason="A fan failed.")
+    assert reached()["Run"] == ("warn", "Failed since")
+    paths = [rental.environment, f"runs/{first['id']}/record/", f"runs/{second['id']}/"]
+    for text in [*map(page, paths), page(f"{rental.environment}rollback/", cast.approver)]:
+        assert "A later run of the same work" in text
+
+
+def test_a_trial_does_not_stand_for_its_version(rental, cast, signed_in):
+    version = rental.version(run=f"test -e mended && {WORKLOAD}")
+    rental.run_version(version)
+    (rental.workdir / "mended").touch()
+    assert rental.run_version(version, trial=True)["verdict"] == "passed"
+    [row] = signed_in(cast.customer).get(f"/{rental.environment}versions/").context["rows"]
+    assert (row.run.number, row.state) == (1, "failed")
+
+
+def test_a_retrieval_with_no_hashes_is_still_to_be_done(rental, reached, first_tab):
+    mount(rental.server.home, rental.workdir / "far")
+    rental.adopt(rental.run(export={"to": "far"}))
+    rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
+    retrieval = rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
+    assert reached()["Final retrieval"] == ("good", "Checked")
+    assert "Get the results off" not in first_tab("customer")
+
+    models.QuerySet(JudgedStep).filter(job=retrieval["id"]).delete()  # as release 1.0.0 stored it
+    assert reached()["Final retrieval"] == ("warn", "Unproven")
+    assert "Retrieve it again" in first_tab("customer")
