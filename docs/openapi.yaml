@@ -14485,6 +14485,10 @@ components:
         created_at:
           type: string
           format: date-time
+        ended_at:
+          type: string
+          format: date-time
+          nullable: true
         result:
           type: object
           additionalProperties: {}
@@ -14498,6 +14502,7 @@ components:
       required:
       - burn_seconds
       - created_at
+      - ended_at
       - faults
       - id
       - reason
@@ -14541,9 +14546,14 @@ components:
         created_at:
           type: string
           format: date-time
+        ended_at:
+          type: string
+          format: date-time
+          nullable: true
       required:
       - burn_seconds
       - created_at
+      - ended_at
       - faults
       - id
       - reason

@@ -55,6 +55,7 @@ class HealthCheckSummarySerializer(serializers.Serializer):
     verdict = serializers.CharField(help_text="As an inspection's, so `not_checked` at best without a burn.")
     faults = FaultSerializer(many=True, help_text="Those that this check was the first to find.")
     created_at = serializers.DateTimeField()
+    ended_at = serializers.DateTimeField(source="job.ended_at", allow_null=True)
 
 
 class HealthCheckSerializer(HealthCheckSummarySerializer):
