@@ -86,9 +86,13 @@ def run_turns(standing: Standing) -> list[Turn]:
     environment = standing.run.environment
     reference = None if turns else environment.reference_run
     afterwards = [] if turns else list(_afterwards(standing, Standing(reference) if reference else None))
-    if afterwards and not environment.versions.filter(created_at__gt=standing.run.created_at).exists():
+    if afterwards and not has_newer_version(standing.run):
         turns = afterwards
     return [replace(turn, where=environment.name) for turn in turns]
+
+
+def has_newer_version(run: Run) -> bool:
+    return run.environment.versions.filter(created_at__gt=run.created_at).exists()
 
 
 def handover_turns(status: EnvironmentStatus) -> Iterator[Turn]:

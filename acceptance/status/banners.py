@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from acceptance.models import Environment, Run
 from acceptance.status.environments import EnvironmentStatus
 from acceptance.status.standing import Standing
-from acceptance.turns import environment_turns, handover_turns, retrieval_turns, run_turns
+from acceptance.turns import environment_turns, handover_turns, has_newer_version, retrieval_turns, run_turns
 from accounts.models import User
 from common.pages import NextAction
 from common.text import counted
@@ -86,9 +86,12 @@ def _how_it_stands(run: Run) -> NextAction:
         return NextAction(text=_("Version %d is the reference.") % run.version.number, detail=detail)
     if run.switches.exists():
         return NextAction(text=_("Version %d was adopted, and is no longer the reference.") % run.version.number)
+    if run.order.time_left and has_newer_version(run):
+        text, page = _("Nothing waits on this run: there is a newer version."), run.environment.get_absolute_url()
+        return NextAction(text=text, url=page)
     return _ended()
 
 
 def _ended() -> NextAction:
-    """While the rental runs, a run that is neither under way nor adopted always leaves a turn."""
+    """While the rental runs, the newest work is under way, is adopted, or leaves a turn."""
     return NextAction(text=_("The rental has ended."), detail=_("Its runs, decisions and records stay here."))

@@ -207,3 +207,14 @@ def test_a_retrieval_with_no_hashes_is_still_to_be_done(rental, reached, first_t
     models.QuerySet(JudgedStep).filter(job=retrieval["id"]).delete()  # as release 1.0.0 stored it
     assert reached()["Final retrieval"] == ("warn", "Unproven")
     assert "Retrieve it again" in first_tab("customer")
+
+
+def test_a_run_that_a_newer_version_followed_says_so_until_the_rental_ends(rental, cast, signed_in):
+    def page():
+        return signed_in(cast.customer).get(f"/runs/{run['id']}/").text
+
+    rental.decide(run := rental.run(run=DROPS_ONE), "reject")
+    rental.version()
+    assert "there is a newer version" in page() and "The rental has ended" not in page()
+    Order.objects.update(ends_at=timezone.now())
+    assert "The rental has ended" in page()
