@@ -17,17 +17,19 @@ from acceptance.models import (
     Task,
 )
 from accounts.models import SigningKey
-from inspections.models import Inspection, LiveRun, Printout, Report
+from inspections.models import HealthCheck, Inspection, LiveRun, Printout, Report
 from notices.models import Webhook
-from orders.models import Offer, Order, Reclaim, Unit
+from orders.models import Invoice, Offer, Order, Reclaim, Unit
 from portal.backups.saving import back_up
+from provisioning.models import Login
 from remote.models import Host
 from tests.releases.reading import Portal, at
 
 LISTS = {
     "customer": "me/ me/notices/ teams/ orders/ offers/ inbox/ signing-keys/",
     "outsider": "orders/",
-    "operator": "orders/ units/ hosts/ fleet/gpus/ reclaims/ inspections/ reports/ inbox/ staff/ ordering-settings/",
+    "operator": "orders/ units/ hosts/ fleet/gpus/ reclaims/ inspections/ reports/ inbox/ staff/ ordering-settings/ "
+    "scripts/ logins/ btcpay/ host-enrolments/ enrolled-hosts/ inspection-schedule/",
 }
 PAGES = {
     "customer": "/ /orders/ /inbox/ /offers/ /tokens/ /signing-keys/",
@@ -35,7 +37,7 @@ PAGES = {
 }
 SHOWN_TO = {
     "customer": (Environment, ManifestVersion, Run, Survey, Retrieval, Question, Webhook, Offer),
-    "operator": (Order, Unit, Host, Reclaim, Inspection, LiveRun, Report),
+    "operator": (Order, Unit, Host, Reclaim, Inspection, LiveRun, Report, HealthCheck, Login),
 }
 
 
@@ -63,6 +65,7 @@ def _calls(story):
     order = Order.objects.get(code=story)
     owned = [f"orders/{story}/{part}/" for part in ("history", "deliveries", "extensions", "ssh-keys", "questions")]
     owned += [f"teams/{order.team_id}/{part}/" for part in ("members", "invitations", "webhooks", "history")]
+    owned += [f"teams/{order.team_id}/ssh-keys/"]
     owned += [f"webhooks/{webhook.pk}/messages/" for webhook in Webhook.objects.all()]
     owned += [f"orders/{story}/tasks/{task}/" for task in Task.objects.all()]
     for environment in Environment.objects.filter(order=order):
@@ -76,6 +79,9 @@ def _calls(story):
     owned += [f"runs/{check.job_id}/files/{name}" for check in Check.objects.all() for name in check.files]
     owned += [f"surveys/{survey.pk}/" for survey in Survey.objects.all()]
     owned += [f"retrievals/{retrieval.pk}/" for retrieval in Retrieval.objects.all()]
+    owned += [f"health-checks/{check.pk}/" for check in HealthCheck.objects.filter(delivery__order__team=order.team)]
+    for invoice in Invoice.objects.all():
+        owned += [f"orders/{invoice.order.code}/{part}/" for part in ("invoices", "refunds")]
     yield from (("customer", path) for path in owned)
 
     for report in Report.objects.all():

@@ -8,13 +8,15 @@ from accounts.models import Token, User
 from accounts.secrets import digest_of
 from common.encryption import encrypt
 from notices.models import Change, Webhook, WebhookAttempt
+from orders.models import Order
 from remote.models import Job
-from tests.releases import PASSWORD
+from tests.releases import PASSWORD, more_features
 from tests.support.portal import Api
 from tests.support.programs import free_port, wait_for
 
-OWN_APPS = ("portal", "notices", "acceptance", "inspections", "orders", "remote", "accounts")
-MAY_BE_EMPTY = {"Change", "Mail", "OrderGroupGrant", "Printout"}  # a queue, e-mail that is off, unused, made on reading
+OWN_APPS = ("portal", "notices", "acceptance", "provisioning", "inspections", "orders", "remote", "accounts")
+# A queue, e-mail that is off, unused, made on reading, and a browser's guard against a double click.
+MAY_BE_EMPTY = {"Change", "Mail", "OrderGroupGrant", "Printout", "SentForm"}
 TOTP_SECRET = "SAMPLE" * 4
 WEBHOOK_SECRET = "whsec_" + "sample" * 4
 
@@ -34,6 +36,7 @@ def play(demo, workdir):
     _hand_over(customer, colleague, order)
     _ask_to_roll_back(customer, approver, order)
     _drift(customer, order, workdir)
+    more_features.play(demo, customer, operator)
 
     [question] = customer.read(f"{order}questions/")["results"]
     operator.write(f"questions/{question['id']}/answer/", text="A local disk. Fill up to 2 TB.")
@@ -44,6 +47,7 @@ def play(demo, workdir):
     invited = {"email": "zoe@example.com", "role": "viewer"}
     customer.post(f"teams/{team}/invitations/", json=invited, headers={"Idempotency-Key": "sample"}).raise_for_status()
     customer.put("me/notices/", json={"email_off": ["unpaid"]}).raise_for_status()
+    colleague.post("inbox/mark-read/", json={}).raise_for_status()
     colleague.patch("me/", json={"name": "Zoë Sample 例", "time_zone": "Asia/Tokyo"}).raise_for_status()
 
     report = operator.read(f"{order}report/")["reference"]
@@ -59,6 +63,7 @@ def play(demo, workdir):
 
     wait_for(WebhookAttempt.objects.exists, "an attempt at the webhook")
     customer.patch(f"webhooks/{webhook['id']}/", json={"active": False}).raise_for_status()
+    wait_for(lambda: not Order.objects.filter(keys_pending=True).exists(), "the keys to reach the hosts", 180)
     wait_for(lambda: not (Job.objects.active().exists() or Change.objects.exists()), "the worker to finish", 180)
     models = [model for app in OWN_APPS for model in apps.get_app_config(app).get_models()]
     unused = {model.__name__ for model in models if not model.objects.exists()} - MAY_BE_EMPTY
@@ -118,7 +123,18 @@ def _ask_to_roll_back(customer, approver, order):
 
 
 def _drift(customer, order, workdir):
-    with (workdir / "preprocess_c.py").open("a") as program:
-        program.write("# edited on the host\n")
-    run = _latest_run(customer, f"{order}environments/default/")
-    assert customer.ended(f"surveys/{customer.write('runs/' + run['id'] + '/check-drift/')['id']}/")["drifted"]
+    """The first drift is undone, and the second stays."""
+    run, program = _latest_run(customer, f"{order}environments/default/"), workdir / "preprocess_c.py"
+    original = program.read_text()
+
+    def edit():
+        program.write_text(f"{original}# edited on the host\n")
+        assert customer.ended(f"surveys/{customer.write('runs/' + run['id'] + '/check-drift/')['id']}/")["drifted"]
+
+    edit()
+    program.write_text(original)
+    customer.write(f"{order}environments/", name="again")
+    source = customer.read(f"manifests/{run['manifest']}/")["source"]
+    version = customer.write(f"{order}environments/again/manifests/", source=source)
+    customer.ended(f"runs/{customer.write('manifests/' + version['id'] + '/runs/', steps=['inventory'])['id']}/")
+    edit()

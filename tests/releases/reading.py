@@ -143,6 +143,8 @@ def secrets_open(facts):
         private = asyncssh.import_private_key(decrypt(host.encrypted_private_key))
         assert private.public_data == asyncssh.import_public_key(host.public_key).public_data
     assert [decrypt(webhook.encrypted_secret) for webhook in rows_of("notices.Webhook")] == [facts["webhook_secret"]]
+    for store in apps.get_model("orders.BtcpayStore").objects.all():
+        assert decrypt(store.encrypted_api_key) and decrypt(store.encrypted_webhook_secret)
     [totp] = rows_of("mfa.Authenticator")
     assert decrypt(totp.data["secret"]) == facts["totp_secret"]
     assert totp.user.check_password(PASSWORD)
