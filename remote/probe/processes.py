@@ -111,19 +111,22 @@ def marked(*marks: str) -> set[int]:
 def end(find: Callable[[], set[int]]) -> set[int]:
     """End whatever `find` gives until it gives nothing. Returns those that would not die."""
     asked: set[int] = set()
-    started, pause = time.monotonic(), 0.002
-    while True:
-        left, waited = find(), time.monotonic() - started
-        if not left or waited > GRACE + 4:
-            return left
+    # On an overloaded host one look can outlast the limit, so it runs from the first, and holds only after a SIGKILL.
+    left, started, pause, killed = find(), time.monotonic(), 0.002, False
+    while left:
+        waited = time.monotonic() - started
+        if killed and waited > GRACE + 4:
+            break
         if waited < GRACE:
             send(left - asked, signal.SIGTERM)
             send(left - asked, signal.SIGCONT)
             asked |= left
         else:
             send(left, signal.SIGKILL)
+            killed = True
         time.sleep(pause)
-        pause = min(pause * 2, 0.05)
+        left, pause = find(), min(pause * 2, 0.05)
+    return left
 
 
 def end_descendants() -> set[int]:
