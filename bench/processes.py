@@ -35,6 +35,21 @@ def working_in(folder: Path) -> list[int]:
     return pids
 
 
+def watchers_of(workload: int) -> set[int]:
+    """The probe's processes above a workload. They are forks of one another, and so share a command line."""
+
+    def parent(pid: int) -> int:
+        return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+    def command(pid: int) -> bytes:
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+
+    found = [parent(workload)]
+    while command(above := parent(found[-1])) == command(found[0]):
+        found.append(above)
+    return set(found)
+
+
 def busy_seconds() -> float:
     """The CPU time of the whole machine."""
     user, nice, system, _idle, _disk, hard, soft = map(int, Path("/proc/stat").read_text().split()[1:8])
@@ -42,4 +57,6 @@ def busy_seconds() -> float:
 
 
 def available_megabytes() -> float:
-    return int(Path("/proc/meminfo").read_text().partition("MemAvailable:")[2].split()[0]) * 1024 / 1e6
+    """Swap counts: most of a waiting host's memory is never touched again."""
+    text = Path("/proc/meminfo").read_text()
+    return sum(int(text.partition(name)[2].split()[0]) for name in ("MemAvailable:", "SwapFree:")) * 1024 / 1e6

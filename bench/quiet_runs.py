@@ -1,8 +1,12 @@
 """A thousand quiet runs on two workers."""
 
+import os
 import shutil
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from redis import Redis
@@ -10,7 +14,7 @@ from redis import Redis
 from bench.crowd import UNDER_WAY
 from bench.figures import Figure, confirm, percentile
 from bench.lab import Lab
-from bench.processes import available_megabytes, busy_seconds, cpu_seconds, peak_megabytes
+from bench.processes import available_megabytes, busy_seconds, cpu_seconds, peak_megabytes, watchers_of
 from bench.site import Site, manifest, until
 from remote.routing import WORKERS
 
@@ -25,11 +29,32 @@ CREATE TRIGGER visited AFTER UPDATE OF lease ON remote_job FOR EACH ROW
     WHEN (NEW.lease IS NOT NULL AND NEW.lease IS DISTINCT FROM OLD.lease) EXECUTE FUNCTION visited()"""
 
 
-def _start(site: Site, source: str, count: int) -> list[str]:
-    rentals = site.rentals(count)
+class _Hosts:
+    """Pauses the probes that watch the workloads: a thousand take a core, and real hosts have their own."""
+
+    def __init__(self, workdir: Path) -> None:
+        self._listed, self._paused = workdir / "workloads", dict[int, set[int]]()
+        self._listed.touch()
+        self.source = manifest(workdir, "echo $$ >>workloads; exec sleep 1800", timeout="30m")
+
+    def pause(self) -> None:
+        for workload in set(map(int, self._listed.read_text().split())) - self._paused.keys():
+            self._paused[workload] = watchers_of(workload)
+            for pid in self._paused[workload]:
+                os.kill(pid, signal.SIGSTOP)
+
+    def resume(self) -> None:
+        for pid in set().union(*self._paused.values()):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+
+
+def _start(site: Site, hosts: _Hosts, count: int) -> list[str]:
+    rentals, source = site.rentals(count), hosts.source
     runs: list[str] = []
 
     def few_are_starting() -> bool:
+        hosts.pause()
         confirm(available_megabytes() > _SPARE_MB, f"The hosts filled this machine's memory at {len(runs)} runs.")
         return bool(len(runs) - site.one(UNDER_WAY, runs) <= _AT_ONCE)
 
@@ -39,6 +64,7 @@ def _start(site: Site, source: str, count: int) -> list[str]:
             versions = pool.map(lambda rental: site.add_manifest(rental, source), rentals[first : first + _AT_ONCE])
             runs += pool.map(lambda version: site.start_run(version, steps=["execution"]), versions)
     until(lambda: site.one(UNDER_WAY, runs) == count, "all the runs to be under way", pause=0.5)
+    hosts.pause()
     return runs
 
 
@@ -88,7 +114,7 @@ def _measured(lab: Lab) -> dict[str, Any]:
 
 
 def _measure(lab: Lab) -> dict[str, Any]:
-    count, workdir = lab.sizes.quiet_runs, lab.new_folder("quiet")
+    count, hosts = lab.sizes.quiet_runs, _Hosts(lab.new_folder("quiet"))
     with lab.new_site() as site:
         workers = [site.portal.worker, site.portal.process("second-worker", "worker")]
         pids = [worker.process.pid for worker in workers]
@@ -97,13 +123,14 @@ def _measure(lab: Lab) -> dict[str, Any]:
         site.database.execute(_RECORD_VISITS)
         idle, logins, free = list(map(peak_megabytes, pids)), lab.hosts.logins(), available_megabytes()
         try:
-            runs = _start(site, manifest(workdir, "exec sleep 900"), count)
+            runs = _start(site, hosts, count)
             return _watch(lab, site, runs, pids) | {
                 "idle_worker_mb": idle,
                 "handshakes_since_the_first_run": lab.hosts.logins() - logins,
                 "machine_mb_a_run": (free - available_megabytes()) / count,
             }
         finally:
+            hosts.resume()
             for worker in workers:
                 worker.stop()
             for home in {host.home for host in lab.hosts.first(count)}:

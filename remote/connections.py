@@ -10,7 +10,8 @@ from remote import ssh
 from remote.agent import Agent
 from remote.models import Host
 
-_IDLE_SECONDS = 45.0
+# Far longer than a crowd makes a job wait: handshakes for dropped connections would lengthen that wait, and drop more.
+_IDLE_SECONDS = 300.0
 
 _idle: dict[UUID, "Connection"] = {}
 _lock = threading.Lock()
