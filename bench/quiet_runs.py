@@ -35,7 +35,8 @@ class _Hosts:
     def __init__(self, workdir: Path) -> None:
         self._listed, self._paused = workdir / "workloads", dict[int, set[int]]()
         self._listed.touch()
-        self.source = manifest(workdir, "echo $$ >>workloads; exec sleep 1800", timeout="30m")
+        waits = {"run": "echo $$ >>workloads; exec sleep 1800", "gpus": 0, "timeout": "30m"}
+        self.source = manifest(workdir, execution=waits)
 
     def pause(self) -> None:
         for workload in set(map(int, self._listed.read_text().split())) - self._paused.keys():

@@ -120,6 +120,6 @@ class Site(ExitStack):
         return {name: length.total_seconds() for name, length in self.rows(query, job)}
 
 
-def manifest(workdir: Path, run: str = "true", timeout: str = "15m", **sections: object) -> str:
+def manifest(workdir: Path, run: str = "true", **sections: object) -> str:
     usual = {"format": 1, "application": {"name": "bench"}, "workdir": str(workdir)}
-    return json.dumps(usual | {"execution": {"run": run, "gpus": 0, "timeout": timeout}} | sections)
+    return json.dumps(usual | {"execution": {"run": run, "gpus": 0, "timeout": "15m"}} | sections)
