@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.pages.test_accessibility import problems_of
+from tests.support.browser import write_manifest
 
 SOURCE = "format: 1\napplication: {name: count}\nworkdir: /work\nexecution:\n  run: ./count\n"
 _numbers = count()
@@ -28,13 +29,6 @@ def page(demo, browser_as, address):
     return page
 
 
-def write(page, text):
-    page.locator(".cm-content").click()
-    page.keyboard.press("Control+a")
-    page.keyboard.insert_text(text)
-    holds(page, text)
-
-
 def holds(page, text):
     expect(page.locator(".cm-content")).to_be_visible()
     expect(page.locator("#source")).to_have_value(text)
@@ -51,7 +45,7 @@ def choose(page, word):
 
 
 def test_keys_are_completed_explained_and_checked_by_keyboard(page):
-    write(page, SOURCE)
+    write_manifest(page, SOURCE)
     page.keyboard.type("resu")
     choose(page, "result")
     choose(page, "name")
@@ -89,7 +83,7 @@ def test_what_is_offered_fits_the_place(page):
         "launch: |\n  [ -f x\nsetup:\n  ‸": ["run", "timeout"],
     }.items():
         before, after = text.split("‸")
-        write(page, before + after)
+        write_manifest(page, before + after)
         for _ in after:
             page.keyboard.press("ArrowLeft")
         page.keyboard.press("Control+Space")
@@ -97,9 +91,17 @@ def test_what_is_offered_fits_the_place(page):
         page.keyboard.press("Escape")
 
 
+def test_typing_over_everything_replaces_the_lines_that_are_not_drawn_too(page):
+    write_manifest(page, SOURCE + "# a remark\n" * 600)
+    assert page.locator(".cm-line").count() < 300
+    page.keyboard.press("Control+a")
+    page.keyboard.type("#")
+    holds(page, "#")
+
+
 def test_text_outlives_a_survey_a_reload_the_back_button_and_a_refusal(page, address):
     typed = SOURCE + "wrokdir: mine\n"
-    write(page, typed)
+    write_manifest(page, typed)
     page.get_by_text("Find out what is installed").click()
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Survey this host").click()
@@ -114,7 +116,7 @@ def test_text_outlives_a_survey_a_reload_the_back_button_and_a_refusal(page, add
     expect(page.get_by_role("alert")).to_contain_text("Line 6")
     expect(page.locator("#marks")).to_contain_text("Line 6")
     expect(page.locator("#errors li")).to_be_hidden()  # not said twice
-    write(page, SOURCE)
+    write_manifest(page, SOURCE)
     page.reload()
     holds(page, SOURCE)
     press(page, "Start afresh")
@@ -125,7 +127,7 @@ def test_text_outlives_a_survey_a_reload_the_back_button_and_a_refusal(page, add
     press(page, "Save version")
     page.wait_for_url("**/manifests/*/")
     page.goto(address)
-    write(page, typed)
+    write_manifest(page, typed)
     page.goto(address + "?from=1")
     holds(page, SOURCE)
     press(page, "Bring it back")  # the only offer: what was saved is not offered
@@ -133,7 +135,7 @@ def test_text_outlives_a_survey_a_reload_the_back_button_and_a_refusal(page, add
 
 
 def test_text_outlives_its_tab_and_its_session_but_not_signing_out(demo, page, address):
-    write(page, SOURCE)
+    write_manifest(page, SOURCE)
     page.context.clear_cookies(name="sessionid")
     page.keyboard.type("# more")
     expect(page.get_by_role("link", name="Sign in again")).to_be_visible()

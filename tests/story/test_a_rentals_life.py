@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.inspections.samples import GOOD_CONDITION
 from tests.story.test_in_a_browser import click, decide
+from tests.support.browser import write_manifest
 from tests.support.installation import PASSWORD, Installation, example_on
 
 
@@ -98,7 +99,7 @@ def test_a_rentals_life(first_link, browser_as, openssh, simulated_gpus, machine
 
     click(customer, "Overview")
     click(customer, "Write a manifest")
-    customer.locator(".cm-content").fill(manifests["a"])
+    write_manifest(customer, manifests["a"])
     click(customer, "Save version")
     click(customer, "Start a run")
     expect(customer.locator("#run-state")).to_contain_text("Passed")

@@ -5,6 +5,7 @@ import re
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from tests.support.browser import write_manifest
 from tests.support.installation import PASSWORD, example_on
 
 
@@ -72,14 +73,14 @@ def test_the_story(embedded, browser_as, openssh, simulated_gpus, machine):
     assert customer.evaluate("window.neverReloaded")
 
     def save_and_run(source):
-        customer.locator(".cm-content").fill(source)
+        write_manifest(customer, source)
         click(customer, "Save version")
         click(customer, "Start a run")
         expect(customer.locator("#run")).to_be_visible()
         mark(customer)
 
     click(customer, "Write a manifest")
-    customer.locator(".cm-content").fill(manifests["a"].replace("workdir:", "wrokdir:"))
+    write_manifest(customer, manifests["a"].replace("workdir:", "wrokdir:"))
     click(customer, "Save version")
     expect(customer.get_by_role("alert")).to_contain_text("Line 9")
     expect(customer.locator(".cm-line:has(.cm-lintRange-error)")).to_contain_text("wrokdir")

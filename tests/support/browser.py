@@ -42,3 +42,13 @@ def browser_as(browser):
 @pytest.fixture
 def page(browser_as):
     return browser_as()
+
+
+def write_manifest(page, text):
+    """Replace the editor's text as a person does. `fill` would replace only the lines that have been drawn so far."""
+    from playwright.sync_api import expect
+
+    page.locator(".cm-content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(text)
+    expect(page.locator("#source")).to_have_value(text)
