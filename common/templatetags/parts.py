@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django import template
+from django.http import QueryDict
 from django.utils import dateformat, timezone
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
@@ -72,6 +73,12 @@ def duration(span: timedelta | None) -> str:
         if count or parts:
             parts.append(counted(count, noun) if count else "")
     return " ".join(parts[:2]).strip() or "under a second"
+
+
+@register.filter
+def narrows(query: QueryDict) -> bool:
+    """Whether an address filters its list. A page number does not, nor a search sent empty."""
+    return any(value for name, value in query.items() if name != "page")
 
 
 @register.simple_tag(takes_context=True)

@@ -80,6 +80,11 @@ def test_a_filter_that_makes_no_sense_finds_nothing(cast, signed_in, unit, read)
     assert "Nothing matches" in signed_in(cast.billing).get(reverse("fleet"), {"q": "a\0"}).text
 
 
+@pytest.mark.parametrize("query", ["", "page=1", "q=&state="])
+def test_an_empty_fleet_says_how_to_begin_unless_it_is_filtered(cast, signed_in, query):
+    assert "No units yet" in signed_in(cast.billing).get(f"{reverse('fleet')}?{query}").text
+
+
 def test_a_gpu_that_was_swapped_in_does_not_inherit_its_slots_pass(cast, signed_in, unit, inspected, read):
     inspected(unit)
     unit.gpus.filter(index=1).update(uuid=OTHER)
