@@ -11,6 +11,7 @@ from acceptance.access import environments_of
 from acceptance.models import JudgedStep
 from acceptance.status import overview, way
 from acceptance.status.environments import statuses_of
+from notices.inbox.reminders import near_the_end
 from orders.actions import replace_host
 from orders.models import Order
 from tests.support.qualifying import ALL_THREE, DROPS_ONE, LOOKS_RIGHT, WORKLOAD
@@ -197,16 +198,20 @@ def test_a_trial_does_not_stand_for_its_version(rental, cast, signed_in):
 
 
 def test_a_retrieval_with_no_hashes_is_still_to_be_done(rental, reached, first_tab):
+    def reminded():
+        return any(turn.kind == "retrieval" for turn in near_the_end(Order.objects.get()))
+
     mount(rental.server.home, rental.workdir / "far")
     rental.adopt(rental.run(export={"to": "far"}))
     rental.post(f"{rental.environment}plan-retrieval/", folder="inputs")
     retrieval = rental.finish("retrievals", rental.post(f"{rental.environment}retrievals/"))
     assert reached()["Final retrieval"] == ("good", "Checked")
-    assert "Get the results off" not in first_tab("customer")
+    Order.objects.update(ends_at=timezone.now() + timedelta(hours=20))
+    assert "Get the results off" not in first_tab("customer") and not reminded()
 
     models.QuerySet(JudgedStep).filter(job=retrieval["id"]).delete()  # as release 1.0.0 stored it
     assert reached()["Final retrieval"] == ("warn", "Unproven")
-    assert "Retrieve it again" in first_tab("customer")
+    assert "Retrieve it again" in first_tab("customer") and reminded()
 
 
 def test_a_run_that_a_newer_version_followed_says_so_until_the_rental_ends(rental, cast, signed_in):

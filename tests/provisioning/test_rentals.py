@@ -3,8 +3,10 @@
 from datetime import timedelta
 
 import pytest
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from acceptance.models import JudgedStep
 from accounts.models import HistoryEntry, User
 from inspections.reports import current_report
 from orders import actions
@@ -13,6 +15,7 @@ from orders.stock import available_gpus
 from portal.demo.automatic import SCRIPT, variables_for
 from provisioning.models import Login, LoginJob, Rule
 from remote.simulated import gpus
+from tests.support.shares import mount
 
 pytestmark = pytest.mark.slow
 
@@ -175,6 +178,28 @@ def test_an_unchecked_retrieval_keeps_the_data_and_tells_both_sides(provider, no
     provider.work(lambda: Reclaim.objects.get().wiped_at)
     assert not (one.tenant.home / "weights").exists()
     assert HistoryEntry.objects.filter(action="order.data_wiped", team=order.team).count() == 1
+
+
+@pytest.mark.parametrize("has_hashes", [True, False])
+def test_only_a_retrieval_with_hashes_lets_the_wipe_start_at_once(provider, node, api, has_hashes):
+    home, order = node().tenant.home, provider.order()
+    provider.delivered(order)
+    (home / "results").mkdir()
+    (home / "results/weights").write_text("kept")
+    mount(home, home / "far")
+    client, environment = api(order.ordered_by), f"/api/v1/orders/{order}/environments/default/"
+    manifest = "format: 1\napplication: {name: a}\nworkdir: ~/results\nexecution: {run: ./a}\nexport: {to: ~/far}"
+    assert client.post(f"{environment}manifests/", {"source": manifest}).status_code == 201
+    plan_retrieval(api, order)
+    retrieval = client.post(f"{environment}retrievals/").json()["id"]
+    provider.work()
+    assert client.get(f"/api/v1/retrievals/{retrieval}/").json()["verdict"] == "passed"
+    if not has_hashes:
+        QuerySet(JudgedStep).filter(job=retrieval).delete()  # as release 1.0.0 stored it
+    provider.end(order)
+    provider.work()
+    assert bool(Reclaim.objects.get().wiped_at) == has_hashes
+    assert (home / "results/weights").exists() != has_hashes
 
 
 def test_a_planned_retrieval_still_counts_after_a_renewal(provider, node, api):
