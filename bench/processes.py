@@ -6,13 +6,22 @@ from contextlib import suppress
 from pathlib import Path
 
 
+def _stat(pid: int) -> list[str]:
+    """The fields after the name: the state, the parent, and so on."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
+def _every_pid() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdecimal()]
+
+
 def cpu_seconds(*pids: int) -> float:
     """Of these processes and their children, living or ended."""
     ticks = 0
-    for path in Path("/proc").glob("[0-9]*/stat"):
+    for pid in _every_pid():
         with suppress(OSError):
-            fields = path.read_text().rpartition(")")[2].split()
-            if int(path.parent.name) in pids or int(fields[1]) in pids:
+            fields = _stat(pid)
+            if pid in pids or int(fields[1]) in pids:
                 ticks += sum(map(int, fields[11:15]))
     return ticks / os.sysconf("SC_CLK_TCK")
 
@@ -28,10 +37,10 @@ def peak_megabytes(pid: int) -> float:
 def working_in(folder: Path) -> list[int]:
     """The processes whose working folder is this one or below it."""
     pids = []
-    for name in filter(str.isdecimal, os.listdir("/proc")):
+    for pid in _every_pid():
         with suppress(OSError):
-            if Path(os.readlink(f"/proc/{name}/cwd")).is_relative_to(folder):
-                pids.append(int(name))
+            if Path(os.readlink(f"/proc/{pid}/cwd")).is_relative_to(folder):
+                pids.append(pid)
     return pids
 
 
@@ -39,7 +48,7 @@ def watchers_of(workload: int) -> set[int]:
     """The probe's processes above a workload. They are forks of one another, and so share a command line."""
 
     def parent(pid: int) -> int:
-        return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+        return int(_stat(pid)[1])
 
     def command(pid: int) -> bytes:
         return Path(f"/proc/{pid}/cmdline").read_bytes()

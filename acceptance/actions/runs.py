@@ -24,8 +24,7 @@ from remote.steps import Plan, PlannedStep
 
 def live_delivery(order: Order) -> Delivery:
     if (delivery := order.live_delivery()) is None:
-        state = "has ended" if order.starts_at else "has not been delivered yet"
-        raise Refused("no_live_delivery", f"The rental {state}, so there is no host to run on.")
+        raise Refused("no_live_delivery", f"{order.why_no_delivery}, so there is no host to run on.")
     return delivery
 
 

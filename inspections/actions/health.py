@@ -45,8 +45,7 @@ def check_health(
 
 def deliveries_to_check(order: Order, rank: int | None = None) -> list[Delivery]:
     if not (deliveries := [each for each in order.current_deliveries() if rank in (None, each.rank)]):
-        state = "has ended" if order.starts_at else "has not been delivered yet"
-        raise Refused("no_live_delivery", f"The rental {state}, so there are no GPUs to check.")
+        raise Refused("no_live_delivery", f"{order.why_no_delivery}, so there are no GPUs to check.")
     return deliveries
 
 

@@ -159,6 +159,10 @@ class Order(StatedTerms):
     def live_delivery(self) -> "Delivery | None":
         return next(iter(self.current_deliveries()), None)
 
+    @property
+    def why_no_delivery(self) -> str:
+        return "The rental has ended" if self.starts_at else "The rental has not been delivered yet"
+
 
 class OrderUserGrant(UserObjectPermissionBase):
     content_object = models.ForeignKey(Order, models.CASCADE, related_name="grants")
