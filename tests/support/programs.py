@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import time
+from collections import deque
 
 import pytest
 
@@ -48,10 +49,18 @@ def need(program):
     )
 
 
+_given_ports = deque(maxlen=2000)  # far fewer than Linux chooses from
+
+
 def free_port():
-    with socket.socket() as listener:
-        listener.bind(("127.0.0.1", 0))
-        return listener.getsockname()[1]
+    """Never one that was lately given, which Linux would do: two hosts at one port count as one machine."""
+    while True:
+        with socket.socket() as listener:
+            listener.bind(("127.0.0.1", 0))
+            port = listener.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.append(port)
+            return port
 
 
 def wait_for(condition, what, seconds=60, pause=0.05):
