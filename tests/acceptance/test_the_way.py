@@ -184,8 +184,10 @@ def test_a_reference_that_failed_again_is_flagged_everywhere(rental, cast, close
     replace_host(actor=cast.operator, order=rental.order, host=closed_host(), reason="A fan failed.")
     assert reached()["Run"] == ("warn", "Failed since")
     paths = [rental.environment, f"runs/{first['id']}/record/", f"runs/{second['id']}/"]
-    for text in [*map(page, paths), page(f"{rental.environment}rollback/", cast.approver)]:
+    rollback = page(f"{rental.environment}rollback/", cast.approver)
+    for text in [*map(page, paths), rollback]:
         assert "A later run of the same work" in text
+    assert "Version 1 has failed since" in rollback
 
 
 def test_a_trial_does_not_stand_for_its_version(rental, cast, signed_in):
